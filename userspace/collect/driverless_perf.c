@@ -9,7 +9,6 @@
 #include "base/file.h"
 #include "collect/descriptors.h"
 #include "events/encoding.h"
-#include "events/generic.h"
 
 #define PARANOID "/proc/sys/kernel/perf_event_paranoid"
 #define SHORTEST_TIMER_PERIOD 10000
@@ -258,11 +257,9 @@ static struct error *choose_modes(struct perf_plan *plan)
 
 static uint64_t shortest_period(const struct event *event, uint32_t modes)
 {
-	const struct generic_event *meaning = generic_find(event->role);
-
 	if (event->clock)
 		return SHORTEST_TIMER_PERIOD;
-	if (meaning && meaning->follows_time && (modes & SAMPDRV_EVENT_KERNEL))
+	if (event->follows_time && (modes & SAMPDRV_EVENT_KERNEL))
 		return SHORTEST_KERNEL_PERIOD;
 	return 0;
 }

@@ -5,7 +5,7 @@
 #include "base/cursor.h"
 #include "base/file.h"
 #include "collect/driverless_rings.h"
-#include "events/generic.h"
+#include "events/processor.h"
 
 #define WORD sizeof(uint64_t)
 #define SYSCALL_SIZE 2
@@ -26,10 +26,9 @@
 static double samples_per_second(const struct perf_plan *plan, size_t index)
 {
 	const struct event *event = &plan->events->items[index];
-	const struct generic_event *meaning = generic_find(event->role);
 	double events = (double)(event->clock ? SECOND : processor_get()->nominal_frequency);
 
-	if (!event->clock && !(meaning && meaning->follows_time))
+	if (!event->clock && !event->follows_time)
 		events /= CYCLES_PER_EVENT;
 	return events / (double)plan->periods[index];
 }

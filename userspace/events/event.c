@@ -144,7 +144,8 @@ static struct error *make_hardware(const struct processor *processor, struct eve
 	event->config.precise = spelling->precise;
 	meaning = meaning_of(processor, spelling, &event->config);
 	event->role = meaning ? meaning->names[0] : "";
-	if (meaning && meaning->follows_time)
+	event->follows_time = meaning && meaning->follows_time;
+	if (event->follows_time)
 		event->config.period = period_for(interval, processor->nominal_frequency, SECOND);
 	else
 		event->config.period = period_for(interval, USUAL_PERIOD, MILLISECOND);

@@ -13,6 +13,7 @@ struct event {
 	char *name; /* as typed, without :sa=; unique in its list */
 	const char *role; /* see struct result_event */
 	bool clock; /* EVENT_CLOCK: it has no encodings, and its period is in nanoseconds */
+	bool follows_time; /* a hardware event that occurs about once in a cycle */
 	struct sampdrv_event config; /* a hardware event has no encodings where there is no PMU */
 	bool insists_on_kernel; /* :k was given, so user mode alone will not do */
 };
