@@ -18,8 +18,6 @@ PROGRAMS = Path(__file__).resolve().parent / "programs"
 LIBSTDCXX = Path("/usr/lib/x86_64-linux-gnu/debug/libstdc++.so.6")
 LIBC = Path("/usr/lib/x86_64-linux-gnu/libc.so.6")
 MAKE_REDIS = ("nice", "make", "-C", "src", "redis-server", "MALLOC=libc", "OPTIMIZATION=-O2")
-NEEDS = {"binutils": "addr2line", "llvm": "llvm-addr2line", "g++": "g++", "clang": "clang++",
-         "lld": "ld.lld", "golang-go": "go", "rustc": "rustc", "dpkg-dev": "dpkg-source"}
 GO_FUNCTION = r"(?!runtime\.e?text)(main|fmt|os|regexp|runtime)\.[\w.(*)]+"
 MOST_ADDRESSES = 100_000
 
@@ -167,15 +165,5 @@ class StrippedGo(Programs):
         self.check()
 
 
-def main() -> None:
-    missing = [package for package, tool in NEEDS.items() if not shutil.which(tool)]
-    missing += [package for package, file in (("libstdc++6-12-dbg", LIBSTDCXX),
-                                              ("libc6-dbg", libc_debug_file()))
-                if not file.exists()]
-    if missing:
-        sys.exit(f"test-names needs more packages: apt-get install {' '.join(missing)}")
-    unittest.main()
-
-
 if __name__ == "__main__":
-    main()
+    unittest.main()
