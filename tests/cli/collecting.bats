@@ -75,7 +75,7 @@ has_samples() {
 	background burn forever
 	target=$PID
 	for signal in INT-once INT-twice TERM-group HUP-group QUIT-twice; do
-		background setsid runsa $NATIVELY -pid "$target" -r "$signal"
+		background setsid env --default-signal=HUP runsa $NATIVELY -pid "$target" -r "$signal"
 		await has_samples "$signal"
 		case $signal in
 		*-once) kill "-${signal%-*}" "$PID" ;;

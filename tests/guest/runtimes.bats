@@ -60,8 +60,8 @@ selects() {
 
 @test "Docker is followed on cgroup v1, under a data root that only its command line gives" {
 	# Debian's later kernels have these two only in version 2.
-	local more=''
-	case $VM_KERNEL in 5.10 | 6.1) more='cpuset memory' ;; esac
+	local more='' other=pids
+	case $VM_KERNEL in 5.10 | 6.1) more='cpuset memory' other=memory ;; esac
 	boot_for_containers
 	guest 'cd /sys/fs; umount cgroup; mount -t tmpfs cgroups cgroup
 		for controller in blkio cpu,cpuacct devices freezer perf_event pids '"$more"'; do
@@ -72,7 +72,7 @@ selects() {
 		grep -q :perf_event:/docker/ /proc/$(pgrep -fx "sleep 1000")/cgroup; [ -d /elsewhere ]'
 	selects old redis 'docker restart -t 0 old; docker exec old'
 
-	in_guest "begin path $EVENT -cgroup /sys/fs/cgroup/pids/docker
+	in_guest "begin path $EVENT -cgroup /sys/fs/cgroup/$other/docker
 		/work/decoy 20; docker exec old /work/first 20; finish path"
 	ran path first '.container == "old"'
 	left_out path decoy
