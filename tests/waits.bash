@@ -38,3 +38,13 @@ waits_are_known() {
 		and is("pipe"; "io"; "fd \($truth.descriptor)"; "writer")
 		and is("time"; "sleep"; ""; "[interrupt]")'
 }
+
+# is_jammed RESULT: both threads of `waits jam`, and nothing else, waited for all the time observed.
+is_jammed() {
+	local observed
+	observed=$("$RUNSA" -quiet -report concurrency -r "$1" -format json | jq '[.rows[].time] | add')
+	waits_hold "$1" 'def is($caller; $name):
+			waited(under("\($caller);await_\($name)") and .cause == "futex" and .object == $truth["\($name)_mutex"])
+			| within(1; '"$observed"');
+		is("main;jam"; "second") and is("jam_too"; "first") and (.rows | length) == 2'
+}

@@ -53,6 +53,34 @@ KNOWN='def is($name): waited(under("main;known;await_\($name)")) | within(10; $t
 		-filter cause=other
 }
 
+# start_jam RESULT: sets JAM to the pid, once its two threads wait.
+start_jam() {
+	background sh -c "exec waits jam 0 >$1.json"
+	JAM=$PID
+	await sh -c "[ \$(grep -lE '^202 0x[0-9a-f]+ 0x80 0x2 ' /proc/$JAM/task/*/syscall | wc -l) = 2 ]"
+}
+
+has_waits() {
+	"$RUNSA" -quiet -report waits -r "$1" -format json | jq -e '[.rows[] | select(.stack)] | length == 2'
+}
+
+@test "a deadlock that began earlier has its mutexes, its stacks and all of the time" {
+	start_jam result
+	begin result -collect lw -pid "$JAM" -start-paused
+	runsa -command resume -r result
+	await has_waits result
+	runsa -command stop -r result
+	is_jammed result
+}
+
+@test "so it has in a flight recorder's later windows" {
+	start_jam result-dump001
+	begin result -collect lw -pid "$JAM" -ring-buffer 6
+	await status_is result '.elapsed_time > 9'
+	runsa -command dump -r result
+	is_jammed result-dump001
+}
+
 @test "-cpu-mask is refused" {
 	refused '-collect concurrency cannot be used with -cpu-mask' -collect concurrency -cpu-mask 0 -- true
 }

@@ -150,6 +150,7 @@ static void add_switches(struct result_writer *writer)
 		{ AT(20), RESULT_SWITCH_STACK, 1, .stack = 2 },
 		{ AT(31), RESULT_SWITCH_IN, 1 },
 		{ AT(50), RESULT_SWITCH_GAP },
+		{ AT(53), RESULT_SWITCH_ASLEEP, 1, RESULT_WAIT_FUTEX, 0x500, 1, .age = 1000 },
 		{ AT(55), RESULT_SWITCH_OUT, 2, RESULT_WAIT_SLEEP, 0, RESULT_NO_STACK },
 		{ AT(90), RESULT_SWITCH_OUT, 0, RESULT_WAIT_NONE, 0, RESULT_NO_STACK },
 	};

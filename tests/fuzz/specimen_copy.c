@@ -61,7 +61,7 @@ static void copy_switch(void *context, const struct result_switch *event)
 	if (event->kind == RESULT_SWITCH_GAP)
 		return;
 	writer = TAKE(context, event->time, event->kind, event->thread, event->cause, event->object,
-		      event->stack, event->waker);
+		      event->stack, event->waker, event->age);
 	if (writer)
 		result_add_switch(writer, event);
 }

@@ -70,6 +70,26 @@ teardown() {
 	waits_hold "$SHARE/app" 'waits(.process == "rival") == 0'
 }
 
+@test "a deadlock that began earlier is found in a cgroup, on either side of a pause, and no other" {
+	in_guest 'mkdir /sys/fs/cgroup/stuck; rival jam 0 &>/dev/null &
+		(echo 0 >/sys/fs/cgroup/stuck/cgroup.procs; exec waits jam 0) >/tmp/stuck.json 2>&1 &
+		await "[ -s /tmp/stuck.json ]"; sleep 0.1; cp /tmp/stuck.json /share; cp /tmp/stuck.json /share/plain.json
+		runsa -no-summary -collect lw -sampler driverless -cgroup /stuck -duration 3 -r /tmp/plain; keep plain
+		begin stuck -collect lw -cgroup /stuck
+		sleep 3; runsa -command pause -r /tmp/stuck; sleep 1; runsa -command resume -r /tmp/stuck; sleep 3
+		finish stuck'
+	is_jammed "$SHARE/stuck"
+	is_jammed "$SHARE/plain"
+}
+
+@test "a sleeper whose memory hangs its reader costs a note, and the collection ends" {
+	in_guest 'waits trap 0 >/tmp/trap 2>&1 &
+		await "[ -s /tmp/trap ]"; grep ready /tmp/trap
+		runsa -no-summary -collect lw -pid $! -duration 8 -r /tmp/trapped; keep trapped
+		! pgrep runsa-census'
+	holds "$SHARE/trapped" '.complete and warned("could not be looked at")'
+}
+
 @test "in a pid namespace, the whole system is that namespace" {
 	in_guest 'rival known 1000 &>/dev/null &
 		apart runsa -no-summary -collect lw -a -r /tmp/inside -- waits known 10 >/share/inside.json

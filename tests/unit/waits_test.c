@@ -205,6 +205,34 @@ START_TEST(threads_were_running_or_waiting_before_their_first_switch)
 	ck_assert_str_eq(HISTOGRAM(NULL), "0|0.000000\n1|0.400000\n2|0.600000\n");
 }
 
+static void find_asleep(uint64_t time, uint32_t thread, uint64_t age, uint32_t where)
+{
+	add((struct result_switch){ time, RESULT_SWITCH_ASLEEP, thread, RESULT_WAIT_FUTEX, 0xabc0,
+				    where, .age = age * MILLISECOND });
+}
+
+START_TEST(a_thread_that_is_found_asleep_has_waited_for_as_long_as_it_was_in_sight)
+{
+	start("threading");
+	block(50, DB, RESULT_WAIT_IO);
+	find_asleep(100, APP, 5000, stack("ma"));
+	find_asleep(100, DB, 100, stack("mb"));
+	find_asleep(400, WORKER, 100, RESULT_LATE_STACK);
+	add((struct result_switch){ 400, RESULT_SWITCH_STACK, WORKER, .stack = stack("mc") });
+	find_asleep(600, APP, 5500, stack("mb"));
+	wake(900, WORKER, RESULT_WAKER_INTERRUPT);
+	in(900, WORKER);
+	finish(1000);
+	ck_assert_str_eq(WAITS(NULL, NULL, "Cause,Object,Function,Wait Time,Count"),
+			 "futex|0xabc0|a|1.000000|1\n"
+			 "io||[no stack]|0.950000|1\n"
+			 "futex|0xabc0|c|0.600000|1\n");
+	ck_assert_str_eq(TABLE("waits", "function", "cause=futex", "Function,Wait Time",
+			       .time_filter = "0.02:0.35"),
+			 "a|0.330000\nc|0.050000\n");
+	ck_assert_str_eq(HISTOGRAM("process=app"), "0|0.900000\n1|0.100000\n");
+}
+
 START_TEST(waits_and_late_stacks_cross_segments)
 {
 	start("threading");
@@ -302,10 +330,11 @@ static void add_nonsense(unsigned int *seed, uint64_t time)
 	const uint32_t numbers[] = { 0, 1, 2, 0, 1, 2, RESULT_LATE_STACK, RESULT_NO_STACK, 77 };
 
 	add((struct result_switch){
-		time - rand_r(seed) % 3, rand_r(seed) % (rand_r(seed) % 50 ? 5 : 6),
+		time - rand_r(seed) % 3,
+		rand_r(seed) % (rand_r(seed) % 10 ? 5 : RESULT_SWITCH_KINDS),
 		rand_r(seed) % 200 ? rand_r(seed) % 3 : 77, rand_r(seed) % 14,
 		-(uint64_t)(rand_r(seed) % 3), numbers[rand_r(seed) % ARRAY_SIZE(numbers)],
-		numbers[rand_r(seed) % ARRAY_SIZE(numbers)] });
+		numbers[rand_r(seed) % ARRAY_SIZE(numbers)], UINT64_MAX >> rand_r(seed) % 64 });
 }
 
 START_TEST(no_sequence_gives_a_thread_more_time_than_there_was)
@@ -321,12 +350,10 @@ START_TEST(no_sequence_gives_a_thread_more_time_than_there_was)
 		if (time == 9000)
 			next_segment();
 	}
-	add((struct result_switch){ 20000, 7 });
 	finish(20000);
 	SHOWN("tid", NULL, .report = "waits", .format = "json");
-	ck_assert_str_eq(
-		json_in_output("[1 < r['wait_time'] < 20 for r in j['rows']], j['complete']"),
-		"([True, True, True], False)");
+	ck_assert_str_eq(json_in_output("[1 < r['wait_time'] < 20 for r in j['rows']]"),
+			 "[True, True, True]");
 	ck_assert_str_eq(
 		json_query(
 			"concurrency",
@@ -394,6 +421,7 @@ UNIT_MAIN("waits", waits_have_their_cause_object_stack_and_waker,
 	  the_summary_has_the_tables_of_its_analysis,
 	  a_waking_of_a_running_thread_ends_only_a_wait_that_no_other_ends,
 	  threads_were_running_or_waiting_before_their_first_switch,
+	  a_thread_that_is_found_asleep_has_waited_for_as_long_as_it_was_in_sight,
 	  waits_and_late_stacks_cross_segments, stacks_that_never_come_lose_no_time,
 	  the_function_is_the_caller_of_the_library, a_loss_makes_no_long_wait,
 	  a_pause_cuts_waits_and_is_not_observed,

@@ -8,14 +8,21 @@
  *	stairs	has no thread running for COUNT ms, then one for twice and two for three times that
  *	rally	passes a byte to another process and back, COUNT times
  *	deep	does so under 400 frames of a page each
+ *	trap	sleeps on a stack whose next page keeps any reader waiting
+ *	jam	prints its mutexes, and then has two threads wait for each other's for ever
  */
 #include <err.h>
+#include <linux/userfaultfd.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -226,6 +233,59 @@ static APART int descend(int depth, long count)
 	return frame[0];
 }
 
+static pthread_barrier_t both_hold_one;
+
+static APART void *jam_too(void *unused)
+{
+	pthread_mutex_lock(&second_mutex);
+	pthread_barrier_wait(&both_hold_one);
+	await_first();
+	return unused;
+}
+
+static APART void jam(void)
+{
+	pthread_t thread;
+
+	pthread_barrier_init(&both_hold_one, NULL, 2);
+	pthread_create(&thread, NULL, jam_too, NULL);
+	pthread_mutex_lock(&first_mutex);
+	printf("{\"first_mutex\": \"%p\", \"second_mutex\": \"%p\"}\n", (void *)&first_mutex,
+	       (void *)&second_mutex);
+	fflush(stdout);
+	pthread_barrier_wait(&both_hold_one);
+	errx(1, "no deadlock after %f s", await_second());
+}
+
+static void *doze(void *unused)
+{
+	pause();
+	return unused;
+}
+
+static void trap(void)
+{
+	const size_t size = 1 << 20;
+	char *stack = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			   0);
+	struct uffdio_register beyond = { { (uintptr_t)stack + size, size },
+					  UFFDIO_REGISTER_MODE_MISSING };
+	int faults = (int)syscall(SYS_userfaultfd, 0);
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	if (ioctl(faults, UFFDIO_API, &(struct uffdio_api){ UFFD_API }) ||
+	    ioctl(faults, UFFDIO_REGISTER, &beyond))
+		err(1, "userfaultfd");
+	pthread_attr_init(&attributes);
+	pthread_attr_setstack(&attributes, stack, size);
+	pthread_create(&thread, &attributes, doze, NULL);
+	nap(100 * MS);
+	puts("ready");
+	fflush(stdout);
+	pause();
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc == 3 ? argv[1] : "";
@@ -243,7 +303,11 @@ int main(int argc, char **argv)
 		rally(count);
 	else if (!strcmp(mode, "deep"))
 		descend(400, count);
+	else if (!strcmp(mode, "jam"))
+		jam();
+	else if (!strcmp(mode, "trap"))
+		trap();
 	else
-		errx(2, "usage: waits known|spin|bursts|stairs|rally|deep COUNT");
+		errx(2, "usage: waits known|spin|bursts|stairs|rally|deep|trap|jam COUNT");
 	return 0;
 }

@@ -154,6 +154,7 @@ static struct error *begin(struct collection *collection, const struct error *co
 	if (error)
 		return error;
 	recorder_begin(&collection->recorder, sampler, &collection->run);
+	census_begin(&collection->census, collection->run.start_time);
 	collection->ledger.books.time = collection->run.start_time;
 	collection->sampler_note = sampler->note;
 	collection_open_segment(collection);
@@ -172,6 +173,7 @@ static bool wait_for_news(struct collection *collection)
 		{ collection->recorder.contents.copiers[LANE_FILES].channel, POLLIN, 0 },
 		{ collection->recorder.unwinder.compiler.channel, POLLIN, 0 },
 		{ collection->recorder.jit.fd, POLLIN, 0 },
+		{ collection->census.channel, POLLIN, 0 },
 		{ collection->control.fd, POLLIN, 0 },
 	};
 	uint64_t due = collection->resume_after ?: collection->plan->duration ?: UINT64_MAX;
@@ -204,6 +206,8 @@ static char *sample_until_stopped(struct collection *collection)
 
 	while (!(reason = collection_reason_to_stop(collection, wait_for_news(collection)))) {
 		sampler->operations->drain(sampler, &collection->recorder.sink);
+		if (!collection->paused)
+			census_tend(&collection->census, sampler->time);
 		recorder_tend(&collection->recorder, sampler->time);
 		keep_following_containers(collection);
 		resume_when_due(collection);
@@ -224,6 +228,7 @@ static struct error *finish(struct collection *collection, const char *reason)
 
 	sampler->operations->stop(sampler);
 	sampler->operations->drain(sampler, &recorder->sink);
+	census_finish(&collection->census, sampler->time);
 	recorder_tend(recorder, sampler->time);
 	itt_finish(&recorder->itt);
 	switches_note_loss(&recorder->switches, &recorder->writer, sampler);
@@ -271,6 +276,7 @@ static struct error *record(struct collection *collection, struct collection_out
 	recorder_init(&collection->recorder, &collection->directory, collection->containers,
 		      plan->stacks);
 	collection->recorder.jit.attaches = plan->jit_attach;
+	census_init(&collection->census, &collection->recorder, &collection->request, plan->window);
 	if (plan->window)
 		window_init(&collection->flight.window, &collection->recorder, plan->window,
 			    plan->data_limit);
@@ -289,6 +295,7 @@ static struct error *record(struct collection *collection, struct collection_out
 		outcome->result = xstrdup(collection->directory.path);
 	}
 	choice_deinit(&collection->choice);
+	census_deinit(&collection->census);
 	recorder_deinit(&collection->recorder);
 	control_deinit(&collection->control);
 	collection_deinit_flight(collection);

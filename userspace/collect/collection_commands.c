@@ -16,6 +16,7 @@ void collection_pause(struct collection *collection)
 		quotas_record(&collection->quotas, &collection->recorder.writer, sampler->time);
 	collection->paused = true;
 	collection->pause_time = sampler->time;
+	census_abandon(&collection->census);
 	itt_pause(&collection->recorder.itt, sampler->time);
 }
 
@@ -29,6 +30,7 @@ struct error *collection_resume(struct collection *collection)
 	if (error || !collection->paused)
 		return error;
 	collection->paused = false;
+	census_begin(&collection->census, sampler->time);
 	itt_resume(&collection->recorder.itt, sampler->time);
 	quotas_record(&collection->quotas, NULL, sampler->time);
 	result_add_pause(&collection->recorder.writer, collection->pause_time, sampler->time);

@@ -5,6 +5,7 @@
 
 #include <sys/utsname.h>
 
+#include "collect/census.h"
 #include "collect/collection.h"
 #include "collect/control.h"
 #include "collect/trigger.h"
@@ -31,6 +32,7 @@ struct collection {
 	struct sampler_request request;
 	struct choice choice;
 	struct recorder recorder;
+	struct census census;
 	struct control control;
 	struct result_run run; /* as the result has it */
 	struct utsname host;

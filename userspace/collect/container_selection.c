@@ -83,6 +83,11 @@ bool selection_has_cgroup(const struct selection *selection, const char *path)
 	return covers(&selection->given_paths, path);
 }
 
+bool selection_covers(const struct selection *selection, const char *path)
+{
+	return covers(&selection->paths, path);
+}
+
 static int compare_labels(const void *one, const void *other, void *wanted)
 {
 	const char *a = *(char *const *)one, *b = *(char *const *)other;

@@ -38,4 +38,7 @@ void selection_follow(struct selection *selection, const char *path,
 /* Whether @path lies in a cgroup that was asked for by its path. */
 bool selection_has_cgroup(const struct selection *selection, const char *path);
 
+/* Whether @path lies in anything that has been selected. */
+bool selection_covers(const struct selection *selection, const char *path);
+
 #endif

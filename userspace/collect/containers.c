@@ -172,6 +172,13 @@ const struct strings *containers_selected(const struct containers *containers)
 	return &containers->selection.paths;
 }
 
+bool containers_are_selected(const struct containers *containers, uint64_t id)
+{
+	const struct cgroup *cgroup = map_get(&containers->cgroups, id);
+
+	return cgroup && selection_covers(&containers->selection, cgroup->tree_path);
+}
+
 const char *containers_name_at(const struct containers *containers, const char *path)
 {
 	const struct cgroup *cgroup = map_get(&containers->cgroups,

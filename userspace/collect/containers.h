@@ -41,6 +41,9 @@ const char *containers_next_target(struct containers *containers);
 const struct cgroup_tree *containers_tree(const struct containers *containers);
 const struct strings *containers_selected(const struct containers *containers);
 
+/* Whether the cgroup with @id lies in one of those. */
+bool containers_are_selected(const struct containers *containers, uint64_t id);
+
 /* The name of the container whose own cgroup has @path in the tree, or "". */
 const char *containers_name_at(const struct containers *containers, const char *path);
 

@@ -15,8 +15,8 @@
 #define CGROUP_NOTE                                                                         \
 	"without the driver, up to the first 0.1 s of a container that starts or restarts " \
 	"during the collection is not sampled"
-#define SWITCH_NOTE                                                                      \
-	"without the driver, a wait has no known cause or waker, and includes the time " \
+#define SWITCH_NOTE                                                                          \
+	"without the driver, a new wait has no known cause or waker, and includes the time " \
 	"in the run queue after it; waits for a CPU quota count as the run queue's"
 #define SWITCH_STACK_NOTE ", as do the stacks of waits"
 #define RETURN_NOTE                                                                  \

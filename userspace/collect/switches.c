@@ -130,19 +130,27 @@ static void turn_queue(struct recorder *recorder, enum result_switch_kind kind, 
 	}
 }
 
+static inline __attribute__((always_inline)) void add_wait(struct recorder *recorder,
+							   const struct sampdrv_sample *out,
+							   struct result_switch *event)
+{
+	event->cause = wait_cause_of(out, &event->object);
+	event->stack = out->stack_end == SAMPDRV_STACK_LEAF_ONLY ?
+			       RESULT_NO_STACK :
+			       recorder_number_stack(recorder, out);
+	result_add_switch(&recorder->writer, event);
+}
+
 static void take_out(struct recorder *recorder, const struct sampdrv_sample *record, uint32_t cpu)
 {
 	struct thread *thread = recorder_find_thread(recorder, record->pid, record->tid,
 						     record->cgroup);
 	struct result_switch event = { record->time, RESULT_SWITCH_OUT, thread->number };
 
-	event.cause = wait_cause_of(record, &event.object);
-	event.stack = record->stack_end == SAMPDRV_STACK_LEAF_ONLY ?
-			      RESULT_NO_STACK :
-			      recorder_number_stack(recorder, record);
-	result_add_switch(&recorder->writer, &event);
+	add_wait(recorder, record, &event);
 	if (unlikely(record->header.flags & SAMPDRV_SWITCH_STACK_SKIPPED))
 		recorder->switches.skipped_stacks++;
+	thread->silent_since = record->time;
 	thread->activity = THREAD_BLOCKED;
 	if (event.cause == RESULT_WAIT_RUN_QUEUE || event.cause == RESULT_WAIT_QUOTA)
 		enqueue(recorder, thread);
@@ -150,34 +158,48 @@ static void take_out(struct recorder *recorder, const struct sampdrv_sample *rec
 		turn_queue(recorder, RESULT_SWITCH_THROTTLED, record->cgroup, record->time, cpu);
 }
 
-/* When a throttled thread runs again, its cgroup has quota on that CPU. */
-static void take_in(struct recorder *recorder, const struct sampdrv_switch *record, uint32_t cpu)
+/* Stores a switch that is no OUT, and returns its thread. */
+static inline struct thread *add_plain(struct recorder *recorder,
+				       const struct sampdrv_switch *record,
+				       enum result_switch_kind kind, uint32_t waker)
 {
 	struct thread *thread = recorder_find_thread(recorder, record->pid, record->tid,
 						     record->cgroup);
+
+	thread->silent_since = record->time;
+	result_add_switch(&recorder->writer,
+			  &(struct result_switch){ record->time, kind, thread->number,
+						   .waker = waker });
+	return thread;
+}
+
+/* When a throttled thread runs again, its cgroup has quota on that CPU. */
+static void take_in(struct recorder *recorder, const struct sampdrv_switch *record, uint32_t cpu)
+{
+	struct thread *thread = add_plain(recorder, record, RESULT_SWITCH_IN, 0);
 	bool was_throttled = thread->activity == THREAD_THROTTLED;
 
 	thread->activity = THREAD_RUNNING;
-	result_add_switch(&recorder->writer,
-			  &(struct result_switch){ record->time, RESULT_SWITCH_IN,
-						   thread->number });
 	if (unlikely(was_throttled))
 		turn_queue(recorder, RESULT_SWITCH_RELEASED, record->cgroup, record->time, cpu);
 }
 
-static void take_other(struct recorder *recorder, const struct sampdrv_switch *record,
-		       enum result_switch_kind kind, uint32_t waker)
+static void take_waking(struct recorder *recorder, const struct sampdrv_waking *record)
 {
-	struct thread *thread = recorder_find_thread(recorder, record->pid, record->tid,
-						     record->cgroup);
+	struct thread *thread = add_plain(recorder, &record->woken, RESULT_SWITCH_WAKING,
+					  number_waker(recorder, record));
 
-	if (kind == RESULT_SWITCH_THROTTLED) /* on a CPU that the record does not name */
-		thread->activity = THREAD_BLOCKED;
-	else if (thread->activity != THREAD_RUNNING)
+	if (thread->activity != THREAD_RUNNING)
 		enqueue(recorder, thread);
-	result_add_switch(&recorder->writer,
-			  &(struct result_switch){ record->time, kind, thread->number,
-						   .waker = waker });
+}
+
+static void take_throttled(struct recorder *recorder, const struct sampdrv_switch *record,
+			   uint32_t cpu)
+{
+	if (!record->tid)
+		turn_queue(recorder, RESULT_SWITCH_THROTTLED, record->cgroup, record->time, cpu);
+	else /* on a CPU that the record does not name */
+		add_plain(recorder, record, RESULT_SWITCH_THROTTLED, 0)->activity = THREAD_BLOCKED;
 }
 
 void switches_take(struct record_sink *sink, const struct sampdrv_record *header, uint32_t cpu)
@@ -185,20 +207,28 @@ void switches_take(struct record_sink *sink, const struct sampdrv_record *header
 	struct recorder *recorder = container_of(sink, struct recorder, sink);
 	const struct sampdrv_switch *record = (const void *)header;
 
-	if (unlikely(header->flags & SAMPDRV_SWITCH_AFTER_LOSS))
+	if (unlikely(header->flags & SAMPDRV_SWITCH_AFTER_LOSS)) {
+		recorder->switches.gap_time = record->time;
 		result_add_switch(&recorder->writer,
 				  &(struct result_switch){ record->time, RESULT_SWITCH_GAP });
+	}
 	if (header->type == SAMPDRV_RECORD_SWITCH_OUT)
 		take_out(recorder, (const void *)header, cpu);
 	else if (header->type == SAMPDRV_RECORD_SWITCH_IN)
 		take_in(recorder, record, cpu);
 	else if (header->type == SAMPDRV_RECORD_WAKING)
-		take_other(recorder, record, RESULT_SWITCH_WAKING,
-			   number_waker(recorder, (const void *)header));
-	else if (header->type == SAMPDRV_RECORD_THROTTLED && !record->tid)
-		turn_queue(recorder, RESULT_SWITCH_THROTTLED, record->cgroup, record->time, cpu);
+		take_waking(recorder, (const void *)header);
 	else if (header->type == SAMPDRV_RECORD_THROTTLED)
-		take_other(recorder, record, RESULT_SWITCH_THROTTLED, 0);
+		take_throttled(recorder, record, cpu);
+}
+
+void switches_add_sleeper(struct recorder *recorder, const struct sampdrv_sample *out)
+{
+	struct thread *thread = recorder_find_thread(recorder, out->pid, out->tid, out->cgroup);
+
+	add_wait(recorder, out,
+		 &(struct result_switch){ out->time, RESULT_SWITCH_ASLEEP, thread->number,
+					  .age = out->time - thread->silent_since });
 }
 
 void switches_add_late_stack(struct result_writer *writer, uint64_t time, uint32_t thread,

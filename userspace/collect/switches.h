@@ -14,12 +14,18 @@ struct switches {
 	uint32_t segment; /* in which they were met */
 	VECTOR(uint32_t) queued; /* the tids of those queued or throttled, and of some that were */
 	uint64_t skipped_stacks;
+	uint64_t gap_time; /* when the last loss ended */
 };
 
 void switches_deinit(struct switches *switches);
 
 /* For a recorder's sink. */
 void switches_take(struct record_sink *sink, const struct sampdrv_record *record, uint32_t cpu);
+
+struct recorder;
+
+/* @out tells where a thread has been blocked, from its `silent_since` until the time of @out. */
+void switches_add_sleeper(struct recorder *recorder, const struct sampdrv_sample *out);
 
 /* Makes up for the RESULT_LATE_STACK with which @thread left its CPU at @time. */
 void switches_add_late_stack(struct result_writer *writer, uint64_t time, uint32_t thread,

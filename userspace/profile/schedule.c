@@ -196,6 +196,8 @@ static void replay_switch(void *context, const struct result_switch *recorded)
 	}
 	event.site = find_site(replay, recorded->stack, recorded->time);
 	event.waker = find_waker(replay, recorded->waker);
+	event.since = profile_span_offset(&replay->profile->span,
+					  recorded->time - MIN(recorded->age, recorded->time));
 	if (event.thread->tid)
 		profile_tracker_add(&replay->tracker, &event);
 }

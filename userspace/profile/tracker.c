@@ -112,6 +112,23 @@ static void switch_out(struct profile_tracker *tracker, struct tracked *tracked,
 		make_ready(tracked, out->cause == RESULT_WAIT_QUOTA);
 }
 
+/* Only a thread's own switches say more. */
+static void find_asleep(struct profile_tracker *tracker, struct tracked *tracked,
+			const struct profile_switch *event)
+{
+	const struct result_switch *found = event->recorded;
+	uint64_t age = tracker->time - MIN(event->since, tracker->time);
+
+	if (tracked->state != UNHEARD || found->cause <= RESULT_WAIT_QUOTA)
+		return;
+	*tracked = (struct tracked){
+		.state = BLOCKED,
+		.stretch = { *event->thread, found->cause, found->object, .site = event->site },
+		.since = tracker->now - MIN(age, tracker->now - tracker->horizon),
+		.out_time = found->time,
+	};
+}
+
 static void wake(struct profile_tracker *tracker, struct tracked *tracked,
 		 const struct profile_switch *event)
 {
@@ -197,6 +214,8 @@ void profile_tracker_add(struct profile_tracker *tracker, const struct profile_s
 		wake(tracker, tracked, event);
 	else if (kind == RESULT_SWITCH_THROTTLED)
 		throttle(tracker, tracked);
+	else if (kind == RESULT_SWITCH_ASLEEP)
+		find_asleep(tracker, tracked, event);
 	else
 		release(tracker, tracked);
 	if (was_unheard && tracked->state != UNHEARD)

@@ -19,6 +19,7 @@ struct profile_switch {
 	const struct profile_thread *thread;
 	struct profile_site *site; /* NULL if it is to come later */
 	struct profile_waker waker;
+	uint64_t since; /* ASLEEP: on the clock of the tracker's @time */
 };
 
 /* One stretch of waiting, for one cause. */

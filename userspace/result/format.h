@@ -217,9 +217,11 @@ enum result_switch_kind {
 	RESULT_SWITCH_OUT = 1,
 	RESULT_SWITCH_WAKING = 2,
 	RESULT_SWITCH_THROTTLED = 3, /* it could run, but from now on waits for its CPU quota */
-	RESULT_SWITCH_STACK = 4, /* the stack of its OUT at that time; this alone may come late */
+	RESULT_SWITCH_STACK =
+		4, /* that of its OUT or ASLEEP at that time; it alone may come late */
 	RESULT_SWITCH_GAP = 5, /* some were lost before this; it has no thread */
 	RESULT_SWITCH_RELEASED = 6, /* it has quota again, and from now on waits for a CPU */
+	RESULT_SWITCH_ASLEEP = 7, /* it is in a wait whose OUT may be missing */
 };
 
 enum result_wait_cause {
@@ -251,11 +253,17 @@ struct result_switch {
 	uint64_t time;
 	enum result_switch_kind kind;
 	uint32_t thread;
-	enum result_wait_cause cause; /* OUT */
-	uint64_t object; /* OUT */
-	uint32_t stack; /* OUT and STACK; or RESULT_NO_STACK or RESULT_LATE_STACK */
+	enum result_wait_cause cause; /* these two in OUT and ASLEEP */
+	uint64_t object;
+	uint32_t stack; /* in those and STACK; or RESULT_NO_STACK or RESULT_LATE_STACK */
 	uint32_t waker; /* WAKING: a thread's number, or RESULT_WAKER_* */
+	uint64_t age; /* ASLEEP: for how long, at least */
 };
+
+static inline bool result_switch_has_cause(enum result_switch_kind kind)
+{
+	return kind == RESULT_SWITCH_OUT || kind == RESULT_SWITCH_ASLEEP;
+}
 
 /* What an instrumented program tells of. */
 enum result_task_kind {

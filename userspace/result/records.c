@@ -234,13 +234,14 @@ static void read_switches(struct reading *reading, struct cursor *in)
 			.waker = RESULT_WAKER_UNKNOWN,
 		};
 
-		if (event.kind == RESULT_SWITCH_OUT)
+		if (result_switch_has_cause(event.kind))
 			take_wait(in, &event);
-		if (event.kind == RESULT_SWITCH_OUT || event.kind == RESULT_SWITCH_STACK)
+		if (result_switch_has_cause(event.kind) || event.kind == RESULT_SWITCH_STACK)
 			event.stack = take_u32(in) - RESULT_SWITCH_BIAS;
 		else if (event.kind == RESULT_SWITCH_WAKING)
 			event.waker = take_u32(in) - RESULT_SWITCH_BIAS;
-		in->failed |= event.kind > RESULT_SWITCH_RELEASED;
+		if (event.kind == RESULT_SWITCH_ASLEEP)
+			event.age = cursor_varint(in);
 		if (!in->failed)
 			reading->last_time = MAX(reading->last_time, time);
 		VISIT(reading, in, switched, &event);

@@ -9,7 +9,7 @@
 /* Times are close to random, so a harder search for matches buys little. */
 #define COMPRESSION_LEVEL 1
 
-#define SWITCH_MAX_SIZE ((size_t)5 * VARINT_MAX_SIZE)
+#define SWITCH_MAX_SIZE ((size_t)6 * VARINT_MAX_SIZE)
 #define TASK_MAX_SIZE ((size_t)7 * VARINT_MAX_SIZE)
 #define RECORDS_FLUSH_SIZE (1 << 20)
 #define SEGMENT_MAX_STACK_BYTES (2 << 20)
@@ -348,15 +348,17 @@ void result_add_switch(struct result_writer *writer, const struct result_switch 
 	out = varint_encode(batch->items + batch->count,
 			    ((uint64_t)step << 1) ^ (uint64_t)(step >> 63));
 	out = varint_encode(out, thread * RESULT_SWITCH_KINDS + event->kind);
-	if (event->kind == RESULT_SWITCH_OUT) {
+	if (result_switch_has_cause(event->kind)) {
 		out = varint_encode(out, event->cause * 2 + !!event->object);
 		if (event->object)
 			out = varint_encode(out, event->object);
 	}
-	if (event->kind == RESULT_SWITCH_OUT || event->kind == RESULT_SWITCH_STACK)
+	if (result_switch_has_cause(event->kind) || event->kind == RESULT_SWITCH_STACK)
 		out = varint_encode(out, event->stack + RESULT_SWITCH_BIAS);
 	else if (event->kind == RESULT_SWITCH_WAKING)
 		out = varint_encode(out, event->waker + RESULT_SWITCH_BIAS);
+	if (event->kind == RESULT_SWITCH_ASLEEP)
+		out = varint_encode(out, event->age);
 	writer->last_switch_time = event->time;
 	batch->count = out - batch->items;
 	if (unlikely(batch->count >= RESULT_BATCH_SIZE))

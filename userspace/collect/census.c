@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "collect/census.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/helper.h"
+#include "collect/sleeper.h"
+
+/* Most threads switch by themselves within this. */
+#define FIRST_DELAY (50 * MILLISECOND)
+#define ROUND_INTERVAL SECOND
+#define PATIENCE (5 * SECOND)
+#define MAX_FOUND_SIZE (1 << 20) /* between two drains */
+
+/* A flight recorder forgets, so a wait is told anew after such a part of its window. */
+#define WINDOW_PARTS 4
+
+void census_init(struct census *census, struct recorder *recorder,
+		 const struct sampler_request *request, uint64_t window)
+{
+	bool is_wanted = request->switches && (request->pid_count || request->by_cgroup);
+
+	*census = (struct census){ is_wanted ? recorder : NULL, request, window, .channel = -1 };
+}
+
+static void reap(struct census *census)
+{
+	if (census->helper && waitpid(census->helper, NULL, WNOHANG))
+		census->helper = 0;
+}
+
+static void dismiss(struct census *census)
+{
+	cleanup_close(&census->channel);
+	if (census->helper)
+		kill(census->helper, SIGKILL);
+	reap(census);
+}
+
+void census_abandon(struct census *census)
+{
+	dismiss(census);
+	census->found.count = 0;
+}
+
+void census_deinit(struct census *census)
+{
+	dismiss(census);
+	buffer_deinit(&census->found);
+}
+
+void census_begin(struct census *census, uint64_t time)
+{
+	census_abandon(census);
+	census->horizon = time;
+	census->next_round = time + FIRST_DELAY;
+}
+
+/* Where cgroups are the targets, the sideband tells of every other task too. */
+static bool is_target(const struct census *census, const struct process *process)
+{
+	const struct sampler_request *request = census->request;
+
+	for (size_t i = 0; i < request->pid_count; i++) {
+		if ((uint32_t)request->pids[i] == process->pid)
+			return true;
+	}
+	return !request->by_cgroup ||
+	       containers_are_selected(census->recorder->containers, process->cgroup);
+}
+
+static bool is_due(const struct census *census, const struct thread *thread)
+{
+	uint64_t last = MAX(thread->silent_since, thread->census_time);
+	bool is_fading = census->window && thread->activity != THREAD_RUNNING &&
+			 last + census->window / WINDOW_PARTS < census->round_time;
+
+	return thread->space && !thread->exit_time && (last < census->horizon || is_fading) &&
+	       is_target(census, thread->process);
+}
+
+static void look_at_all(const struct census *census, int channel)
+{
+	struct sleeper *sleeper = secret_alloc(sizeof(*sleeper));
+
+	map_for_each(slot, &census->recorder->tasks.threads) {
+		const struct thread *thread = slot->value;
+
+		if (thread->census_time == census->round_time &&
+		    sleeper_look(sleeper, thread->process->pid, thread->tid,
+				 census->request->switches == SWITCHES_WITH_STACKS) &&
+		    send(channel, sleeper, sleeper->out.header.size, MSG_NOSIGNAL) < 0)
+			return;
+	}
+}
+
+static bool start_helper(struct census *census)
+{
+	int ends[2];
+	pid_t helper;
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return false;
+	helper = helper_fork("runsa-census", &ends[1], 1);
+	if (!helper) {
+		look_at_all(census, ends[1]);
+		_exit(0);
+	}
+	close(ends[1]);
+	census->channel = ends[0];
+	census->helper = MAX(helper, 0);
+	return helper > 0;
+}
+
+static void give_up(struct census *census)
+{
+	dismiss(census);
+	result_add_note(&census->recorder->writer,
+			"some threads could not be looked at, so waits that began earlier may be "
+			"missing");
+}
+
+static void begin_round(struct census *census, uint64_t time)
+{
+	/* A thread that turns up in a later round may only just have become a target. */
+	uint64_t in_sight = census->round_time < census->horizon ? census->horizon : time;
+	bool any = false;
+
+	census->round_time = census->last_answer = time;
+	census->next_round = time +
+			     MIN(ROUND_INTERVAL, census->window / WINDOW_PARTS ?: UINT64_MAX);
+	map_for_each(slot, &census->recorder->tasks.threads) {
+		struct thread *thread = slot->value;
+
+		if (!is_due(census, thread))
+			continue;
+		if (thread->silent_since < census->horizon)
+			thread->silent_since = in_sight;
+		thread->census_time = time;
+		any = true;
+	}
+	if (any && !start_helper(census))
+		give_up(census);
+}
+
+static void receive(struct census *census, uint64_t time)
+{
+	struct buffer *found = &census->found;
+
+	while (census->channel >= 0 && found->count < MAX_FOUND_SIZE) {
+		ssize_t size;
+
+		vector_reserve(found, sizeof(struct sleeper));
+		size = recv(census->channel, found->items + found->count, sizeof(struct sleeper),
+			    MSG_DONTWAIT);
+		if (size < 0 && errno == EAGAIN)
+			break;
+		census->last_answer = time;
+		if (size > 0)
+			found->count += size;
+		else
+			dismiss(census);
+	}
+	if (census->channel >= 0 && time - census->last_answer > PATIENCE)
+		give_up(census);
+}
+
+static void confirm(struct census *census, struct sampdrv_sample *out, uint64_t time)
+{
+	const struct thread *thread = map_get(&census->recorder->tasks.threads, out->tid);
+
+	if (!thread || thread->census_time != census->round_time || thread->exit_time ||
+	    thread->silent_since > census->round_time)
+		return;
+	out->time = time;
+	out->address_space = thread->space->id;
+	out->cgroup = thread->process->cgroup;
+	switches_add_sleeper(census->recorder, out);
+}
+
+/* What was found before the last drain, which would have told of any switch since. */
+static void confirm_all(struct census *census, uint64_t time)
+{
+	struct buffer *found = &census->found;
+
+	if (census->recorder->switches.gap_time > census->horizon)
+		census_begin(census, census->recorder->switches.gap_time);
+	for (size_t offset = 0; offset < found->count;) {
+		struct sampdrv_sample *out = (void *)(found->items + offset);
+
+		offset += out->header.size;
+		confirm(census, out, time);
+	}
+	found->count = 0;
+}
+
+void census_tend(struct census *census, uint64_t time)
+{
+	if (!census->recorder)
+		return;
+	confirm_all(census, time);
+	receive(census, time);
+	if (census->channel >= 0 || census->found.count)
+		return;
+	/* One that is stuck may not die even of SIGKILL, and the next would stick as well. */
+	reap(census);
+	if (!census->helper && time >= census->next_round)
+		begin_round(census, time);
+}
+
+void census_finish(struct census *census, uint64_t time)
+{
+	if (census->recorder)
+		confirm_all(census, time);
+	dismiss(census);
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The waits that no switch tells of: those of targets that were blocked before recording began, as
+ * in a deadlock. A helper looks at each thread that has been silent. What it finds counts only if
+ * the thread is still silent a drain later, and so has been in that one wait all along.
+ */
+#ifndef COLLECT_CENSUS_H
+#define COLLECT_CENSUS_H
+
+#include "collect/recorder.h"
+
+struct census {
+	struct recorder *recorder; /* NULL if there is to be none */
+	const struct sampler_request *request;
+	uint64_t window; /* a flight recorder's length, or 0 */
+	uint64_t horizon; /* since when every switch has been recorded */
+	uint64_t next_round;
+	uint64_t round_time;
+	uint64_t last_answer;
+	pid_t helper; /* 0 once it is reaped */
+	int channel; /* readable when the helper has news; or -1 */
+	struct buffer found; /* records, which wait for the next drain */
+};
+
+/* Times are on the records' clock. It does nothing unless @request has switches and targets. */
+void census_init(struct census *census, struct recorder *recorder,
+		 const struct sampler_request *request, uint64_t window);
+void census_deinit(struct census *census);
+
+/* Whenever recording starts or resumes. */
+void census_begin(struct census *census, uint64_t time);
+
+/* At a pause. */
+void census_abandon(struct census *census);
+
+/* Right after each drain, unless paused. */
+void census_tend(struct census *census, uint64_t time);
+
+/* Right after the last drain. */
+void census_finish(struct census *census, uint64_t time);
+
+#endif
