@@ -82,7 +82,9 @@ has_no_files() {
 	mkdir names
 	profile env DOTNET_PerfMapEnabled=1 DOTNET_PerfMapJitDumpPath=/mnt/names "${DOTNET[@]}" 6000
 	named_well r 'Hot::hot'
-	reaches r 'Hot::hot' '__libc_start_main;.*Hot::Main.*Hot::outer'
+	reaches r 'Hot::hot' '__libc_start_main;.*Hot::Main'
+	# A method that was replaced in mid-loop hides its caller. The final code does not.
+	reaches r 'Hot::hot[^;]*OptimizedTier1]' 'Hot::Main.*Hot::outer'
 	in_perfview r | grep -q '^dotnet;.*;Hot!Hot::Main.*;Hot!Hot::hot(int32)'
 }
 
