@@ -82,12 +82,23 @@ teardown() {
 	is_jammed "$SHARE/plain"
 }
 
-@test "a sleeper whose memory hangs its reader costs a note, and the collection ends" {
+@test "a deadlock whose last switches were lost stays in a flight recorder's window" {
+	in_guest 'mkfifo /tmp/go; (read -r </tmp/go; waits rally 2000; exec waits jam 0) >/tmp/late.json 2>&1 &
+		begin late -collect lw -pid $! -buffer-size 16 -ring-buffer 4
+		signal late STOP; echo >/tmp/go; await "[ -s /tmp/late.json ]"; sleep 0.1; signal late CONT
+		sleep 10; cp /tmp/late.json /share; finish late'
+	is_jammed "$SHARE/late"
+}
+
+@test "a sleeper whose memory hangs its reader costs a note, however soon the collection ends" {
 	in_guest 'waits trap 0 >/tmp/trap 2>&1 &
 		await "[ -s /tmp/trap ]"; grep ready /tmp/trap
-		runsa -no-summary -collect lw -pid $! -duration 8 -r /tmp/trapped; keep trapped
+		for seconds in 1 8; do
+			runsa -no-summary -collect lw -pid $! -duration $seconds -r /tmp/trapped$seconds; keep trapped$seconds
+		done
 		! pgrep runsa-census'
-	holds "$SHARE/trapped" '.complete and warned("could not be looked at")'
+	holds "$SHARE/trapped1" '.complete and warned("could not be looked at")'
+	holds "$SHARE/trapped8" '.complete and warned("could not be looked at")'
 }
 
 @test "in a pid namespace, the whole system is that namespace" {

@@ -14,17 +14,17 @@
 #define FIRST_DELAY (50 * MILLISECOND)
 #define ROUND_INTERVAL SECOND
 #define PATIENCE (5 * SECOND)
-#define MAX_FOUND_SIZE (1 << 20) /* between two drains */
+#define FOUND_CAPACITY (1 << 20)
 
 /* A flight recorder forgets, so a wait is told anew after such a part of its window. */
 #define WINDOW_PARTS 4
 
 void census_init(struct census *census, struct recorder *recorder,
-		 const struct sampler_request *request, uint64_t window)
+		 const struct sampler_request *request)
 {
 	bool is_wanted = request->switches && (request->pid_count || request->by_cgroup);
 
-	*census = (struct census){ is_wanted ? recorder : NULL, request, window, .channel = -1 };
+	*census = (struct census){ is_wanted ? recorder : NULL, request, .channel = -1 };
 }
 
 static void reap(struct census *census)
@@ -41,46 +41,55 @@ static void dismiss(struct census *census)
 	reap(census);
 }
 
-void census_abandon(struct census *census)
+static void give_up(struct census *census)
 {
 	dismiss(census);
-	census->found.count = 0;
+	result_add_note(&census->recorder->writer,
+			"some threads could not be looked at, so waits that began earlier may be "
+			"missing");
+}
+
+static void forget_found(struct census *census)
+{
+	secret_free(steal(census->found), FOUND_CAPACITY);
+	census->found_size = 0;
 }
 
 void census_deinit(struct census *census)
 {
 	dismiss(census);
-	buffer_deinit(&census->found);
+	forget_found(census);
 }
 
 void census_begin(struct census *census, uint64_t time)
 {
-	census_abandon(census);
+	dismiss(census);
+	forget_found(census);
 	census->horizon = time;
 	census->next_round = time + FIRST_DELAY;
 }
 
 /* Where cgroups are the targets, the sideband tells of every other task too. */
-static bool is_target(const struct census *census, const struct process *process)
+static bool is_target(const struct census *census, const struct thread *thread)
 {
 	const struct sampler_request *request = census->request;
 
 	for (size_t i = 0; i < request->pid_count; i++) {
-		if ((uint32_t)request->pids[i] == process->pid)
+		if ((uint32_t)request->pids[i] == thread->process->pid)
 			return true;
 	}
 	return !request->by_cgroup ||
-	       containers_are_selected(census->recorder->containers, process->cgroup);
+	       containers_are_selected(census->recorder->containers, thread->told_cgroup);
 }
 
-static bool is_due(const struct census *census, const struct thread *thread)
+static bool is_due(const struct census *census, const struct thread *thread, uint64_t held)
 {
 	uint64_t last = MAX(thread->silent_since, thread->census_time);
-	bool is_fading = census->window && thread->activity != THREAD_RUNNING &&
-			 last + census->window / WINDOW_PARTS < census->round_time;
+	bool is_fading = held && thread->activity != THREAD_RUNNING &&
+			 last + held / WINDOW_PARTS < census->round_time;
 
 	return thread->space && !thread->exit_time && (last < census->horizon || is_fading) &&
-	       is_target(census, thread->process);
+	       is_target(census, thread);
 }
 
 static void look_at_all(const struct census *census, int channel)
@@ -116,27 +125,18 @@ static bool start_helper(struct census *census)
 	return helper > 0;
 }
 
-static void give_up(struct census *census)
-{
-	dismiss(census);
-	result_add_note(&census->recorder->writer,
-			"some threads could not be looked at, so waits that began earlier may be "
-			"missing");
-}
-
-static void begin_round(struct census *census, uint64_t time)
+static void begin_round(struct census *census, uint64_t time, uint64_t held)
 {
 	/* A thread that turns up in a later round may only just have become a target. */
 	uint64_t in_sight = census->round_time < census->horizon ? census->horizon : time;
 	bool any = false;
 
 	census->round_time = census->last_answer = time;
-	census->next_round = time +
-			     MIN(ROUND_INTERVAL, census->window / WINDOW_PARTS ?: UINT64_MAX);
+	census->next_round = time + MIN(ROUND_INTERVAL, held / WINDOW_PARTS ?: UINT64_MAX);
 	map_for_each(slot, &census->recorder->tasks.threads) {
 		struct thread *thread = slot->value;
 
-		if (!is_due(census, thread))
+		if (!is_due(census, thread, held))
 			continue;
 		if (thread->silent_since < census->horizon)
 			thread->silent_since = in_sight;
@@ -149,19 +149,18 @@ static void begin_round(struct census *census, uint64_t time)
 
 static void receive(struct census *census, uint64_t time)
 {
-	struct buffer *found = &census->found;
-
-	while (census->channel >= 0 && found->count < MAX_FOUND_SIZE) {
+	while (census->channel >= 0 &&
+	       census->found_size + sizeof(struct sleeper) <= FOUND_CAPACITY) {
 		ssize_t size;
 
-		vector_reserve(found, sizeof(struct sleeper));
-		size = recv(census->channel, found->items + found->count, sizeof(struct sleeper),
-			    MSG_DONTWAIT);
+		census->found = census->found ?: secret_alloc(FOUND_CAPACITY);
+		size = recv(census->channel, census->found + census->found_size,
+			    sizeof(struct sleeper), MSG_DONTWAIT);
 		if (size < 0 && errno == EAGAIN)
 			break;
 		census->last_answer = time;
 		if (size > 0)
-			found->count += size;
+			census->found_size += size;
 		else
 			dismiss(census);
 	}
@@ -178,43 +177,42 @@ static void confirm(struct census *census, struct sampdrv_sample *out, uint64_t 
 		return;
 	out->time = time;
 	out->address_space = thread->space->id;
-	out->cgroup = thread->process->cgroup;
+	out->cgroup = thread->told_cgroup;
 	switches_add_sleeper(census->recorder, out);
 }
 
 /* What was found before the last drain, which would have told of any switch since. */
 static void confirm_all(struct census *census, uint64_t time)
 {
-	struct buffer *found = &census->found;
-
 	if (census->recorder->switches.gap_time > census->horizon)
 		census_begin(census, census->recorder->switches.gap_time);
-	for (size_t offset = 0; offset < found->count;) {
-		struct sampdrv_sample *out = (void *)(found->items + offset);
+	for (size_t offset = 0; offset < census->found_size;) {
+		struct sampdrv_sample *out = (void *)(census->found + offset);
 
 		offset += out->header.size;
 		confirm(census, out, time);
 	}
-	found->count = 0;
+	forget_found(census);
 }
 
-void census_tend(struct census *census, uint64_t time)
+void census_tend(struct census *census, uint64_t time, uint64_t held)
 {
 	if (!census->recorder)
 		return;
 	confirm_all(census, time);
 	receive(census, time);
-	if (census->channel >= 0 || census->found.count)
+	if (census->channel >= 0 || census->found_size)
 		return;
 	/* One that is stuck may not die even of SIGKILL, and the next would stick as well. */
 	reap(census);
 	if (!census->helper && time >= census->next_round)
-		begin_round(census, time);
+		begin_round(census, time, held);
 }
 
-void census_finish(struct census *census, uint64_t time)
+void census_end(struct census *census, uint64_t time)
 {
 	if (census->recorder)
 		confirm_all(census, time);
-	dismiss(census);
+	if (census->channel >= 0)
+		give_up(census);
 }

@@ -12,31 +12,28 @@
 struct census {
 	struct recorder *recorder; /* NULL if there is to be none */
 	const struct sampler_request *request;
-	uint64_t window; /* a flight recorder's length, or 0 */
 	uint64_t horizon; /* since when every switch has been recorded */
 	uint64_t next_round;
 	uint64_t round_time;
 	uint64_t last_answer;
 	pid_t helper; /* 0 once it is reaped */
 	int channel; /* readable when the helper has news; or -1 */
-	struct buffer found; /* records, which wait for the next drain */
+	uint8_t *found; /* records that wait for the next drain, in secret memory; or NULL */
+	size_t found_size;
 };
 
 /* Times are on the records' clock. It does nothing unless @request has switches and targets. */
 void census_init(struct census *census, struct recorder *recorder,
-		 const struct sampler_request *request, uint64_t window);
+		 const struct sampler_request *request);
 void census_deinit(struct census *census);
 
 /* Whenever recording starts or resumes. */
 void census_begin(struct census *census, uint64_t time);
 
-/* At a pause. */
-void census_abandon(struct census *census);
+/* Right after each drain, unless paused. @held is the time that a flight recorder holds, or 0. */
+void census_tend(struct census *census, uint64_t time, uint64_t held);
 
-/* Right after each drain, unless paused. */
-void census_tend(struct census *census, uint64_t time);
-
-/* Right after the last drain. */
-void census_finish(struct census *census, uint64_t time);
+/* At a pause or the stop, when all has been drained up to @time. */
+void census_end(struct census *census, uint64_t time);
 
 #endif

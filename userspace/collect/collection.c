@@ -206,8 +206,10 @@ static char *sample_until_stopped(struct collection *collection)
 
 	while (!(reason = collection_reason_to_stop(collection, wait_for_news(collection)))) {
 		sampler->operations->drain(sampler, &collection->recorder.sink);
+		switches_notice_loss(&collection->recorder, sampler);
 		if (!collection->paused)
-			census_tend(&collection->census, sampler->time);
+			census_tend(&collection->census, sampler->time,
+				    window_span(&collection->flight.window, sampler->time));
 		recorder_tend(&collection->recorder, sampler->time);
 		keep_following_containers(collection);
 		resume_when_due(collection);
@@ -228,7 +230,7 @@ static struct error *finish(struct collection *collection, const char *reason)
 
 	sampler->operations->stop(sampler);
 	sampler->operations->drain(sampler, &recorder->sink);
-	census_finish(&collection->census, sampler->time);
+	census_end(&collection->census, sampler->time);
 	recorder_tend(recorder, sampler->time);
 	itt_finish(&recorder->itt);
 	switches_note_loss(&recorder->switches, &recorder->writer, sampler);
@@ -276,7 +278,7 @@ static struct error *record(struct collection *collection, struct collection_out
 	recorder_init(&collection->recorder, &collection->directory, collection->containers,
 		      plan->stacks);
 	collection->recorder.jit.attaches = plan->jit_attach;
-	census_init(&collection->census, &collection->recorder, &collection->request, plan->window);
+	census_init(&collection->census, &collection->recorder, &collection->request);
 	if (plan->window)
 		window_init(&collection->flight.window, &collection->recorder, plan->window,
 			    plan->data_limit);

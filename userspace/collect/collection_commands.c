@@ -11,12 +11,12 @@ void collection_pause(struct collection *collection)
 
 	if (collection->paused)
 		return;
+	census_end(&collection->census, sampler->time);
 	sampler->operations->pause(sampler);
 	if (collection->run.start_time)
 		quotas_record(&collection->quotas, &collection->recorder.writer, sampler->time);
 	collection->paused = true;
 	collection->pause_time = sampler->time;
-	census_abandon(&collection->census);
 	itt_pause(&collection->recorder.itt, sampler->time);
 }
 

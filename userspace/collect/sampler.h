@@ -80,7 +80,7 @@ struct sampler {
 	uint32_t cpu_limit;
 	uint64_t time; /* on the records' clock, as of the last start, pause, drain or stop */
 	uint64_t measured_time; /* the CPU time behind the last frequency() */
-	uint64_t switches_lost; /* records; known after the last drain */
+	uint64_t switches_lost; /* records; it may lag until the last drain */
 	enum sampdrv_ending ending; /* set by drain() if something else ended the collection */
 	const char *note; /* a limit of this run that every report should repeat, or NULL */
 	const char *mishap; /* what a drain found amiss, until the collection has noted it */

@@ -202,16 +202,27 @@ static void take_throttled(struct recorder *recorder, const struct sampdrv_switc
 		add_plain(recorder, record, RESULT_SWITCH_THROTTLED, 0)->activity = THREAD_BLOCKED;
 }
 
+static void add_gap(struct recorder *recorder, uint64_t time)
+{
+	recorder->switches.gap_time = time;
+	result_add_switch(&recorder->writer, &(struct result_switch){ time, RESULT_SWITCH_GAP });
+}
+
+/* The next record in its ring tells of a loss too, but there may never be one. */
+void switches_notice_loss(struct recorder *recorder, const struct sampler *sampler)
+{
+	if (sampler->switches_lost > recorder->switches.lost)
+		add_gap(recorder, sampler->time);
+	recorder->switches.lost = sampler->switches_lost;
+}
+
 void switches_take(struct record_sink *sink, const struct sampdrv_record *header, uint32_t cpu)
 {
 	struct recorder *recorder = container_of(sink, struct recorder, sink);
 	const struct sampdrv_switch *record = (const void *)header;
 
-	if (unlikely(header->flags & SAMPDRV_SWITCH_AFTER_LOSS)) {
-		recorder->switches.gap_time = record->time;
-		result_add_switch(&recorder->writer,
-				  &(struct result_switch){ record->time, RESULT_SWITCH_GAP });
-	}
+	if (unlikely(header->flags & SAMPDRV_SWITCH_AFTER_LOSS))
+		add_gap(recorder, record->time);
 	if (header->type == SAMPDRV_RECORD_SWITCH_OUT)
 		take_out(recorder, (const void *)header, cpu);
 	else if (header->type == SAMPDRV_RECORD_SWITCH_IN)
@@ -226,6 +237,7 @@ void switches_add_sleeper(struct recorder *recorder, const struct sampdrv_sample
 {
 	struct thread *thread = recorder_find_thread(recorder, out->pid, out->tid, out->cgroup);
 
+	thread->activity = THREAD_BLOCKED;
 	add_wait(recorder, out,
 		 &(struct result_switch){ out->time, RESULT_SWITCH_ASLEEP, thread->number,
 					  .age = out->time - thread->silent_since });

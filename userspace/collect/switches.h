@@ -14,6 +14,7 @@ struct switches {
 	uint32_t segment; /* in which they were met */
 	VECTOR(uint32_t) queued; /* the tids of those queued or throttled, and of some that were */
 	uint64_t skipped_stacks;
+	uint64_t lost; /* as of the last drain */
 	uint64_t gap_time; /* when the last loss ended */
 };
 
@@ -23,6 +24,9 @@ void switches_deinit(struct switches *switches);
 void switches_take(struct record_sink *sink, const struct sampdrv_record *record, uint32_t cpu);
 
 struct recorder;
+
+/* After each drain but the last. */
+void switches_notice_loss(struct recorder *recorder, const struct sampler *sampler);
 
 /* @out tells where a thread has been blocked, from its `silent_since` until the time of @out. */
 void switches_add_sleeper(struct recorder *recorder, const struct sampdrv_sample *out);

@@ -130,6 +130,7 @@ static void describe(struct tasks *tasks, struct thread *thread, const struct sa
 	thread->segment = 0;
 	process->inner_pid = record->inner_pid ?: process->inner_pid;
 	process->cgroup = record->cgroup ?: process->cgroup;
+	thread->told_cgroup = record->cgroup ?: thread->told_cgroup;
 	if (record->header.type == SAMPDRV_RECORD_EXEC)
 		*thread->given_name = 0;
 	if (record->tid == record->pid) {

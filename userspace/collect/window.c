@@ -36,6 +36,11 @@ static const struct kept_segment *current(const struct window *window)
 	return &window->segments.items[window->segments.count - 1];
 }
 
+uint64_t window_span(const struct window *window, uint64_t time)
+{
+	return window->length ? MIN(window->length, time - window_start(window)->books.time) : 0;
+}
+
 bool window_wants_segment(const struct window *window, uint64_t time)
 {
 	if (!window->length)

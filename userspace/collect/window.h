@@ -29,6 +29,9 @@ void window_deinit(struct window *window);
 /* The totals at its start. */
 const struct ledger *window_start(const struct window *window);
 
+/* The time that it holds at @time, or 0 if it keeps everything. */
+uint64_t window_span(const struct window *window, uint64_t time);
+
 /* Whether the segment that is being written has its share of the time or of the data. */
 bool window_wants_segment(const struct window *window, uint64_t time);
 
