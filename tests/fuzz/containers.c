@@ -9,6 +9,7 @@
 #include "collect/container_state.h"
 #include "collect/cpu_quota.h"
 #include "collect/driverless_proc.h"
+#include "collect/proc.h"
 #include "events/processor.h"
 #include "tests/fuzz/stand_ins.h"
 

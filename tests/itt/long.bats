@@ -126,3 +126,12 @@ load itt
 	tasks_hold out '.complete and (.rows[0].task | length) <= 1023' -limit 1
 	[ "$(od -An -j 8 -N 8 -t u8 root/memfd:runsa-itt)" -eq 0 ]
 }
+
+@test "code has its names long after the main thread has ended" {
+	launch "$PROGRAM" compile=1 -
+	order
+	attach out -pid "$APP"
+	order hand-over sleep=6000 compile=2 run=100
+	finish out
+	holds out 'samples(.function == "method_2") > 0 and samples(.function == "method_1") == 0'
+}

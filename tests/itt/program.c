@@ -263,6 +263,17 @@ static void split(long unused)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
+static void *obey_input(void *unused);
+
+/* Another thread obeys from here on. */
+static void hand_over(long unused)
+{
+	pthread_t heir;
+
+	pthread_create(&heir, NULL, obey_input, NULL);
+	pthread_exit(NULL);
+}
+
 static void start_anew(long unused)
 {
 	execl(self, self, "-", NULL);
@@ -315,6 +326,7 @@ static const struct {
 	{ "run", run_code },
 	{ "compile-much", compile_much },
 	{ "fork", split },
+	{ "hand-over", hand_over },
 	{ "exec", start_anew },
 	{ "pause", pause_collection },
 	{ "resume", resume_collection },
@@ -341,6 +353,13 @@ static void obey(const char *word)
 	puts(word);
 }
 
+static void *obey_input(void *unused)
+{
+	for (char word[64]; scanf("%63s", word) == 1 && strcmp(word, "quit") != 0;)
+		obey(word);
+	return NULL;
+}
+
 int main(int count, char **words)
 {
 	self = words[0];
@@ -357,8 +376,7 @@ int main(int count, char **words)
 		if (strcmp(words[i], "-") != 0)
 			obey(words[i]);
 		else
-			for (char word[64]; scanf("%63s", word) == 1 && strcmp(word, "quit") != 0;)
-				obey(word);
+			obey_input(NULL);
 	}
 	return 0;
 }

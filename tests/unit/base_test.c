@@ -139,7 +139,17 @@ START_TEST(the_first_error_is_kept_with_its_usual_remedy)
 	assert_error(error_first(NULL, error), "step 1: No space left");
 }
 
-UNIT_MAIN("base", a_cursor_reads_what_a_buffer_wrote, a_cursor_fails_for_good,
-	  a_map_agrees_with_an_array, a_pool_numbers_keys_in_order_of_arrival,
-	  printable_text_escapes_what_is_not_plain_utf8, words_and_numbers_are_read_strictly,
-	  files_are_read_whole_and_within_a_limit, the_first_error_is_kept_with_its_usual_remedy)
+START_TEST(min_and_max_evaluate_each_argument_once)
+{
+	int calls = 0;
+
+	ck_assert_int_eq(MAX(++calls, -1), 1);
+	ck_assert_int_eq(MIN(MAX(0, ++calls), 5), 2);
+	ck_assert_int_eq(calls, 2);
+}
+
+UNIT_MAIN("base", min_and_max_evaluate_each_argument_once, a_cursor_reads_what_a_buffer_wrote,
+	  a_cursor_fails_for_good, a_map_agrees_with_an_array,
+	  a_pool_numbers_keys_in_order_of_arrival, printable_text_escapes_what_is_not_plain_utf8,
+	  words_and_numbers_are_read_strictly, files_are_read_whole_and_within_a_limit,
+	  the_first_error_is_kept_with_its_usual_remedy)

@@ -69,6 +69,8 @@ static void record_build(const char *flags, const char *container_id)
 
 START_TEST(builds_are_matched_by_name_and_never_by_address)
 {
+	static const char *const views[] = { "flamegraph", "html" };
+
 	enter_scratch();
 	put_file("a.c", "__attribute__((noipa)) static int hidden(int n) { return n * N; }\n"
 			"int shown(int n) { return hidden(n) + 1; }\n");
@@ -78,6 +80,13 @@ START_TEST(builds_are_matched_by_name_and_never_by_address)
 	ck_assert_str_eq(csv_columns("Container,Module,Function,Before Samples,After Samples"),
 			 "db|a.so|[unnamed]|1|1\ndb|a.so|shown|3|3\n");
 	assert_contains(COMPARE(NULL, .result = "r000"), "a.so    func@0x");
+	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
+		struct show_options options = { .export_format = views[i], .baseline = "r000" };
+
+		assert_contains(shown(options, NULL, NULL), "[unnamed]");
+		options.result = "r000";
+		ck_assert(!strstr(shown(options, NULL, NULL), "[unnamed]"));
+	}
 }
 
 START_TEST(only_like_events_are_compared)

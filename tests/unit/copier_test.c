@@ -2,11 +2,14 @@
 /* The limits on stored files, and what becomes of helpers that die. */
 #include "collect/copier.h"
 
+#include <elf.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "tests/unit/recording.h"
 
 static struct result_directory directory;
@@ -19,14 +22,14 @@ static void begin(void)
 	copier_init(&copier, &directory, copy_serve);
 }
 
-/* Puts in line an ELF file of @size bytes, as one that this process has mapped. */
-static void add_file(const char *name, uint64_t size)
+/* A file of @size bytes that begins with @magic, as the driver tells of it. */
+static struct module *make_file(const char *name, const char *magic, uint64_t size)
 {
 	AUTO_FREE char *path = NULL;
 	struct module *module;
 	struct stat status;
 
-	shell_output("printf '\\177ELF%s' >%s && truncate -s %zu %s", name, name, size, name);
+	shell_output("printf '%s%s' >%s && truncate -s %zu %s", magic, name, name, size, name);
 	path = realpath(name, NULL);
 	ck_assert_int_eq(stat(path, &status), 0);
 	module = module_create(RESULT_MODULE_FILE, path);
@@ -37,9 +40,20 @@ static void add_file(const char *name, uint64_t size)
 		.changed = status.st_ctim.tv_sec * SECOND + status.st_ctim.tv_nsec,
 		.device = status.st_dev,
 	};
+	return module;
+}
+
+/* Puts it in line, as one that this process has mapped. */
+static void add_module(struct module *module)
+{
 	copier_add(&copier, (struct copy_job){ module, .pid = getpid(), .tid = getpid() }, NULL,
 		   false);
 	module_put(module);
+}
+
+static void add_file(const char *name, uint64_t size)
+{
+	add_module(make_file(name, ELFMAG, size));
 }
 
 /* Of the next file in line; or "". */
@@ -112,5 +126,36 @@ START_TEST(a_helper_that_was_given_up_leaves_no_zombie)
 	copier_deinit(&copier);
 }
 
-UNIT_MAIN("copier", a_file_beyond_the_limit_is_refused_unread,
-	  the_limit_on_all_files_outlasts_a_helper, a_helper_that_was_given_up_leaves_no_zombie)
+START_TEST(a_file_that_is_no_program_takes_none_of_the_limit)
+{
+	begin();
+	add_module(make_file("data", "text", COPY_MAX_FILE_SIZE / 8));
+	assert_contains(problem(), "not an ELF file");
+	ck_assert_uint_eq(copier.total_size, 0);
+	copier_deinit(&copier);
+}
+
+/* Without the driver, a file may be known only by its inode and the time of its mapping. */
+START_TEST(a_time_namespace_does_not_make_a_file_look_rewritten)
+{
+	struct module *module;
+	int status;
+
+	begin();
+	module = make_file("library", ELFMAG, 100);
+	module->identity.address_space = 1;
+	module->mapping_time = clock_now() + SECOND;
+	ck_assert_int_eq(unshare(CLONE_NEWTIME), 0);
+	ck_assert_int_eq(file_write_text("/proc/self/timens_offsets", "monotonic 86400 0"), 0);
+	if (!fork()) {
+		add_module(module);
+		_exit(*problem());
+	}
+	wait(&status);
+	ck_assert_int_eq(status, 0);
+}
+
+UNIT_MAIN("copier", a_file_that_is_no_program_takes_none_of_the_limit,
+	  a_time_namespace_does_not_make_a_file_look_rewritten,
+	  a_file_beyond_the_limit_is_refused_unread, the_limit_on_all_files_outlasts_a_helper,
+	  a_helper_that_was_given_up_leaves_no_zombie)

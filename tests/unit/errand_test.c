@@ -51,7 +51,7 @@ static void ignore(const char *text)
 
 static struct error *play(struct errand_outcome *outcome)
 {
-	struct remote_observer observer = { ignore, NULL, ignore };
+	struct remote_observer observer = { ignore, ignore, ignore };
 	CLEANUP(result_directory_deinit) struct result_directory result;
 	CLEANUP(connection_deinit) struct connection connection;
 	struct errand errand = { .address = &(struct address){ .host = (char *)"played" },

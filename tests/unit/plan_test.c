@@ -121,6 +121,15 @@ START_TEST(every_option_can_be_in_capitals)
 	}
 }
 
-UNIT_MAIN("plan", each_limit_is_taken_and_what_lies_beyond_is_refused_with_the_limit,
+START_TEST(only_a_zero_lifts_a_limit)
+{
+	assert_ok(parse("-data-limit|0.0 GB|-resume-after|0 seconds"));
+	ck_assert_uint_eq(plan.data_limit, 0);
+	assert_refused("-data-limit|0xff", "number of megabytes");
+	assert_refused("-data-limit|0foo", "number of megabytes");
+}
+
+UNIT_MAIN("plan", only_a_zero_lifts_a_limit,
+	  each_limit_is_taken_and_what_lies_beyond_is_refused_with_the_limit,
 	  a_decimal_comma_is_named_and_never_guessed_at,
 	  spaces_letter_case_and_line_ends_make_no_difference, every_option_can_be_in_capitals)

@@ -24,6 +24,14 @@ static inline uint8_t *varint_encode(uint8_t *out, uint64_t value)
 	return out;
 }
 
+/* The way from @before to @after, as a zigzag varint. */
+static inline uint8_t *step_encode(uint8_t *out, uint64_t before, uint64_t after)
+{
+	int64_t step = (int64_t)(after - before);
+
+	return varint_encode(out, ((uint64_t)step << 1) ^ (uint64_t)(step >> 63));
+}
+
 static inline void buffer_append(struct buffer *buffer, const void *bytes, size_t size)
 {
 	vector_reserve(buffer, size);

@@ -44,6 +44,13 @@ static inline struct cursor cursor_take(struct cursor *cursor, size_t size)
 	return bytes ? cursor_over(bytes, size) : (struct cursor){ .failed = true };
 }
 
+/* What is left after the next @offset bytes. */
+static inline struct cursor cursor_from(struct cursor cursor, size_t offset)
+{
+	cursor_bytes(&cursor, offset);
+	return cursor;
+}
+
 static inline void cursor_copy(struct cursor *cursor, void *out, size_t size)
 {
 	const void *bytes = cursor_bytes(cursor, size);
@@ -77,6 +84,29 @@ static inline uint64_t cursor_u64(struct cursor *cursor)
 	return value;
 }
 
+/* A number of @size bytes, of which the low 8 count. */
+static inline uint64_t cursor_fixed(struct cursor *cursor, size_t size)
+{
+	const uint8_t *bytes = cursor_bytes(cursor, size);
+	uint64_t value = 0;
+
+	for (size_t i = 0; bytes && i < MIN(size, sizeof(value)); i++)
+		value |= (uint64_t)bytes[i] << i * 8;
+	return value;
+}
+
+static inline int64_t extend_sign(uint64_t value, size_t bits)
+{
+	uint64_t sign = bits && bits < 64 ? UINT64_C(1) << (bits - 1) : 0;
+
+	return (int64_t)((value ^ sign) - sign);
+}
+
+static inline int64_t cursor_signed_fixed(struct cursor *cursor, size_t size)
+{
+	return extend_sign(cursor_fixed(cursor, size), 8 * size);
+}
+
 /* Unsigned LEB128. */
 static inline uint64_t cursor_varint(struct cursor *cursor)
 {
@@ -99,10 +129,28 @@ static inline uint64_t cursor_varint(struct cursor *cursor)
 static inline int64_t cursor_signed_varint(struct cursor *cursor)
 {
 	size_t before = cursor->left;
-	uint64_t value = cursor_varint(cursor), bits = 7 * (before - cursor->left);
-	uint64_t sign = bits && bits < 64 ? UINT64_C(1) << (bits - 1) : 0;
+	uint64_t value = cursor_varint(cursor);
 
-	return (int64_t)((value ^ sign) - sign);
+	return extend_sign(value, 7 * (before - cursor->left));
+}
+
+/* A varint that is malformed unless it is below @bound. */
+static inline uint64_t cursor_below(struct cursor *cursor, uint64_t bound)
+{
+	uint64_t value = cursor_varint(cursor);
+
+	if (likely(value < bound))
+		return value;
+	cursor_bytes(cursor, SIZE_MAX);
+	return 0;
+}
+
+/* What step_encode() wrote. Add it to the value before. */
+static inline uint64_t cursor_step(struct cursor *cursor)
+{
+	uint64_t step = cursor_varint(cursor);
+
+	return (step >> 1) ^ -(step & 1);
 }
 
 /* A NUL-terminated string, which stays in the input. */

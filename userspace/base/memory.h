@@ -22,6 +22,20 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+/* Unlike the C library's, these evaluate each argument once. The `if` keeps the warning of signs. */
+#undef MIN
+#undef MAX
+#define MIN(a, b) EXTREME(<, a, b, __COUNTER__)
+#define MAX(a, b) EXTREME(>, a, b, __COUNTER__)
+#define EXTREME(beats, a, b, id) EXTREME_NAMED(beats, a, b, id)
+#define EXTREME_NAMED(beats, a, b, id)                                      \
+	({                                                                  \
+		__typeof__(0 ? (a) : (b)) one_##id = (a), other_##id = (b); \
+		if (0)                                                      \
+			(void)((a)beats(b));                                \
+		one_##id beats other_##id ? one_##id : other_##id;          \
+	})
+
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define MUST_CHECK __attribute__((warn_unused_result))
 #define NEVER_NULL __attribute__((returns_nonnull))

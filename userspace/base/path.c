@@ -4,11 +4,14 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <linux/openat2.h>
 #include <string.h>
 #include <sys/statfs.h>
+#include <sys/syscall.h>
 
 #include "base/text.h"
 
+#define LOOKUP_ATTEMPTS 8
 #define MAX_LINKS 40 /* as in the kernel */
 #define LOOK (O_PATH | O_CLOEXEC)
 
@@ -136,4 +139,26 @@ struct error *path_refusal(const char *path)
 	return error_remedy(
 		error_new("'%s' leads to a link or a file that another user has put there", path),
 		"write elsewhere; or, if you trust the link, give the path that it leads to");
+}
+
+/* A rename or a mount anywhere makes the kernel doubt a path with "..". */
+int path_open_in_root(int root, const char *path, int flags)
+{
+	struct open_how how = { .flags = flags | O_CLOEXEC,
+				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
+	long fd = -1;
+
+	for (int attempt = 0; attempt < LOOKUP_ATTEMPTS; attempt++) {
+		fd = syscall(SYS_openat2, root, path, &how, sizeof(how));
+		if (fd >= 0 || errno != EAGAIN)
+			break;
+	}
+	return (int)fd;
+}
+
+int path_reopen(int found, int access)
+{
+	AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", found);
+
+	return open(link, access | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 }

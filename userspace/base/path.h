@@ -32,6 +32,12 @@ bool path_is_planted(int folder, const struct stat *status);
 int path_enter(int *folder, const char *path);
 int path_approach(int *folder, const char *path, char **name);
 
+/* Like open(), as if the folder @root were the root, and through none of /proc's links. */
+int path_open_in_root(int root, const char *path, int flags);
+
+/* Opens what the O_PATH descriptor @found stands for, and does not wait. */
+int path_reopen(int found, int access);
+
 /* Its links are the kernel's own, and lead where no text says. */
 bool path_is_in_proc(int fd);
 

@@ -25,7 +25,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 struct error *scratch_remove(const char *path)
 {
-	if (nftw(path, remove_entry, MAX_OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS))
+	if (nftw(path, remove_entry, MAX_OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT))
 		return error_errno(errno, "cannot remove '%s'", path);
 	return NULL;
 }

@@ -8,7 +8,7 @@
 /* Makes a private one in TMPDIR, with @purpose in its name. *@path is to be freed either way. */
 MUST_CHECK struct error *scratch_create(const char *purpose, char **path);
 
-/* Removes it with all that it holds, and follows no link. */
+/* Removes any directory with all that it holds. It follows no link, and enters no mount. */
 MUST_CHECK struct error *scratch_remove(const char *path);
 
 #endif

@@ -72,6 +72,19 @@ void text_split(const char *text, const char *separators, struct strings *pieces
 	}
 }
 
+char *text_expand_tabs(const char *line, size_t width)
+{
+	struct buffer spaced = {};
+
+	for (; *line; line++) {
+		do
+			vector_push(&spaced, *line == '\t' ? ' ' : *line);
+		while (*line == '\t' && spaced.count % width);
+	}
+	vector_push(&spaced, 0);
+	return (char *)spaced.items;
+}
+
 char *text_trimmed(const char *text, size_t length)
 {
 	const char *end = text + strnlen(text, length);

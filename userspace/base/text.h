@@ -17,6 +17,9 @@ void text_split(const char *text, const char *separators, struct strings *pieces
 /* A copy of at most @length bytes of @text, without the white space around them. */
 NEVER_NULL char *text_trimmed(const char *text, size_t length);
 
+/* A line of source with spaces for its tabs, which stop at every @width columns. To be freed. */
+NEVER_NULL char *text_expand_tabs(const char *line, size_t width);
+
 /* The size of the byte order mark that some editors put first in a file, or 0. */
 size_t text_mark_size(const char *text);
 

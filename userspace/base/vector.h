@@ -25,6 +25,16 @@
 	for (__typeof__(&*(vector)->items) item = (vector)->items; \
 	     item && item < (vector)->items + (vector)->count; item++)
 
+/* An empty vector has no items, which qsort() does not allow. */
+#define vector_sort(vector, compare)                                              \
+	((vector)->count ? qsort((vector)->items, (vector)->count,                \
+				 sizeof(__typeof__(*(vector)->items)), compare) : \
+			   (void)0)
+#define vector_sort_with(vector, compare, context)                                           \
+	((vector)->count ? qsort_r((vector)->items, (vector)->count,                         \
+				   sizeof(__typeof__(*(vector)->items)), compare, context) : \
+			   (void)0)
+
 #define vector_deinit(vector) \
 	(free((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
 

@@ -61,7 +61,7 @@ static struct error *add_file(struct finalization *finalization,
 	struct error *error = result_addition_store(&finalization->directory, fd, hash) ?:
 				      result_addition_commit(&finalization->directory,
 							     &finalization->profile.reader,
-							     &content, 1);
+							     &content);
 
 	finalization->added += !error;
 	return error;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "cli/terminal.h"
 
 #define CLEAR_LINE "\033[K"
 
@@ -25,7 +26,7 @@ void message_divert(void (*sink)(bool is_progress, const char *text))
 static bool has_terminal(void)
 {
 	return isatty(STDERR_FILENO) && tcgetpgrp(STDERR_FILENO) == getpgrp() &&
-	       strcmp(getenv("TERM") ?: "", "dumb") != 0;
+	       terminal_is_smart();
 }
 
 /* The cursor is left at the line's start, so that a command's own output writes over it. */

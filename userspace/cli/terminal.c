@@ -8,6 +8,11 @@
 
 #define MOST_WIDTH 100000
 
+bool terminal_is_smart(void)
+{
+	return strcmp(getenv("TERM") ?: "dumb", "dumb") != 0;
+}
+
 struct text_terminal terminal_of(const char *path, uint64_t width)
 {
 	bool is_terminal = !strcmp(path ?: "-", "-") && isatty(STDOUT_FILENO);
@@ -17,8 +22,7 @@ struct text_terminal terminal_of(const char *path, uint64_t width)
 		width = MAX(size.ws_col, TEXT_LEAST_WIDTH);
 	return (struct text_terminal){
 		.width = MIN(width, MOST_WIDTH),
-		.colour = is_terminal && !*(getenv("NO_COLOR") ?: "") &&
-			  strcmp(getenv("TERM") ?: "dumb", "dumb") != 0,
+		.colour = is_terminal && !*(getenv("NO_COLOR") ?: "") && terminal_is_smart(),
 	};
 }
 

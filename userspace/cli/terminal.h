@@ -6,6 +6,9 @@
 #include "base/error.h"
 #include "report/text.h"
 
+/* Whether TERM names one that takes escape sequences. */
+bool terminal_is_smart(void);
+
 /* For the output @path, where NULL is standard output. @width is as terminal_read_width() sets it. */
 struct text_terminal terminal_of(const char *path, uint64_t width);
 

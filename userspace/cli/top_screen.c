@@ -16,8 +16,7 @@
 
 struct error *top_screen_check(void)
 {
-	if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) &&
-	    strcmp(getenv("TERM") ?: "dumb", "dumb") != 0)
+	if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && terminal_is_smart())
 		return NULL;
 	return error_remedy(
 		error_usage("-top needs a terminal that it can draw on"),

@@ -147,10 +147,11 @@ struct error *value_megabytes(const char *what, const char *text, uint64_t *size
 			    "give a number of megabytes, or one with a unit, such as 2G");
 }
 
+/* An amount too small to count is no zero. */
 bool value_is_zero(const char *text)
 {
-	AUTO_FREE char *copy = trimmed(text);
-	const char *unit = copy + strspn(copy, "0.");
+	uint64_t amount;
 
-	return *copy == '0' && !strpbrk(unit, "0123456789") && strlen(unit) <= strlen(" min");
+	return !strpbrk(text, "123456789") && (read_amount(text, time_units, 1, &amount) ||
+					       read_amount(text, size_units, 1, &amount));
 }

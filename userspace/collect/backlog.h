@@ -14,7 +14,7 @@ struct sampled_thread {
 	uint32_t inner_pid;
 	uint32_t inner_tid;
 	char process_name[TASK_NAME_SIZE + 1];
-	char name[TASK_NAME_SIZE + 1];
+	char name[GIVEN_NAME_SIZE];
 };
 
 struct waiting_sample {

@@ -3,11 +3,10 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include "base/clock.h"
-#include "base/helper.h"
 #include "collect/sleeper.h"
 
 /* Most threads switch by themselves within this. */
@@ -27,18 +26,9 @@ void census_init(struct census *census, struct recorder *recorder,
 	*census = (struct census){ is_wanted ? recorder : NULL, request, .channel = -1 };
 }
 
-static void reap(struct census *census)
-{
-	if (census->helper && waitpid(census->helper, NULL, WNOHANG))
-		census->helper = 0;
-}
-
 static void dismiss(struct census *census)
 {
-	cleanup_close(&census->channel);
-	if (census->helper)
-		kill(census->helper, SIGKILL);
-	reap(census);
+	helper_dismiss(census->helper, &census->channel, &census->lingering);
 }
 
 static void give_up(struct census *census)
@@ -59,6 +49,7 @@ void census_deinit(struct census *census)
 {
 	dismiss(census);
 	forget_found(census);
+	lingering_deinit(&census->lingering);
 }
 
 void census_begin(struct census *census, uint64_t time)
@@ -109,20 +100,12 @@ static void look_at_all(const struct census *census, int channel)
 
 static bool start_helper(struct census *census)
 {
-	int ends[2];
-	pid_t helper;
-
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
-		return false;
-	helper = helper_fork("runsa-census", &ends[1], 1);
-	if (!helper) {
-		look_at_all(census, ends[1]);
-		_exit(0);
-	}
-	close(ends[1]);
-	census->channel = ends[0];
-	census->helper = MAX(helper, 0);
-	return helper > 0;
+	census->helper = helper_start("runsa-census", -1, &census->channel);
+	if (census->helper)
+		return census->helper > 0;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	look_at_all(census, census->channel);
+	_exit(0);
 }
 
 static void begin_round(struct census *census, uint64_t time, uint64_t held)
@@ -204,8 +187,8 @@ void census_tend(struct census *census, uint64_t time, uint64_t held)
 	if (census->channel >= 0 || census->found_size)
 		return;
 	/* One that is stuck may not die even of SIGKILL, and the next would stick as well. */
-	reap(census);
-	if (!census->helper && time >= census->next_round)
+	lingering_reap(&census->lingering);
+	if (!census->lingering.count && time >= census->next_round)
 		begin_round(census, time, held);
 }
 

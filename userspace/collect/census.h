@@ -7,6 +7,7 @@
 #ifndef COLLECT_CENSUS_H
 #define COLLECT_CENSUS_H
 
+#include "base/helper.h"
 #include "collect/recorder.h"
 
 struct census {
@@ -16,7 +17,8 @@ struct census {
 	uint64_t next_round;
 	uint64_t round_time;
 	uint64_t last_answer;
-	pid_t helper; /* 0 once it is reaped */
+	pid_t helper;
+	struct lingering lingering;
 	int channel; /* readable when the helper has news; or -1 */
 	uint8_t *found; /* records that wait for the next drain, in secret memory; or NULL */
 	size_t found_size;

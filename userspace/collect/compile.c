@@ -11,6 +11,7 @@
 #include "base/sandbox.h"
 #include "collect/locate.h"
 #include "collect/parcel.h"
+#include "result/store.h"
 #include "unwind/compile.h"
 
 #define TIME_LIMIT (10 * SECOND)
@@ -64,8 +65,7 @@ static const struct made_table *remember(struct server *server, uint64_t key,
 	if (server->made.count == MAX_REMEMBERED || server->made_size > MAX_REMEMBERED_SIZE)
 		forget_all(server);
 	table.fd = steal_fd(&fd);
-	snprintf(table.hash, sizeof(table.hash), "%016" PRIx64 "%016" PRIx64, hash.high64,
-		 hash.low64);
+	result_name_file(hash, table.hash);
 	server->made_size += bytes->count;
 	vector_push(&server->made, table);
 	return &server->made.items[server->made.count - 1];

@@ -4,22 +4,19 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <pwd.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include "base/file.h"
+#include "base/path.h"
 
 #define LARGEST_FILE (8 << 20)
 #define MOST_ENTRIES 256
 
 static int open_in_root(const struct state_files *files, const char *path, int flags)
 {
-	struct open_how how = { .flags = flags | O_CLOEXEC,
-				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
-	int fd = (int)syscall(SYS_openat2, files->root, path, &how, sizeof(how));
+	int fd = path_open_in_root(files->root, path, flags);
 
 	/* An old seccomp profile does not know the call. */
 	if (fd < 0 && (errno == ENOSYS || errno == EPERM))
@@ -33,13 +30,12 @@ static __attribute__((format(printf, 2, 0))) int open_regular(const struct state
 {
 	AUTO_FREE char *path = xvasprintf(format, list);
 	AUTO_CLOSE int handle = open_in_root(files, path, O_PATH);
-	AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", handle);
 	struct stat status;
 
 	if (handle < 0 || fstat(handle, &status) || !S_ISREG(status.st_mode) ||
 	    (files->owner && status.st_uid != files->owner))
 		return -1;
-	return open(link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	return path_reopen(handle, O_RDONLY);
 }
 
 static __attribute__((format(printf, 2, 0))) char *read_regular(const struct state_files *files,

@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/helper.h"
@@ -21,15 +20,9 @@ void inquiry_init(struct inquiry *inquiry, const struct cgroup_tree *tree, const
 	*inquiry = (struct inquiry){ .tree = tree, .state_root = state_root, .channel = -1 };
 }
 
-/* One that is stuck in a filesystem may not die even of SIGKILL, so the wait is short. */
 static void dismiss_scout(struct inquiry *inquiry)
 {
-	if (inquiry->channel < 0)
-		return;
-	kill(inquiry->scout, SIGKILL);
-	for (int i = 0; i < 20 && !waitpid(inquiry->scout, NULL, WNOHANG); i++)
-		clock_sleep(MILLISECOND);
-	cleanup_close(&inquiry->channel);
+	helper_dismiss(inquiry->scout, &inquiry->channel, &inquiry->lingering);
 	inquiry->sent = 0;
 }
 
@@ -39,25 +32,19 @@ void inquiry_deinit(struct inquiry *inquiry)
 	vector_for_each(question, &inquiry->questions)
 		free(question->path);
 	vector_deinit(&inquiry->questions);
+	lingering_deinit(&inquiry->lingering);
 }
 
 static void hire_scout(struct inquiry *inquiry)
 {
-	int ends[2];
-
-	if (inquiry->failures >= MOST_FAILURES ||
-	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+	if (inquiry->failures >= MOST_FAILURES)
 		return;
-	inquiry->scout = helper_fork("runsa-scout", &ends[1], 1);
-	if (!inquiry->scout) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		scout_serve(ends[1], inquiry->tree, inquiry->state_root);
-		_exit(0);
-	}
-	close(ends[1]);
-	inquiry->channel = ends[0];
-	if (inquiry->scout < 0)
-		cleanup_close(&inquiry->channel);
+	inquiry->scout = helper_start("runsa-scout", -1, &inquiry->channel);
+	if (inquiry->scout)
+		return;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	scout_serve(inquiry->channel, inquiry->tree, inquiry->state_root);
+	_exit(0);
 }
 
 static bool send_question(struct inquiry *inquiry, const struct open_question *question)

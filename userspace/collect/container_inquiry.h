@@ -6,6 +6,7 @@
 #ifndef COLLECT_CONTAINER_INQUIRY_H
 #define COLLECT_CONTAINER_INQUIRY_H
 
+#include "base/helper.h"
 #include "collect/container_scout.h"
 
 struct open_question {
@@ -18,6 +19,7 @@ struct inquiry {
 	const struct cgroup_tree *tree;
 	const char *state_root;
 	pid_t scout;
+	struct lingering lingering;
 	int channel; /* or -1 */
 	unsigned int failures;
 	VECTOR(struct open_question) questions; /* oldest first */

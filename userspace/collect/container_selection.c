@@ -101,8 +101,7 @@ static char *list(struct strings *labels, const char *wanted)
 {
 	char *text;
 
-	qsort_r(labels->items, labels->count, sizeof(*labels->items), compare_labels,
-		(void *)wanted);
+	vector_sort_with(labels, compare_labels, (void *)wanted);
 	text = xstrdup(labels->items[0]);
 	for (size_t i = 1; i < MIN(labels->count, MOST_LISTED + 1); i++) {
 		AUTO_FREE char *before = text;

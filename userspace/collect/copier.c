@@ -6,11 +6,11 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/helper.h"
 #include "collect/parcel.h"
+#include "collect/proc.h"
 #include "result/store.h"
 
 #define PATIENCE (10 * SECOND)
@@ -24,27 +24,12 @@ void copier_init(struct copier *copier, const struct result_directory *directory
 	*copier = (struct copier){ .serve = serve, .directory = directory, .channel = -1 };
 }
 
-/* One that is stuck in a filesystem may not die even of SIGKILL, so it is not waited for. */
 static void dismiss_helper(struct copier *copier)
 {
 	if (copier->channel < 0)
 		return;
-	kill(copier->helper, SIGKILL);
-	if (!waitpid(copier->helper, NULL, copier->busy ? WNOHANG : 0))
-		vector_push(&copier->stuck, copier->helper);
+	helper_dismiss(copier->helper, &copier->channel, &copier->stuck);
 	result_upload_clear(copier->directory, copier->helper);
-	cleanup_close(&copier->channel);
-}
-
-static void reap(struct copier *copier)
-{
-	size_t kept = 0;
-
-	vector_for_each(pid, &copier->stuck) {
-		if (!waitpid(*pid, NULL, WNOHANG))
-			copier->stuck.items[kept++] = *pid;
-	}
-	copier->stuck.count = kept;
 }
 
 void copier_deinit(struct copier *copier)
@@ -55,7 +40,7 @@ void copier_deinit(struct copier *copier)
 		cleanup_close(&job->held);
 	}
 	vector_deinit(&copier->jobs);
-	vector_deinit(&copier->stuck);
+	lingering_deinit(&copier->stuck);
 }
 
 void copier_add(struct copier *copier, struct copy_job job, struct sampler *sampler,
@@ -71,21 +56,12 @@ void copier_add(struct copier *copier, struct copy_job job, struct sampler *samp
 
 static void hire_helper(struct copier *copier)
 {
-	int ends[2];
-
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+	copier->helper = helper_start("runsa-copier", copier->directory->files, &copier->channel);
+	if (copier->helper)
 		return;
-	copier->helper = helper_fork("runsa-copier", (int[]){ ends[1], copier->directory->files },
-				     2);
-	if (!copier->helper) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		copier->serve(ends[1], copier->directory);
-		_exit(0);
-	}
-	close(ends[1]);
-	copier->channel = ends[0];
-	if (copier->helper < 0)
-		cleanup_close(&copier->channel);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	copier->serve(copier->channel, copier->directory);
+	_exit(0);
 }
 
 static void hand_out(struct copier *copier, struct copy_job *job)
@@ -96,7 +72,8 @@ static void hand_out(struct copier *copier, struct copy_job *job)
 		.total_size = copier->total_size,
 		.kind = module->kind,
 		.identity = module->identity,
-		.mapping_date = clock_read(CLOCK_REALTIME) - (clock_now() - module->mapping_time),
+		.mapping_date = clock_read(CLOCK_REALTIME) -
+				(clock_now() - proc_clock_offset(0) - module->mapping_time),
 		.start = job->start,
 		.end = job->end,
 		.pid = job->pid,
@@ -147,7 +124,7 @@ bool copier_poll(struct copier *copier, struct copy_outcome *outcome)
 	ssize_t size;
 
 	outcome->fd = -1;
-	reap(copier);
+	lingering_reap(&copier->stuck);
 	if (!copier->jobs.count) {
 		/* An idle helper says nothing, unless it has been killed. */
 		if (copier->channel >= 0 &&

@@ -6,6 +6,7 @@
 #ifndef COLLECT_COPIER_H
 #define COLLECT_COPIER_H
 
+#include "base/helper.h"
 #include "base/vector.h"
 #include "collect/copy.h"
 #include "collect/sampler.h"
@@ -40,7 +41,7 @@ struct copier {
 	int channel; /* readable when copier_poll() has news; or -1 */
 	uint64_t last_heard;
 	struct copy_reply reply; /* so far */
-	VECTOR(pid_t) stuck; /* earlier helpers that have yet to die */
+	struct lingering stuck;
 	uint32_t sweep; /* these two are for the helper to hear of */
 	uint64_t total_size;
 	int write_failure; /* the first errno in writing to the result */

@@ -60,7 +60,6 @@ static const char *check_room(struct server *server, uint64_t size)
 	if (!fstatvfs(server->directory->files, &disk) && disk.f_blocks &&
 	    size > disk.f_bavail * disk.f_frsize / 2)
 		return "it would take over half of the free space on the result's disk";
-	server->bytes_copied += size;
 	return NULL;
 }
 
@@ -78,6 +77,7 @@ static const char *upload_file(struct server *server, int file, const struct sta
 			return "reading it failed";
 		if (!total && (size < SELFMAG || memcmp(server->block, ELFMAG, SELFMAG) != 0))
 			return "it is not an ELF file";
+		server->bytes_copied += size;
 		result_upload_append(&server->upload, server->block, size);
 		total += size;
 	}

@@ -4,10 +4,10 @@
 #include "base/clock.h"
 #include "collect/cpu_time.h"
 #include "collect/driverless_books.h"
-#include "collect/driverless_proc.h"
 #include "collect/driverless_switches.h"
 #include "collect/driverless_trial.h"
 #include "collect/namespace.h"
+#include "collect/proc.h"
 
 #define USER_ONLY_NOTE                                                               \
 	"only user mode was sampled: the kernel's share needs root, CAP_PERFMON or " \

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "collect/driverless_proc.h"
 #include "collect/driverless_switches.h"
+#include "collect/proc.h"
 
 /* Each look finds only threads born during the last. A busy target always has some. */
 #define MAX_LOOKS 4

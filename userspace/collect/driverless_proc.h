@@ -1,32 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What /proc knows and perf does not report. A task may end at any time, and then yields nothing. */
+/* Mapping records, with what /proc knows and perf does not report. */
 #ifndef COLLECT_DRIVERLESS_PROC_H
 #define COLLECT_DRIVERLESS_PROC_H
 
-#include "base/vector.h"
 #include "collect/sampler.h"
-
-struct proc_ids {
-	uint32_t *items;
-	size_t count;
-	size_t capacity;
-};
-
-struct proc_ids proc_processes(void);
-
-/* All threads of the process that has the thread @tid. */
-struct proc_ids proc_threads(uint32_t tid);
-void proc_ids_deinit(struct proc_ids *ids);
-
-struct proc_task {
-	uint32_t pid;
-	uint32_t inner_pid;
-	uint32_t inner_tid;
-	bool has_memory; /* it is neither a kernel thread nor past its end */
-};
-
-bool proc_read_task(uint32_t tid, struct proc_task *task);
-void proc_read_name(uint32_t tid, char name[static 16]);
 
 /*
  * Yields @mapping, whose addresses, task and file identity are set, with its flags, path and stamp.
@@ -37,8 +14,5 @@ void proc_yield_mapping(const struct sampdrv_mapping *mapping, const char *path,
 
 /* Yields each executable mapping of a task. @model has the time, the task and its address space. */
 void proc_yield_mappings(const struct sampdrv_mapping *model, struct record_sink *sink);
-
-/* What the time namespace of process @pid, or of this one if that is 0, adds to CLOCK_MONOTONIC. */
-int64_t proc_clock_offset(uint32_t pid);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "collect/driverless_proc.h"
+#include "collect/proc.h"
 
 #define AFTERLIFE SECOND
 

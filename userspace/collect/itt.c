@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "collect/cgroup_layout.h"
-#include "collect/driverless_proc.h"
+#include "collect/proc.h"
 #include "collect/recorder.h"
 
 #define LEASE (5 * SECOND)

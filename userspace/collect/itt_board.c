@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "collect/descriptors.h"
 #include "collect/path.h"
@@ -126,12 +127,11 @@ static struct itt_board *map_board(int file)
 static int open_board(const struct sampdrv_mapping *mapping, int held, const char **problem)
 {
 	AUTO_CLOSE int found = find_file(mapping, held, problem);
-	AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", found);
 
 	if (found < 0)
 		return -1;
 	*problem = FOREIGN;
-	return open(link, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+	return path_reopen(found, O_RDWR);
 }
 
 struct itt_board *itt_board_attach(const struct sampdrv_mapping *mapping, int held, int *file,

@@ -46,7 +46,7 @@ static void pass_on(struct itt_program *program, struct itt_round *round, struct
 		name.line_count += lines[name.line_count].offset < name.size;
 	}
 	round->budget -= (int64_t)name.line_count;
-	jit_add_name(&round->recorder->jit, program->announcement.pid, &name);
+	jit_add_name(&round->recorder->jit, &program->announcement, &name);
 }
 
 /* A copy may catch the size half written, but not the copy after it. */

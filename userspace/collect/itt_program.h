@@ -36,7 +36,6 @@ struct itt_program {
 	uint64_t cgroup;
 	int64_t offset; /* its clock less the records' */
 	uint64_t since; /* when it was last woken */
-	uint64_t lease; /* until when */
 	uint64_t exit_time; /* of its latest thread to end */
 	uint64_t lost; /* as the board last had it */
 	bool is_new; /* it made its board during the collection */

@@ -3,7 +3,6 @@
 
 #include <poll.h>
 #include <sys/epoll.h>
-#include <sys/wait.h>
 
 #include "base/clock.h"
 #include "collect/jit_follower.h"
@@ -43,12 +42,9 @@ void jit_init(struct jit *jit, struct contents *contents, struct tasks *tasks)
 static void dismiss(struct jit_space *space)
 {
 	struct jit *jit = space->jit;
-	pid_t lingering;
 
 	jit->follower_count -= space->follower.channel >= 0;
-	lingering = jit_follower_dismiss(&space->follower, jit->fd);
-	if (lingering)
-		vector_push(&jit->lingering, lingering);
+	jit_follower_dismiss(&space->follower, jit->fd, &jit->lingering);
 }
 
 static void destroy_space(struct jit_space *space)
@@ -66,7 +62,7 @@ void jit_deinit(struct jit *jit)
 	vector_for_each(space, &jit->spaces)
 		destroy_space(*space);
 	vector_deinit(&jit->spaces);
-	vector_deinit(&jit->lingering);
+	lingering_deinit(&jit->lingering);
 	cleanup_close(&jit->fd);
 }
 
@@ -128,16 +124,15 @@ static void add_name(struct jit_space *space, const struct jit_name *name)
 		give_up(space, "it has more names than runsa keeps", name->time);
 }
 
-bool jit_add_name(struct jit *jit, uint32_t pid, const struct jit_name *name)
+void jit_add_name(struct jit *jit, const struct sampdrv_mapping *place, const struct jit_name *name)
 {
-	const struct thread *thread = map_get(&jit->tasks->threads, pid);
-	struct jit_space *space = thread && thread->space ? find_space(jit, thread->space) : NULL;
+	struct space *mapped = map_get(&jit->tasks->spaces, place->address_space);
+	struct jit_space *space = mapped ? find_space(jit, mapped) : NULL;
 
 	if (!space)
-		return false;
-	space->pid = pid;
+		return;
+	space->pid = place->pid;
 	add_name(space, name);
-	return true;
 }
 
 /* A runtime announces its jitdump by mapping it. */
@@ -242,17 +237,6 @@ static void hear(struct jit_space *space, uint64_t time, const char *verdict)
 		dismiss(space);
 }
 
-static void reap(struct jit *jit)
-{
-	size_t kept = 0;
-
-	vector_for_each(pid, &jit->lingering) {
-		if (!waitpid(*pid, NULL, WNOHANG))
-			jit->lingering.items[kept++] = *pid;
-	}
-	jit->lingering.count = kept;
-}
-
 /* Returns whether it is still of use. A follower outlives its space if the process has done an exec. */
 static bool tend_space(struct jit_space *space, uint64_t time)
 {
@@ -282,7 +266,7 @@ void jit_tend(struct jit *jit, uint64_t time, bool has_backlog)
 			destroy_space(*space);
 	}
 	jit->spaces.count = kept;
-	reap(jit);
+	lingering_reap(&jit->lingering);
 }
 
 /* A signal that comes soon after the first is a double press, not impatience. */
@@ -307,5 +291,5 @@ void jit_finish(struct jit *jit, struct signals *signals)
 			hear(*space, jit->time + waited,
 			     late ? "runsa stopped waiting for its names" : NULL);
 	}
-	reap(jit);
+	lingering_reap(&jit->lingering);
 }

@@ -3,6 +3,7 @@
 #ifndef COLLECT_JIT_H
 #define COLLECT_JIT_H
 
+#include "base/helper.h"
 #include "collect/contents.h"
 #include "collect/jit_table.h"
 #include "collect/signals.h"
@@ -15,7 +16,7 @@ struct jit {
 	uint64_t start_time;
 	int fd; /* readable when a follower has news */
 	size_t follower_count;
-	VECTOR(pid_t) lingering; /* followers that are still to be waited for */
+	struct lingering lingering;
 	size_t memory;
 	uint64_t time; /* of the last drain */
 	uint64_t settled; /* every sample before this is in the result */
@@ -24,13 +25,9 @@ struct jit {
 void jit_init(struct jit *jit, struct contents *contents, struct tasks *tasks);
 void jit_deinit(struct jit *jit);
 
-/*
- * Between drains, once the recorder has begun: process @pid (as runsa sees it) has this code from
- * the name's time on. @name is copied, and may hold anything. Names may come long before or after
- * the samples that need them, but those of one address must come in order of time. Returns false,
- * and keeps nothing, if the sideband has not told of the process.
- */
-bool jit_add_name(struct jit *jit, uint32_t pid, const struct jit_name *name);
+/* A name that came by other means, for the process and address space that have the mapping @place. */
+void jit_add_name(struct jit *jit, const struct sampdrv_mapping *place,
+		  const struct jit_name *name);
 
 /* Begins to follow the names of a sampled process, whose frames may come only after it has gone. */
 void jit_notice(struct jit *jit, struct space *space, const struct sampdrv_sample *sample);

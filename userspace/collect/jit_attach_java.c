@@ -10,8 +10,8 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
-#include "collect/driverless_proc.h"
 #include "collect/jit_attach.h"
+#include "collect/proc.h"
 
 #define REQUEST "1\0jcmd\0Compiler.perfmap\0\0"
 #define MAX_ANSWER_SIZE 4096

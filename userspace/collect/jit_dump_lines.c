@@ -71,7 +71,7 @@ void jit_dump_take_lines(struct jit_name *name, uint8_t *record, size_t size, bo
 	}
 	if (in.failed || !lines->count || (is_v8 && in.left > MAX_PADDING))
 		return;
-	qsort(lines->items, lines->count, sizeof(*lines->items), compare_lines);
+	vector_sort(lines, compare_lines);
 	name->lines = lines->items;
 	name->line_count = lines->count;
 }

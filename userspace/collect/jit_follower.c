@@ -2,12 +2,9 @@
 #include "collect/jit_follower.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
-#include "base/helper.h"
 #include "collect/jit_attach.h"
 #include "collect/parcel.h"
 
@@ -16,35 +13,23 @@
 
 bool jit_follower_start(struct jit_follower *follower, const struct jit_brief *brief, int watch)
 {
-	int ends[2];
-
-	*follower = (struct jit_follower){ .channel = -1, .last_heard = clock_now() };
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+	*follower = (struct jit_follower){ .last_heard = clock_now() };
+	follower->helper = helper_start("runsa-names", -1, &follower->channel);
+	if (follower->helper < 0)
 		return false;
-	follower->helper = helper_fork("runsa-names", &ends[1], 1);
 	if (!follower->helper) {
-		jit_follow(ends[1], brief);
+		jit_follow(follower->channel, brief);
 		_exit(0);
 	}
-	close(ends[1]);
-	if (follower->helper < 0) {
-		close(ends[0]);
-		return false;
-	}
-	follower->channel = ends[0];
 	epoll_ctl(watch, EPOLL_CTL_ADD, follower->channel, &(struct epoll_event){ EPOLLIN });
 	return true;
 }
 
-/* One that is stuck in a filesystem may not die even of SIGKILL. */
-pid_t jit_follower_dismiss(struct jit_follower *follower, int watch)
+void jit_follower_dismiss(struct jit_follower *follower, int watch, struct lingering *lingering)
 {
-	if (follower->channel < 0)
-		return 0;
-	epoll_ctl(watch, EPOLL_CTL_DEL, follower->channel, NULL);
-	cleanup_close(&follower->channel);
-	kill(follower->helper, SIGKILL);
-	return waitpid(follower->helper, NULL, WNOHANG) ? 0 : follower->helper;
+	if (follower->channel >= 0)
+		epoll_ctl(watch, EPOLL_CTL_DEL, follower->channel, NULL);
+	helper_dismiss(follower->helper, &follower->channel, lingering);
 }
 
 bool jit_follower_send(const struct jit_follower *follower, const struct jit_request *request)

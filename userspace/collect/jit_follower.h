@@ -3,6 +3,7 @@
 #ifndef COLLECT_JIT_FOLLOWER_H
 #define COLLECT_JIT_FOLLOWER_H
 
+#include "base/helper.h"
 #include "collect/jit_follow.h"
 #include "collect/jit_news.h"
 
@@ -17,8 +18,8 @@ struct jit_follower {
 /* Returns whether it has started. Its channel is added to the epoll set @watch. */
 bool jit_follower_start(struct jit_follower *follower, const struct jit_brief *brief, int watch);
 
-/* Ends it at once. Returns its pid if that is still to be waited for, and otherwise 0. */
-pid_t jit_follower_dismiss(struct jit_follower *follower, int watch);
+/* Ends it at once. */
+void jit_follower_dismiss(struct jit_follower *follower, int watch, struct lingering *lingering);
 
 bool jit_follower_send(const struct jit_follower *follower, const struct jit_request *request);
 

@@ -6,7 +6,6 @@
 #include <grp.h>
 #include <limits.h>
 #include <linux/capability.h>
-#include <linux/openat2.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -14,8 +13,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
-#include "collect/driverless_proc.h"
+#include "collect/proc.h"
 
 #define LOOK (O_PATH | O_CLOEXEC)
 #define MAX_PROC_FILE_SIZE (64 << 20)
@@ -51,9 +51,7 @@ static bool read_start_date(struct jit_process *process)
 
 	if (!jit_process_read(process, "stat", &text))
 		return false;
-	field = strrchr((const char *)text.items, ')');
-	for (int number = 2; field && number < START_TIME_FIELD; number++)
-		field = strchr(field + 1, ' ');
+	field = proc_stat_field((const char *)text.items, START_TIME_FIELD);
 	if (!field)
 		return false;
 	process->start_date = clock_read(CLOCK_REALTIME) - clock_read(CLOCK_BOOTTIME) +
@@ -120,7 +118,8 @@ static bool enter(struct jit_process *process, uint32_t tid)
 /* Only a process of this pid namespace writes here under that pid, and only one of this run counts. */
 static const char *make_do(struct jit_process *process)
 {
-	const char *sudoer = getenv("SUDO_UID");
+	uid_t sudoer;
+	gid_t sudoers_group;
 
 	cleanup_close(&process->pidfd);
 	cleanup_close(&process->proc);
@@ -128,7 +127,7 @@ static const char *make_do(struct jit_process *process)
 		return "it ended before its names could be looked for";
 	process->start_date = date_of(process, process->brief.start_time);
 	process->owners[0] = process->owners[1] = geteuid();
-	process->owners[2] = sudoer ? strtoul(sudoer, NULL, 10) : geteuid();
+	process->owners[2] = path_find_sudoer(&sudoer, &sudoers_group) ? sudoer : geteuid();
 	process->group = getegid();
 	vector_push(&process->folders,
 		    (struct jit_folder){ xstrdup("/tmp"), open("/tmp", LOOK | O_DIRECTORY) });
@@ -169,10 +168,7 @@ bool jit_process_become(const struct jit_process *process)
 
 static int look_in_root(const struct jit_process *process, const char *path, int flags)
 {
-	struct open_how how = { .flags = LOOK | flags,
-				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
-
-	return (int)syscall(SYS_openat2, process->root, path, &how, sizeof(how));
+	return path_open_in_root(process->root, path, LOOK | flags);
 }
 
 /* After a chroot(), paths in /proc begin with that of the root. */
@@ -194,10 +190,9 @@ int jit_process_folder(const struct jit_process *process, struct jit_folder *fol
 
 int jit_reopen(int found)
 {
-	AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", found);
 	struct stat status;
 
 	if (fstat(found, &status) || !S_ISREG(status.st_mode))
 		return -1;
-	return open(link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	return path_reopen(found, O_RDONLY);
 }

@@ -5,12 +5,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/openat2.h>
 #include <sys/auxv.h>
-#include <sys/syscall.h>
 #include <xxhash.h>
 
 #include "base/clock.h"
+#include "base/path.h"
 
 /* Opening with O_PATH cannot wait on a FIFO, or wake a device. */
 #define LOOK (O_PATH | O_CLOEXEC)
@@ -60,9 +59,8 @@ int locate_root(const struct copy_request *request)
 static int through_root(const struct copy_request *request)
 {
 	AUTO_CLOSE int root = locate_root(request);
-	struct open_how how = { .flags = LOOK, .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
 
-	return root < 0 ? -1 : (int)syscall(SYS_openat2, root, request->path, &how, sizeof(how));
+	return root < 0 ? -1 : path_open_in_root(root, request->path, LOOK);
 }
 
 static int through_own_root(const struct copy_request *request)
@@ -114,15 +112,13 @@ int locate_file(const struct copy_request *request, struct stat *status, const c
 			   "its process and its path were gone before it could be copied";
 	for (const struct way *way = ways; way < ways + ARRAY_SIZE(ways); way++) {
 		AUTO_CLOSE int found = way->open(request);
-		AUTO_FREE char *link = NULL;
 		int file;
 
 		if (found < 0 && errno == EACCES && way->open == through_root)
 			*problem = "runsa may not look into its process; run as root";
 		if (found < 0 || fstat(found, status) || !is_mapped_file(request, status, way))
 			continue;
-		link = xasprintf("/proc/self/fd/%d", found);
-		file = open(link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+		file = path_reopen(found, O_RDONLY);
 		if (file >= 0)
 			return file;
 		*problem = "runsa may not read it; run as root";

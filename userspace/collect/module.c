@@ -92,6 +92,7 @@ void modules_sweep(struct modules *modules)
 			vector_push(&unused, slot->key);
 		file_table_put(steal(module->table));
 		module->compiling = (struct quest){};
+		module->foreseen = false;
 	}
 	vector_for_each(key, &unused)
 		module_put(map_remove(&modules->files, *key));

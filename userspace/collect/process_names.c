@@ -120,7 +120,7 @@ static struct error *explain_unknown(const char *wanted, struct strings *near)
 	if (!near->count)
 		return error_remedy(error, "'ps -e' lists the names; from inside a container, "
 					   "other processes show only with --pid host");
-	qsort_r(near->items, near->count, sizeof(*near->items), compare_nearness, (void *)wanted);
+	vector_sort_with(near, compare_nearness, (void *)wanted);
 	list = xstrdup(near->items[0]);
 	for (size_t i = 1; i < MIN(near->count, MOST_LISTED); i++) {
 		AUTO_FREE char *before = list;

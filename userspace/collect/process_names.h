@@ -4,7 +4,7 @@
 #define COLLECT_PROCESS_NAMES_H
 
 #include "base/error.h"
-#include "collect/driverless_proc.h"
+#include "collect/proc.h"
 
 /*
  * Appends every living process but this one whose comm, argv[0] or executable is @name, with or

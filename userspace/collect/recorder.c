@@ -36,10 +36,9 @@ static __attribute__((noinline)) void define_thread(struct recorder *recorder,
 	thread->process_renamings = process->renamings;
 	thread->cgroup = cgroup;
 	thread->number = recorder_add_thread(
-		recorder,
-		&(struct result_thread){ process->pid, thread->tid, process->inner_pid,
-					 thread->inner_tid, cgroup, process->name,
-					 *thread->given_name ? thread->given_name : thread->name });
+		recorder, &(struct result_thread){ process->pid, thread->tid, process->inner_pid,
+						   thread->inner_tid, cgroup, process->name,
+						   thread_name(thread) });
 }
 
 static inline __attribute__((always_inline)) struct thread *find_thread(
@@ -94,7 +93,7 @@ static __attribute__((noinline)) bool walk_copy(struct recorder *recorder, struc
 	waiting->thread = (struct sampled_thread){ thread->segment, thread->number,
 						   thread->process->inner_pid, thread->inner_tid };
 	memcpy(waiting->thread.process_name, thread->process->name, sizeof(thread->name));
-	memcpy(waiting->thread.name, thread->name, sizeof(thread->name));
+	snprintf(waiting->thread.name, sizeof(waiting->thread.name), "%s", thread_name(thread));
 	unwinder_secure(&recorder->unwinder, thread->space, sample);
 	if (thread->space->has_generated_code)
 		jit_notice(&recorder->jit, thread->space, sample);

@@ -4,7 +4,9 @@
 #include <sys/uio.h>
 
 #include "base/file.h"
+#include "collect/proc.h"
 
+#define STATE_FIELD 3
 #define SYSCALL_SIZE 2
 #define MAX_FIELDS 9 /* the call, six arguments, rsp and rip */
 #define FIELDS_OUTSIDE_CALL 3
@@ -12,8 +14,7 @@
 static bool read_state(struct sampdrv_sample *out)
 {
 	AUTO_FREE char *stat = file_read_text("/proc/%u/task/%u/stat", out->pid, out->tid);
-	const char *name_end = stat ? strrchr(stat, ')') : NULL;
-	int state = name_end && name_end[1] ? name_end[2] : 0;
+	char state = *(proc_stat_field(stat, STATE_FIELD) ?: "");
 
 	if (state == 'D')
 		out->header.flags |= SAMPDRV_SWITCH_UNINTERRUPTIBLE;

@@ -6,6 +6,7 @@
 #include "collect/space.h"
 
 #define TASK_NAME_SIZE 16
+#define GIVEN_NAME_SIZE 64
 
 struct process {
 	uint32_t pid;
@@ -30,7 +31,7 @@ struct thread {
 	struct space *space; /* or NULL */
 	uint64_t exit_time; /* or 0 */
 	char name[TASK_NAME_SIZE + 1];
-	char given_name[64]; /* through ITT; it counts unless it is empty */
+	char given_name[GIVEN_NAME_SIZE]; /* through ITT; it counts unless it is empty */
 
 	/* Only where switches are recorded. */
 	enum thread_activity activity;
@@ -46,6 +47,11 @@ struct thread {
 	uint32_t process_renamings;
 	uint64_t cgroup;
 };
+
+static inline const char *thread_name(const struct thread *thread)
+{
+	return *thread->given_name ? thread->given_name : thread->name;
+}
 
 struct tasks {
 	struct map threads;

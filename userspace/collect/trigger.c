@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "collect/cgroup_layout.h"
 #include "collect/cpu_time.h"
+#include "collect/proc.h"
 
 #define LOOK_INTERVAL (500 * MILLISECOND)
 #define PERIODS_PER_READING 5
@@ -62,15 +63,13 @@ static void read_cgroup(struct trigger *trigger, const char *path)
 static bool read_process_time(uint32_t pid, uint64_t *time)
 {
 	enum {
-		FIELDS_BEFORE = 12, /* after the name */
+		FIRST_TIME_FIELD = 14,
 		TIME_FIELDS = 4
 	};
 	AUTO_FREE char *text = file_read_text("/proc/%u/stat", pid);
-	char *next = text ? strrchr(text, ')') : NULL;
+	char *next = (char *)proc_stat_field(text, FIRST_TIME_FIELD);
 
 	*time = 0;
-	for (int i = 0; next && i < FIELDS_BEFORE; i++)
-		next = strchr(next + 1, ' ');
 	for (int i = 0; next && i < TIME_FIELDS; i++)
 		*time += strtoull(next, &next, 10) * (SECOND / sysconf(_SC_CLK_TCK));
 	return next;

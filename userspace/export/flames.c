@@ -6,6 +6,7 @@
 struct stacker {
 	struct flames *flames;
 	const struct profile_sequence *sequence;
+	const struct profile *other; /* with which it is compared, or NULL */
 	struct pool placed; /* calls, each above a process */
 	VECTOR(uint32_t) placed_boxes;
 };
@@ -53,8 +54,12 @@ static uint32_t place(struct stacker *stacker, uint32_t box, uint32_t innermost)
 			    profile_sequence_frame(stacker->sequence, call->frame)->function);
 	}
 	for (size_t i = unmet.count; i--;) {
-		box = enter(stacker->flames, box, unmet.items[i]->name,
-			    unmet.items[i]->module->kind);
+		const struct profile_function *function = unmet.items[i];
+
+		box = enter(stacker->flames, box,
+			    stacker->other ? profile_common_name(function, stacker->other) :
+					     function->name,
+			    function->module->kind);
 		stacker->placed_boxes.items[stacker->placed_boxes.count - unmet.count + i] = box;
 	}
 	vector_deinit(&unmet);
@@ -68,9 +73,9 @@ static void add_count(struct profile_count *sum, struct profile_count count)
 }
 
 static void stack_up(struct flames *flames, const struct profile_sequence *sequence,
-		     bool is_baseline)
+		     const struct profile *other, bool is_baseline)
 {
-	struct stacker stacker = { flames, sequence };
+	struct stacker stacker = { flames, sequence, other };
 
 	vector_for_each(step, &sequence->steps) {
 		uint32_t process = enter_process(flames, &sequence->threads.items[step->thread]);
@@ -139,8 +144,8 @@ struct error *flames_build(struct flames *flames, struct profile *profile,
 	flames->measure = export_measure_of(&now);
 	flames->by_container = !request->baseline && has_several_containers(&now);
 	enter(flames, 0, "all", RESULT_MODULE_UNKNOWN);
-	stack_up(flames, &now, false);
-	stack_up(flames, &before, true);
+	stack_up(flames, &now, request->baseline, false);
+	stack_up(flames, &before, profile, true);
 	lay_out(flames);
 	return NULL;
 }

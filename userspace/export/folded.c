@@ -78,8 +78,7 @@ static struct error *fold_waits(struct profile *profile, const struct profile_fi
 	if (error || !tally.rows.count)
 		return error;
 	profile_wait_tally_rank(&tally);
-	qsort_r(tally.rows.items, tally.rows.count, sizeof(*tally.rows.items), compare_waits,
-		&tally.grouping);
+	vector_sort_with(&tally.rows, compare_waits, &tally.grouping);
 	vector_for_each(row, &tally.rows) {
 		AUTO_FREE char *process = profile_spell_folded(row->values[0].text);
 		const char *stack = row->values[1].text;

@@ -102,7 +102,7 @@ static void rank_lanes(struct export_lanes *lanes, uint32_t *ranks)
 
 		lane->weight = profile_add_weights(lane->weight, step->weight);
 	}
-	qsort(lanes->list.items, lanes->list.count, sizeof(*lanes->list.items), compare_lanes);
+	vector_sort(&lanes->list, compare_lanes);
 	vector_for_each(lane, &lanes->list)
 		ranks[lane->thread - sequence->threads.items] = lane - lanes->list.items;
 }
@@ -113,9 +113,7 @@ static void fill_lanes(struct export_lanes *lanes)
 
 	rank_lanes(lanes, ranks);
 	profile_sequence_sort(&lanes->sequence, ranks);
-	if (lanes->stretches.count)
-		qsort_r(lanes->stretches.items, lanes->stretches.count,
-			sizeof(*lanes->stretches.items), compare_stretches, ranks);
+	vector_sort_with(&lanes->stretches, compare_stretches, ranks);
 	vector_for_each(step, &lanes->sequence.steps) {
 		struct export_lane *lane = &lanes->list.items[ranks[step->thread]];
 

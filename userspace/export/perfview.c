@@ -80,8 +80,7 @@ static void lay_out(struct layout *layout)
 		if (ends[cpu])
 			vector_push(&layout->slots, (struct slot){ ends[cpu], NULL, cpu });
 	}
-	if (layout->slots.count)
-		qsort(layout->slots.items, layout->slots.count, sizeof(struct slot), compare_slots);
+	vector_sort(&layout->slots, compare_slots);
 }
 
 /* To be freed. PerfView strips brackets, and splits at the characters in @others. */

@@ -13,10 +13,7 @@
 
 static uint64_t take_fixed(struct cursor *in, size_t size, bool is_signed)
 {
-	uint64_t value = 0, sign = is_signed ? UINT64_C(1) << (size * 8 - 1) : 0;
-
-	cursor_copy(in, &value, size);
-	return (value ^ sign) - sign;
+	return is_signed ? (uint64_t)cursor_signed_fixed(in, size) : cursor_fixed(in, size);
 }
 
 static uint64_t take_encoded(const struct object_frames *frames, struct cursor *in,
@@ -26,7 +23,7 @@ static uint64_t take_encoded(const struct object_frames *frames, struct cursor *
 
 	switch (encoding & FORMAT_MASK) {
 	case DW_EH_PE_absptr:
-		return take_fixed(in, frames->pointer_size, false);
+		return cursor_fixed(in, frames->pointer_size);
 	case DW_EH_PE_uleb128:
 		return cursor_varint(in);
 	case DW_EH_PE_sleb128:

@@ -16,21 +16,10 @@
 /* In the runtime's moduledata, which starts with the addresses of the table and of its names. */
 #define LOWEST_ADDRESS_WORD 20
 
-static struct cursor from(struct cursor bytes, uint64_t offset)
-{
-	cursor_bytes(&bytes, offset);
-	return bytes;
-}
-
-static uint64_t take_word(struct cursor *in, size_t size)
-{
-	return size == sizeof(uint32_t) ? cursor_u32(in) : cursor_u64(in);
-}
-
 static uint64_t word_at(struct cursor bytes, size_t size, uint64_t index)
 {
-	bytes = from(bytes, index * size);
-	return take_word(&bytes, size);
+	bytes = cursor_from(bytes, index * size);
+	return cursor_fixed(&bytes, size);
 }
 
 static size_t index_word_size(const struct object_go *go)
@@ -47,8 +36,8 @@ static void read_first_layout(struct object_go *go, struct cursor table, struct 
 {
 	go->functions = go->names = go->files = go->programs = table;
 	go->index = in;
-	in = from(in, (2 * go->function_count + 1) * go->pointer_size);
-	go->unit_files = from(table, cursor_u32(&in));
+	in = cursor_from(in, (2 * go->function_count + 1) * go->pointer_size);
+	go->unit_files = cursor_from(table, cursor_u32(&in));
 }
 
 static void read_layout(struct object_go *go, struct cursor table, struct cursor in)
@@ -56,11 +45,11 @@ static void read_layout(struct object_go *go, struct cursor table, struct cursor
 	struct cursor *parts[] = { &go->names, &go->unit_files, &go->files, &go->programs,
 				   &go->functions };
 
-	take_word(&in, go->pointer_size); /* the number of files */
+	cursor_fixed(&in, go->pointer_size); /* the number of files */
 	if (go->layout == GO_1_18)
-		go->text = take_word(&in, go->pointer_size);
+		go->text = cursor_fixed(&in, go->pointer_size);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		*parts[i] = from(table, take_word(&in, go->pointer_size));
+		*parts[i] = cursor_from(table, cursor_fixed(&in, go->pointer_size));
 	go->index = go->functions;
 }
 
@@ -83,7 +72,7 @@ static bool read_table(struct object_go *go, struct cursor table)
 	*go = (struct object_go){ .pointer_size = cursor_u32(&in) >> 24 };
 	if (go->pointer_size != sizeof(uint32_t) && go->pointer_size != sizeof(uint64_t))
 		return false;
-	go->function_count = take_word(&in, go->pointer_size);
+	go->function_count = cursor_fixed(&in, go->pointer_size);
 	go->layout = magic == MAGIC_1_2 ? GO_1_2 : magic == MAGIC_1_16 ? GO_1_16 : GO_1_18;
 	go->has_start_lines = magic == MAGIC_1_20;
 	if (magic == MAGIC_1_2)
@@ -144,13 +133,13 @@ static bool try_address(struct object_go *go, const struct object *object, uint6
 
 static bool search_segment(struct object_go *go, const struct object *object, uint64_t address)
 {
-	struct cursor bytes = object_bytes_at(object, address), rest = from(bytes, 1);
+	struct cursor bytes = object_bytes_at(object, address), rest = cursor_from(bytes, 1);
 	const uint8_t *found;
 
 	while (rest.left && (found = memmem(rest.position, rest.left, SIGNATURE, SIGNATURE_SIZE))) {
 		if (try_address(go, object, address + (found - bytes.position) - 1))
 			return true;
-		rest = from(bytes, found - bytes.position + 1);
+		rest = cursor_from(bytes, found - bytes.position + 1);
 	}
 	return false;
 }
@@ -180,11 +169,11 @@ void object_go_init(struct object_go *go, const struct object *object)
 void object_go_get(const struct object_go *go, size_t number, struct object_go_function *function)
 {
 	size_t size = index_word_size(go);
-	struct cursor in = from(go->functions, word_at(go->index, size, 2 * number + 1));
+	struct cursor in = cursor_from(go->functions, word_at(go->index, size, 2 * number + 1));
 
 	*function = (struct object_go_function){ .address = address_of(go, number) };
 	function->room = address_of(go, number + 1) - function->address;
-	take_word(&in, size); /* that address again */
+	cursor_fixed(&in, size); /* that address again */
 	function->name = cursor_string_at(go->names, cursor_u32(&in));
 	cursor_bytes(&in, 2 * sizeof(uint32_t)); /* about its arguments and defers */
 	function->size_program = cursor_u32(&in);
@@ -202,7 +191,8 @@ void object_go_get(const struct object_go *go, size_t number, struct object_go_f
 
 struct object_go_program object_go_program(const struct object_go *go, uint32_t place)
 {
-	return (struct object_go_program){ place ? from(go->programs, place) : cursor_over(NULL, 0),
+	return (struct object_go_program){ place ? cursor_from(go->programs, place) :
+						   cursor_over(NULL, 0),
 					   -1 };
 }
 

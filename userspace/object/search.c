@@ -4,29 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <linux/openat2.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
-#include <sys/syscall.h>
 
-#define LOOKUP_ATTEMPTS 8
-
-static int look_up(int root, const char *path)
-{
-	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
-				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
-	long fd = -1;
-
-	if (root == AT_FDCWD)
-		return open(path, O_PATH | O_CLOEXEC);
-	/* A rename or a mount anywhere makes the kernel doubt a path with "..". */
-	for (int attempt = 0; attempt < LOOKUP_ATTEMPTS; attempt++) {
-		fd = syscall(SYS_openat2, root, path, &how, sizeof(how));
-		if (fd >= 0 || errno != EAGAIN)
-			break;
-	}
-	return (int)fd;
-}
+#include "base/path.h"
 
 /* The kernel's own files pass for regular ones, but reading them can block or have effects. */
 static bool is_ordinary(int fd)
@@ -41,12 +22,12 @@ static bool is_ordinary(int fd)
 
 int object_open_ordinary(int root, const char *path)
 {
-	AUTO_CLOSE int handle = look_up(root, path);
-	AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", handle);
+	AUTO_CLOSE int handle = root == AT_FDCWD ? open(path, O_PATH | O_CLOEXEC) :
+						   path_open_in_root(root, path, O_PATH);
 
 	if (handle < 0 || !is_ordinary(handle))
 		return -1;
-	return open(link, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	return path_reopen(handle, O_RDONLY);
 }
 
 enum object_worth object_worth_of(const struct object_identity *identity)

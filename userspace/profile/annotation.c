@@ -111,7 +111,7 @@ static void disassemble(struct profile_annotation *annotation, struct profile_co
 		vector_for_each(instruction, &listing->instructions)
 			vector_push(&offsets, instruction->offset);
 	}
-	qsort(offsets.items, offsets.count, sizeof(*offsets.items), compare_offsets);
+	vector_sort(&offsets, compare_offsets);
 	profile_code_disassemble(code, module, offsets.items, offsets.count, &decoded);
 	vector_deinit(&offsets);
 	map_for_each(slot, &listings) {
@@ -172,9 +172,7 @@ static void list_lines(struct profile_listing *listing)
 			own_file = own_file || source->caller ? own_file : source->file;
 		}
 	}
-	if (listing->lines.count)
-		qsort_r(listing->lines.items, listing->lines.count, sizeof(*listing->lines.items),
-			compare_lines, (void *)own_file);
+	vector_sort_with(&listing->lines, compare_lines, (void *)own_file);
 }
 
 static void find_sources(struct profile_code *code, struct profile_listing *listing)
@@ -217,8 +215,7 @@ struct error *profile_annotation_build(struct profile_annotation *annotation,
 	error = profile_replay(profile, filter, add_sample, annotation);
 	if (error || !annotation->listings.count)
 		return error;
-	qsort(annotation->listings.items, annotation->listings.count,
-	      sizeof(*annotation->listings.items), compare_listings);
+	vector_sort(&annotation->listings, compare_listings);
 	annotation->listed = MIN(annotation->listings.count, limit);
 	fill_listings(annotation, &profile->code);
 	return NULL;

@@ -115,18 +115,14 @@ static int compare_callees(const void *first, const void *second)
 
 static void rank(struct profile_callers *found)
 {
-	if (found->callers.count)
-		qsort(found->callers.items, found->callers.count, sizeof(*found->callers.items),
-		      compare_callers);
+	vector_sort(&found->callers, compare_callers);
 	vector_for_each(caller, &found->callers) {
 		struct profile_callee *callee = &found->callees.items[caller->callee];
 
 		if (!callee->caller_count++)
 			callee->callers = caller;
 	}
-	if (found->callees.count)
-		qsort(found->callees.items, found->callees.count, sizeof(*found->callees.items),
-		      compare_callees);
+	vector_sort(&found->callees, compare_callees);
 }
 
 static void roster_deinit(struct roster *known)

@@ -40,6 +40,20 @@ static bool leads_with_time(const struct profile *profile)
 	return metrics.clock.source != CLOCK_SOURCE_NONE && metrics.clock.event == metrics.lead;
 }
 
+const char *profile_common_name(const struct profile_function *function,
+				const struct profile *other)
+{
+	const char *hash = function->module->hash;
+
+	if (function->named)
+		return function->name;
+	vector_for_each(module, &other->code.modules) {
+		if (*hash && !strcmp(hash, (*module)->hash))
+			return function->name;
+	}
+	return "[unnamed]";
+}
+
 struct error *profile_check_comparable(const struct profile *before, const struct profile *after)
 {
 	const uint32_t modes = RESULT_EVENT_USER | RESULT_EVENT_KERNEL;

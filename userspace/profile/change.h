@@ -20,6 +20,10 @@ struct profile_share {
 struct profile_change profile_change_between(struct profile_share before,
 					     struct profile_share after);
 
+/* What a comparison with @other calls it. An address names the same code only in the very same file. */
+const char *profile_common_name(const struct profile_function *function,
+				const struct profile *other);
+
 /* Refuses results whose lead events do not measure the same thing. */
 MUST_CHECK struct error *profile_check_comparable(const struct profile *before,
 						  const struct profile *after);

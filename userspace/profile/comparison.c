@@ -7,7 +7,7 @@ struct side {
 	struct profile_comparison *comparison;
 	size_t index;
 	struct map texts; /* from the profile's own to the comparison's */
-	struct map other_files; /* the other profile's, by their hashes */
+	struct map names; /* from functions to what profile_common_name() gives */
 };
 
 static const char *shared(struct side *side, const char *text)
@@ -21,18 +21,19 @@ static const char *shared(struct side *side, const char *text)
 	return known;
 }
 
-/* An address names the same code only in the very same file. */
 static struct profile_value function_value(struct side *side,
 					   const struct profile_function *function)
 {
-	const struct profile_module *module = function->module;
-	const char *hash = shared(side, module->hash);
+	const char *name = map_get(&side->names, (uintptr_t)function);
 
-	if (function->named)
-		return (struct profile_value){ shared(side, function->name) };
-	if (*hash && map_get(&side->other_files, (uintptr_t)hash))
-		return (struct profile_value){ shared(side, function->name), (uintptr_t)hash };
-	return (struct profile_value){ shared(side, "[unnamed]") };
+	if (!name) {
+		name = profile_common_name(function, side->comparison->profiles[!side->index]);
+		map_put(&side->names, (uintptr_t)function, (void *)name);
+	}
+	if (function->named || name != function->name)
+		return (struct profile_value){ shared(side, name) };
+	return (struct profile_value){ shared(side, name),
+				       (uintptr_t)shared(side, function->module->hash) };
 }
 
 /* What sets namesakes apart within a result, a hash or an id, is another in each. */
@@ -86,14 +87,12 @@ static struct error *add_side(struct profile_comparison *comparison, size_t inde
 	struct side side = { comparison, index };
 	struct error *error;
 
-	vector_for_each(module, &comparison->profiles[!index]->code.modules)
-		map_put(&side.other_files, (uintptr_t)shared(&side, (*module)->hash), *module);
 	profile_metrics_init(&comparison->metrics[index], profile);
 	if (profile_grouping_needs_sources(&comparison->grouping))
 		profile_code_want_sources(&profile->code);
 	error = profile_replay(profile, filter, add_sample, &side);
 	map_deinit(&side.texts);
-	map_deinit(&side.other_files);
+	map_deinit(&side.names);
 	return error;
 }
 
@@ -125,9 +124,7 @@ static void rank(struct profile_comparison *comparison)
 		row->change = profile_change_between(share_of(comparison, row, SIDE_BEFORE),
 						     share_of(comparison, row, SIDE_AFTER));
 	}
-	if (comparison->rows.count)
-		qsort_r(comparison->rows.items, comparison->rows.count,
-			sizeof(*comparison->rows.items), compare_rows, &comparison->grouping);
+	vector_sort_with(&comparison->rows, compare_rows, &comparison->grouping);
 }
 
 /* A thread's id is another in each run, as the directory of a source file may be. */
@@ -137,7 +134,7 @@ static void drop_companions(struct profile_grouping *grouping)
 
 	grouping->count = 0;
 	for (size_t i = 0; i < asked.count; i++)
-		if (profile_grouping_level(&asked, i + 1) == i || asked.columns[i] == COLUMN_DOMAIN)
+		if (profile_grouping_level(&asked, i + 1) == i)
 			grouping->columns[grouping->count++] = asked.columns[i];
 }
 

@@ -72,7 +72,5 @@ void profile_concurrency_settle(struct profile_concurrency *concurrency, uint64_
 		concurrency->groups.items[i].values = pool_key(&concurrency->keys, i);
 		settle(&concurrency->groups.items[i], now);
 	}
-	if (concurrency->groups.count)
-		qsort_r(concurrency->groups.items, concurrency->groups.count,
-			sizeof(*concurrency->groups.items), compare_groups, &concurrency->grouping);
+	vector_sort_with(&concurrency->groups, compare_groups, &concurrency->grouping);
 }

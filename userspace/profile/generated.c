@@ -130,8 +130,7 @@ static int compare_times(const void *first, const void *second)
 
 static void sort(struct entries *entries, int (*compare)(const void *, const void *))
 {
-	if (entries->count)
-		qsort(entries->items, entries->count, sizeof(void *), compare);
+	vector_sort(entries, compare);
 }
 
 static void index_space(struct generated_space *space)

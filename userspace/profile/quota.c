@@ -72,7 +72,6 @@ struct profile_quotas profile_quotas_total(const struct profile_quotas *quotas,
 	}
 	map_for_each(slot, &by_path)
 		vector_push(&totals, *(struct result_quota *)slot->value);
-	if (totals.count)
-		qsort(totals.items, totals.count, sizeof(*totals.items), compare_throttling);
+	vector_sort(&totals, compare_throttling);
 	return totals;
 }

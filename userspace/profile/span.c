@@ -63,9 +63,7 @@ static void settle_marks(struct profile_span *span)
 		mark->time = profile_span_offset(span, mark->time);
 		span->length = MAX(span->length, mark->time);
 	}
-	if (span->marks.count)
-		qsort(span->marks.items, span->marks.count, sizeof(*span->marks.items),
-		      compare_marks);
+	vector_sort(&span->marks, compare_marks);
 }
 
 /* Adding them again in order, over themselves, joins those that overlap. */
@@ -73,8 +71,7 @@ static void settle_pauses(struct profile_span *span)
 {
 	size_t count = span->pauses.count;
 
-	if (count)
-		qsort(span->pauses.items, count, sizeof(*span->pauses.items), compare_ranges);
+	vector_sort(&span->pauses, compare_ranges);
 	span->pauses.count = 0;
 	for (size_t i = 0; i < count; i++) {
 		uint64_t begin = profile_span_offset(span, span->pauses.items[i].begin);

@@ -49,8 +49,7 @@ void profile_tally_rank(struct profile_tally *tally)
 	for (size_t i = 0; i < pool_count(&tally->keys); i++)
 		vector_push(&tally->rows, (struct profile_row){ (void *)pool_key(&tally->keys, i),
 								&tally->counts.items[i * events] });
-	qsort_r(tally->rows.items, tally->rows.count, sizeof(*tally->rows.items), compare_rows,
-		tally);
+	vector_sort_with(&tally->rows, compare_rows, tally);
 }
 
 void profile_tally_drop(struct profile_tally *tally, enum profile_column column)

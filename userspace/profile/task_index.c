@@ -142,9 +142,7 @@ static struct error *find_moments(struct profile *profile)
 	map_for_each(slot, &profile->tasks.threads) {
 		struct timeline *timeline = slot->value;
 
-		if (timeline->moments.count)
-			qsort(timeline->moments.items, timeline->moments.count,
-			      sizeof(struct moment), compare_moments);
+		vector_sort(&timeline->moments, compare_moments);
 	}
 	return error;
 }
@@ -240,8 +238,7 @@ static void build(struct profile *profile)
 
 		if (!timeline->tasks.count)
 			continue;
-		qsort(timeline->tasks.items, timeline->tasks.count, sizeof(struct profile_task),
-		      compare_tasks);
+		vector_sort(&timeline->tasks, compare_tasks);
 		tie_moments(timeline);
 	}
 }

@@ -87,9 +87,7 @@ void profile_task_tally_rank(struct profile_task_tally *tally)
 {
 	for (size_t i = 0; i < tally->rows.count; i++)
 		tally->rows.items[i].values = pool_key(&tally->keys, i);
-	if (tally->rows.count)
-		qsort_r(tally->rows.items, tally->rows.count, sizeof(*tally->rows.items),
-			compare_rows, &tally->grouping);
+	vector_sort_with(&tally->rows, compare_rows, &tally->grouping);
 }
 
 static int compare_slots(const void *a, const void *b)

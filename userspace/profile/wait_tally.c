@@ -73,7 +73,5 @@ void profile_wait_tally_rank(struct profile_wait_tally *tally)
 {
 	for (size_t i = 0; i < tally->rows.count; i++)
 		tally->rows.items[i].values = pool_key(&tally->keys, i);
-	if (tally->rows.count)
-		qsort_r(tally->rows.items, tally->rows.count, sizeof(*tally->rows.items),
-			compare_rows, &tally->grouping);
+	vector_sort_with(&tally->rows, compare_rows, &tally->grouping);
 }

@@ -40,7 +40,7 @@ int calls_fd(const struct calls *calls)
 
 static void ask(struct call_in_hand *call, const char *result)
 {
-	call->fd = MAX(control_dial(result, SECOND), -1);
+	call->fd = control_dial(result, SECOND);
 	if (call->fd >= 0)
 		send(call->fd, call->request.items, call->request.count, MSG_NOSIGNAL);
 }

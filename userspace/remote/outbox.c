@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "remote/outbox.h"
 
+#include "base/scratch.h"
+
 void outbox_deinit(struct outbox *outbox)
 {
 	if (outbox->is_sending)
@@ -32,14 +34,17 @@ bool outbox_advance(struct outbox *outbox, bool has_ended)
 
 void outbox_take_receipt(struct outbox *outbox)
 {
+	struct error *error;
+
 	if (!outbox->is_sending)
 		return;
-	if (!shelf_remove_result(outbox->departure.root) && !outbox->error) {
+	error = scratch_remove(outbox->departure.root);
+	if (error && !outbox->error) {
 		outbox->is_closed = true;
-		outbox->error = error_remedy(error_new("'%s' has arrived, but cannot be removed",
-						       outbox->departure.root),
-					     "remove it by hand");
+		outbox->error = error_remedy(steal(error),
+					     "it has arrived here, so remove it by hand");
 	}
+	error_destroy(error);
 	departure_deinit(&outbox->departure);
 	outbox->is_sending = false;
 }

@@ -118,7 +118,7 @@ static void show_progress(struct reception *reception)
 	const struct arrival *arrival = &reception->arrival;
 	AUTO_FREE char *text = NULL;
 
-	if (!observer->remark || clock_now() - reception->progress_time < PROGRESS_INTERVAL)
+	if (clock_now() - reception->progress_time < PROGRESS_INTERVAL)
 		return;
 	reception->progress_time = clock_now();
 	text = xasprintf("%.1f MB of the result are still to come",

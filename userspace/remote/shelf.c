@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -13,7 +12,6 @@
 
 #define RESULT_NAME "result"
 #define TAKEN_NAME "leaving"
-#define OPEN_DIRECTORIES 4
 
 struct error *shelf_init(struct shelf *shelf, const char *home, const char *id, bool is_new)
 {
@@ -88,19 +86,6 @@ char *shelf_take(const struct shelf *shelf, bool has_ended, const char **suffix)
 	if (path || !has_ended || access(shelf->result, F_OK))
 		return path;
 	return xstrdup(shelf->result);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-	(void)status, (void)kind, (void)place;
-	remove(path);
-	return 0;
-}
-
-bool shelf_remove_result(const char *path)
-{
-	nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-	return access(path, F_OK);
 }
 
 void shelf_remove_if_empty(const struct shelf *shelf)

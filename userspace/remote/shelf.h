@@ -26,9 +26,6 @@ bool shelf_claim(const struct shelf *shelf);
  */
 char *shelf_take(const struct shelf *shelf, bool has_ended, const char **suffix);
 
-/* Removes the result at @path, which came from shelf_take(). Returns whether it is gone. */
-bool shelf_remove_result(const char *path);
-
 /* Removes the shelf itself, unless a result is left on it. */
 void shelf_remove_if_empty(const struct shelf *shelf);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/text.h"
 #include "report/annotate.h"
 #include "report/summary.h"
 
@@ -29,23 +30,14 @@ static void add_samples(struct text_table *table, const struct profile_cost *cos
 	text_table_add_cell(table, "%s", cost->samples ? number_grouped(cost->samples).text : "");
 }
 
-static char *without_tabs(const char *text)
-{
-	struct buffer line = {};
-
-	for (; *text; text++)
-		buffer_append(&line, *text == '\t' ? "    " : text,
-			      *text == '\t' ? TAB_WIDTH - line.count % TAB_WIDTH : 1);
-	buffer_string(&line, "");
-	return (char *)line.items;
-}
-
 static void add_line(struct text_table *table, const struct profile_listing *listing,
 		     const struct profile_line *line, const struct source_text *text)
 {
-	AUTO_FREE char *source = without_tabs(line->number && line->number <= text->lines.count ?
-						      text->lines.items[line->number - 1] :
-						      "");
+	AUTO_FREE char *source = text_expand_tabs(line->number && line->number <=
+									  text->lines.count ?
+							  text->lines.items[line->number - 1] :
+							  "",
+						  TAB_WIDTH);
 
 	add_share(table, &line->total, listing);
 	add_share(table, &line->self, listing);

@@ -149,8 +149,7 @@ size_t callstacks_write(struct stack_view *view)
 		if (!profile_cost_is_zero(&node->self))
 			vector_push(&leaves, node);
 	count = leaves.count;
-	if (count)
-		qsort(leaves.items, count, sizeof(void *), compare_leaves);
+	vector_sort(&leaves, compare_leaves);
 	write_stack(view, view->tree.nodes.items);
 	for (size_t i = 0; i < MIN(count, limit); i++)
 		write_stack(view, leaves.items[i]);

@@ -20,24 +20,13 @@ static void put_costs(struct sheet *sheet, const struct profile_comparison *comp
 	}
 }
 
-static bool is_function(enum profile_column column)
-{
-	return column == COLUMN_FUNCTION || column == COLUMN_SOURCE_FUNCTION;
-}
-
-/* Text has the functions last, where a long one pushes nothing aside. */
 static void put_groups(struct sheet *sheet, const struct profile_grouping *grouping,
 		       const struct profile_value *values)
 {
-	for (int late = 0; late < 2; late++) {
-		for (size_t i = 0; i < grouping->count; i++) {
-			enum profile_column column = grouping->columns[i];
+	unsigned int late = sheet->format == REPORT_TEXT ? SHEET_LONG_COLUMNS : 0;
 
-			if (late == (sheet->format == REPORT_TEXT && is_function(column)))
-				sheet_groups(sheet, &(struct profile_grouping){ { column }, 1 }, 0,
-					     values ? &values[i] : NULL, values != NULL);
-		}
-	}
+	sheet_groups_in(sheet, grouping, values, ~late);
+	sheet_groups_in(sheet, grouping, values, late);
 }
 
 static void write_row(struct sheet *sheet, const struct profile_comparison *comparison,

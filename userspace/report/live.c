@@ -206,9 +206,7 @@ static void make_rows(struct live *live)
 	count_steps(&counter);
 	pool_deinit(&counter.keys);
 	vector_deinit(&counter.chain);
-	if (live->rows.count)
-		qsort_r(live->rows.items, live->rows.count, sizeof(*live->rows.items), compare_rows,
-			live);
+	vector_sort_with(&live->rows, compare_rows, live);
 	live->selected = 0;
 	for (size_t i = 0; i < live->rows.count; i++)
 		if (!compare_keys(&live->rows.items[i].key, &last_view(live)->selected))

@@ -5,8 +5,6 @@
 
 #include "base/memory.h"
 
-#define NUMBER_MAX_DECIMALS 9
-
 /* Returned by value, so that `number_whole(n).text` can be an argument. */
 struct number {
 	char text[64];
@@ -15,7 +13,7 @@ struct number {
 struct number number_whole(uint64_t value); /* 1234567 */
 struct number number_grouped(uint64_t value); /* 1,234,567 */
 
-/* @value, which is from 0 to 1e30, with a point and 1 to NUMBER_MAX_DECIMALS digits after it. */
+/* @value, which is from 0 to 1e30, with a point and 1 to 9 digits after it. */
 struct number number_fixed(double value, int decimals);
 
 /* Nanoseconds as seconds. */

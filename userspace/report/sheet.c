@@ -281,3 +281,13 @@ void sheet_end_row(struct sheet *sheet)
 	sheet->count += sheet->has_titles;
 	sheet->has_titles = true;
 }
+
+void sheet_groups_in(struct sheet *sheet, const struct profile_grouping *grouping,
+		     const struct profile_value *values, unsigned int columns)
+{
+	for (size_t i = 0; i < grouping->count; i++)
+		if (columns & 1U << grouping->columns[i])
+			sheet_groups(sheet,
+				     &(struct profile_grouping){ { grouping->columns[i] }, 1 }, 0,
+				     values ? &values[i] : NULL, !!values);
+}

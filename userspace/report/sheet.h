@@ -54,6 +54,14 @@ void sheet_set_style(struct sheet *sheet, enum text_style style);
 void sheet_groups(struct sheet *sheet, const struct profile_grouping *grouping, size_t first,
 		  const struct profile_value *values, size_t count);
 
+/* Text has these last, where a long value pushes nothing aside. */
+#define SHEET_LONG_COLUMNS \
+	(1U << COLUMN_FUNCTION | 1U << COLUMN_SOURCE_FUNCTION | 1U << COLUMN_SOURCE_FILE)
+
+/* Those columns of @grouping that have a bit in @columns. Without @values they are empty. */
+void sheet_groups_in(struct sheet *sheet, const struct profile_grouping *grouping,
+		     const struct profile_value *values, unsigned int columns);
+
 /* Samples, time and the share of @whole, with titles such as "Self Time". @cost may be NULL. */
 void sheet_cost(struct sheet *sheet, const char *name, const struct profile_cost *cost,
 		uint64_t whole);

@@ -28,8 +28,7 @@ void summary_list_unnamed(const struct profile *profile, struct unnamed_modules 
 	vector_for_each(module, &profile->code.modules)
 		if (unnamed_samples(*module))
 			vector_push(modules, *module);
-	if (modules->count)
-		qsort(modules->items, modules->count, sizeof(void *), compare_unnamed);
+	vector_sort(modules, compare_unnamed);
 }
 
 void summary_write_heading(const struct profile *profile, FILE *out)

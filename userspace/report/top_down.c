@@ -103,7 +103,7 @@ static const struct profile_node *last_within_limit(const struct stack_view *vie
 		if (limit && is_row(view, node))
 			vector_push(&rows, node);
 	if (rows.count > limit) {
-		qsort(rows.items, rows.count, sizeof(void *), compare_nodes);
+		vector_sort(&rows, compare_nodes);
 		last = rows.items[limit - 1];
 	}
 	vector_deinit(&rows);

@@ -89,17 +89,6 @@ static bool has_column(const struct profile_grouping *grouping, enum profile_col
 	return false;
 }
 
-/* Those of the row's grouping columns that are in the set @columns. */
-static void put_groups(struct sheet *sheet, const struct profile_grouping *grouping,
-		       const struct profile_wait_row *row, unsigned int columns)
-{
-	for (size_t i = 0; i < grouping->count; i++)
-		if (columns & 1U << grouping->columns[i])
-			sheet_groups(sheet,
-				     &(struct profile_grouping){ { grouping->columns[i] }, 1 }, 0,
-				     row->values ? &row->values[i] : NULL, !!row->values);
-}
-
 static void put_waker(struct sheet *sheet, const struct profile_grouping *grouping,
 		      const struct profile_wait_row *row)
 {
@@ -130,19 +119,18 @@ static void write_frames(struct sheet *sheet, const char *stack)
 static void write_row(struct sheet *sheet, const struct profile_grouping *grouping,
 		      const struct profile_wait_row *row)
 {
-	const unsigned int long_ones = 1U << COLUMN_FUNCTION | 1U << COLUMN_SOURCE_FUNCTION |
-				       1U << COLUMN_SOURCE_FILE;
 	bool by_stack = has_column(grouping, COLUMN_STACK);
 
 	if (sheet->format == REPORT_TEXT) {
 		put_figures(sheet, &row->sum);
-		put_groups(sheet, grouping, row, ~(long_ones | 1U << COLUMN_STACK));
+		sheet_groups_in(sheet, grouping, row->values,
+				~(SHEET_LONG_COLUMNS | 1U << COLUMN_STACK));
 		put_waker(sheet, grouping, row);
-		put_groups(sheet, grouping, row, long_ones);
+		sheet_groups_in(sheet, grouping, row->values, SHEET_LONG_COLUMNS);
 		if (by_stack && row->values)
 			write_frames(sheet, row->stack.value.text ?: "[no stack]");
 	} else {
-		put_groups(sheet, grouping, row, ~0U);
+		sheet_groups_in(sheet, grouping, row->values, ~0U);
 		put_figures(sheet, &row->sum);
 		put_waker(sheet, grouping, row);
 		if (!by_stack)

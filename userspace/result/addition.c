@@ -94,14 +94,13 @@ static struct error *publish(const struct result_directory *directory)
 
 struct error *result_addition_commit(const struct result_directory *directory,
 				     const struct result_reader *reader,
-				     const struct result_content *contents, size_t count)
+				     const struct result_content *content)
 {
 	struct result_writer writer;
 	struct error *error;
 
 	result_writer_init_beside(&writer, directory, &reader->run_record, PARTIAL_NAME);
-	for (size_t i = 0; i < count; i++)
-		result_add_content(&writer, &contents[i]);
+	result_add_content(&writer, content);
 	error = result_writer_flush(&writer) ? publish(directory) : steal(writer.error);
 	result_writer_deinit(&writer);
 	unlinkat(directory->segments, PARTIAL_NAME, 0);

@@ -20,10 +20,9 @@ MUST_CHECK struct error *result_addition_init(struct result_directory *directory
 MUST_CHECK struct error *result_addition_store(const struct result_directory *directory, int fd,
 					       char hash[RESULT_HASH_LENGTH + 1]);
 
-/* Adds a segment that holds @contents. */
+/* Adds a segment that holds @content. */
 MUST_CHECK struct error *result_addition_commit(const struct result_directory *directory,
 						const struct result_reader *reader,
-						const struct result_content *contents,
-						size_t count);
+						const struct result_content *content);
 
 #endif

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "result/directory.h"
+#include "result/store.h"
 
 #define VERSION_FILE_LIMIT 256
 #define MAX_FILE_SIZE (INT64_C(64) << 30)
@@ -59,16 +60,14 @@ static bool has_hash(int fd, const char *hash)
 	AUTO_FREE uint8_t *block = xcalloc(HASH_BLOCK_SIZE, 1);
 	XXH3_state_t *hasher = XXH3_createState();
 	char found[RESULT_HASH_LENGTH + 1];
-	XXH128_hash_t digest;
 	ssize_t got;
 
 	if (XXH3_128bits_reset(hasher) != XXH_OK)
 		abort();
 	for (off_t at = 0; (got = pread(fd, block, HASH_BLOCK_SIZE, at)) > 0; at += got)
 		XXH3_128bits_update(hasher, block, got);
-	digest = XXH3_128bits_digest(hasher);
+	result_name_file(XXH3_128bits_digest(hasher), found);
 	XXH3_freeState(hasher);
-	snprintf(found, sizeof(found), "%016" PRIx64 "%016" PRIx64, digest.high64, digest.low64);
 	return !strcmp(found, hash);
 }
 
@@ -88,7 +87,7 @@ static int compare_segments(const void *a, const void *b)
 
 	if (first->added != second->added)
 		return first->added - second->added;
-	return (first->number > second->number) - (first->number < second->number);
+	return ORDER(first->number, second->number);
 }
 
 static void add_segment(struct result_reader *reader, const char *name)
@@ -116,9 +115,7 @@ static struct error *list_segments(struct result_reader *reader)
 	for (struct dirent *entry; (entry = readdir(listing));)
 		add_segment(reader, entry->d_name);
 	closedir(listing);
-	if (reader->list.count)
-		qsort(reader->list.items, reader->list.count, sizeof(*reader->list.items),
-		      compare_segments);
+	vector_sort(&reader->list, compare_segments);
 	for (size_t i = 1; i < reader->list.count && !reader->list.items[i].added; i++)
 		reader->damaged |= reader->list.items[i].number != reader->list.items[0].number + i;
 	return NULL;

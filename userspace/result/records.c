@@ -23,19 +23,9 @@ struct reading {
 			(reading)->visitor->callback((reading)->context, __VA_ARGS__); \
 	} while (0)
 
-static uint64_t take_below(struct cursor *in, uint64_t bound)
-{
-	uint64_t value = cursor_varint(in);
-
-	if (likely(value < bound))
-		return value;
-	cursor_bytes(in, SIZE_MAX);
-	return 0;
-}
-
 static uint32_t take_u32(struct cursor *in)
 {
-	return take_below(in, UINT64_C(1) << 32);
+	return cursor_below(in, UINT64_C(1) << 32);
 }
 
 static const char *take_text(struct cursor *in)
@@ -57,10 +47,10 @@ static bool decode_run(struct cursor in, struct result_run *run)
 		*texts[i] = take_text(&in);
 	run->emulated = cursor_varint(&in);
 	run->cpu_count = take_u32(&in);
-	run->nominal_frequency = take_below(&in, RESULT_MAX_COUNT);
+	run->nominal_frequency = cursor_below(&in, RESULT_MAX_COUNT);
 	run->start_time = cursor_varint(&in);
 	run->start_date = cursor_varint(&in);
-	run->event_count = take_below(&in, RESULT_MAX_EVENTS + 1);
+	run->event_count = cursor_below(&in, RESULT_MAX_EVENTS + 1);
 	for (size_t i = 0; i < run->event_count; i++) {
 		run->events[i].name = take_text(&in);
 		run->events[i].role = take_text(&in);
@@ -137,7 +127,7 @@ static void take_lines(struct cursor *in, struct result_line *lines, size_t coun
 
 	for (size_t i = 0; i < count && !in->failed; i++) {
 		uint32_t offset = take_u32(in);
-		uint64_t line = take_below(in, UINT64_C(2) << 32);
+		uint64_t line = cursor_below(in, UINT64_C(2) << 32);
 
 		file = line % 2 ? take_text(in) : file;
 		lines[i] = (struct result_line){ offset, line / 2, file };
@@ -151,15 +141,15 @@ static void read_code(struct reading *reading, struct cursor *in)
 
 	if (!reading->visitor->code)
 		return;
-	code.start = take_below(in, UINT64_C(1) << 63);
-	code.size = take_below(in, UINT64_C(1) << 63);
+	code.start = cursor_below(in, UINT64_C(1) << 63);
+	code.size = cursor_below(in, UINT64_C(1) << 63);
 	code.module = take_u32(in);
 	code.number = cursor_varint(in);
 	code.time = cursor_varint(in);
 	code.doubt = cursor_varint(in);
 	code.flags = take_u32(in);
 	code.name = take_text(in);
-	code.line_count = take_below(in, MIN(in->left, RESULT_MAX_LINES) + 1);
+	code.line_count = cursor_below(in, MIN(in->left, RESULT_MAX_LINES) + 1);
 	code.lines = lines = xcalloc(code.line_count, sizeof(*lines));
 	take_lines(in, lines, code.line_count);
 	in->failed |= code.doubt > code.time;
@@ -176,7 +166,7 @@ static void read_stack(struct reading *reading, struct cursor *in)
 	number = take_u32(in);
 	stack.callers = take_u32(in) - 1;
 	stack.end = take_u32(in);
-	stack.depth = take_below(in, RESULT_MAX_STACK_DEPTH + 1);
+	stack.depth = cursor_below(in, RESULT_MAX_STACK_DEPTH + 1);
 	in->failed |= !stack.depth;
 	vector_reserve(&reading->frames, stack.depth);
 	for (size_t i = 0; i < stack.depth && !in->failed; i++) {
@@ -193,10 +183,11 @@ static void read_samples(struct reading *reading, struct cursor *in)
 	struct result_sample sample = {};
 
 	while (in->left && reading->visitor->sample) {
-		uint64_t step = cursor_varint(in);
-		uint64_t source = take_below(in, UINT64_C(2) * RESULT_MAX_CPUS * RESULT_MAX_EVENTS);
+		uint64_t step = cursor_step(in);
+		uint64_t source = cursor_below(in,
+					       UINT64_C(2) * RESULT_MAX_CPUS * RESULT_MAX_EVENTS);
 
-		sample.time += (step >> 1) ^ -(step & 1);
+		sample.time += step;
 		sample.cpu = source / 2 / RESULT_MAX_EVENTS;
 		sample.event = source / 2 % RESULT_MAX_EVENTS;
 		sample.thread = take_u32(in);
@@ -224,10 +215,10 @@ static void take_wait(struct cursor *in, struct result_switch *event)
 static void read_switches(struct reading *reading, struct cursor *in)
 {
 	for (uint64_t time = 0; in->left && !in->failed && reading->visitor->switched;) {
-		uint64_t step = cursor_varint(in);
-		uint64_t subject = take_below(in, (uint64_t)RESULT_SWITCH_KINDS << 32);
+		uint64_t step = cursor_step(in);
+		uint64_t subject = cursor_below(in, (uint64_t)RESULT_SWITCH_KINDS << 32);
 		struct result_switch event = {
-			.time = time += (step >> 1) ^ -(step & 1),
+			.time = time += step,
 			.kind = subject % RESULT_SWITCH_KINDS,
 			.thread = subject / RESULT_SWITCH_KINDS,
 			.stack = RESULT_NO_STACK,
@@ -261,10 +252,10 @@ static void read_label(struct reading *reading, struct cursor *in)
 static void read_tasks(struct reading *reading, struct cursor *in)
 {
 	for (uint64_t time = 0; in->left && !in->failed && reading->visitor->task;) {
-		uint64_t step = cursor_varint(in), bits;
-		struct result_task task = { .begin = time += (step >> 1) ^ -(step & 1) };
+		uint64_t step = cursor_step(in), bits;
+		struct result_task task = { .begin = time += step };
 
-		task.end = task.begin + take_below(in, RESULT_MAX_COUNT);
+		task.end = task.begin + cursor_below(in, RESULT_MAX_COUNT);
 		task.thread = take_u32(in);
 		task.label = take_u32(in);
 		task.flags = take_u32(in);
@@ -278,7 +269,7 @@ static void read_tasks(struct reading *reading, struct cursor *in)
 
 static void read_roll_call(struct reading *reading, struct cursor *in)
 {
-	uint64_t lost = take_below(in, RESULT_MAX_COUNT);
+	uint64_t lost = cursor_below(in, RESULT_MAX_COUNT);
 
 	VISIT(reading, in, roll_call, lost);
 }
@@ -304,14 +295,14 @@ static void read_books(struct reading *reading, struct cursor *in)
 			       &books.frequency };
 
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
-		*counts[i] = take_below(in, RESULT_MAX_COUNT);
+		*counts[i] = cursor_below(in, RESULT_MAX_COUNT);
 	if (!in->failed)
 		reading->outcome->books = books;
 }
 
 static void read_window(struct reading *reading, struct cursor *in)
 {
-	struct result_window window = { .length = take_below(in, RESULT_MAX_COUNT) };
+	struct result_window window = { .length = cursor_below(in, RESULT_MAX_COUNT) };
 	struct result_books *books = &window.before;
 	uint64_t *counts[] = { &books->taken,	 &books->stored,    &books->lost,
 			       &books->filtered, &books->throttled, &books->sideband_lost };
@@ -319,7 +310,7 @@ static void read_window(struct reading *reading, struct cursor *in)
 	window.date = cursor_varint(in);
 	books->time = cursor_varint(in);
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
-		*counts[i] = take_below(in, RESULT_MAX_COUNT);
+		*counts[i] = cursor_below(in, RESULT_MAX_COUNT);
 	if (!in->failed && window.length && !reading->outcome->window.length)
 		reading->outcome->window = window;
 }
@@ -331,7 +322,7 @@ static void read_quota(struct reading *reading, struct cursor *in)
 			       &quota.throttled_periods, &quota.throttled_time };
 
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
-		*counts[i] = take_below(in, RESULT_MAX_COUNT);
+		*counts[i] = cursor_below(in, RESULT_MAX_COUNT);
 	quota.path = take_text(in);
 	quota.container_name = take_text(in);
 	in->failed |= !quota.period;
@@ -340,9 +331,9 @@ static void read_quota(struct reading *reading, struct cursor *in)
 
 static void read_share(struct reading *reading, struct cursor *in)
 {
-	struct result_share share = { .cpu = take_below(in, RESULT_MAX_CPUS) };
+	struct result_share share = { .cpu = cursor_below(in, RESULT_MAX_CPUS) };
 
-	share.event = take_below(in, reading->reader->run.event_count);
+	share.event = cursor_below(in, reading->reader->run.event_count);
 	share.enabled_time = cursor_varint(in);
 	share.counting_time = cursor_varint(in);
 	VISIT(reading, in, share, &share);

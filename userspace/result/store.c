@@ -35,16 +35,19 @@ void result_upload_append(struct result_upload *upload, const void *bytes, size_
 	upload->failure = -file_write_all(upload->fd, bytes, size);
 }
 
+void result_name_file(XXH128_hash_t digest, char hash[RESULT_HASH_LENGTH + 1])
+{
+	snprintf(hash, RESULT_HASH_LENGTH + 1, "%016" PRIx64 "%016" PRIx64, digest.high64,
+		 digest.low64);
+}
+
 int result_upload_commit(struct result_upload *upload, char hash[RESULT_HASH_LENGTH + 1])
 {
 	int files = upload->directory->files;
-	XXH128_hash_t digest;
 
 	if (upload->failure)
 		return upload->failure;
-	digest = XXH3_128bits_digest(upload->hasher);
-	snprintf(hash, RESULT_HASH_LENGTH + 1, "%016" PRIx64 "%016" PRIx64, digest.high64,
-		 digest.low64);
+	result_name_file(XXH3_128bits_digest(upload->hasher), hash);
 	return renameat(files, upload->temporary, files, hash) ? errno : 0;
 }
 

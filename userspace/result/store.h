@@ -17,6 +17,9 @@ struct result_upload {
 	int failure; /* the first errno, or 0 */
 };
 
+/* The name of a file with that @digest. */
+void result_name_file(XXH128_hash_t digest, char hash[RESULT_HASH_LENGTH + 1]);
+
 /* One process has at most one upload at a time. */
 void result_upload_init(struct result_upload *upload, const struct result_directory *directory);
 

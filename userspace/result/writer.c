@@ -339,14 +339,12 @@ void result_add_share(struct result_writer *writer, const struct result_share *s
 
 void result_add_switch(struct result_writer *writer, const struct result_switch *event)
 {
-	int64_t step = (int64_t)(event->time - writer->last_switch_time);
 	uint64_t thread = event->kind == RESULT_SWITCH_GAP ? 0 : event->thread;
 	struct buffer *batch = &writer->switches;
 	uint8_t *out;
 
 	vector_reserve(batch, SWITCH_MAX_SIZE);
-	out = varint_encode(batch->items + batch->count,
-			    ((uint64_t)step << 1) ^ (uint64_t)(step >> 63));
+	out = step_encode(batch->items + batch->count, writer->last_switch_time, event->time);
 	out = varint_encode(out, thread * RESULT_SWITCH_KINDS + event->kind);
 	if (result_switch_has_cause(event->kind)) {
 		out = varint_encode(out, event->cause * 2 + !!event->object);
@@ -376,14 +374,12 @@ uint32_t result_add_label(struct result_writer *writer, const struct result_labe
 
 void result_add_task(struct result_writer *writer, const struct result_task *task)
 {
-	int64_t step = (int64_t)(task->begin - writer->last_task_time);
 	struct buffer *batch = &writer->tasks;
 	uint64_t bits;
 	uint8_t *out;
 
 	vector_reserve(batch, TASK_MAX_SIZE);
-	out = varint_encode(batch->items + batch->count,
-			    ((uint64_t)step << 1) ^ (uint64_t)(step >> 63));
+	out = step_encode(batch->items + batch->count, writer->last_task_time, task->begin);
 	out = varint_encode(out, task->end - task->begin);
 	out = varint_encode(varint_encode(out, task->thread), task->label);
 	out = varint_encode(varint_encode(out, task->flags), task->place);

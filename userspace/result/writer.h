@@ -114,11 +114,10 @@ bool result_writer_flush(struct result_writer *writer);
 static inline void result_add_sample(struct result_writer *writer,
 				     const struct result_sample *sample)
 {
-	int64_t step = (int64_t)(sample->time - writer->last_time);
 	bool new_weight = sample->weight != writer->last_weights[sample->event];
 	uint8_t *out = writer->batch_end;
 
-	out = varint_encode(out, ((uint64_t)step << 1) ^ (uint64_t)(step >> 63));
+	out = step_encode(out, writer->last_time, sample->time);
 	out = varint_encode(out,
 			    (sample->cpu * RESULT_MAX_EVENTS + sample->event) * 2 + new_weight);
 	out = varint_encode(out, sample->thread);

@@ -20,40 +20,21 @@ struct machine {
 	bool discarded; /* this sequence */
 };
 
-static uint64_t take_fixed(struct cursor *in, size_t size)
-{
-	uint64_t value = 0;
-
-	cursor_copy(in, &value, MIN(size, sizeof(value)));
-	return value;
-}
-
-static uint64_t take_signed(struct cursor *in)
-{
-	size_t before = in->left;
-	uint64_t value = cursor_varint(in);
-	size_t bits = 7 * (before - in->left);
-
-	if (bits && bits < 64 && value >> (bits - 1))
-		value |= UINT64_MAX << bits;
-	return value;
-}
-
 static bool read_header(struct machine *machine, struct cursor bytes)
 {
 	uint32_t length = cursor_u32(&bytes);
 	bool wide = length == UINT32_MAX;
 	struct cursor unit = cursor_take(&bytes, wide ? cursor_u64(&bytes) : length), header;
-	uint64_t version = take_fixed(&unit, 2);
+	uint64_t version = cursor_fixed(&unit, 2);
 
 	cursor_bytes(&unit, version >= 5 ? 2 : 0); /* the sizes of addresses and segments */
-	header = cursor_take(&unit, take_fixed(&unit, wide ? 8 : 4));
+	header = cursor_take(&unit, cursor_fixed(&unit, wide ? 8 : 4));
 	machine->program = unit;
-	machine->instruction_size = take_fixed(&header, 1);
+	machine->instruction_size = cursor_fixed(&header, 1);
 	cursor_bytes(&header, version >= 4 ? 2 : 1); /* about long instructions and statements */
-	machine->line_base = (int8_t)take_fixed(&header, 1);
-	machine->line_range = take_fixed(&header, 1);
-	machine->opcode_base = take_fixed(&header, 1);
+	machine->line_base = (int8_t)cursor_fixed(&header, 1);
+	machine->line_range = cursor_fixed(&header, 1);
+	machine->opcode_base = cursor_fixed(&header, 1);
 	machine->operand_counts = cursor_bytes(&header, machine->opcode_base - 1);
 	return !header.failed && version >= 2 && version <= 5 && machine->line_range;
 }
@@ -90,10 +71,10 @@ static void run_special(struct machine *machine, unsigned int step)
 static void run_extended(struct machine *machine)
 {
 	struct cursor in = cursor_take(&machine->program, cursor_varint(&machine->program));
-	uint8_t opcode = take_fixed(&in, 1);
+	uint8_t opcode = cursor_fixed(&in, 1);
 
 	if (opcode == DW_LNE_set_address) {
-		machine->row.start = take_fixed(&in, in.left);
+		machine->row.start = cursor_fixed(&in, in.left);
 	} else if (opcode == DW_LNE_end_sequence) {
 		add_row(machine);
 		start_sequence(machine);
@@ -112,7 +93,7 @@ static void run_standard(struct machine *machine, uint8_t opcode)
 		advance(machine, cursor_varint(in));
 		break;
 	case DW_LNS_advance_line:
-		machine->row.line += take_signed(in);
+		machine->row.line += cursor_signed_varint(in);
 		break;
 	case DW_LNS_set_file:
 		machine->row.file = cursor_varint(in);
@@ -121,7 +102,7 @@ static void run_standard(struct machine *machine, uint8_t opcode)
 		advance(machine, (LAST_OPCODE - machine->opcode_base) / machine->line_range);
 		break;
 	case DW_LNS_fixed_advance_pc:
-		machine->row.start += take_fixed(in, 2);
+		machine->row.start += cursor_fixed(in, 2);
 		break;
 	default:
 		for (size_t i = 0; i < machine->operand_counts[opcode - 1]; i++)
@@ -137,7 +118,7 @@ void symbol_lines_visit(struct cursor bytes, symbol_line_visitor *visit, void *c
 		return;
 	start_sequence(&machine);
 	while (machine.program.left) {
-		uint8_t opcode = take_fixed(&machine.program, 1);
+		uint8_t opcode = cursor_fixed(&machine.program, 1);
 
 		if (opcode >= machine.opcode_base)
 			run_special(&machine, opcode - machine.opcode_base);

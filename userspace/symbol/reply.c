@@ -88,7 +88,7 @@ static int compare_points(const void *first, const void *second)
 {
 	const struct point *a = first, *b = second;
 
-	return (a->address > b->address) - (a->address < b->address);
+	return ORDER(a->address, b->address);
 }
 
 static void list_points(struct replier *replier)
@@ -101,7 +101,7 @@ static void list_points(struct replier *replier)
 				      &point.address))
 			vector_push(&replier->points, point);
 	}
-	qsort(replier->points.items, replier->points.count, sizeof(struct point), compare_points);
+	vector_sort(&replier->points, compare_points);
 }
 
 /* A file of shared DWARF is the one that loads nothing. */

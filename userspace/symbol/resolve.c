@@ -8,19 +8,9 @@
 #define TIME_LIMIT (30 * SECOND)
 #define TIME_PER_OFFSET (MILLISECOND / 10)
 
-static uint64_t take_below(struct cursor *in, uint64_t bound)
-{
-	uint64_t value = cursor_varint(in);
-
-	if (value < bound)
-		return value;
-	cursor_bytes(in, SIZE_MAX);
-	return 0;
-}
-
 static symbol_text take_text(struct symbol_answer *answer, struct cursor *in)
 {
-	symbol_text number = take_below(in, answer->texts.count + 1);
+	symbol_text number = cursor_below(in, answer->texts.count + 1);
 
 	if (number == answer->texts.count)
 		vector_push(&answer->texts, cursor_string(in));
@@ -37,7 +27,7 @@ static void take_location(struct symbol_answer *answer, struct cursor *in)
 
 static void take_chain(struct symbol_answer *answer, struct cursor *in, uint32_t depth)
 {
-	size_t number = take_below(in, answer->locations.count);
+	size_t number = cursor_below(in, answer->locations.count);
 
 	if (in->failed)
 		return;
@@ -62,7 +52,7 @@ static bool decode(struct symbol_answer *answer, size_t count)
 	vector_push(&answer->texts, "");
 	for (size_t i = 0; i < count && !in.failed; i++)
 		take_location(answer, &in);
-	for (uint32_t depth; (depth = take_below(&in, UINT16_MAX));)
+	for (uint32_t depth; (depth = cursor_below(&in, UINT16_MAX));)
 		take_chain(answer, &in, depth);
 	note = cursor_string(&in);
 	answer->note = *note ? xstrdup(note) : NULL;

@@ -119,10 +119,7 @@ static void advance(struct machine *machine, uint64_t size)
 
 static void advance_by_operand(struct machine *machine, size_t size)
 {
-	uint64_t units = 0;
-
-	cursor_copy(&machine->in, &units, size);
-	advance(machine, units * machine->frame->common->code_alignment);
+	advance(machine, cursor_fixed(&machine->in, size) * machine->frame->common->code_alignment);
 }
 
 static void set_location(struct machine *machine)

@@ -49,9 +49,7 @@ static void add_frames(struct unwind_draft *draft, struct object_frames *frames)
 	struct entries entries = { draft };
 
 	object_frames_visit(frames, add_entry, &entries);
-	if (entries.all.count)
-		qsort(entries.all.items, entries.all.count, sizeof(struct entry),
-		      unwind_compare_spans);
+	vector_sort(&entries.all, unwind_compare_spans);
 	vector_for_each(entry, &entries.all) {
 		if (entry + 1 < entries.all.items + entries.all.count)
 			entry->span.end = MIN(entry->span.end, entry[1].span.start);

@@ -38,9 +38,7 @@ int unwind_compare_spans(const void *left, const void *right)
 {
 	const struct unwind_span *a = left, *b = right;
 
-	if (a->start == b->start)
-		return (a->end > b->end) - (a->end < b->end);
-	return a->start > b->start ? 1 : -1;
+	return ORDER(a->start, b->start) ?: ORDER(a->end, b->end);
 }
 
 static void add_segment(struct unwind_draft *draft, GElf_Phdr load)
@@ -57,8 +55,7 @@ static void add_segment(struct unwind_draft *draft, GElf_Phdr load)
 			return;
 	vector_push(&draft->segments,
 		    (struct unwind_segment){ span, load.p_vaddr + (span.start - load.p_offset) });
-	qsort(draft->segments.items, draft->segments.count, sizeof(*draft->segments.items),
-	      unwind_compare_spans);
+	vector_sort(&draft->segments, unwind_compare_spans);
 }
 
 void unwind_draft_init(struct unwind_draft *draft, const struct object *object)
@@ -173,8 +170,7 @@ static void tidy(struct unwind_pieces *pieces)
 
 	for (size_t i = 1; i < pieces->count; i++)
 		if (pieces->items[i].span.start < pieces->items[i - 1].span.start) {
-			qsort(pieces->items, pieces->count, sizeof(*pieces->items),
-			      unwind_compare_spans);
+			vector_sort(pieces, unwind_compare_spans);
 			break;
 		}
 	for (size_t i = 0; i < pieces->count; i++) {

@@ -73,10 +73,7 @@ static inline struct cursor unwind_draft_code(const struct unwind_draft *draft, 
 static inline struct cursor unwind_draft_code_from(const struct unwind_draft *draft,
 						   uint32_t offset)
 {
-	struct cursor code = draft->object->bytes;
-
-	cursor_bytes(&code, offset);
-	return code;
+	return cursor_from(draft->object->bytes, offset);
 }
 
 /* Moves *@offset on to where @bytes are next found before @end. False if they are not. */

@@ -55,36 +55,13 @@ static void sink(struct machine *machine, size_t count)
 	*place = top;
 }
 
-static uint64_t extend_sign(uint64_t value, size_t bits)
-{
-	uint64_t sign = bits && bits < 64 ? 1ULL << (bits - 1) : 0;
-
-	return (value ^ sign) - sign;
-}
-
-static uint64_t operand(struct machine *machine, size_t size)
-{
-	uint64_t value = 0;
-
-	cursor_copy(&machine->rest, &value, size);
-	return value;
-}
-
-static uint64_t signed_varint(struct machine *machine)
-{
-	size_t left = machine->rest.left;
-	uint64_t value = cursor_varint(&machine->rest);
-
-	return extend_sign(value, 7 * (left - machine->rest.left));
-}
-
 /* DW_OP_const1u to DW_OP_const8s come in pairs of one size. */
 static uint64_t constant(struct machine *machine, unsigned int index)
 {
 	size_t size = 1U << index / 2;
-	uint64_t value = operand(machine, size);
+	uint64_t value = cursor_fixed(&machine->rest, size);
 
-	return index % 2 ? extend_sign(value, 8 * size) : value;
+	return index % 2 ? (uint64_t)extend_sign(value, 8 * size) : value;
 }
 
 static uint64_t register_plus_offset(struct machine *machine, uint64_t number)
@@ -92,7 +69,7 @@ static uint64_t register_plus_offset(struct machine *machine, uint64_t number)
 	uint64_t value = 0;
 
 	note(machine, unwind_register(machine->state, number, &value));
-	return value + signed_varint(machine);
+	return value + cursor_signed_varint(&machine->rest);
 }
 
 static uint64_t load(struct machine *machine, size_t size)
@@ -107,7 +84,7 @@ static uint64_t load(struct machine *machine, size_t size)
 
 static void branch(struct machine *machine, bool taken)
 {
-	uint64_t distance = extend_sign(operand(machine, 2), 16);
+	uint64_t distance = cursor_signed_fixed(&machine->rest, 2);
 	uint64_t target = machine->whole.left - machine->rest.left + distance;
 
 	if (!taken || machine->rest.failed)
@@ -183,7 +160,7 @@ static uint64_t result_of(struct machine *machine, uint8_t operation)
 	case DW_OP_constu:
 		return cursor_varint(&machine->rest);
 	case DW_OP_consts:
-		return signed_varint(machine);
+		return cursor_signed_varint(&machine->rest);
 	case DW_OP_breg0 ... DW_OP_breg31:
 		return register_plus_offset(machine, operation - DW_OP_breg0);
 	case DW_OP_bregx:
@@ -193,11 +170,11 @@ static uint64_t result_of(struct machine *machine, uint8_t operation)
 	case DW_OP_over:
 		return pick(machine, 1);
 	case DW_OP_pick:
-		return pick(machine, operand(machine, 1));
+		return pick(machine, cursor_fixed(&machine->rest, 1));
 	case DW_OP_deref:
 		return load(machine, sizeof(value));
 	case DW_OP_deref_size:
-		return load(machine, operand(machine, 1));
+		return load(machine, cursor_fixed(&machine->rest, 1));
 	case DW_OP_plus_uconst:
 		return pop(machine) + cursor_varint(&machine->rest);
 	case DW_OP_neg:
@@ -233,7 +210,7 @@ enum sampdrv_stack_end unwind_evaluate(const struct unwind_state *state, struct 
 	if (cfa)
 		push(&machine, *cfa);
 	for (int i = 0; i < UNWIND_MAX_EXPRESSION_STEPS && machine.rest.left && !machine.end; i++)
-		execute(&machine, operand(&machine, 1));
+		execute(&machine, cursor_u8(&machine.rest));
 	if (machine.rest.left || machine.rest.failed)
 		fail(&machine);
 	*value = pop(&machine);

@@ -58,9 +58,7 @@ static void find_functions(struct filler *filler)
 {
 	if (!object_visit_symbols(filler->draft->object, add_function, filler))
 		object_visit_dynamic_symbols(filler->draft->object, add_function, filler);
-	if (filler->functions.count)
-		qsort(filler->functions.items, filler->functions.count, sizeof(struct function),
-		      unwind_compare_spans);
+	vector_sort(&filler->functions, unwind_compare_spans);
 }
 
 bool unwind_is_entry(const struct object *object, uint64_t address)

@@ -47,16 +47,6 @@ struct fields {
 	int64_t immediate;
 };
 
-static int64_t take_signed(struct cursor *in, size_t size)
-{
-	uint64_t value = 0, sign = size ? UINT64_C(1) << (size * 8 - 1) : 0;
-	const uint8_t *bytes = cursor_bytes(in, size);
-
-	for (size_t i = 0; bytes && i < size; i++)
-		value |= (uint64_t)bytes[i] << i * 8;
-	return (int64_t)((value ^ sign) - sign);
-}
-
 /* VEX, EVEX and XOP. */
 static void take_vector_opcode(struct cursor *in, uint8_t prefix, struct fields *fields)
 {
@@ -114,7 +104,9 @@ static void take_modrm(struct cursor *in, struct fields *fields)
 		fields->is_from_sp = scaled == 0x24 && !(fields->rex & 3);
 		base = scaled & 7;
 	}
-	fields->displacement = take_signed(in, mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0);
+	fields->displacement = cursor_signed_fixed(in, mode == 1	      ? 1 :
+						       mode == 2 || base == 5 ? 4 :
+										0);
 }
 
 static int form_of(const struct fields *fields)
@@ -147,7 +139,7 @@ static bool take_operands(struct cursor *in, struct fields *fields)
 		size = form - '0';
 	else if (fields->opcode == (MAP_0F | 0x78) && fields->picks_bits)
 		size = 2;
-	fields->immediate = take_signed(in, size);
+	fields->immediate = cursor_signed_fixed(in, size);
 	return form != 'x' && !in->failed;
 }
 

@@ -60,10 +60,7 @@ static bool is_same(struct state a, struct state b)
 
 static struct cursor code_at(const struct tracer *tracer, uint32_t offset)
 {
-	struct cursor code = tracer->code;
-
-	cursor_bytes(&code, offset);
-	return code;
+	return cursor_from(tracer->code, offset);
 }
 
 static bool may_start_function(const struct tracer *tracer, uint32_t offset)

@@ -93,7 +93,7 @@ struct error *viewer_write_page(struct profile *profile, const struct export_req
 				      profile_check_comparable(request->baseline, profile) :
 				      NULL;
 
-	viewer_stacks_init(&stacks, request->baseline);
+	viewer_stacks_init(&stacks, profile, request->baseline);
 	json_put(head, "results", results);
 	if (!error && request->baseline)
 		error = viewer_record(request->baseline, &request->filter, &stacks, &block,

@@ -160,7 +160,7 @@ struct error *viewer_record(struct profile *profile, const struct profile_filter
 	struct record record = { profile, filter, stacks, block, .series = json_array() };
 	struct error *error = add_sequence(&record, false);
 
-	if (!error && !stacks->by_name)
+	if (!error && !stacks->baseline)
 		error = add_intervals(&record);
 	if (!error)
 		json_array_append_new(results, to_json(&record));

@@ -10,16 +10,9 @@
 
 static json_t *line_to_json(const char *line)
 {
-	CLEANUP(buffer_deinit) struct buffer spaced = {};
+	AUTO_FREE char *spaced = text_expand_tabs(line, TAB_WIDTH);
 
-	for (; *line; line++) {
-		if (*line == '\t')
-			buffer_append(&spaced, "        ", TAB_WIDTH - spaced.count % TAB_WIDTH);
-		else
-			buffer_append(&spaced, line, 1);
-	}
-	buffer_string(&spaced, "");
-	return json_text((const char *)spaced.items);
+	return json_text(spaced);
 }
 
 static json_t *file_to_json(const struct source_folders *folders, const char *recorded,

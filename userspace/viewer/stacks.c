@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "viewer/stacks.h"
 
+#include "profile/change.h"
 #include "report/json.h"
 #include "viewer/columns.h"
 
@@ -56,9 +57,10 @@ static uint32_t enter_group(struct viewer_stacks *stacks, uint32_t caller, enum 
 	return enter(stacks, caller, add_frame(stacks, frame));
 }
 
-void viewer_stacks_init(struct viewer_stacks *stacks, bool by_name)
+void viewer_stacks_init(struct viewer_stacks *stacks, const struct profile *profile,
+			const struct profile *baseline)
 {
-	*stacks = (struct viewer_stacks){ by_name };
+	*stacks = (struct viewer_stacks){ profile, baseline };
 	viewer_stacks_text(stacks, "");
 	/* The root's module keeps it apart from a container of that name. */
 	enter(stacks, 0,
@@ -99,9 +101,19 @@ static enum kind kind_of(const struct profile_place *place)
 static const char *module_of(const struct viewer_stacks *stacks,
 			     const struct profile_function *function)
 {
-	if (!stacks->by_name)
+	if (!stacks->baseline)
 		return function->module->name;
 	return function->named ? NULL : function->module->base_name;
+}
+
+static const char *name_of(const struct viewer_stacks *stacks,
+			   const struct profile_function *function)
+{
+	if (!stacks->baseline)
+		return function->name;
+	return profile_common_name(function, stacks->sequence->profile == stacks->baseline ?
+						     stacks->profile :
+						     stacks->baseline);
 }
 
 static uint32_t frame_of(struct viewer_stacks *stacks, const struct profile_place *place)
@@ -109,7 +121,7 @@ static uint32_t frame_of(struct viewer_stacks *stacks, const struct profile_plac
 	struct viewer_frame frame = { .line = place->file ? place->line : 0,
 				      .inlined = place->inlined };
 
-	frame.function = function_of(stacks, kind_of(place), place->function->name,
+	frame.function = function_of(stacks, kind_of(place), name_of(stacks, place->function),
 				     module_of(stacks, place->function));
 	frame.file = viewer_stacks_text(stacks, place->file);
 	return add_frame(stacks, frame);

@@ -29,7 +29,9 @@ struct viewer_stack {
 };
 
 struct viewer_stacks {
-	bool by_name; /* functions of one name are one, whatever their modules */
+	/* In a comparison, functions of one name are one, whatever their modules. */
+	const struct profile *profile;
+	const struct profile *baseline; /* or NULL */
 	struct pool texts; /* each with its NUL */
 	struct pool functions;
 	struct pool places;
@@ -43,7 +45,8 @@ struct viewer_stacks {
 	VECTOR(uint32_t) placed_stacks;
 };
 
-void viewer_stacks_init(struct viewer_stacks *stacks, bool by_name);
+void viewer_stacks_init(struct viewer_stacks *stacks, const struct profile *profile,
+			const struct profile *baseline);
 void viewer_stacks_deinit(struct viewer_stacks *stacks);
 
 /* The number of @text, which may be NULL. */

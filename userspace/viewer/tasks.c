@@ -33,9 +33,7 @@ struct error *viewer_tasks_find(struct viewer_tasks *tasks, struct profile *prof
 {
 	struct error *error = profile_tasks_replay(profile, filter, add_task, tasks);
 
-	if (tasks->list.count)
-		qsort(tasks->list.items, tasks->list.count, sizeof(struct viewer_task),
-		      compare_tasks);
+	vector_sort(&tasks->list, compare_tasks);
 	return error;
 }
 

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "collect/proc.h"
+
+#include <dirent.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+static struct proc_ids ids_in(const char *path)
+{
+	DIR *directory = opendir(path);
+	struct proc_ids ids = {};
+	uint64_t id;
+
+	if (!directory)
+		return ids;
+	for (const struct dirent *entry; (entry = readdir(directory));)
+		if (text_to_number(entry->d_name, &id))
+			vector_push(&ids, id);
+	closedir(directory);
+	return ids;
+}
+
+struct proc_ids proc_processes(void)
+{
+	return ids_in("/proc");
+}
+
+struct proc_ids proc_threads(uint32_t tid)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%u/task", tid);
+
+	return ids_in(path);
+}
+
+void proc_ids_deinit(struct proc_ids *ids)
+{
+	vector_deinit(ids);
+}
+
+/* The last number on the line that @key begins. The kernel escapes newlines in a task's name. */
+static uint32_t last_number(const char *status, const char *key, uint32_t fallback)
+{
+	const char *line = strstr(status, key);
+	const char *tab = line ? memrchr(line, '\t', strcspn(line + 1, "\n") + 1) : NULL;
+
+	return tab ? strtoul(tab, NULL, 10) : fallback;
+}
+
+bool proc_read_task(uint32_t tid, struct proc_task *task)
+{
+	AUTO_FREE char *status = file_read_text("/proc/%u/status", tid);
+
+	if (!status)
+		return false;
+	task->pid = last_number(status, "\nTgid:", 0);
+	task->inner_pid = last_number(status, "\nNStgid:", task->pid);
+	task->inner_tid = last_number(status, "\nNSpid:", tid);
+	task->has_memory = strstr(status, "\nVmSize:");
+	return task->pid;
+}
+
+void proc_read_name(uint32_t tid, char name[static 16])
+{
+	AUTO_FREE char *text = file_read_text("/proc/%u/comm", tid);
+
+	if (text)
+		strncpy(name, text, 15);
+}
+
+const char *proc_stat_field(const char *stat, unsigned int number)
+{
+	const char *field = stat ? strrchr(stat, ')') : NULL;
+
+	for (unsigned int passed = 2; field && passed < number; passed++)
+		field = strchr(field + 1, ' ');
+	return field ? field + 1 : NULL;
+}
+
+int64_t proc_clock_offset(uint32_t pid)
+{
+	AUTO_FREE char *text = pid ? file_read_text("/proc/%u/timens_offsets", pid) :
+				     file_read_text("/proc/self/timens_offsets");
+	char *next = text && text_starts_with(text, "monotonic") ? strchr(text, ' ') : NULL;
+	uint64_t seconds = next ? strtoll(next, &next, 10) : 0; /* unsigned, so that it may wrap */
+
+	return next ? (int64_t)(seconds * SECOND + strtoll(next, NULL, 10)) : 0;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What /proc tells of tasks. One may end at any time, and then yields nothing. */
+#ifndef COLLECT_PROC_H
+#define COLLECT_PROC_H
+
+#include "base/vector.h"
+
+struct proc_ids {
+	uint32_t *items;
+	size_t count;
+	size_t capacity;
+};
+
+struct proc_ids proc_processes(void);
+
+/* All threads of the process that has the thread @tid. */
+struct proc_ids proc_threads(uint32_t tid);
+void proc_ids_deinit(struct proc_ids *ids);
+
+struct proc_task {
+	uint32_t pid;
+	uint32_t inner_pid;
+	uint32_t inner_tid;
+	bool has_memory; /* it is neither a kernel thread nor past its end */
+};
+
+bool proc_read_task(uint32_t tid, struct proc_task *task);
+void proc_read_name(uint32_t tid, char name[static 16]);
+
+/* Where field @number, from 3 on as in proc(5), begins in the text @stat. Either may be NULL. */
+const char *proc_stat_field(const char *stat, unsigned int number);
+
+/* What the time namespace of process @pid, or of this one if that is 0, adds to CLOCK_MONOTONIC. */
+int64_t proc_clock_offset(uint32_t pid);
+
+#endif
