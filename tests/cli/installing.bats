@@ -84,7 +84,7 @@ bash_offers() {
 
 @test "completion offers just the values that runsa names when it is given a wrong one" {
 	offered() {
-		runsa "$@" 2>&1 | sed -nE '/what to do/ { s/.*what to do: (use|choose from|choose) //
+		runsa "$@" 2>&1 | sed -nE '/what to do/ { s/.*what to do: (use|choose) //
 			s/(;|, or choose| for a report).*//; s/,| (or|and|to collect only)\b//g; p }'
 	}
 	runsa $NATIVELY -quiet -no-summary -no-stacks -r out -- true

@@ -24,6 +24,7 @@ load host
 	refused 'is given twice' -duration 1 -duration 2
 	refused '-duration does not go with -report' -report summary -duration 1
 	refused '-limit does not go with collecting' -limit 3 -- true
+	refused '-limit does not go with -export' -export folded -limit 3
 	refused "'r000hs' is neither" -report summary r000hs
 	refused 'no command after --' --
 	refused 'nothing to do'

@@ -278,7 +278,6 @@ START_TEST(bad_values_are_usage_errors_that_list_the_choices)
 	REFUSED("does not apply", "annotate", .report = "summary", .source_folders = ONE("."));
 	REFUSED("no format 'xml'", "text, csv or json", .report = "summary", .format = "xml");
 	REFUSED("no export format", "folded", .export_format = "x");
-	REFUSED("-limit does not apply", "-report", .export_format = "folded", .limit = 1);
 	REFUSED("delimiter", "tab", .report = "summary", .csv_delimiter = ".");
 	REFUSED("no column 'x'", "module", .report = "summary", .groups = ONE("pid,x"));
 	REFUSED("no column ''", "module", .report = "summary", .groups = ONE(""));

@@ -85,6 +85,15 @@ struct error *error_remedy(struct error *error, const char *format, ...)
 	return error;
 }
 
+struct error *error_offer(struct error *error, const char *const *names)
+{
+	error = error_remedy(error, "choose %s", names[0]);
+	for (size_t i = 1; names[i]; i++)
+		error = error_remedy(error, "%s%s%s", error->remedy, names[i + 1] ? ", " : " or ",
+				     names[i]);
+	return error;
+}
+
 struct error *error_first(struct error *first, struct error *second)
 {
 	if (!first)

@@ -27,6 +27,9 @@ ERROR_MAKER PRINTF_LIKE(2) struct error *error_errno(int code, const char *forma
 /* Sets the remedy of @error, and returns @error. */
 ERROR_MAKER PRINTF_LIKE(2) struct error *error_remedy(struct error *error, const char *format, ...);
 
+/* Sets the remedy "choose a, b or c" from @names: at least one, and then NULL. */
+ERROR_MAKER struct error *error_offer(struct error *error, const char *const *names);
+
 /* Returns @first, or @second if there is no @first. Frees the one not returned. */
 MUST_CHECK struct error *error_first(struct error *first, struct error *second);
 

@@ -38,20 +38,11 @@ static bool find_name(const char *const *names, const char *name, size_t *index)
 	return false;
 }
 
-static struct error *offer(struct error *error, const char *const *names)
-{
-	error = error_remedy(error, "choose %s", names[0]);
-	for (size_t i = 1; names[i]; i++)
-		error = error_remedy(error, "%s%s%s", error->remedy, names[i + 1] ? ", " : " or ",
-				     names[i]);
-	return error;
-}
-
 static struct error *choose(const struct choices *choices, const char *name, size_t *index)
 {
 	if (find_name(choices->names, name, index))
 		return NULL;
-	return offer(error_usage("there is no %s '%s'", choices->noun, name), choices->names);
+	return error_offer(error_usage("there is no %s '%s'", choices->noun, name), choices->names);
 }
 
 static struct error *parse_format(const struct show_options *options,
@@ -206,16 +197,6 @@ struct error *show_report(const struct show_options *options)
 	return error ?: parse_format(options, &job.request) ?: run_job(options, &job);
 }
 
-/* The first option given that only a report takes, or NULL. */
-static const char *report_option(const struct show_options *options)
-{
-	if (options->format || options->csv_delimiter)
-		return options->format ? "-format" : "-csv-delimiter";
-	if (options->groups.count)
-		return "-group-by";
-	return options->limit ? "-limit" : NULL;
-}
-
 /* The remedy names the formats that have all of @flags. */
 static struct error *offer_exports(struct error *error, unsigned int flags)
 {
@@ -225,7 +206,8 @@ static struct error *offer_exports(struct error *error, unsigned int flags)
 		if ((format->flags & flags) == flags)
 			vector_push(&names, format->name);
 	vector_push(&names, NULL);
-	error = names.count > 1 ? offer(error, names.items) : error_remedy(error, "leave it out");
+	error = names.count > 1 ? error_offer(error, names.items) :
+				  error_remedy(error, "leave it out");
 	vector_deinit(&names);
 	return error;
 }
@@ -270,10 +252,6 @@ struct error *show_export(const struct show_options *options)
 		format++;
 	if (!format->name)
 		return offer_exports(error_usage("there is no export format '%s'", name), 0);
-	if (report_option(options))
-		return error_remedy(error_usage("%s does not apply to -export",
-						report_option(options)),
-				    "leave it out, or use -report; -filter narrows an export");
 	job.export = format->write;
 	return check_export(options, format) ?: run_job(options, &job);
 }

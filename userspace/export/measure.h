@@ -18,7 +18,7 @@ static inline struct export_measure export_measure_of(const struct profile_seque
 
 	if (sequence->waits)
 		return (struct export_measure){ "wait time", SECOND };
-	if (metrics->clock.source != CLOCK_SOURCE_NONE && metrics->clock.event == metrics->lead)
+	if (profile_measures_time(metrics, metrics->lead))
 		return (struct export_measure){ "CPU time", metrics->clock.frequency };
 	return (struct export_measure){ sequence->profile->run->events[metrics->lead].name ?:
 						"events" };

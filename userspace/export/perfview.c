@@ -39,7 +39,7 @@ static void choose_scale(struct layout *layout)
 	AUTO_FREE double *weights = xcalloc(RESULT_MAX_CPUS, sizeof(*weights));
 	double most = 1, length = MILLISECOND;
 
-	layout->is_time = metrics->clock.source && metrics->clock.event == metrics->lead;
+	layout->is_time = profile_measures_time(metrics, metrics->lead);
 	if (layout->is_time) {
 		layout->scale = (double)SECOND / (double)metrics->clock.frequency;
 		return;

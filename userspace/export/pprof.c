@@ -173,7 +173,7 @@ static bool has_own_type(const struct pprof *pprof, size_t event)
 static void add_values(struct pprof *pprof, const struct profile_step *step, struct buffer *values)
 {
 	const struct profile_sequence *sequence = &pprof->sequence;
-	uint64_t ticks = step->event == sequence->metrics.clock.event ? step->weight : 0;
+	uint64_t ticks = profile_measures_time(&sequence->metrics, step->event) ? step->weight : 0;
 
 	if (sequence->waits) {
 		buffer_varint(values, step->samples);
@@ -235,7 +235,7 @@ static void add_sample_types(struct pprof *pprof)
 	for (size_t event = 0; event < run->event_count; event++)
 		if (has_own_type(pprof, event))
 			add_type(pprof, SAMPLE_TYPE, run->events[event].name, "count");
-	if (has_clock(pprof) && metrics->clock.event == metrics->lead)
+	if (profile_measures_time(metrics, metrics->lead))
 		set_default(pprof, "cpu", "nanoseconds",
 			    export_measure_peek(pprof->clock, lead->period));
 	else if (run->event_count)

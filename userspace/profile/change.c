@@ -37,7 +37,7 @@ static bool leads_with_time(const struct profile *profile)
 	struct profile_metrics metrics;
 
 	profile_metrics_init(&metrics, profile);
-	return metrics.clock.source != CLOCK_SOURCE_NONE && metrics.clock.event == metrics.lead;
+	return profile_measures_time(&metrics, metrics.lead);
 }
 
 const char *profile_common_name(const struct profile_function *function,

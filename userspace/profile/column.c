@@ -169,11 +169,11 @@ char *profile_spell_folded(const char *name)
 
 static struct error *offer_columns(struct error *error)
 {
-	error = error_remedy(error, "choose from %s", columns[0].name);
-	for (size_t i = 1; i < COLUMN_COUNT; i++)
-		error = error_remedy(error, "%s%s%s", error->remedy,
-				     i + 1 < COLUMN_COUNT ? ", " : " and ", columns[i].name);
-	return error;
+	const char *names[COLUMN_COUNT + 1] = {};
+
+	for (size_t i = 0; i < COLUMN_COUNT; i++)
+		names[i] = columns[i].name;
+	return error_offer(error, names);
 }
 
 struct error *profile_column_find(const char *name, enum profile_column *column)

@@ -51,13 +51,12 @@ unsigned int profile_ending_of(uint32_t recorded)
 
 static struct error *offer_endings(struct error *error)
 {
-	error = error_remedy(error, "choose from %s", profile_endings[0].name);
-	for (size_t i = 1; i < PROFILE_ENDING_COUNT; i++)
+	const char *names[PROFILE_ENDING_COUNT + 1] = {};
+
+	for (size_t i = 0, count = 0; i < PROFILE_ENDING_COUNT; i++)
 		if (profile_endings[i].name)
-			error = error_remedy(error, "%s%s%s", error->remedy,
-					     i + 1 < PROFILE_ENDING_COUNT ? ", " : " and ",
-					     profile_endings[i].name);
-	return error;
+			names[count++] = profile_endings[i].name;
+	return error_offer(error, names);
 }
 
 struct error *profile_ending_find(const char *text, unsigned int *ending)

@@ -109,8 +109,7 @@ struct profile_cost profile_cost_of(const struct profile_metrics *metrics,
 				    const struct profile_sample *sample)
 {
 	bool leads = sample->event == metrics->lead;
-	bool ticks = metrics->clock.source != CLOCK_SOURCE_NONE &&
-		     sample->event == metrics->clock.event;
+	bool ticks = profile_measures_time(metrics, sample->event);
 
 	return (struct profile_cost){ leads, leads ? sample->weight : 0,
 				      ticks ? sample->weight : 0 };

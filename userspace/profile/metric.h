@@ -46,6 +46,11 @@ struct profile_metrics {
 
 void profile_metrics_init(struct profile_metrics *metrics, const struct profile *profile);
 
+static inline bool profile_measures_time(const struct profile_metrics *metrics, size_t event)
+{
+	return metrics->clock.source != CLOCK_SOURCE_NONE && metrics->clock.event == event;
+}
+
 /* These take one count for each event, and return NAN if there is no answer. */
 double profile_seconds(const struct profile_clock *clock, const struct profile_count *counts);
 double profile_ratio(const struct profile_ratio *ratio, const struct profile_count *counts);

@@ -30,19 +30,14 @@ static bool reads_alike(const char *a, const char *b)
 
 struct error *profile_cause_find(const char **text)
 {
-	struct error *error;
+	const char *names[PROFILE_CAUSE_COUNT] = {};
 
 	for (size_t i = 1; i < PROFILE_CAUSE_COUNT; i++) {
+		names[i - 1] = profile_causes[i].name;
 		if (reads_alike(*text, profile_causes[i].name)) {
 			*text = profile_causes[i].name;
 			return NULL;
 		}
 	}
-	error = error_remedy(error_usage("there is no cause '%s'", *text), "choose from %s",
-			     profile_causes[1].name);
-	for (size_t i = 2; i < PROFILE_CAUSE_COUNT; i++)
-		error = error_remedy(error, "%s%s%s", error->remedy,
-				     i + 1 < PROFILE_CAUSE_COUNT ? ", " : " and ",
-				     profile_causes[i].name);
-	return error;
+	return error_offer(error_usage("there is no cause '%s'", *text), names);
 }

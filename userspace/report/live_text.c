@@ -63,7 +63,8 @@ double live_cpu_use(const struct live *live, uint64_t weight)
 {
 	const struct profile_sequence *sequence = live->sequence;
 
-	if (!sequence->profile || sequence->metrics.clock.event != sequence->metrics.lead)
+	if (!sequence->profile ||
+	    !profile_measures_time(&sequence->metrics, sequence->metrics.lead))
 		return NAN;
 	return profile_cpu_use(sequence->profile, sequence->profile->range,
 			       profile_cost_seconds(&sequence->metrics,

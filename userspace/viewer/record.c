@@ -80,7 +80,7 @@ static void add_series(struct record *record, const struct profile_sequence *seq
 	json_t *object = json_object();
 	uint64_t per_second = 0;
 
-	if (sequence->waits || (clock->source != CLOCK_SOURCE_NONE && clock->event == event)) {
+	if (sequence->waits || profile_measures_time(&sequence->metrics, event)) {
 		title = sequence->waits ? "Wait time" : "CPU time";
 		per_second = sequence->waits ? SECOND : clock->frequency;
 	}
