@@ -22,6 +22,31 @@ static inline uint64_t clock_now(void)
 	return clock_read(CLOCK_MONOTONIC);
 }
 
+/* One moment on the time stamp counter and on a clock. */
+struct clock_moment {
+	uint64_t ticks;
+	uint64_t time;
+};
+
+/* Of a few tries, the one that was least disturbed. */
+static inline struct clock_moment clock_moment(clockid_t clock)
+{
+	struct clock_moment best = {};
+	uint64_t narrowest = UINT64_MAX;
+
+	for (int i = 0; i < 5; i++) {
+		uint64_t before = __builtin_ia32_rdtsc();
+		uint64_t time = clock_read(clock);
+		uint64_t width = __builtin_ia32_rdtsc() - before;
+
+		if (width < narrowest) {
+			narrowest = width;
+			best = (struct clock_moment){ before + width / 2, time };
+		}
+	}
+	return best;
+}
+
 static inline struct timespec clock_timespec(uint64_t time)
 {
 	return (struct timespec){ (time_t)(time / SECOND), (long)(time % SECOND) };

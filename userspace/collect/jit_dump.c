@@ -2,9 +2,7 @@
 #include "collect/jit_dump.h"
 
 #include <elf.h>
-#include <x86intrin.h>
 
-#include "base/clock.h"
 #include "collect/jit_dump_lines.h"
 
 #define MAGIC 0x4a695444
@@ -41,19 +39,12 @@ struct record_header {
 #define IDS_SIZE 16
 #define LOAD_SIZE (sizeof(struct record_header) + IDS_SIZE + 24 + JIT_MAX_NAME_LENGTH)
 
-static struct jit_moment moment(const struct jit_dump *dump)
+static struct clock_moment moment(const struct jit_dump *dump)
 {
-	struct jit_moment best = {};
+	struct clock_moment now = clock_moment(CLOCK_MONOTONIC);
 
-	for (uint64_t shortest = UINT64_MAX, attempt = 0; attempt < 3; attempt++) {
-		uint64_t before = __rdtsc(), time = jit_process_now(dump->file.process);
-		uint64_t span = __rdtsc() - before;
-
-		if (span < shortest)
-			best = (struct jit_moment){ before + span / 2, time };
-		shortest = MIN(span, shortest);
-	}
-	return best;
+	now.time -= dump->file.process->own_clock_offset;
+	return now;
 }
 
 void jit_dump_init(struct jit_dump *dump, struct jit_process *process, struct jit_outbox *outbox)

@@ -3,21 +3,16 @@
 #ifndef COLLECT_JIT_DUMP_H
 #define COLLECT_JIT_DUMP_H
 
+#include "base/clock.h"
 #include "collect/jit_file.h"
-
-/* One moment on the time stamp counter, and on the records' clock. */
-struct jit_moment {
-	uint64_t ticks;
-	uint64_t time;
-};
 
 struct jit_dump {
 	struct jit_file file;
 	bool lists_old_code; /* it was begun in a process that had code already */
 	bool counts_ticks;
 	bool has_odd_times;
-	struct jit_moment first;
-	struct jit_moment now;
+	struct clock_moment first; /* times are on the records' clock */
+	struct clock_moment now;
 	struct buffer record;
 	struct buffer debug_record; /* the last, which is for code still to come */
 	struct jit_lines lines;

@@ -195,40 +195,16 @@ int processor_core_type(const struct processor *processor, unsigned int cpu)
 	return -1;
 }
 
-struct instant {
-	uint64_t ticks;
-	uint64_t time;
-};
-
-/* Of a few tries, the one that was least disturbed. */
-static struct instant instant_now(void)
-{
-	struct instant best = {};
-	uint64_t narrowest = UINT64_MAX;
-
-	for (int i = 0; i < 5; i++) {
-		uint64_t before = __builtin_ia32_rdtsc();
-		uint64_t time = clock_read(CLOCK_MONOTONIC_RAW);
-		uint64_t width = __builtin_ia32_rdtsc() - before;
-
-		if (width < narrowest) {
-			narrowest = width;
-			best = (struct instant){ before + width / 2, time };
-		}
-	}
-	return best;
-}
-
 static uint64_t measure_frequency(void)
 {
-	struct instant start = instant_now(), end;
+	struct clock_moment start = clock_moment(CLOCK_MONOTONIC_RAW), end;
 	struct timespec step = {};
 	double megahertz;
 
 	clock_getres(CLOCK_MONOTONIC_RAW, &step);
 	do {
 		clock_sleep(2 * MILLISECOND);
-		end = instant_now();
+		end = clock_moment(CLOCK_MONOTONIC_RAW);
 	} while (end.time - start.time < MAX(MILLISECOND, 50 * (uint64_t)step.tv_nsec));
 	megahertz = 1e3 * (double)(end.ticks - start.ticks) / (double)(end.time - start.time);
 	return MAX(__builtin_llround(megahertz), 1) * MEGAHERTZ;
