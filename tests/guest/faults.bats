@@ -10,6 +10,7 @@ teardown() {
 }
 
 # exhaust SCENARIO SPARED [COMMAND OPTIONS]: nothing fails under the kernel's function SPARED.
+# Kmemleak allocates inside vmalloc. When that is what fails, it says so and does without.
 exhaust() {
 	boot_debugging
 	guest --timeout 300 "spared=$2"'
@@ -17,15 +18,15 @@ exhaust() {
 		for kind in /sys/kernel/debug/fail{slab,_page_alloc}; do
 			echo 0x$1 >$kind/reject-start && echo 0x$4 >$kind/reject-end || exit 1
 		done'
-	guest --timeout 1800 "${@:3}" "stress faults $1" | sed 's/^/# /' >&3
+	guest --timeout 1800 --allow 'kmemleak: Cannot allocate a scan area' "${@:3}" "stress faults $1" |
+		sed 's/^/# /' >&3
 	[ "${PIPESTATUS[0]}" = 0 ]
 	nothing_is_left
 }
 
 # The module's constructors call the kernel's line counter, whose allocations are not the driver's.
 @test "a failure in loading is reported as such, and leaves nothing behind" {
-	exhaust loading __gcov_init \
-		--allow 'kobject_add_internal failed for sampdrv|kmemleak: Cannot allocate a scan area'
+	exhaust loading __gcov_init --allow 'kobject_add_internal failed for sampdrv'
 }
 
 # Linux cannot remove a kprobe without memory, whoever placed it.
