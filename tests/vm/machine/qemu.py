@@ -38,6 +38,7 @@ HOOKS = (
      "@ pmu_block_abandoned(cpu, insns_left);"),
     ("target/i386/tcg/misc_helper.c", "&eax, &ebx, &ecx, &edx);",
      "@ pmu_cpuid(env_cpu(env), &eax, &ebx, &ecx, &edx);"),
+    ("target/i386/tcg/misc_helper.c", "SVM_EXIT_PAUSE, 0, GETPC());", "@ pmu_pause();"),
     (MSR_HELPERS, "SVM_EXIT_MSR, 0, GETPC());", "@ if (pmu_rdmsr(env_cpu(env), GETPC())) return;"),
     (MSR_HELPERS, "SVM_EXIT_MSR, 1, GETPC());", "@ if (pmu_wrmsr(cs, GETPC())) return;"),
     (MSR_HELPERS, "cs->halted = 1;", "pmu_halt(cs); @"),

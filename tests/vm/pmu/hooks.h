@@ -31,6 +31,9 @@ void pmu_nmi(CPUState *cpu);
 void pmu_iret(CPUState *cpu);
 void pmu_halt(CPUState *cpu);
 
+/* The CPU is in a spin loop. */
+void pmu_pause(void);
+
 void pmu_apic_write(CPUState *cpu);
 
 /* Does not return if the instruction is an int3 that has been overwritten. */

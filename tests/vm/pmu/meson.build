@@ -9,5 +9,6 @@ i386_softmmu_ss.add(files(
   'intel.c',
   'interrupt.c',
   'models.c',
+  'spin.c',
   'stats.c',
 ))
