@@ -8,9 +8,13 @@
 
 #define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
 
+/* A virtual CPU that was stalled skips runs once, and has then caught up. */
+#define STORM_TICKS 8
+
 struct clock {
 	struct hrtimer timer;
 	struct sampdrv_cpu *cpu;
+	unsigned int skipping_ticks; /* the last so many have each skipped runs */
 };
 
 /*
@@ -28,20 +32,25 @@ static u64 catch_up(struct sampdrv_cpu *cpu, u64 delay, bool wanted)
 
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
-	struct sampdrv_cpu *cpu = container_of(timer, struct clock, timer)->cpu;
+	struct clock *clock = container_of(timer, struct clock, timer);
+	struct sampdrv_cpu *cpu = clock->cpu;
 	struct sampdrv_source *source = &cpu->sources[0];
 	struct pt_regs *regs = get_irq_regs();
-	u64 began = rdtsc(), due = hrtimer_get_expires(timer), now;
+	u64 began = rdtsc(), due = hrtimer_get_expires(timer), skipped = 0, now;
 	bool wanted = regs && sampdrv_sample_take(cpu, source, regs);
 
 	due += sampdrv_pace_next(&cpu->pace, &source->run);
 	now = ktime_get_mono_fast_ns();
 	if (unlikely(due <= now)) {
-		due += catch_up(cpu, now - due, wanted);
+		skipped = catch_up(cpu, now - due, wanted);
 		/* Programming the timer can cost far more than this handler, and shows thus. */
 		began -= cpu->pace.microsecond * source->run.length / NSEC_PER_USEC / 4;
 	}
-	hrtimer_set_expires(timer, due);
+	/* That charge is too small a share of an interrupt that lasts for several runs. */
+	clock->skipping_ticks = skipped ? clock->skipping_ticks + 1 : 0;
+	if (unlikely(clock->skipping_ticks >= STORM_TICKS))
+		sampdrv_pace_hold_back(&cpu->pace, rdtsc());
+	hrtimer_set_expires(timer, due + skipped);
 	sampdrv_pace_charge(&cpu->pace, began);
 	return HRTIMER_RESTART;
 }

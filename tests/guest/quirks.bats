@@ -96,3 +96,14 @@ teardown() {
 		holds "$SHARE/$sampler" '.end_reason == "the command ended" and balanced and .throttled > 0'
 	done
 }
+
+@test "the timer slows down when the rest of each interrupt takes longer than the period" {
+	boot_with_module --icount
+	guest 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
+		for point in /sys/kernel/tracing/events/timer/hrtimer_{cancel,expire_entry,expire_exit,start}; do
+			echo stacktrace >$point/trigger
+		done'
+	hide_kernel_symbols
+	in_guest --timeout 120 'collect slow -sampler timer -no-stacks -F 50000 -- burn 200'
+	holds "$SHARE/slow" 'balanced and .throttled > 0 and .samples.lost < .samples.stored / 10'
+}
