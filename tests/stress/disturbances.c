@@ -155,7 +155,7 @@ static void run_container(void)
 	mkdir(CGROUPS, 0755);
 	expect(put_text("+cpu", CGROUPS "/../cgroup.subtree_control") &&
 	       put_text("+cpu", CGROUPS "/cgroup.subtree_control"));
-	expect(!mkdir(cgroup, 0755) && put_text("10000 20000", "%s/cpu.max", cgroup));
+	expect(!mkdir(cgroup, 0755) && put_text("50000 100000", "%s/cpu.max", cgroup));
 	child = (pid_t)syscall(SYS_clone, CLONE_NEWPID | CLONE_NEWNS | CLONE_NEWUTS | SIGCHLD, 0, 0,
 			       0, 0);
 	if (!child)
