@@ -14,7 +14,8 @@
 struct clock {
 	struct hrtimer timer;
 	struct sampdrv_cpu *cpu;
-	unsigned int skipping_ticks; /* the last so many have each skipped runs */
+	unsigned int skipping_ticks; /* since the last that came in time */
+	bool catches_up; /* the next tick was overdue when it was set */
 };
 
 /*
@@ -28,6 +29,21 @@ static u64 catch_up(struct sampdrv_cpu *cpu, u64 delay, bool wanted)
 	if (wanted)
 		atomic64_add(runs, &cpu->missed);
 	return runs * length;
+}
+
+/*
+ * An interrupt that lasts for several runs is charged too little to be throttled for that. A tick
+ * that catches up follows within the same interrupt, and so is no sign of health. An idle CPU may
+ * merely be slow to wake.
+ */
+static void look_for_storm(struct clock *clock, bool has_skipped)
+{
+	if (unlikely(has_skipped)) {
+		if (++clock->skipping_ticks >= STORM_TICKS)
+			sampdrv_pace_hold_back(&clock->cpu->pace, rdtsc());
+	} else if (!clock->catches_up || (is_idle_task(current) && !need_resched())) {
+		clock->skipping_ticks = 0;
+	}
 }
 
 static enum hrtimer_restart tick(struct hrtimer *timer)
@@ -46,10 +62,8 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 		/* Programming the timer can cost far more than this handler, and shows thus. */
 		began -= cpu->pace.microsecond * source->run.length / NSEC_PER_USEC / 4;
 	}
-	/* That charge is too small a share of an interrupt that lasts for several runs. */
-	clock->skipping_ticks = skipped ? clock->skipping_ticks + 1 : 0;
-	if (unlikely(clock->skipping_ticks >= STORM_TICKS))
-		sampdrv_pace_hold_back(&cpu->pace, rdtsc());
+	look_for_storm(clock, skipped);
+	clock->catches_up = due <= now;
 	hrtimer_set_expires(timer, due + skipped);
 	sampdrv_pace_charge(&cpu->pace, began);
 	return HRTIMER_RESTART;
@@ -59,7 +73,7 @@ static int timer_attach(struct sampdrv_cpu *cpu)
 {
 	struct clock *clock = cpu->state;
 
-	clock->cpu = cpu;
+	*clock = (struct clock){ .cpu = cpu };
 	cpu->skips_idle = true;
 	hrtimer_setup(&clock->timer, tick, CLOCK_MONOTONIC, TIMER_MODE);
 	return 0;

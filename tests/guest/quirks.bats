@@ -97,13 +97,18 @@ teardown() {
 	done
 }
 
-@test "the timer slows down when the rest of each interrupt takes longer than the period" {
+@test "the timer slows down when the rest of each tick, or of each interrupt, outlasts the period" {
+	local point
 	boot_with_module --icount
-	guest 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
-		for point in /sys/kernel/tracing/events/timer/hrtimer_{cancel,expire_entry,expire_exit,start}; do
-			echo stacktrace >$point/trigger
-		done'
+	guest 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing'
 	hide_kernel_symbols
-	in_guest --timeout 120 'collect slow -sampler timer -no-stacks -F 50000 -- burn 200'
-	holds "$SHARE/slow" 'balanced and .throttled > 0 and .samples.lost < .samples.stored / 10'
+	for point in timer/hrtimer_expire_exit irq_vectors/local_timer_exit; do
+		in_guest --timeout 60 "point=$point"'
+			for tracer in /sys/kernel/tracing/instances/{1..6}; do
+				mkdir $tracer; echo stacktrace >$tracer/events/$point/trigger
+			done
+			collect slow -sampler timer -no-stacks -F 50000 -- burn 200
+			rmdir /sys/kernel/tracing/instances/*'
+		holds "$SHARE/slow" 'balanced and .throttled > 0 and .samples.lost < .samples.stored / 10'
+	done
 }
