@@ -5,7 +5,7 @@
 #include "tests/unit/recording.h"
 
 #define NO_SUCH_PID 4194304
-#define CODE 0x10000
+#define CODE 0x10000UL
 
 static struct result_directory directory;
 static struct recorder recorder;
