@@ -11,19 +11,8 @@
 #include "profile/span.h"
 #include "profile/stack.h"
 #include "profile/task_index.h"
+#include "profile/thread.h"
 #include "profile/wait.h"
-
-/* Texts are interned. */
-struct profile_thread {
-	uint32_t pid;
-	uint32_t tid;
-	uint32_t inner_pid; /* in its own pid namespace; 0 if unknown */
-	uint32_t inner_tid;
-	struct profile_container *container;
-	const char *process_name;
-	const char *thread_name;
-	bool idle;
-};
 
 struct profile_sample {
 	uint64_t time; /* since the start of the result */
@@ -98,9 +87,6 @@ void profile_deinit(struct profile *profile);
 MUST_CHECK struct error *profile_replay(struct profile *profile,
 					const struct profile_filter *filter, profile_visitor *visit,
 					void *context);
-
-struct profile_thread profile_thread_of(struct profile *profile,
-					const struct result_thread *recorded);
 
 /* Scales a sample's weight by its event's share of the time on its CPU. */
 uint64_t profile_scale(struct profile *profile, const struct result_sample *sample);

@@ -1,19 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Streaming a result's samples, with the threads and stacks that their numbers stand for. */
-#include "base/text.h"
 #include "profile/column.h"
-
-/* Far above what the writer puts in a segment. Definitions beyond it count as lost. */
-#define MAX_DICTIONARY_SIZE (256 << 20)
 
 struct replay {
 	struct profile *profile;
 	const struct profile_filter *filter;
 	profile_visitor *visit;
 	void *context;
-	struct map threads;
+	struct profile_threads threads;
 	struct profile_stacks stacks;
-	size_t dictionary_size;
 	struct profile_thread lost_thread; /* for those defined in a damaged chunk */
 };
 
@@ -21,52 +16,15 @@ static void clear_dictionaries(void *context)
 {
 	struct replay *replay = context;
 
-	map_free_values(&replay->threads);
+	profile_threads_clear(&replay->threads);
 	profile_stacks_clear(&replay->stacks);
-	replay->dictionary_size = 0;
-}
-
-static bool has_room(struct replay *replay, size_t size)
-{
-	replay->dictionary_size += size + 4 * sizeof(struct map_slot);
-	return replay->dictionary_size <= MAX_DICTIONARY_SIZE;
-}
-
-static const char *task_name(struct profile *profile, const char *name)
-{
-	return names_intern(&profile->names, *name ? name : "[unknown]");
-}
-
-/* Each CPU has an idle task, "swapper/N". Together they are one process. */
-struct profile_thread profile_thread_of(struct profile *profile,
-					const struct result_thread *recorded)
-{
-	bool idle = !recorded->pid && (!*recorded->process_name ||
-				       text_starts_with(recorded->process_name, "swapper"));
-
-	return (struct profile_thread){
-		.pid = recorded->pid,
-		.tid = recorded->tid,
-		.inner_pid = recorded->inner_pid,
-		.inner_tid = recorded->inner_tid,
-		.container = profile_containers_find(&profile->containers, recorded->cgroup),
-		.process_name = task_name(profile, idle ? "swapper" : recorded->process_name),
-		.thread_name = task_name(profile, idle && !*recorded->thread_name ?
-							  "swapper" :
-							  recorded->thread_name),
-		.idle = idle,
-	};
 }
 
 static void define_thread(void *context, uint32_t number, const struct result_thread *recorded)
 {
 	struct replay *replay = context;
-	struct profile_thread thread;
 
-	if (!has_room(replay, sizeof(thread)))
-		return;
-	thread = profile_thread_of(replay->profile, recorded);
-	free(map_put(&replay->threads, number, xmemdup(&thread, sizeof(thread))));
+	profile_threads_define(&replay->threads, replay->profile, number, recorded);
 }
 
 static void define_stack(void *context, uint32_t number, const struct result_stack *stack)
@@ -100,7 +58,8 @@ static void replay_sample(void *context, const struct result_sample *recorded)
 	struct profile_sample sample = {
 		.time = profile_span_offset(&profile->span, recorded->time),
 		.weight = profile_scale(profile, recorded),
-		.thread = map_get(&replay->threads, recorded->thread) ?: &replay->lost_thread,
+		.thread = profile_threads_find(&replay->threads, recorded->thread) ?:
+				  &replay->lost_thread,
 		.cpu = recorded->cpu,
 		.event = recorded->event,
 		.profile = profile,
@@ -156,13 +115,12 @@ struct error *profile_replay(struct profile *profile, const struct profile_filte
 	reset_counts(profile);
 	if (profile_filter_needs_sources(filter))
 		profile_code_want_sources(&profile->code);
-	replay.lost_thread.container = profile->containers.lost;
-	replay.lost_thread.process_name = replay.lost_thread.thread_name = task_name(profile, "");
+	replay.lost_thread = profile_thread_lost(profile);
 	profile_stacks_init(&replay.stacks, &profile->code,
 			    profile->has_stacks ? PROFILE_ENDING_LOST : RESULT_STACK_LEAF_ONLY);
 	error = result_read(&profile->reader, &visitor, &replay, &profile->outcome);
 	profile->outcome.damaged |= damaged;
-	map_free_values(&replay.threads);
+	profile_threads_clear(&replay.threads);
 	profile_stacks_deinit(&replay.stacks);
 	return error;
 }

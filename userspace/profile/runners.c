@@ -11,7 +11,7 @@ struct candidate {
 
 struct search {
 	struct profile *profile;
-	struct map threads;
+	struct profile_threads threads;
 	struct map candidates; /* by tid */
 	uint64_t horizon; /* later, an IN may have been missed for other reasons */
 	uint64_t time;
@@ -19,20 +19,20 @@ struct search {
 
 static void clear_threads(void *context)
 {
-	map_free_values(&((struct search *)context)->threads);
+	profile_threads_clear(&((struct search *)context)->threads);
 }
 
 static void define_thread(void *context, uint32_t number, const struct result_thread *recorded)
 {
 	struct search *search = context;
 
-	profile_schedule_define(search->profile, &search->threads, number, recorded);
+	profile_threads_define(&search->threads, search->profile, number, recorded);
 }
 
 /* Returns NULL unless the thread is still in doubt. */
 static struct candidate *find_candidate(struct search *search, uint32_t number)
 {
-	const struct profile_thread *thread = map_get(&search->threads, number);
+	const struct profile_thread *thread = profile_threads_find(&search->threads, number);
 	struct candidate *candidate = thread ? map_get(&search->candidates, thread->tid) : NULL;
 
 	if (!candidate && thread && thread->tid && search->candidates.count < PROFILE_MAX_TRACKED) {
@@ -93,7 +93,7 @@ struct error *profile_find_runners(struct profile *profile,
 		if (candidate->runs)
 			visit(context, &candidate->thread);
 	}
-	map_free_values(&search.threads);
+	profile_threads_clear(&search.threads);
 	map_free_values(&search.candidates);
 	return error;
 }

@@ -10,7 +10,7 @@ struct replay {
 	const struct profile_filter *filter;
 	const struct profile_schedule_visitor *visitor;
 	void *context;
-	struct map threads;
+	struct profile_threads threads;
 	struct profile_stacks stacks;
 	struct map sites_by_stack;
 	struct profile_sites sites;
@@ -32,22 +32,11 @@ bool profile_is_about_concurrency(const struct profile *profile)
 	       !strcmp(profile->run->analysis, "threading");
 }
 
-void profile_schedule_define(struct profile *profile, struct map *threads, uint32_t number,
-			     const struct result_thread *recorded)
-{
-	struct profile_thread thread;
-
-	if (threads->count >= PROFILE_MAX_TRACKED)
-		return;
-	thread = profile_thread_of(profile, recorded);
-	free(map_put(threads, number, xmemdup(&thread, sizeof(thread))));
-}
-
 static void clear_dictionaries(void *context)
 {
 	struct replay *replay = context;
 
-	map_free_values(&replay->threads);
+	profile_threads_clear(&replay->threads);
 	profile_stacks_clear(&replay->stacks);
 	map_deinit(&replay->sites_by_stack);
 	replay->sites_by_stack = (struct map){};
@@ -57,7 +46,7 @@ static void define_thread(void *context, uint32_t number, const struct result_th
 {
 	struct replay *replay = context;
 
-	profile_schedule_define(replay->profile, &replay->threads, number, recorded);
+	profile_threads_define(&replay->threads, replay->profile, number, recorded);
 }
 
 static void define_stack(void *context, uint32_t number, const struct result_stack *stack)
@@ -171,7 +160,8 @@ static struct profile_waker find_waker(const struct replay *replay, uint32_t num
 
 	if (number == RESULT_WAKER_INTERRUPT)
 		return (struct profile_waker){ "[interrupt]" };
-	thread = number == RESULT_WAKER_UNKNOWN ? NULL : map_get(&replay->threads, number);
+	thread = number == RESULT_WAKER_UNKNOWN ? NULL :
+						  profile_threads_find(&replay->threads, number);
 	return thread ? (struct profile_waker){ thread->thread_name, thread->tid } :
 			(struct profile_waker){};
 }
@@ -180,7 +170,8 @@ static struct profile_waker find_waker(const struct replay *replay, uint32_t num
 static void replay_switch(void *context, const struct result_switch *recorded)
 {
 	struct replay *replay = context;
-	struct profile_switch event = { recorded, map_get(&replay->threads, recorded->thread) };
+	struct profile_switch event = { recorded,
+					profile_threads_find(&replay->threads, recorded->thread) };
 
 	if (recorded->kind == RESULT_SWITCH_STACK) {
 		if (!event.thread)

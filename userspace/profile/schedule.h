@@ -33,8 +33,4 @@ MUST_CHECK struct error *profile_find_runners(struct profile *profile,
 							    const struct profile_thread *thread),
 					      void *context);
 
-/* The threads of one segment, by number. Those beyond any sound count stay undefined. */
-void profile_schedule_define(struct profile *profile, struct map *threads, uint32_t number,
-			     const struct result_thread *recorded);
-
 #endif

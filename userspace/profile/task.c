@@ -4,8 +4,6 @@
 #include <math.h>
 #include <xxhash.h>
 
-#include "profile/schedule.h"
-
 /* Far above what the collector writes in a segment, or in a roll call. */
 #define MAX_HELD (1 << 20)
 
@@ -22,7 +20,7 @@ struct reading {
 	struct profile *profile;
 	profile_task_visitor *visit;
 	void *context;
-	struct map threads;
+	struct profile_threads threads;
 	struct map labels; /* tasks with only their kind and names */
 	struct map open; /* as of the last roll call, by identity */
 };
@@ -31,7 +29,7 @@ static void clear_dictionaries(void *context)
 {
 	struct reading *reading = context;
 
-	map_free_values(&reading->threads);
+	profile_threads_clear(&reading->threads);
 	map_free_values(&reading->labels);
 }
 
@@ -39,7 +37,7 @@ static void define_thread(void *context, uint32_t number, const struct result_th
 {
 	struct reading *reading = context;
 
-	profile_schedule_define(reading->profile, &reading->threads, number, recorded);
+	profile_threads_define(&reading->threads, reading->profile, number, recorded);
 }
 
 static void define_label(void *context, uint32_t number, const struct result_label *label)
@@ -98,7 +96,8 @@ static void take_task(void *context, const struct result_task *recorded)
 {
 	struct reading *reading = context;
 	const struct profile_task *model = map_get(&reading->labels, recorded->label);
-	const struct profile_thread *thread = map_get(&reading->threads, recorded->thread);
+	const struct profile_thread *thread = profile_threads_find(&reading->threads,
+								   recorded->thread);
 	bool is_open = recorded->flags & RESULT_TASK_OPEN;
 	struct profile_task task;
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "profile/task_index.h"
 
-#include "profile/schedule.h"
 #include "profile/task.h"
 
 #define MAX_HELD (16 << 20)
@@ -19,7 +18,7 @@ struct timeline {
 
 struct survey {
 	struct profile *profile;
-	struct map threads;
+	struct profile_threads threads;
 };
 
 void profile_task_index_deinit(struct profile_task_index *index)
@@ -101,21 +100,22 @@ static void add_timeline(void *context, const struct profile_task *task)
 
 static void clear_threads(void *context)
 {
-	map_free_values(&((struct survey *)context)->threads);
+	profile_threads_clear(&((struct survey *)context)->threads);
 }
 
 static void define_thread(void *context, uint32_t number, const struct result_thread *recorded)
 {
 	struct survey *survey = context;
 
-	profile_schedule_define(survey->profile, &survey->threads, number, recorded);
+	profile_threads_define(&survey->threads, survey->profile, number, recorded);
 }
 
 static void add_moment(void *context, const struct result_sample *sample)
 {
 	struct survey *survey = context;
 	struct profile *profile = survey->profile;
-	const struct profile_thread *thread = map_get(&survey->threads, sample->thread);
+	const struct profile_thread *thread = profile_threads_find(&survey->threads,
+								   sample->thread);
 	struct timeline *timeline = thread ? map_get(&profile->tasks.threads, key_of(thread)) :
 					     NULL;
 
