@@ -41,6 +41,7 @@ SLEEP='suspend_to_ram() {
 }
 on_each_cpu() { taskset -c 0 "$@"; taskset -c 1 "$@"; }
 '
+REPLUG='for state in 0 1; do echo $state >/sys/devices/system/cpu/cpu1/online; done'
 
 each_cpu_was_sampled_before_and_after() {
 	holds "$1" '.complete and balanced and .sampler == env.SAMPLER
@@ -65,15 +66,30 @@ each_cpu_was_sampled_before_and_after() {
 @test "so it is after going offline and online" {
 	in_guest "$SLEEP begin plugged -sampler $SAMPLER -e $EVENT
 		on_each_cpu ./before 200
-		for state in 0 1; do echo \$state >/sys/devices/system/cpu/cpu1/online; done
-		$SETTLE; on_each_cpu ./after 200; finish plugged"
+		$REPLUG; $SETTLE; on_each_cpu ./after 200; finish plugged"
 	each_cpu_was_sampled_before_and_after "$SHARE/plugged"
+}
+
+@test "and after doing so for seconds on end" {
+	in_guest "$SLEEP begin flapped -sampler $SAMPLER -e $EVENT
+		on_each_cpu ./before 200
+		end=\$((SECONDS + 5)); while ((SECONDS < end)); do $REPLUG; done
+		$SETTLE; on_each_cpu ./after 200; finish flapped"
+	each_cpu_was_sampled_before_and_after "$SHARE/flapped"
+}
+
+@test "a CPU's return just before a pause or the end is not passed over" {
+	in_guest "begin late -sampler $SAMPLER -e $EVENT; burn 20; $REPLUG; finish late
+		begin paused -sampler $SAMPLER -e $EVENT; burn 20; $REPLUG
+		runsa -command pause -r /tmp/paused; finish paused"
+	for name in late paused; do
+		holds "$SHARE/$name" '.complete and balanced and warned("came online") == (.sampler == "driverless")'
+	done
 }
 
 @test "a result that is still being written says as much about a CPU's return as a finished one" {
 	in_guest "begin live -sampler $SAMPLER -e $EVENT
-		for state in 0 1; do echo \$state >/sys/devices/system/cpu/cpu1/online; done
-		$SETTLE; taskset -c 1 ./after 200
+		$REPLUG; $SETTLE; taskset -c 1 ./after 200
 		await 'runsa -report hotspots -r /tmp/live 2>&1 | grep -c hot_a >/dev/null'
 		signal live KILL; ended live"
 	holds "$SHARE/live" '(.complete | not) and warned("came online") == (.sampler == "driverless")'

@@ -25,7 +25,7 @@
 
 #define SHORTEST_SLEEP (200 * MILLISECOND)
 
-/* Reading every counter comes at most once a second, and takes at most this part of the time. */
+/* Reading every counter comes at most once a second, and takes at most this part of a CPU. */
 #define REFRESH_PART 200
 
 struct driverless {
@@ -44,6 +44,8 @@ struct driverless {
 	uint64_t pause_time;
 	uint64_t time_asleep; /* the machine's, when last seen */
 	uint64_t next_refresh; /* 0 until the start */
+	uint64_t next_look; /* for CPUs that have returned */
+	bool cpu_returned; /* and the next drain has yet to catch up */
 	struct cpu_watch watch; /* runs only for the whole system */
 	struct perf_rate rates[SAMPDRV_MAX_EVENTS];
 	struct perf_rings rings;
@@ -181,15 +183,22 @@ static bool has_slept(struct driverless *self)
 	return (int64_t)(self->time_asleep - before) > (int64_t)SHORTEST_SLEEP;
 }
 
-static void refresh_all(struct driverless *self, bool after_sleep)
+static void look_for_cpus(struct driverless *self, bool after_sleep)
 {
-	uint64_t start = now(self);
+	self->cpu_returned |= perf_counters_revive(&self->counters, after_sleep);
+	self->next_look = self->sampler.time + SECOND;
+}
+
+static void refresh_all(struct driverless *self)
+{
+	uint64_t before = clock_read(CLOCK_THREAD_CPUTIME_ID), cost;
 
 	for (uint32_t cpu = 0; cpu < self->rings.cpu_limit; cpu++)
-		perf_counters_refresh(&self->counters, cpu, after_sleep);
+		perf_counters_read(&self->counters, cpu);
 	update_rates(self);
 	perf_tasks_forget(&self->tasks);
-	self->next_refresh = start + MAX(SECOND, (now(self) - start) * REFRESH_PART);
+	cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - before;
+	self->next_refresh = self->sampler.time + MAX(SECOND, cost * REFRESH_PART);
 }
 
 /* Loss must show at once, and a ring tells of it only when its next record comes. */
@@ -201,7 +210,7 @@ static void refresh_overflowed(struct driverless *self)
 							   SAMPDRV_RING_SIDEBAND);
 
 		if (samples->was_full || sideband->was_full)
-			perf_counters_refresh(&self->counters, cpu, false);
+			perf_counters_read(&self->counters, cpu);
 		samples->was_full = sideband->was_full = false;
 	}
 }
@@ -215,7 +224,6 @@ static void end_switches(struct driverless *self)
 static void driverless_drain(struct sampler *sampler, struct record_sink *sink)
 {
 	struct driverless *self = driverless_of(sampler);
-	size_t counter_count = self->counters.by_id.count;
 	bool after_sleep = self->counters.running && has_slept(self);
 
 	sampler->time = now(self);
@@ -225,17 +233,18 @@ static void driverless_drain(struct sampler *sampler, struct record_sink *sink)
 		end_switches(self);
 	self->tasks.time = MAX(self->tasks.time, sampler->time);
 	refresh_overflowed(self);
-	if (after_sleep ||
-	    (self->next_refresh && !self->stopped && sampler->time >= self->next_refresh))
-		refresh_all(self, after_sleep);
-	/* A CPU has come online, and what happened on it until now went unreported. */
-	if (self->counters.by_id.count != counter_count) {
+	if (after_sleep || sampler->time >= self->next_look)
+		look_for_cpus(self, after_sleep);
+	if (self->next_refresh && !self->stopped && sampler->time >= self->next_refresh)
+		refresh_all(self);
+	/* What happened on it until now went unreported. */
+	if (self->cpu_returned) {
 		sampler->mishap = RETURN_NOTE;
 		perf_tasks_list(&self->tasks, NULL, 0);
 	}
 	if (!self->stopped)
-		perf_cgroups_refresh(&self->cgroups, &self->counters, self->counters.cpu_returned);
-	self->counters.cpu_returned = false;
+		perf_cgroups_refresh(&self->cgroups, &self->counters, self->cpu_returned);
+	self->cpu_returned = false;
 }
 
 static struct error *driverless_list(struct sampler *sampler, struct record_sink *sink)
@@ -272,6 +281,8 @@ static void driverless_pause(struct sampler *sampler)
 {
 	struct driverless *self = driverless_of(sampler);
 
+	/* Too late to sample it, but not to say so. */
+	look_for_cpus(self, self->counters.running && has_slept(self));
 	perf_counters_disable(&self->counters);
 	cpu_watch_run(&self->watch, false);
 	sampler->time = self->pause_time = now(self);

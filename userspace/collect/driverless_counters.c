@@ -94,10 +94,10 @@ static struct error *attach_cpu(struct perf_counters *counters, struct subject s
 		return NULL;
 	if (status)
 		return perf_explain(-status, subject.tid, NULL);
-	if (subject.attachment == PERF_LOOKOUT) {
-		counters->cpus[cpu].lookout = counters->cpus[cpu].counters;
+	if (subject.tid < 0 && subject.cgroup < 0)
+		counters->cpus[cpu].pulse = counters->cpus[cpu].counters;
+	if (subject.attachment == PERF_LOOKOUT)
 		return NULL;
-	}
 	for (size_t i = 0; i < events->count && cpu_mask_has(counters->plan->cpus, cpu); i++) {
 		status = open_counter(counters, subject, cpu, i);
 		if (status)
@@ -292,25 +292,30 @@ void perf_counters_close(struct perf_counters *counters)
 		close_counters(&counters->cpus[cpu]);
 }
 
-static uint64_t sideband_time(const struct perf_counters *counters, uint32_t cpu)
+void perf_counters_read(struct perf_counters *counters, uint32_t cpu)
 {
-	const struct perf_counter *lookout = counters->cpus[cpu].lookout;
-	struct perf_reading totals[PERF_SIDEBAND + 1];
-
-	if (counters->plan->by_cgroup)
-		return lookout ? lookout->reading.running_time : 0;
-	perf_counters_total(counters, cpu, totals);
-	return totals[PERF_SIDEBAND].running_time;
+	if (!counters->running)
+		return;
+	read_counters(&counters->cpus[cpu], true);
+	read_counters(&counters->cpus[cpu], false);
 }
 
-/*
- * The kernel ends a CPU's own events for good when it goes offline, as it also does to suspend. The
- * first CPU's live on through sleep, but nothing programs their counters again.
- */
-static void revive(struct perf_counters *counters, uint32_t cpu)
+/* The time of an event that has ended stands still between two readings. */
+static bool is_alive(const struct perf_counter *pulse)
 {
+	struct perf_reading first = {}, second = {};
+
+	if (!pulse)
+		return false;
+	perf_read(pulse->fd, &first);
+	perf_read(pulse->fd, &second);
+	return second.running_time != first.running_time;
+}
+
+static void revive_whole_system(struct perf_counters *counters, uint32_t cpu)
+{
+	perf_counters_read(counters, cpu);
 	close_counters(&counters->cpus[cpu]);
-	find_core_type(counters, cpu);
 	error_destroy(attach_cpu(counters, (struct subject){ -1, -1, counters->attachment }, cpu));
 	switch_sampling(&counters->cpus[cpu], PERF_EVENT_IOC_ENABLE);
 	note_start(&counters->cpus[cpu]);
@@ -318,36 +323,36 @@ static void revive(struct perf_counters *counters, uint32_t cpu)
 
 static void revive_lookout(struct perf_counters *counters, uint32_t cpu)
 {
-	struct perf_counter *former = counters->cpus[cpu].lookout;
+	struct perf_counter *former = counters->cpus[cpu].pulse;
 
-	if (former)
+	if (former) {
+		perf_read(former->fd, &former->reading);
 		cleanup_close(&former->fd);
-	find_core_type(counters, cpu);
+	}
 	error_destroy(attach_cpu(counters, (struct subject){ -1, -1, PERF_LOOKOUT }, cpu));
-	counters->cpu_returned |= counters->cpus[cpu].lookout != former;
 }
 
-void perf_counters_refresh(struct perf_counters *counters, uint32_t cpu, bool has_slept)
+/*
+ * The kernel ends a CPU's own events for good when it goes offline, as it also does to suspend. The
+ * first CPU's live on through sleep, but nothing programs their counters again.
+ */
+bool perf_counters_revive(struct perf_counters *counters, bool has_slept)
 {
-	struct perf_counter *lookout = counters->cpus[cpu].lookout;
-	uint64_t before;
+	const struct perf_plan *plan = counters->plan;
+	size_t known = counters->by_id.count;
 
-	if (!counters->running)
-		return;
-	/* The time of an event that has ended stands still between two readings. */
-	if (counters->plan->whole_system)
-		read_counters(&counters->cpus[cpu], true);
-	else if (lookout)
-		perf_read(lookout->fd, &lookout->reading);
-	before = sideband_time(counters, cpu);
-	read_counters(&counters->cpus[cpu], true);
-	read_counters(&counters->cpus[cpu], false);
-	if (sideband_time(counters, cpu) != before && !has_slept)
-		return;
-	if (counters->plan->whole_system)
-		revive(counters, cpu);
-	else if (counters->plan->by_cgroup)
-		revive_lookout(counters, cpu);
+	if (!counters->running || !(plan->whole_system || plan->by_cgroup))
+		return false;
+	for (uint32_t cpu = 0; cpu < counters->rings->cpu_limit; cpu++) {
+		if (!has_slept && is_alive(counters->cpus[cpu].pulse))
+			continue;
+		find_core_type(counters, cpu);
+		if (plan->whole_system)
+			revive_whole_system(counters, cpu);
+		else
+			revive_lookout(counters, cpu);
+	}
+	return counters->by_id.count != known;
 }
 
 void perf_counters_total(const struct perf_counters *counters, uint32_t cpu,

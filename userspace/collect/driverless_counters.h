@@ -28,7 +28,7 @@ struct perf_counter {
 
 struct perf_cpu {
 	struct perf_counter *counters; /* a list */
-	struct perf_counter *lookout; /* the latest of them, or NULL */
+	struct perf_counter *pulse; /* the latest sideband event for all tasks, or NULL */
 	int core_type;
 };
 
@@ -39,7 +39,6 @@ struct perf_counters {
 	struct map by_id;
 	uint32_t attachment; /* the latest */
 	bool running;
-	bool cpu_returned; /* set when one has come online, where cgroups need attaching again */
 };
 
 /* Zeroed @counters need perf_counters_deinit() whatever the outcome. */
@@ -63,11 +62,14 @@ void perf_counters_disable(struct perf_counters *counters);
 /* Gives the counters back, which is slower. The readings stay. */
 void perf_counters_close(struct perf_counters *counters);
 
+/* Takes new readings on @cpu, unless sampling is disabled. */
+void perf_counters_read(struct perf_counters *counters, uint32_t cpu);
+
 /*
- * Takes new readings on @cpu. Takes up a CPU that has come online, or any if the machine @has_slept.
- * Threads need neither.
+ * Takes up each CPU that has come online, or all if the machine @has_slept, and tells whether there
+ * was one. Cgroups then need attaching again. Threads need none of this.
  */
-void perf_counters_refresh(struct perf_counters *counters, uint32_t cpu, bool has_slept);
+bool perf_counters_revive(struct perf_counters *counters, bool has_slept);
 
 /*
  * The sums of the last readings on @cpu, by event. Sideband events never wait for a counter, so
