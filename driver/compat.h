@@ -23,9 +23,6 @@
 #if !defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_KPROBES) || !defined(CONFIG_TRACEPOINTS)
 #error "sampdrv needs CONFIG_PERF_EVENTS, CONFIG_KPROBES and CONFIG_TRACEPOINTS"
 #endif
-#if !defined(CONFIG_KPROBES_ON_FTRACE) && !defined(CONFIG_OPTPROBES)
-#error "sampdrv needs CONFIG_KPROBES_ON_FTRACE or CONFIG_OPTPROBES"
-#endif
 #ifndef CONFIG_CGROUP_PERF
 #error "sampdrv needs CONFIG_CGROUP_PERF"
 #endif

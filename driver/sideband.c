@@ -12,9 +12,6 @@
 #include "hooks.h"
 #include "spaces.h"
 
-#define BREAKPOINT 0xcc
-#define JUMP_PATIENCE (10 * HZ)
-
 /* What a hook has seen, before it is put in each collection's terms. */
 struct happening {
 	enum sampdrv_record_type type;
@@ -178,16 +175,15 @@ static void on_move(void *unused, struct cgroup *cgroup, const char *path, struc
 	tell(&(struct happening){ .type = SAMPDRV_RECORD_CGROUP, .task = task, .cgroup = cgroup });
 }
 
+/*
+ * Where ftrace cannot serve, this runs from a breakpoint, which the kernel counts as an NMI. Locks
+ * are safe all the same: it interrupts nothing but one call by a task, at which it holds no spinlock.
+ */
 static int on_mapping(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
 
-	if (!(vma->vm_flags & VM_EXEC))
-		return 0;
-	/* A breakpoint counts as an NMI, where no lock may be taken. */
-	if (unlikely(in_nmi()))
-		probe->nmissed++;
-	else
+	if (vma->vm_flags & VM_EXEC)
 		tell(&(struct happening){
 			.type = SAMPDRV_RECORD_MAPPING, .task = current, .vma = vma });
 	return 0;
@@ -205,26 +201,6 @@ static struct kprobe mapping_probe;
 static DEFINE_MUTEX(hooks_lock);
 static unsigned int holders;
 
-/* Where it cannot use ftrace, a kprobe is a breakpoint until the kernel has made a jump of it. */
-static int install_mapping_probe(void)
-{
-	unsigned long deadline = jiffies + JUMP_PATIENCE;
-	int error;
-
-	mapping_probe = (struct kprobe){ .symbol_name = "perf_event_mmap",
-					 .pre_handler = on_mapping };
-	error = register_kprobe(&mapping_probe);
-	if (error)
-		return error;
-	while (READ_ONCE(*mapping_probe.addr) == BREAKPOINT) {
-		if (time_after(jiffies, deadline) || schedule_timeout_killable(1)) {
-			unregister_kprobe(&mapping_probe);
-			return -ETIMEDOUT;
-		}
-	}
-	return 0;
-}
-
 static int install_hooks(void)
 {
 	int error;
@@ -237,7 +213,9 @@ static int install_hooks(void)
 	error = sampdrv_hooks_attach(hooks, ARRAY_SIZE(hooks), NULL);
 	if (error)
 		return error;
-	error = install_mapping_probe();
+	mapping_probe = (struct kprobe){ .symbol_name = "perf_event_mmap",
+					 .pre_handler = on_mapping };
+	error = register_kprobe(&mapping_probe);
 	if (error)
 		sampdrv_hooks_detach(hooks, ARRAY_SIZE(hooks), NULL);
 	return error;

@@ -73,7 +73,7 @@ referee() {
 
 @test "short jobs are named and tied to their containers, after their image is removed" {
 	local jobs=${SHORT_JOBS:-3}
-	in_guest --timeout $((300 + 60 * jobs)) "begin jobs -e cycles:u:sa=200003
+	in_guest --timeout $((300 + 60 * jobs)) "begin jobs -sampler pmu -e cycles:u:sa=200003
 		for job in \$(seq $jobs); do $RUN --rm --name job\$job job /job 25; done
 		docker rmi job; finish jobs"
 	holds "$SHARE/jobs" "balanced and .samples.lost == 0 and .sideband_lost == 0
@@ -84,7 +84,7 @@ referee() {
 }
 
 @test "three programs at one path keep their own names, one of them static and locked down" {
-	in_guest "begin three -e cycles:u:sa=200003
+	in_guest "begin three -sampler pmu -e cycles:u:sa=200003
 		/app/server 40
 		$RUN --rm --name first first /app/server 40
 		$RUN --rm --name second --read-only --cap-drop ALL --user 65534 second /app/server 40
@@ -97,7 +97,7 @@ referee() {
 
 @test "docker restart and docker rm work while their files are held" {
 	in_guest "$RUN -d --name steady first /app/server forever
-		begin held -e cycles:u
+		begin held -sampler pmu -e cycles:u
 		await 'pgrep -x server'; sleep 0.5; docker restart -t 0 steady; await 'pgrep -x server'; sleep 0.5
 		signal held STOP; docker rm -f steady; signal held CONT; finish held"
 	holds "$SHARE/held" '(rows(.function == "first_a") | map(.pid) | unique | length) >= 2' \
