@@ -52,6 +52,10 @@ has_samples() {
 @test "a command that cannot run, and a pid that is not there, leave no result" {
 	run runsa $NATIVELY -- no-such-program
 	fails 1 "cannot run 'no-such-program'"
+	says 'needs ./ before its name'
+	run runsa $NATIVELY -- ./no-such-program
+	fails 1 "cannot run './no-such-program'"
+	[[ $output != *'needs ./'* ]]
 	run runsa $NATIVELY -analyze-system -- no-such-program
 	fails 1 "cannot run 'no-such-program'"
 	run runsa $NATIVELY -app-working-dir nowhere -- true

@@ -366,7 +366,7 @@ START_TEST(what_is_not_a_readable_result_is_refused)
 	struct result_reader reader;
 
 	enter_scratch();
-	assert_error(result_reader_init(&reader, NULL), "no result in the current directory");
+	assert_error(result_reader_init(&reader, NULL), "has a default name");
 	assert_error(result_reader_init(&reader, "absent"), "No such file");
 	assert_error(result_reader_init(&reader, "."), "not a runsa result");
 	start();

@@ -40,7 +40,7 @@ const struct option_entry option_table[OPTION_COUNT] = {
 	[OPTION_DURATION] = { { "duration", "d" }, "TIME", COLLECT | TOP, 0,
 		"seconds, or as 500ms, 5m or 2h; default unlimited" },
 	[OPTION_RESULT] = { { "result-dir", "r" }, "DIR", COLLECT | COMMAND | REPORT | EXPORT | FINALIZE | FETCH | SERVE | TOP, OPTION_REPEATS,
-		"the result; default r@@@{at} to write, the latest to read" },
+		"the result; default r@@@{at} to write, the latest such to read" },
 	[OPTION_SAMPLER] = { { "sampler" }, "NAME", COLLECT | SERVE | TOP, 0,
 		"auto (the default), pmu, shared, timer or driverless" },
 	[OPTION_STACKS] = { { "g" }, NULL, COLLECT | TOP, 0,

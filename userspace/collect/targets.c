@@ -142,8 +142,10 @@ struct error *targets_release(struct targets *targets)
 		return error_errno(failure[1],
 				   "cannot enter the directory given to -app-working-dir");
 	return error_remedy(error_errno(failure[1], "cannot run '%s'", targets->command[0]),
-			    "check that it exists and may be executed; "
-			    "a program in this directory needs ./ before its name");
+			    "check that it exists and may be executed%s",
+			    strchr(targets->command[0], '/') ?
+				    "" :
+				    "; a program in this directory needs ./ before its name");
 }
 
 static bool has_ended(pid_t pid, int handle)

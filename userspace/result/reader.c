@@ -195,8 +195,10 @@ struct error *result_reader_init(struct result_reader *reader, const char *path)
 		.run = { "", "", "unknown", "", "", "", "", "", "", .event_count = 0 },
 	};
 	if (!reader->path)
-		return error_remedy(error_new("there is no result in the current directory"),
-				    "name one with -r, or collect one first");
+		return error_remedy(
+			error_new(
+				"no result in the current directory has a default name, such as r000hs"),
+			"name one with -r, or collect one first");
 	error = open_parts(reader);
 	if (error)
 		result_reader_deinit(reader);
