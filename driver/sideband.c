@@ -178,6 +178,7 @@ static void on_move(void *unused, struct cgroup *cgroup, const char *path, struc
 /*
  * Where ftrace cannot serve, this runs from a breakpoint, which the kernel counts as an NMI. Locks
  * are safe all the same: it interrupts nothing but one call by a task, at which it holds no spinlock.
+ * Waking a task or calling vfree() is not.
  */
 static int on_mapping(struct kprobe *probe, struct pt_regs *regs)
 {
