@@ -69,16 +69,6 @@ teardown_file() {
 	stacks_hold "$SHARE/cache" 'share(";aeMain;") > 50'
 }
 
-@test "a second kernel's headers make DKMS build the module for it" {
-	local release
-	release=$(dpkg-deb -f "$SHARE"/headers/linux-headers-6.12-amd64_*.deb Depends |
-		sed 's/.*linux-headers-\([^ ,]*\).*/\1/')
-	guest --timeout $BUILD_SECONDS 'dpkg -i /share/headers/*.deb'
-	run -0 guest 'dkms status'
-	says "sampdrv/$VERSION, $release, x86_64: installed"
-	[[ $(guest "modinfo -F vermagic /lib/modules/$release/updates/dkms/sampdrv.ko*") == "$release "* ]]
-}
-
 @test "an upgrade replaces the module, and keeps a changed configuration" {
 	guest --timeout $BUILD_SECONDS 'echo "# mine" >>/etc/runsa/flight-recorder.conf
 		dpkg -i /share/upgrade/*.deb
@@ -86,6 +76,18 @@ teardown_file() {
 		rmmod sampdrv; modprobe sampdrv'
 	[ "$(guest 'cat /sys/module/sampdrv/version')" = "$NEXT" ]
 	[ "$(guest 'dkms status')" = "sampdrv/$NEXT, $(guest 'uname -r'), x86_64: installed" ]
+}
+
+@test "installing a second kernel makes DKMS build the module for it" {
+	local release
+	release=$(dpkg-deb -f "$SHARE"/headers/linux-headers-6.12-amd64_*.deb Depends |
+		sed 's/.*linux-headers-\([^ ,]*\).*/\1/')
+	# The image pre-depends on linux-base. It will not be booted, so it needs no initramfs.
+	guest --timeout $BUILD_SECONDS 'dpkg -i /share/headers/linux-base_*.deb
+		INITRD=No dpkg -i --skip-same-version /share/headers/*.deb'
+	run -0 guest 'dkms status'
+	says "sampdrv/$NEXT, $release, x86_64: installed"
+	[[ $(guest "modinfo -F vermagic /lib/modules/$release/updates/dkms/sampdrv.ko*") == "$release "* ]]
 }
 
 @test "purging leaves nothing" {
