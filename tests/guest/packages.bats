@@ -39,7 +39,7 @@ setup_file() {
 	# shellcheck disable=SC2046 # several words
 	offer libraries openssl $(dpkg-deb -f "$SHARE"/first/runsa_*.deb Depends | sed 's/([^)]*)//g; s/,//g')
 	offer headers linux-headers-6.12-amd64
-	guest 'rm /usr/local/bin/runsa sampdrv.ko
+	guest 'rm -f /usr/local/bin/runsa sampdrv.ko
 		cp /share/libraries/status /var/lib/dpkg
 		(cd /var/lib/dpkg/info; touch $(sed -n "s/^Package: \(.*\)/\1.list/p" ../status))
 		echo force-unsafe-io >/etc/dpkg/dpkg.cfg.d/speed
