@@ -67,6 +67,7 @@ selects() {
 		for controller in blkio cpu,cpuacct devices freezer perf_event pids '"$more"'; do
 			mkdir cgroup/$controller; mount -t cgroup -o $controller cgroup cgroup/$controller
 		done
+		[ ! -d cgroup/memory ] || echo 1 >cgroup/memory/memory.use_hierarchy # as systemd does
 		sed "s|setsid dockerd|& --data-root=/elsewhere|" /usr/sbin/start-docker | sh
 		docker run -d '"$OPTIONS"' --name old redis sleep 1000
 		grep -q :perf_event:/docker/ /proc/$(pgrep -fx "sleep 1000")/cgroup; [ -d /elsewhere ]'
