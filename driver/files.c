@@ -12,7 +12,6 @@
 #include <linux/workqueue.h>
 #include <linux/xarray.h>
 
-#include "hooks.h"
 #include "uapi/sampdrv.h"
 
 #define REVIEW_INTERVAL (HZ / 8)
@@ -65,14 +64,14 @@ static struct hold *add_hold(struct sampdrv_files *files, struct file *file)
 
 	if (files->count == SAMPDRV_MAX_HELD_FILES)
 		return NULL;
-	hold = kzalloc(sizeof(*hold), sampdrv_hook_gfp());
+	hold = kzalloc(sizeof(*hold), GFP_NOWAIT | __GFP_NOWARN);
 	if (!hold)
 		return NULL;
 	/* The review finds it without the lock, and at once uses the inode, which @file keeps. */
 	hold->inode = file_inode(file);
 	hold->path = file->f_path;
 	if (__xa_alloc_cyclic(&files->by_handle, &hold->handle, hold, XA_LIMIT(1, U32_MAX),
-			      &files->next_handle, sampdrv_hook_gfp()) < 0) {
+			      &files->next_handle, GFP_NOWAIT | __GFP_NOWARN) < 0) {
 		kfree(hold);
 		return NULL;
 	}

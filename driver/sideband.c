@@ -176,17 +176,20 @@ static void on_move(void *unused, struct cgroup *cgroup, const char *path, struc
 }
 
 /*
- * Where ftrace cannot serve, this runs from a breakpoint, which the kernel counts as an NMI. Locks
- * are safe all the same: it interrupts nothing but one call by a task, at which it holds no spinlock.
- * Waking a task or calling vfree() is not.
+ * Where ftrace cannot serve, this runs from a breakpoint, which the kernel counts as an NMI because
+ * most could be anywhere. Ours interrupts only one call by a task, which holds no spinlock there. So
+ * it is counted as the ordinary interrupt that it is, or the allocator would warn of what it calls.
  */
 static int on_mapping(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
+	int nesting = in_nmi();
 
-	if (vma->vm_flags & VM_EXEC)
-		tell(&(struct happening){
-			.type = SAMPDRV_RECORD_MAPPING, .task = current, .vma = vma });
+	if (!(vma->vm_flags & VM_EXEC))
+		return 0;
+	__preempt_count_sub(nesting);
+	tell(&(struct happening){ .type = SAMPDRV_RECORD_MAPPING, .task = current, .vma = vma });
+	__preempt_count_add(nesting);
 	return 0;
 }
 

@@ -7,13 +7,13 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "hooks.h"
 #include "scope.h"
 
 #define MAX_SPACES 32768
 #define MAX_RANGES 1020 /* which fill 32 KiB */
 #define ORDINARY_RANGES 64
 #define MAX_LAYOUT_BYTES SZ_32M
+#define HOOK_GFP (GFP_NOWAIT | __GFP_NOWARN)
 
 /* The index of the first range that ends after @address. */
 static unsigned int first_after(const struct sampdrv_layout *layout, u64 address)
@@ -48,7 +48,7 @@ static struct sampdrv_layout *allocate_layout(struct sampdrv_spaces *spaces, uns
 
 	if (capacity > MAX_RANGES || atomic_long_read(&spaces->layout_bytes) > budget)
 		return NULL;
-	layout = kmalloc(struct_size(layout, ranges, capacity), sampdrv_hook_gfp());
+	layout = kmalloc(struct_size(layout, ranges, capacity), HOOK_GFP);
 	if (!layout)
 		return NULL;
 	*layout = (struct sampdrv_layout){ .salt = get_random_u64(),
@@ -196,7 +196,7 @@ static struct sampdrv_space *add_space(struct sampdrv_spaces *spaces, struct tas
 	if (READ_ONCE(task->mm) != mm || !atomic_read(&task->signal->live))
 		return NULL;
 	remove_space_of(spaces, task->tgid);
-	space = spaces->count < MAX_SPACES ? kzalloc(sizeof(*space), sampdrv_hook_gfp()) : NULL;
+	space = spaces->count < MAX_SPACES ? kzalloc(sizeof(*space), HOOK_GFP) : NULL;
 	if (!space)
 		return NULL;
 	space->id = sampdrv_address_space_id(mm);

@@ -7,7 +7,6 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "hooks.h"
 #include "walk.h"
 
 #define MAX_FILES 32768
@@ -83,7 +82,7 @@ static struct sampdrv_code_file *add_file(struct sampdrv_tables *tables,
 		forget_file(tables, longest_idle(tables));
 	if (tables->file_count == MAX_FILES)
 		return NULL;
-	file = kzalloc(sizeof(*file), sampdrv_hook_gfp());
+	file = kzalloc(sizeof(*file), GFP_NOWAIT | __GFP_NOWARN);
 	if (!file)
 		return NULL;
 	file->identity = *identity;

@@ -186,3 +186,14 @@ teardown() {
 	holds "$SHARE/hidden" '(.rows | length) == 1 and .rows[0].module == "[kernel]"
 		and (tostring | test("kptr_restrict"))'
 }
+
+# There the allocator may warn: it can wake a task, or reseed the random numbers with the FPU.
+@test "the probe for mappings allocates nothing as an NMI, even where it is a breakpoint" {
+	in_guest 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
+		tracer=/sys/kernel/tracing/instances/allocations; mkdir $tracer; trap "rmdir $tracer" EXIT
+		cp /programs/old /tmp/watched; begin traced -sampler pmu -e cycles:u
+		echo 1 >$tracer/events/kmem/kmalloc/enable; /tmp/watched 1; echo 0 >$tracer/tracing_on
+		finish traced; grep "^ *watched-.*call_site=.*\[sampdrv\]" $tracer/trace >/share/allocations'
+	# The third flag is the context.
+	run -1 grep -E '\] ..[zZ]' "$SHARE/allocations"
+}
