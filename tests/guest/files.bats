@@ -191,9 +191,10 @@ teardown() {
 @test "the probe for mappings allocates nothing as an NMI, even where it is a breakpoint" {
 	in_guest 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
 		tracer=/sys/kernel/tracing/instances/allocations; mkdir $tracer; trap "rmdir $tracer" EXIT
-		cp /programs/old /tmp/watched; begin traced -sampler pmu -e cycles:u
+		cp /programs/old /tmp/watched; begin traced -sampler pmu -e cycles:u -g
 		echo 1 >$tracer/events/kmem/kmalloc/enable; /tmp/watched 1; echo 0 >$tracer/tracing_on
 		finish traced; grep "^ *watched-.*call_site=.*\[sampdrv\]" $tracer/trace >/share/allocations'
-	# The third flag is the context.
+	# The third flag is the context. Only on 5.10 is there a breakpoint, which shows as an interrupt.
 	run -1 grep -E '\] ..[zZ]' "$SHARE/allocations"
+	[ "$VM_KERNEL" != 5.10 ] || grep -q '\] d.h' "$SHARE/allocations"
 }
