@@ -41,7 +41,7 @@ lint-manual:
 # Sparse also remarks on the kernel's own headers, so only what it says of ours counts.
 $(KERNELS:%=lint-sparse-%): lint-sparse-%:
 	+@headers=$$(tests/vm/vm kdir $*) && mkdir -p $(BUILD)/sparse && { \
-		$(call kbuild,$$headers,$(BUILD)/sparse/$*,C=2 KCFLAGS=-Werror); \
+		$(call kbuild,$$headers,$(BUILD)/sparse/$*,--no-silent C=2 KCFLAGS=-Werror); \
 	} >$(BUILD)/sparse/$*.log 2>&1 || { cat $(BUILD)/sparse/$*.log; false; }
 	@grep -q 'CHECK .*driver/' $(BUILD)/sparse/$*.log
 	@! grep -E '/(driver|uapi)/[a-z_]+\.[ch]:[0-9:]+ (warning|error)' $(BUILD)/sparse/$*.log
