@@ -21,6 +21,10 @@ signal() { kill "-$2" "$(<"/tmp/$1.pid")"; }
 gone() { await "! grep -qs \"^State:.[^Z]\" /proc/$1/status"; }
 ended() { gone "$(<"/tmp/$1.pid")"; cat "/tmp/$1.log"; rm "/tmp/$1.log"; keep "$1"; }
 finish() { signal "$1" INT; ended "$1"; }
+kill_cgroup() {
+	local folder=/sys/fs/cgroup/$1
+	if [ -e "$folder/cgroup.kill" ]; then echo 1 >"$folder/cgroup.kill"; else kill -9 $(<"$folder/cgroup.procs"); fi
+}
 statistic() { pmu_stats | jq ".$1"; }
 as_tester() { setpriv --reuid tester --regid tester --clear-groups "$@"; }
 apart() { unshare -pf --mount-proc sh -c "echo 30000 >/proc/sys/kernel/ns_last_pid; exec \"\$@\"" - "$@"; }
@@ -32,7 +36,7 @@ apart() { unshare -pf --mount-proc sh -c "echo 30000 >/proc/sys/kernel/ns_last_p
 #   signal NAME SIGNAL          sends that one a signal
 #   finish NAME, ended NAME     stop it with SIGINT, or only wait for it; then it is in $SHARE/NAME
 #   apart COMMAND...            as pid 1 of a new namespace, whose other pids are over 30,000, unlike any outside
-#   await CONDITION, gone PID, statistic KEY, as_tester COMMAND...
+#   await CONDITION, gone PID, kill_cgroup NAME, statistic KEY, as_tester COMMAND...
 in_guest() {
 	guest "${@:1:$#-1}" "$GUEST_LIBRARY${!#}"
 }

@@ -88,7 +88,7 @@ watchdog_counts() {
 	in_guest 'mkdir -p /sys/fs/cgroup/service
 		(echo 0 >/sys/fs/cgroup/service/cgroup.procs; begin doomed -sampler pmu)
 		! rmmod sampdrv || exit 1
-		echo 1 >/sys/fs/cgroup/service/cgroup.kill; ended doomed
+		kill_cgroup service; ended doomed
 		await "! pgrep -x -r R,S,D sampdrv-guard"
 		perf stat -e instructions:u burn 10 2>&1 | grep -E "10,?[0-9]{3},?[0-9]{3}"
 		rmmod sampdrv; insmod sampdrv.ko'
@@ -105,7 +105,7 @@ watchdog_counts() {
 @test "somebody else's NMI still reaches the kernel" {
 	in_guest 'begin foreign -sampler pmu -e cycles:sa=1000000000; sleep 0.3'
 	guest_nmi
-	in_guest --expect 'NMI received for unknown reason|Dazed and confused' \
+	in_guest --expect 'NMI received for unknown reason|Dazed and confused|power saving' \
 		'await "dmesg | grep Dazed"; finish foreign'
 }
 

@@ -114,7 +114,7 @@ teardown() {
 	in_guest 'cd /tmp; mkfifo -m 666 gate; exec 3<>gate
 		setpriv --reuid tester --regid tester --clear-groups sh -c "read line <gate; exec waits known 10" >/share/other.json &
 		PID=$!
-		await "grep -q pipe_read /proc/$PID/wchan"
+		await "grep -q pipe_read /proc/$PID/stack"
 		runsa -collect locksandwaits -target-pid $PID >/share/summary 2>log &
 		await "grep -q \"Collection started\" log"
 		cp /bin/echo opener; ./opener >&3
