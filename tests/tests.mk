@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Tests, linters and benchmarks. The top-level Makefile includes this.
 
-TEST_PACKAGES = $(BUILD_PACKAGES) $(shell cat tests/vm/host-packages) \
+MACHINE_PACKAGES = $(BUILD_PACKAGES) $(shell cat tests/vm/host-packages)
+TEST_PACKAGES = $(MACHINE_PACKAGES) \
 	check clang dosfstools dwz g++ git golang-go libc6-dbg libdebuginfod1 lld musl-tools openssh-client \
 	libomp5-14 tmux util-linux xz-utils zstd
 
@@ -52,7 +53,7 @@ test-full:
 	SHORT_JOBS=50 tests/run $(FULL_SUITES) $(HOST_SUITES)
 
 demo:
-	@$(call install_packages,$(TEST_PACKAGES))
+	@$(call install_packages,$(MACHINE_PACKAGES))
 	$(MAKE) $(PARALLEL) $(BUILD)/runsa $(BUILD)/modules/6.1/sampdrv.ko
 	tests/vm/vm run --kernel 6.1 --pmu intel-v4 --memory 2048 --timeout 900 -- /runsa/tests/demo
 
