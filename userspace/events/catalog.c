@@ -2,6 +2,7 @@
 #include "events/catalog.h"
 
 #include <perfmon/pfmlib.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool describes(const pfm_pmu_info_t *table, const struct core_type *type)
@@ -13,9 +14,24 @@ static bool describes(const pfm_pmu_info_t *table, const struct core_type *type)
 	       table->pmu != PFM_PMU_INTEL_X86_ARCH;
 }
 
+/*
+ * Its table of perf's own events would read every tracepoint, for which the kernel mounts tracefs.
+ * Only the environment can turn that off, and a profiled command must get the user's.
+ */
+static bool start_library(void)
+{
+	static const char variable[] = "LIBPFM_DISABLED_PMUS";
+	bool is_ours = !getenv(variable) && !setenv(variable, "perf", 0);
+	int status = pfm_initialize();
+
+	if (is_ours)
+		unsetenv(variable);
+	return status == PFM_SUCCESS;
+}
+
 static bool find_table(const struct core_type *type, pfm_pmu_info_t *table)
 {
-	if (pfm_initialize() != PFM_SUCCESS)
+	if (!start_library())
 		return false;
 	/* A newer library has tables beyond this header's PFM_PMU_MAX. */
 	for (int number = PFM_PMU_NONE; number < 4 * PFM_PMU_MAX; number++) {
