@@ -177,8 +177,8 @@ static void on_move(void *unused, struct cgroup *cgroup, const char *path, struc
 
 /*
  * Where ftrace cannot serve, this runs from a breakpoint, which the kernel counts as an NMI because
- * most could be anywhere. Ours interrupts only one call by a task, which holds no spinlock there. So
- * it is counted as the ordinary interrupt that it is, or the allocator would warn of what it calls.
+ * most could be anywhere. Ours interrupts only one call by a task, which holds no spinlock there.
+ * So it is counted as an ordinary interrupt, or the allocator would warn of what it calls.
  * Interrupts stay off: whoever holds a lock that this takes must not wait for another CPU.
  */
 static int on_mapping(struct kprobe *probe, struct pt_regs *regs)
