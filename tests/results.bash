@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Statements about results, for bats files on the host and for those that drive a guest.
+# shellcheck disable=SC2016 # jq expands its own variables
+
+# shellcheck source=checks.bash
+source "$(dirname "${BASH_SOURCE[0]}")/checks.bash"
 
 RUNSA=${RUNSA:-$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")/build/runsa}
 
@@ -8,7 +12,7 @@ holds() {
 	local result=$1 claim=$2 report
 	shift 2
 	report=$("$RUNSA" -report hw-events -r "$result" -format json "$@") || return
-	jq -e '
+	is_true '
 		def near($wanted; $margin): (. - $wanted | fabs) <= $margin;
 		def within($percent; $wanted): near($wanted; $wanted * $percent / 100);
 		def rows(f): .rows | map(select(f));
@@ -18,7 +22,7 @@ holds() {
 		def split_75: 100 * weight(.function == "hot_a") / weight(.function | test("^hot_[ab]$"));
 		def balanced: .samples | .taken == .stored + .lost + .filtered and .stored > 0;
 		def warned($words): any(.warnings[]; test($words));
-		'"$claim" <<<"$report" >/dev/null && return
+		'"$claim" <<<"$report" && return
 	echo "not true of $result: $claim"
 	jq -c 'del(.machine) | .rows |= .[:20] | .unnamed_modules |= map([.module, .unnamed_samples, .reason[:40]])' <<<"$report"
 	return 1
@@ -30,13 +34,13 @@ stacks_hold() {
 	local result=$1 claim=$2 folded
 	shift 2
 	folded=$("$RUNSA" -quiet -export folded -r "$result" -o - "$@") || return
-	jq -Rne '
+	is_true -Rn '
 		def among($pattern): map(select(.path | test($pattern)));
 		def weight: map(.weight) | add // 0;
 		def share($pattern): 100 * (among($pattern) | weight) / weight;
 		def whole: 100 - share("^[^;]*;\\[(broken|truncated)");
 		[inputs | capture("^(?<path>.*) (?<weight>[0-9]+)$") | .path += ";" | .weight |= tonumber]
-		| '"$claim" <<<"$folded" >/dev/null && return
+		| '"$claim" <<<"$folded" && return
 	echo "not true of $result: $claim"
 	awk '{ print $NF, $0 }' <<<"$folded" | sort -rn | cut -c -400 | awk 'NR <= 10 || /;\[(broken|trunc)/ && ++n <= 10'
 	return 1

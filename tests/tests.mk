@@ -4,7 +4,7 @@
 MACHINE_PACKAGES = $(BUILD_PACKAGES) $(shell cat tests/vm/host-packages)
 TEST_PACKAGES = $(MACHINE_PACKAGES) \
 	check clang dosfstools dwz g++ git golang-go libc6-dbg libdebuginfod1 lld musl-tools openssh-client \
-	libomp5-14 tmux util-linux xz-utils zstd
+	libomp5-14 shfmt tmux util-linux xz-utils zstd
 
 KERNELS := 6.1 6.12
 OTHER_KERNELS := 5.10 newest
@@ -15,7 +15,7 @@ UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(wildcard tes
 
 # Suites, as tests/run names them. The longest come first.
 HOST_SUITES := $(patsubst tests/%_test.c,%,$(wildcard tests/unit/*_test.c)) \
-	$(patsubst tests/%.bats,%,$(wildcard tests/cli/*.bats))
+	$(patsubst tests/%.bats,%,$(wildcard tests/cli/*.bats tests/harness/*.bats))
 QUICK_SUITES := $(addprefix 6.1/intel-v4/,docker device pmu samplers/shared) \
 	$(addprefix 6.12/amd-v2/,files samplers/pmu stacks/pmu model waits) 6.12/none/samplers/timer
 ANY_MODEL := dkms docker remote runtimes inside targets machine device admin files quirks \

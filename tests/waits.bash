@@ -7,7 +7,7 @@ schedule_holds() {
 	local report truth=/dev/null
 	[ ! -e "$2.json" ] || truth=$2.json
 	report=$("$RUNSA" -quiet -report "$1" -r "$2" -format json -limit 10000 "${@:4}") || return
-	jq -e --slurpfile truths "$truth" '
+	is_true --slurpfile truths "$truth" '
 		def within($percent; $wanted): (. - $wanted | fabs) <= $wanted * $percent / 100;
 		def rows(f): .rows | map(select(f));
 		def waited(f): rows(f) | map(.wait_time) | add // 0;
@@ -15,7 +15,7 @@ schedule_holds() {
 		def under($function): .stack // "" | contains(";\($function);");
 		def running($count): rows(.threads == $count) | map(.time) | add // 0;
 		def warned($words): any(.warnings[]; test($words));
-		$truths[0] as $truth | '"$3" <<<"$report" >/dev/null && return
+		$truths[0] as $truth | '"$3" <<<"$report" && return
 	echo "not true of $2: $3"
 	cat "$truth"
 	jq -c '.warnings, .rows[:25][]' <<<"$report" | sed 's/;\[kernel]//g'

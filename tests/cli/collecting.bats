@@ -21,13 +21,14 @@ has_samples() {
 	SUDO_UID=65534 SUDO_GID=65534 runsa $NATIVELY -q -finalization-mode none burn 500 >printed
 	[ ! -s printed ]
 	[ "$(stat -c '%u %a' r000hs r001hs | xargs)" = '0 700 65534 700' ]
-	[ -z "$(find r001hs ! -uid 65534 -o -perm /077)" ]
+	prints_nothing find r001hs ! -uid 65534 -o -perm /077
 	runsa -report hotspots -format csv >mine
 	grep -q '^hot_a,burn,' mine
 
 	local elsewhere
 	elsewhere=$(mktemp -d)
-	cp -a r001hs "$RUNSA" "$elsewhere" && chmod 755 "$elsewhere"
+	cp -a r001hs "$RUNSA" "$elsewhere"
+	chmod 755 "$elsewhere"
 	(cd "$elsewhere" && setpriv --reuid 65534 --regid 65534 --clear-groups ./runsa -report hotspots -format csv) >theirs
 	rm -r "$elsewhere"
 	cmp mine theirs
@@ -62,7 +63,7 @@ has_samples() {
 	fails 1 app-working-dir
 	run runsa $NATIVELY -pid 4194304
 	fails 1 'there is no process with pid 4194304'
-	[ -z "$(ls)" ]
+	prints_nothing ls
 }
 
 @test "a result name in use is refused before the command runs, and nothing is overwritten" {
@@ -147,7 +148,7 @@ has_samples() {
 }
 
 @test "a closed pipe, or closed streams, do not cost the result" {
-	runsa $NATIVELY -r piped -- burn 500 2>&1 | true
+	runsa $NATIVELY -r piped -- burn 500 2>&1 | true || [ $? = 141 ] # SIGPIPE, on printing the summary
 	runsa $NATIVELY -r closed -- burn 500 <&- >&- 2>&-
 	holds piped '.complete and balanced'
 	holds closed '.complete and balanced'

@@ -58,7 +58,7 @@ as_user() {
 	runsa -command stop -r out
 	wait "$PID"
 	holds out ".complete and .samples == $before.samples and samples(.module == \"early\") == 0
-		and samples(.function == \"hot_a\") > 20 and all(.events[]; .estimated | not)
+		and samples(.function == \"hot_a\") > 20 and every(.events[]; .estimated | not)
 		and (.pauses | length) == 2 and .pauses[1].end == .elapsed_time"
 }
 
@@ -96,7 +96,9 @@ as_user() {
 @test "only the owner and root may give commands, even where all may write" {
 	local place
 	place=$(mktemp -d)
-	cp "$RUNSA" "$place" && chmod 755 "$place" && cd "$place"
+	cp "$RUNSA" "$place"
+	chmod 755 "$place"
+	cd "$place" || return
 	SUDO_UID=4001 SUDO_GID=4001 begin out -- sleep 600
 	run as_user 4002 ./runsa -command stop -r out
 	fails 1 'only its owner and root'
@@ -138,7 +140,9 @@ as_user() {
 
 @test "a link in a result leads no command to another collection" {
 	begin out -- sleep 600
-	mkdir crafted && cp out/version crafted && ln -s ../out/control crafted/control
+	mkdir crafted
+	cp out/version crafted
+	ln -s ../out/control crafted/control
 	run runsa -command stop -r crafted
 	fails 1 'out of reach'
 	runsa -command stop -r out
@@ -163,18 +167,22 @@ as_user() {
 	taskset -pc "$last" "$(<pid)"
 	await status_is out '.samples.stored > 100'
 	runsa -command stop
-	holds out "all(.rows[]; .cpu == $last) and samples(.function == \"hot_a\") > 20 and (.target | endswith(\"on CPU $last\"))
-		and all(.events[]; .estimated | not)" -group-by cpu,function
+	holds out "every(.rows[]; .cpu == $last) and samples(.function == \"hot_a\") > 20 and (.target | endswith(\"on CPU $last\"))
+		and every(.events[]; .estimated | not)" -group-by cpu,function
 }
 
 @test "-target-process finds the comm, argv[0], the executable and a script, and never runsa" {
 	local name=n$$ pids=()
 	cp "$(command -v sleep)" "$name-program-with-a-long-name"
-	background "./$name-program-with-a-long-name" 600 && pids+=("$PID")
-	background bash -c "exec -a '$name: worker' sleep 600" && pids+=("$PID")
+	background "./$name-program-with-a-long-name" 600
+	pids+=("$PID")
+	background bash -c "exec -a '$name: worker' sleep 600"
+	pids+=("$PID")
 	printf '#!/bin/sh\nread -r line <go\n' >"$name-script-with-a-long-name"
-	chmod +x "$name"-script* && mkfifo go
-	background "./$name-script-with-a-long-name" && pids+=("$PID")
+	chmod +x "$name"-script*
+	mkfifo go
+	background "./$name-script-with-a-long-name"
+	pids+=("$PID")
 	found() {
 		rm -rf out
 		runsa $NATIVELY -q -no-summary -duration 1ms -r out "${@:2}" &&

@@ -9,7 +9,8 @@ load ../exports/results
 FORMATS=(pprof flamegraph firefox speedscope perf-script chrome-trace)
 
 setup_file() {
-	cd "$BATS_FILE_TMPDIR" && record_hostile result
+	cd "$BATS_FILE_TMPDIR" || return
+	record_hostile result
 	export RESULT=$BATS_FILE_TMPDIR/result
 }
 
@@ -19,7 +20,7 @@ agree() {
 	stacks_in folded "$RESULT" "${@:2}" >expected
 	for format in $1; do
 		stacks_in "$format" "$RESULT" "${@:2}" >found
-		diff expected found || { echo "in $format" && false; }
+		diff expected found || { echo "in $format"; false; }
 	done
 }
 
@@ -32,7 +33,8 @@ agree() {
 
 @test "a filter narrows all formats alike, down to nothing" {
 	agree "${FORMATS[*]}" -filter function=outer -filter process=burn -time-filter 1ms:
-	[ -s expected ] && ! grep -v 'main;outer' expected || false
+	[ -s expected ]
+	run -1 grep -v 'main;outer' expected
 	agree "${FORMATS[*]}" -filter process=nobody
 	[ ! -s expected ]
 }
@@ -52,7 +54,7 @@ agree() {
 		set -- runsa -report $report -r "$RESULT" -limit 0
 		"$@" | grep -F -- "$FIRST_NAME"
 		"$@" -format csv | grep -F -- "\"'=1+\"\"a\"\","
-		"$@" -format json | jq -e --arg name "$FIRST_NAME" 'any(.rows[]; .function == $name)'
+		"$@" -format json | is_true --arg name "$FIRST_NAME" 'any(.rows[]; .function == $name)'
 	done
 }
 

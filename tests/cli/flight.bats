@@ -41,9 +41,12 @@ lacks_file() {
 	(cd out && [ "$(runsa -command dump -r .)" = "$(dirname "$(pwd -P)")/out-dump002" ])
 	local total window
 	total=$(runsa -command status -format json)
-	kill -STOP "$PID" && await grep -q '^State:.T' "/proc/$PID/status"
-	mkdir killed && cp -r out/{version,segments,files} killed
-	kill -CONT "$PID" && runsa -command stop
+	kill -STOP "$PID"
+	await grep -q '^State:.T' "/proc/$PID/status"
+	mkdir killed
+	cp -r out/{version,segments,files} killed
+	kill -CONT "$PID"
+	runsa -command stop
 	window='balanced and .samples.lost < 20 and .window.ring_buffer == 0.5 and .window.dropped_time > 0
 		and .elapsed_time >= 0.5 and .cpu_use < 103 and samples(.function == "hot_a") > 0'
 	holds out "$window and .complete"
@@ -122,7 +125,8 @@ lacks_file() {
 	churn() {
 		until status_is out ".elapsed_time > $1" && ((program >= $2)); do
 			program=$((program + 1))
-			cat original - <<<$program >p$program && chmod +x p$program
+			cat original - <<<$program >p$program
+			chmod +x p$program
 			order "./p$program 15; sleep 0.1"
 		done
 	}

@@ -20,7 +20,7 @@ present_format() {
 	present=$(present_format)
 	for ((format = 1; format <= present; format++)); do
 		grep -x "runsa result format $format" "$FORMATS/$format/result/version" ||
-			{ echo "format $format has no kept result: run tests/formats/record" && false; }
+			{ echo "format $format has no kept result: run tests/formats/record"; false; }
 		"$FORMATS/reports" "$FORMATS/$format/result" >now
 		run -0 jq -nc --slurpfile was "$FORMATS/$format/reports.json" --slurpfile now now '
 			def at($path): getpath($path) | if type == "array" then length elif type == "object" then {} else . end;
@@ -66,8 +66,9 @@ present_format() {
 # alike OPTIONS... -- OPTIONS...: both give the same rows, and there are some.
 alike() {
 	local first=()
-	while [ "$1" != -- ]; do first+=("$1") && shift; done
-	runsa -format json -r "$SAMPLE" "${first[@]}" | jq -e '.rows | select(length > 0)' >first
+	while [ "$1" != -- ]; do first+=("$1"); shift; done
+	runsa -format json -r "$SAMPLE" "${first[@]}" | jq .rows >first
+	is_true 'length > 0' <first
 	runsa -FORMAT Json -r "$SAMPLE//" "${@:2}" | jq .rows | diff first -
 }
 

@@ -52,13 +52,13 @@ await() {
 refused() {
 	run runsa "${@:2}"
 	fails 2 "$1"
-	[ -z "$(ls)" ]
+	prints_nothing ls
 }
 
 # status_is RESULT CLAIM: the jq expression CLAIM is true of the running collection's status.
 status_is() {
 	local status
-	status=$(runsa -command status -r "$1" -format json) && jq -e "$2" <<<"$status" >/dev/null
+	status=$(runsa -command status -r "$1" -format json) && is_true "$2" <<<"$status"
 }
 
 # begin RESULT OPTIONS...: a collection in the background, once it answers.

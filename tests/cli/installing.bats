@@ -41,7 +41,8 @@ bash_offers() {
 	collector=$!
 	echo 'first' >&"$orders"
 	await grep -qx first said
-	status_is out .state && status_is out .state
+	status_is out .state
+	status_is out .state
 	echo 'spin=50 serve=3 second' >&"$orders"
 	await grep -qx second said
 	installed runsa -command stop
@@ -69,7 +70,8 @@ bash_offers() {
 }
 
 @test "bash completes every option, values, lists, directories and the command" {
-	[ "$(bash_offers -)" = "$(runsa -help | grep -oP '^  -[\w-]+(, -[\w-]+)*' | tr -d , | xargs)" ]
+	options=$(runsa -help | grep -oP '^  -[\w-]+(, -[\w-]+)*' | tr -d , | xargs)
+	[ "$(bash_offers -)" = "$options" ]
 	[ "$(bash_offers -quiet --dura)" = -duration ]
 	[ "$(bash_offers -R h)" = 'hotspots hw-events' ]
 	[ "$(bash_offers --sampler = sh)" = shared ]
@@ -77,22 +79,26 @@ bash_offers() {
 	[ "$(bash_offers -group-by pid,modu)" = pid,module ]
 	[ "$(bash_offers -knob sampling-mode = sw -r '')" = dirnames ]
 	[ "$(bash_offers -pid $$)" != '' ]
-	[ "$(bash_offers -duration '')" = '' ]
+	prints_nothing bash_offers -duration ''
 	[[ $(bash_offers -duration 5 -quiet systemd-analy) == systemd-analyze* ]]
 	[ "$(bash_offers -- ls -dura)" = default ]
 }
 
 @test "completion offers just the values that runsa names when it is given a wrong one" {
-	offered() {
-		runsa "$@" 2>&1 | sed -nE '/what to do/ { s/.*what to do: (use|choose) //
-			s/(;|, or choose| for a report).*//; s/,| (or|and|to collect only)\b//g; p }'
+	# completes OPTION [OTHER OPTIONS]
+	completes() {
+		run -2 runsa "${@:2}" "$1" wrong
+		sed -nE '/what to do/ { s/.*what to do: (use|choose) //
+			s/(;|, or choose| for a report).*//; s/,| (or|and|to collect only)\b//g; p }' <<<"$output" >named
+		[ -s named ]
+		bash_offers "$1" '' | diff named -
 	}
 	runsa $NATIVELY -quiet -no-summary -no-stacks -r out -- true
 	for option in -collect -command -export -finalization-mode -report -sampler; do
-		diff <(offered $option wrong) <(bash_offers $option '')
+		completes $option
 	done
 	for option in -format -group-by; do
-		diff <(offered -report hotspots -r out $option wrong) <(bash_offers $option '')
+		completes $option -report hotspots -r out
 	done
 }
 
@@ -128,7 +134,7 @@ bash_offers() {
 	local settings=(prefix=/usr "DESTDIR=$PWD/staged here") configuration='staged here/etc/runsa/flight-recorder.conf'
 	make_here install "${settings[@]}"
 	make_here uninstall "${settings[@]}"
-	[ -z "$(find . ! -type d -o -name '*runsa*' -o -name '*sampdrv*')" ]
+	prints_nothing find . ! -type d -o -name '*runsa*' -o -name '*sampdrv*'
 	install -D /dev/stdin "$configuration" <<<changed
 	make_here install "${settings[@]}"
 	run -0 make_here uninstall "${settings[@]}"

@@ -164,7 +164,7 @@ load ../itt/itt
 	finish out
 	tasks_hold out '. as $report | .complete and counts("parse"; 9; 0) and warned("code.*generated code is damaged")
 		and (warned("further processes") | not)
-		and all("short", "huge", "unsealed", "newer", "frozen"; . as $name | $report | warned($name + ".*not from this version"))'
+		and every("short", "huge", "unsealed", "newer", "frozen"; . as $name | $report | warned($name + ".*not from this version"))'
 }
 
 @test "a board that points at its holes gets no memory from the collector" {

@@ -32,7 +32,7 @@ named() {
 @test "a map names code in a memfd, but not by a half-written line; stacks pass through" {
 	compile memfd map load=mine run=200 'write=1000 10 half'
 	named 'of("mine") > 100 and warned("perf-1.map is cut short")
-		and all(rows(.function == "mine")[]; .module == "[jit]")'
+		and every(rows(.function == "mine")[]; .module == "[jit]")'
 	reaches r mine '_start;.*;main;run_code'
 }
 
@@ -174,11 +174,14 @@ ask_stand_in() {
 	in_perfview r >shown
 	runsa -q -export folded -r r -o folded
 	weight() { grep -F -- "$1" "$2" | awk '{ sum += $NF } END { printf "%.0f", sum }'; }
-	[ "$(grep -v '^swapper;idle!' shown | weight '' -)" = "$(weight '' folded)" ]
+	expected=$(weight '' folded)
+	[ "$(grep -v '^swapper;idle!' shown | weight '' -)" = "$expected" ]
 	for name in "${FIRST_NAME/;/:}" "${SECOND_NAME/;/:}" hot_a; do
-		[ "$(weight "!$name" shown)" = "$(weight ";$name" folded)" ] && [ "$(weight "!$name" shown)" != 0 ] || false
+		expected=$(weight ";$name" folded)
+		[ "$expected" != 0 ]
+		[ "$(weight "!$name" shown)" = "$expected" ]
 	done
 	grep -q '^burn;.*;burn!main;burn!outer;burn!hot_a ' shown
 	runsa -q -export perfview -r r -o - | cmp - r.trace.zip
-	[ -z "$(in_perfview r -filter process=nobody)" ]
+	prints_nothing in_perfview r -filter process=nobody
 }

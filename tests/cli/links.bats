@@ -30,7 +30,7 @@ plant() {
 }
 
 is_untouched() {
-	diff <(echo "$BEFORE") <(listing)
+	listing | diff <(echo "$BEFORE") -
 }
 
 @test "a result is made through no planted link, at its name or on the way to it" {

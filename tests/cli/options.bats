@@ -75,11 +75,12 @@ load host
 @test "every report, format, column, analysis, sampler, command and knob that an error offers is in the manual page" {
 	local wrong word words
 	for wrong in -report -export '-report hotspots -format' '-report hotspots -group-by' -collect -sampler -command -knob; do
-		words=$(runsa $wrong wrong 2>&1 | sed -En 's/^runsa: what to do: (choose( from)?|use|its knobs are) //p' |
+		run -2 runsa $wrong wrong
+		words=$(sed -En 's/^runsa: what to do: (choose( from)?|use|its knobs are) //p' <<<"$output" |
 			sed -E 's/(;|, or choose).*//; s/,| or | and / /g')
 		[ "$(wc -w <<<"$words")" -ge 3 ]
 		for word in $words; do
-			sed 's/\\-/-/g' "$CHECKOUT/docs/runsa.1" | grep -qE -- "^\.B.*\b$word\b" || {
+			sed 's/\\-/-/g' "$CHECKOUT/docs/runsa.1" | grep -E -- "^\.B.*\b$word\b" >/dev/null || {
 				echo "$word is missing, for $wrong"
 				false
 			}

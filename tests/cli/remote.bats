@@ -22,7 +22,7 @@ as() {
 }
 
 nothing_is_left_there() {
-	[ -z "$(ls "$THEIR_HOME/.runsa/results")" ]
+	prints_nothing ls "$THEIR_HOME/.runsa/results"
 }
 
 # begin OPTIONS...: a collection in the background, which is sampling when this returns.
@@ -53,7 +53,7 @@ fetch_as_told() {
 	[[ ${stderr-} == *'Installing runsa'*'Collection started, into r000hs'*'Collection stopped'* ]]
 	holds r000hs '.complete and balanced and (split_75 | near(75; 7))'
 	[ "$(wc -l <logins)" = 1 ]
-	[ -z "$(find r000hs "$THEIR_HOME/.runsa" -perm /077)" ]
+	prints_nothing find r000hs "$THEIR_HOME/.runsa" -perm /077
 	nothing_is_left_there
 }
 
@@ -85,7 +85,7 @@ fetch_as_told() {
 	for rival in "${rivals[@]}"; do wait "$rival"; done
 	[ "$(echo r*hs)" = 'r000hs r001hs r002hs' ]
 	cmp copy "$place"/runsa-0/*/runsa
-	[ -z "$(find "$place" -name 'partial*')" ]
+	prints_nothing find "$place" -name 'partial*'
 }
 
 @test "VTune's command line gets the target's own answer" {
@@ -138,7 +138,8 @@ fetch_as_told() {
 }
 
 @test "a name that is in use is refused before any login" {
-	mkdir taken && touch taken/mine
+	mkdir taken
+	touch taken/mine
 	run runsa $THERE $NATIVELY -r taken true
 	fails 1 "'taken' is in use"
 	[ ! -e logins ]
@@ -178,7 +179,7 @@ fetch_as_told() {
 }
 
 @test "a reader that goes away ends the command, and what the command leaves running is not waited for" {
-	runsa $THERE $NATIVELY -q -no-summary -r read yes | head -1
+	runsa $THERE $NATIVELY -q -no-summary -r read yes > >(head -1)
 	holds read '.complete and .end_reason == "the command was killed by signal 13"'
 	runsa $THERE $NATIVELY -q -no-summary -r left -- sh -c 'yes &' >/dev/null
 	holds left .complete
@@ -188,15 +189,15 @@ fetch_as_told() {
 	runsa $THERE $NATIVELY -q -no-summary -- sh -c 'cd .runsa/results/*/result &&
 		ln -s /etc/passwd files/00000000000000000000000000000000 && mkfifo segments/00000009 && touch files/extra .profile'
 	holds r000hs '.complete and .end_reason == "the command ended"'
-	[ -z "$(find r000hs -type l -o -type p -o -name extra -o -name .profile)" ]
+	prints_nothing find r000hs -type l -o -type p -o -name extra -o -name .profile
 	nothing_is_left_there
 }
 
 @test "-command reaches the collection over the same login, and stop returns once the result is here" {
 	begin -no-summary -start-paused -- sleep 600
-	runsa -command status -r r000hs -format json | jq -e '.state == "paused"'
+	runsa -command status -r r000hs -format json | is_true '.state == "paused"'
 	runsa $THERE -command resume -r r000hs
-	runsa $THERE -command status -format json | jq -e '.state == "running"'
+	runsa $THERE -command status -format json | is_true '.state == "running"'
 	run runsa -command dump
 	fails 1 'only a collection with -ring-buffer'
 	run runsa -target-system ssh:by-alias -command stop -r r000hs
@@ -218,7 +219,8 @@ fetch_as_told() {
 }
 
 @test "what a flight recorder saves arrives while it runs, and overwrites nothing" {
-	mkdir flight-dump002 && touch flight-dump002/mine
+	mkdir flight-dump002
+	touch flight-dump002/mine
 	begin -no-summary -r flight -ring-buffer 60 -trigger 'cpu>1%:1s' -- burn forever
 	await holds flight-spike001 '.complete and samples(.function == "hot_a") > 0'
 	[ "$(runsa -command dump -r flight)" = flight-dump001 ]
@@ -281,7 +283,7 @@ fetch_as_told() {
 		run as user -target-install-dir "$PWD/$place" -list-events
 		fails 1 'could be changed by other users'
 	done
-	[ -z "$(find open squatted linked -type f)" ]
+	prints_nothing find open squatted linked -type f
 }
 
 @test "each way of not getting in has its own message, and leaves no result" {
@@ -327,5 +329,5 @@ print(s.getsockname()[1]); time.sleep(600)'
 	fails 2 '-target-system does not go with -report'
 	run runsa -target-install-dir /opt true
 	fails 2 'add -target-system'
-	[ -z "$(ls)" ]
+	prints_nothing ls
 }

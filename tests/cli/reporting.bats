@@ -7,7 +7,7 @@ load host
 # shows KIND CLAIM [OPTIONS]: the jq expression CLAIM is true of that report.
 shows() {
 	runsa -report "$1" -r out -format json "${@:3}" >report.json
-	jq -e "$2" report.json || { cat report.json && false; }
+	is_true "$2" <report.json || { cat report.json; false; }
 }
 
 @test "the reports of stacks and time agree with each other on a real program" {

@@ -23,7 +23,7 @@ top() {
 }
 
 screen_has() {
-	terminal capture-pane -p | grep -qE -- "$1"
+	terminal capture-pane -p | grep -E -- "$1"
 }
 
 sees() {
@@ -31,7 +31,7 @@ sees() {
 }
 
 nothing_is_left() {
-	[ -z "$(ls scratch)" ]
+	prints_nothing ls scratch
 }
 
 @test "it shows a hotspot, leads to its callers, and leaves the terminal as it was" {

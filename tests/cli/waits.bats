@@ -61,7 +61,7 @@ start_jam() {
 }
 
 has_waits() {
-	"$RUNSA" -quiet -report waits -r "$1" -format json | jq -e '[.rows[] | select(.stack)] | length == 2'
+	"$RUNSA" -quiet -report waits -r "$1" -format json | is_true '[.rows[] | select(.stack)] | length == 2'
 }
 
 @test "a deadlock that began earlier has its mutexes, its stacks and all of the time" {

@@ -6,7 +6,8 @@ load ../cli/host
 load results
 
 setup_file() {
-	cd "$BATS_FILE_TMPDIR" && record_hostile result
+	cd "$BATS_FILE_TMPDIR" || return
+	record_hostile result
 	export RESULT=$BATS_FILE_TMPDIR/result
 }
 
@@ -16,12 +17,15 @@ consumed() {
 	node "$EXPORTS/consume.js" "$1" "$2.out" | LC_ALL=C sort
 }
 
-expected() {
-	stacks_in folded "$RESULT" | LC_ALL=C sort
+# has_every_stack PROGRAM FORMAT
+has_every_stack() {
+	stacks_in folded "$RESULT" | LC_ALL=C sort >expected
+	[ -s expected ]
+	consumed "$@" | diff expected -
 }
 
 @test "the Firefox Profiler has every stack with its time" {
-	diff <(expected) <(consumed firefox firefox)
+	has_every_stack firefox firefox
 }
 
 @test "the Firefox Profiler has every sample of perf-script" {
@@ -31,11 +35,11 @@ expected() {
 }
 
 @test "speedscope has every stack with its time" {
-	diff <(expected) <(consumed speedscope speedscope)
+	has_every_stack speedscope speedscope
 }
 
 @test "DevTools' trace engine nests every stack, with its weight" {
-	diff <(expected) <(consumed devtools chrome-trace)
+	has_every_stack devtools chrome-trace
 }
 
 @test "the flame graph zooms and searches in Chromium" {

@@ -33,7 +33,7 @@ copying_fails() {
 	trapped read collect_both
 	only_victim_suffers "of(\"victim\") == 0 and any(.unnamed_modules[]; .module == \"victim\" and (.reason | test(\"$1\")))"
 	stacks_of_sound_are_whole
-	[ -z "$(find out -name 'partial*')" ]
+	prints_nothing find out -name 'partial*'
 }
 
 # Both the search for its debug file and the making of its unwind table.

@@ -74,7 +74,7 @@ says() {
 		runsa -status -format json >/share/json'
 	says 'no collections'
 	[ "$(wc -l <"$SHARE/csv")" = 1 ]
-	jq -e '.collections == []' "$SHARE/json"
+	is_true '.collections == []' <"$SHARE/json"
 }
 
 @test "collections are listed with owner, sampler, state, age and each CPU's books" {
@@ -87,11 +87,11 @@ says() {
 		runsa -status'
 	says '2 collections'
 	says "$(<"$SHARE/owner") root runsa pmu 2"
-	jq -e --argjson owner "$(<"$SHARE/owner")" '.collections |
+	is_true --argjson owner "$(<"$SHARE/owner")" '.collections |
 		map(.sampler) == ["timer", "pmu"] and .[0].id < .[1].id and .[0].age > .[1].age and
 		.[1].pid == $owner and (.[1].cpus | map(.stored) | add > 0) and
-		all(.user == "root" and .state == "running" and (.cpus | map(.cpu)) == [0, 1]) and
-		all(.[].cpus[]; .taken == .stored + .lost + .filtered)' "$SHARE/json"
+		every(.user == "root" and .state == "running" and (.cpus | map(.cpu)) == [0, 1]) and
+		every(.[].cpus[]; .taken == .stored + .lost + .filtered)' <"$SHARE/json"
 }
 
 @test "an owner's name stays text in every format" {
@@ -105,12 +105,12 @@ says() {
 		await grep -q started /share/text'
 	grep -F '=a,"\x1b[1m\x0a\xff' "$SHARE/table"
 	grep -F '=a,"\x1b[1m\x0a\xff' "$SHARE/text"
-	jq -e '.collections[0].name | startswith("=a,\"")' "$SHARE/json"
+	is_true '.collections[0].name | startswith("=a,\"")' <"$SHARE/json"
 	python3 - "$SHARE/csv" <<-'EOF'
 		import csv, sys
 		rows = list(csv.DictReader(open(sys.argv[1], encoding="utf-8", newline="")))
 		assert [row["CPU"] for row in rows] == ["0", "1"], rows
-		assert all(None not in row and row["Sampler"] == "timer" for row in rows), rows
+		assert [(None in row, row["Sampler"]) for row in rows] == [(False, "timer")] * 2, rows
 		assert "\x1b" not in rows[0]["Name"] and not rows[0]["Name"].startswith("="), rows
 	EOF
 }
@@ -124,7 +124,7 @@ says() {
 		runsa -report summary -format json -r /tmp/result >/share/json'
 	says 'an administrator stopped it'
 	[ "${lines[-1]}" = 1 ]
-	jq -e '.complete and .samples.stored > 0' "$SHARE/json"
+	is_true '.complete and .samples.stored > 0' <"$SHARE/json"
 }
 
 @test "an unknown collection cannot be stopped, nor one that has ended" {
@@ -151,9 +151,9 @@ says() {
 		runsa -sampler shared -e cycles:u:sa=50000 -r /tmp/fast -no-summary -- burn 100
 		sysctl -q kernel.perf_event_max_sample_rate="$rate"
 		for format in text csv json; do await grep -q "stopped.*owner" /share/$format; done'
-	jq -se 'map([.event, .sampler, .ending]) | .[:4] == [["listed", "timer", null],
+	is_true -s 'map([.event, .sampler, .ending]) | .[:4] == [["listed", "timer", null],
 		["stopped", "timer", "administrator"], ["started", "shared", null],
-		["throttled", "shared", null]] and .[-1] == ["stopped", "shared", "owner"]' "$SHARE/json"
+		["throttled", "shared", null]] and .[-1] == ["stopped", "shared", "owner"]' <"$SHARE/json"
 	[ "$(cut -d, -f2 "$SHARE/csv" | uniq | xargs)" = 'Event listed stopped started throttled stopped' ]
 	grep -E 'collection [0-9]+ started: sampler shared, pid [0-9]+, user root, name runsa' "$SHARE/text"
 }
@@ -192,7 +192,7 @@ says() {
 	[ "$(grep -c 'what to do: .*CAP_SYS_ADMIN' <<<"$output")" = 9 ]
 	[ "$(grep -cx 'status 1' <<<"$output")" = 9 ]
 	[ ! -s "$SHARE/leaked" ]
-	jq -e '.collections | map(.state) == ["running"]' "$SHARE/json"
+	is_true '.collections | map(.state) == ["running"]' <"$SHARE/json"
 }
 
 @test "another network namespace is told why it sees no driver" {

@@ -7,7 +7,6 @@ load ../results
 
 # For the guest's scripts.
 GUEST_LIBRARY='
-set -o pipefail
 await() { until eval "$1"; do sleep 0.1; done; }
 keep() { rm -rf "/share/$1" "/tmp/$1/control"; cp -r "/tmp/$1" /share/; rm -r "/tmp/$1"; }
 collect() { runsa -no-summary -r "/tmp/$1" "${@:2}"; keep "$1"; }
@@ -55,6 +54,6 @@ hide_kernel_symbols() {
 # After a test, nothing of it runs on.
 sweep_guest() {
 	in_guest 'pkill -CONT -x runsa || true
-		for pid in $(pidof runsa burn perf family); do kill -9 "$pid" || true; gone "$pid"; done
+		for pid in $(pidof runsa burn perf family || true); do kill -9 "$pid" || true; gone "$pid"; done
 		await "! pgrep -x -r R,S,D sampdrv-guard >/dev/null"; rm -rf /tmp/*'
 }

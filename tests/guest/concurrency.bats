@@ -29,7 +29,7 @@ teardown() {
 			and running(1) > 0.9 * $truth.one and running(1) < 1.5 * $truth.one
 			and running(0) > 1 and running(3) == 0'
 	done
-	waits_hold "$SHARE/stairs" 'all(.rows[]; under("main") | not)'
+	waits_hold "$SHARE/stairs" 'every(.rows[]; under("main") | not)'
 }
 
 # A CPU that the host holds up can find its short sleep over before it has begun.

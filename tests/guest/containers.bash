@@ -25,7 +25,7 @@ start_podman() {
 
 # ran RESULT PROCESS CLAIM: the process has samples, and CLAIM is true of each of its rows.
 ran() {
-	holds "$SHARE/$1" "rows(.process == \"$2\") | length > 0 and all($3)" \
+	holds "$SHARE/$1" "rows(.process == \"$2\") | length > 0 and every($3)" \
 		-group-by container,image,process,pid
 }
 

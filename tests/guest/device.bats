@@ -84,7 +84,7 @@ teardown() {
 		apart runsa -no-summary -a -r /tmp/inside -- family 40; keep inside'
 	holds "$SHARE/inside" '.sampler == "shared" and (.sampler_reason | test("within a container"))'
 	holds "$SHARE/inside" 'balanced and .samples.filtered > 0 and samples(.process == "burn") == 0
-		and all(.rows[]; .pid > 30000 or (.pid == 1 and .process == "runsa"))
+		and every(.rows[]; .pid > 30000 or (.pid == 1 and .process == "runsa"))
 		and samples(.function == "at_start" and .pid == 30001) > 10' \
 		-group-by process,pid,function
 }

@@ -50,7 +50,7 @@ referee() {
 		redis-cli bgsave; await "redis-cli info persistence | grep rdb_bgsave_in_progress:0"
 		docker rm -f cache; ended redis'
 	holds "$SHARE/redis" '.sampler == "pmu" and .complete and .end_reason == "the target ended"
-		and balanced and all(.rows[]; .container == "cache" and .pid > .inner_pid)
+		and balanced and every(.rows[]; .container == "cache" and .pid > .inner_pid)
 		and .rows[0].inner_pid == 1 and .rows[1].inner_pid > 1' \
 		-group-by container,pid
 	referee redis redis-server
@@ -65,9 +65,9 @@ referee() {
 	holds "$SHARE/redis" "$theirs as \$perf | . as \$ours
 		| def share(f): \$ours | rows(f) | map(.percent) | add // 0;
 		(\$perf.functions | length) == 10
-		and all(\$perf.functions[]; . as \$it | share(.function == \$it.function and .module == \$it.module)
+		and every(\$perf.functions[]; . as \$it | share(.function == \$it.function and .module == \$it.module)
 			| . > 0 and near(\$it.percent; 2))
-		and all(\$perf.modules[]; . as \$it | share(.module == \$it.module) | near(\$it.percent; 4))" \
+		and every(\$perf.modules[]; . as \$it | share(.module == \$it.module) | near(\$it.percent; 4))" \
 		-filter inner-pid=1
 }
 
@@ -78,7 +78,7 @@ referee() {
 		docker rmi job; finish jobs"
 	holds "$SHARE/jobs" "balanced and .samples.lost == 0 and .sideband_lost == 0
 		and (.rows | map(.container) | sort) == ([range($jobs) | \"job\(. + 1)\"] | sort)
-		and all(.rows[]; .events[] | within(10; 5e7))" -group-by container -filter process=job
+		and every(.rows[]; .events[] | within(10; 5e7))" -group-by container -filter process=job
 	referee jobs job
 	stacks_hold "$SHARE/jobs" 'whole >= 95 and share(";main;outer;(job_a|hot_b);$") >= 95' -filter process=job
 }

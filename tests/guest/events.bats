@@ -82,7 +82,7 @@ perf_stat() {
 	local named=INST_RETIRED.ANY
 	[[ $VM_PMU == intel-* ]] || named=retired_instructions
 	in_guest "collect names -collect-with runsa -knob event-config=$named:sa=500009,r00c0:sa=500009 -- burn 800"
-	holds "$SHARE/names" 'all(.events[]; .total | within(3; 8e8))'
+	holds "$SHARE/names" 'every(.events[]; .total | within(3; 8e8))'
 	run guest 'runsa -list-events'
 	says cycles branch-misses
 }

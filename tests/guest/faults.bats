@@ -16,11 +16,10 @@ exhaust() {
 	guest --timeout 300 "spared=$2"'
 		set -- $(grep -m 1 -A 1 -i " t $spared$" /proc/kallsyms)
 		for kind in /sys/kernel/debug/fail{slab,_page_alloc}; do
-			echo 0x$1 >$kind/reject-start && echo 0x$4 >$kind/reject-end || exit 1
+			echo 0x$1 >$kind/reject-start; echo 0x$4 >$kind/reject-end
 		done'
 	guest --timeout 1800 --allow 'kmemleak: Cannot allocate a scan area' "${@:3}" "stress faults $1" |
 		sed 's/^/# /' >&3
-	[ "${PIPESTATUS[0]}" = 0 ]
 	nothing_is_left
 }
 

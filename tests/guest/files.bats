@@ -83,7 +83,7 @@ teardown() {
 		done
 		rm /$by_id'
 	holds "$SHARE/with-symbols" 'samples(.function == "hot_a") > 100'
-	holds "$SHARE/without-symbols" 'all(.rows[]; .function | startswith("func@")) and warned("rejected")'
+	holds "$SHARE/without-symbols" 'every(.rows[]; .function | startswith("func@")) and warned("rejected")'
 }
 
 @test "a pid that is used again belongs to each program in its turn" {
@@ -104,7 +104,7 @@ teardown() {
 		kill $bound; wait $bound || true; sleep 1; umount /tmp/bound
 		kill $direct; wait $direct || true
 		! umount /volume 2>/dev/null || exit 1
-		sleep 1; umount /volume; losetup -d $device; [ -z "$(losetup -a)" ]
+		sleep 1; umount /volume; losetup -d $device; attached=$(losetup -a); [ -z "$attached" ]
 		signal holder CONT; finish holder'
 }
 

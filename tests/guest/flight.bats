@@ -33,7 +33,7 @@ teardown() {
 @test "memory and disk are flat over 100 windows, while containers come and go" {
 	in_guest --timeout 3600 "begin long -ring-buffer 2 -e cycles:u:sa=1000003; job=0"'
 		churn() {
-			until runsa -command status -r /tmp/long -format json | jq -e ".elapsed_time > $1 and $job >= $2" >/dev/null; do
+			until runsa -command status -r /tmp/long -format json | jq -ne "input.elapsed_time > $1 and $job >= $2" >/dev/null; do
 				job=$((job + 1)); cat /work/first - <<<$job >/work/job$job; chmod +x /work/job$job
 				docker run --rm '"$OPTIONS"' --name job$job redis /work/job$job 20
 			done

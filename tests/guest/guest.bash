@@ -2,6 +2,8 @@
 # What a bats file needs to run commands in the test machine. See docs/test-machine.md.
 
 bats_require_minimum_version 1.5.0
+# shellcheck source=../checks.bash
+source "$(dirname "${BASH_SOURCE[0]}")/../checks.bash"
 
 CHECKOUT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 VM=$CHECKOUT/tests/vm/vm
@@ -14,10 +16,10 @@ guest_boot() {
 	[ -z "${COUNTS-}" ] || guest 'mkdir -m 777 /run/counts'
 }
 
-# guest [--timeout SECONDS] [--expect REGEX]... SCRIPT: runs it as root, under bash -e.
+# guest [--timeout SECONDS] [--expect REGEX]... SCRIPT: runs it as root, under bash -e -o pipefail.
 # A kernel complaint or a hang gives status 125, and fails guest_halt too, in case `run` hid it.
 guest() {
-	"$VM" exec "${@:1:$#-1}" -- "${!#}" </dev/null
+	"$VM" exec "${@:1:$#-1}" -- "$STRICT_SHELL; ${!#}" </dev/null
 }
 
 # Perf slows itself down, and says so, when emulation makes its interrupts look long.

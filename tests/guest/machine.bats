@@ -33,7 +33,9 @@ build_warning() {
 	[[ $("$VM" kdir "$VM_KERNEL") == */linux-headers-"$(guest 'uname -r')" ]]
 	run -1 guest 'false; true'
 	run -1 guest 'touch /runsa/written'
-	[ "$(guest 'seq 200000' | cksum)" = "$(seq 200000 | cksum)" ]
+	run -1 guest 'false | true'
+	run -1 guest 'found=$(false; true)'
+	guest 'seq 200000' | cmp - <(seq 200000)
 
 	guest 'sleep 1000 >/dev/null 2>&1 &'
 	guest 'pkill -x sleep'
@@ -87,22 +89,22 @@ build_warning() {
 @test "under --icount, time and cycles agree on 2 GHz" {
 	guest_boot --icount --pmu intel-v4
 	guest 'perf stat -j -o /share/stat -e task-clock,cycles,ref-cycles burn 300'
-	grep '^{' "$SHARE/stat" | sed 's/^\({[^,]*\),.*/\1}/' | jq -se '
+	grep '^{' "$SHARE/stat" | sed 's/^\({[^,]*\),.*/\1}/' | is_true -s '
 		map(.["counter-value"] | tonumber) as [$milliseconds, $cycles, $reference] |
 		($milliseconds | . > 300 and . < 315) and
-		all($cycles, $reference; . / $milliseconds / 2e6 | . > 0.995 and . < 1.005)'
+		every($cycles, $reference; . / $milliseconds / 2e6 | . > 0.995 and . < 1.005)'
 }
 
 @test "under --icount, waiting for the disk takes none of the guest's time" {
 	guest_boot --icount
 	guest 'TIMEFORMAT="%R %U %S"; { time dd if=/dev/vda of=/dev/null bs=64k count=500 iflag=direct status=none; } 2>&1' |
-		awk '{ print; exit !($1 < $2 + $3 + 0.02) }'
+		awk '{ print } END { exit !(NF == 3 && $1 < $2 + $3 + 0.02) }'
 }
 
 @test "no-interrupt: counters overflow and nothing arrives" {
 	guest_boot --pmu intel-v4 --quirk no-interrupt
 	guest 'perf record -q -N -B -o perf.data -e cycles:u -c 100003 burn 10; pmu_stats' |
-		jq -e '.overflows > 0 and .nmis == 0'
+		is_true '.overflows > 0 and .nmis == 0'
 }
 
 @test "firmware-counter: a counter is running before Linux starts" {
@@ -114,5 +116,5 @@ build_warning() {
 @test "late-nmi: the counter has run on for 1,500 instructions when the NMI arrives" {
 	guest_boot --pmu intel-v4 --quirk late-nmi
 	guest 'perf record -q -N -B -o perf.data -e "{instructions,instructions}:Su" -c 1000003 burn 20
-		perf script -F period | sed -n 1p' | jq -e '. - 1000003 | . >= 1400 and . < 1700'
+		perf script -F period | sed -n 1p' | is_true '. - 1000003 | . >= 1400 and . < 1700'
 }

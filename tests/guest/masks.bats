@@ -28,7 +28,7 @@ teardown() {
 			burn forever &>/dev/null & await "grep -q /burn /proc/$!/maps"; taskset -pc 1 $!
 			await "runsa -command status -r /tmp/masked -format json | jq -e \".samples.stored > 150\""
 			sleep 2; finish masked; kill $! $decoy; gone $decoy'
-		holds "$SHARE/masked" 'balanced and all(.rows[]; .cpu == 1) and all(.events[]; .estimated | not)
+		holds "$SHARE/masked" 'balanced and every(.rows[]; .cpu == 1) and every(.events[]; .estimated | not)
 			and samples(.module == "decoy") == 0 and samples(.function == "hot_a") > 20
 			and .cpu_time_source != "nominal-frequency" and .cpu_use < 115
 			and (.sampler == "timer" or .cpu_use > 30)' -group-by cpu,module,function

@@ -104,14 +104,15 @@ refused() {
 	grown() { jq -s "(.[2] | $1) - (.[0] | $1)" "$SHARE/books"; }
 
 	[ "$(grown .instructions)" -gt 100000000 ]
-	[ "$(grown .nmis)" = "$(jq -s '.[3] - .[1]' "$SHARE/books")" ]
+	nmis=$(grown .nmis)
+	[ "$(jq -s '.[3] - .[1]' "$SHARE/books")" = "$nmis" ]
 	[ "$(jq -s '.[2].enabled_counters' "$SHARE/books")" = 0 ]
 	if [ "$VM_PMU" = none ]; then
 		[ "$(grown .nmis)" = 0 ]
 		return
 	fi
 	near "$(grown .overflows)" 1000 30
-	[ "$(grown .nmis)" = "$(grown .overflows)" ]
+	[ "$(grown .overflows)" = "$nmis" ]
 	near $(($(grown .nmi_instructions) / $(grown .nmis))) 3000 2000
 	near $(($(grown .nmi_msr_accesses) / $(grown .nmis))) 7 5
 	[[ $VM_PMU == amd-* ]] || [ "$(grown .nmi_apic_writes)" -ge "$(grown .nmis)" ]

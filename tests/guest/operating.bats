@@ -30,7 +30,8 @@ teardown() {
 }
 
 @test "on a filesystem without sockets or links, commands work and strangers are still refused" {
-	truncate -s 64M "$SHARE/disk" && /usr/sbin/mkfs.vfat "$SHARE/disk"
+	truncate -s 64M "$SHARE/disk"
+	/usr/sbin/mkfs.vfat "$SHARE/disk"
 	run in_guest 'modprobe -a loop vfat nls_cp437 nls_ascii
 		mv /share/disk /tmp; mkdir /tmp/fat; mount -o loop,umask=0 /tmp/disk /tmp/fat
 		burn forever &>/dev/null &

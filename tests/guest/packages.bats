@@ -56,7 +56,7 @@ teardown_file() {
 	[ "$(guest 'cat /sys/module/sampdrv/version')" = "$VERSION" ]
 	[ "$(guest 'modinfo -F signer sampdrv')" = 'DKMS module signing key' ]
 	guest '[ -s /var/lib/dkms/mok.pub ]'
-	[ -z "$(guest 'find /etc/systemd -name "runsa*"')" ]
+	prints_nothing guest 'find /etc/systemd -name "runsa*"'
 }
 
 @test "the packaged runsa profiles a container through the module" {
@@ -65,7 +65,7 @@ teardown_file() {
 		begin cache -sampler pmu -container cache
 		redis-benchmark -q -n 20000 -P 32 -t set
 		finish cache; docker rm -f cache'
-	holds "$SHARE/cache" 'balanced and all(.rows[]; .container == "cache")' -group-by container
+	holds "$SHARE/cache" 'balanced and every(.rows[]; .container == "cache")' -group-by container
 	stacks_hold "$SHARE/cache" 'share(";aeMain;") > 50'
 }
 

@@ -35,7 +35,8 @@ teardown() {
 
 # The setting alone can read 1 with no counter behind it.
 watchdog_counts() {
-	in_guest '[ "$(</proc/sys/kernel/nmi_watchdog)" = 1 ] && [ "$(statistic running_counters)" = 2 ]
+	in_guest '[ "$(</proc/sys/kernel/nmi_watchdog)" = 1 ]
+		[ "$(statistic running_counters)" = 2 ]
 		! [ -e /run/runsa/watchdog-paused ]'
 }
 
@@ -58,6 +59,7 @@ watchdog_counts() {
 	local registers="for register in $SELECTS $OTHERS; do rdmsr -a \$register; done" before overflows
 	guest 'echo 0 >/proc/sys/kernel/nmi_watchdog'
 	before=$(guest "$registers")
+	[ -n "$before" ]
 	overflows=$(in_guest 'before=$(statistic overflows)
 		collect counted -sampler pmu -e cycles:sa=300007,instructions:sa=200003,branches -- \
 			sh -c "burn 200 & burn 200; wait"
@@ -80,7 +82,7 @@ watchdog_counts() {
 @test "each CPU counts, whatever its type" {
 	in_guest 'collect both -sampler pmu -e instructions:u:sa=200003,cache-misses:u:sa=1009 -- \
 		sh -c "taskset -c 0 burn 200 & taskset -c 1 burn 200; wait"'
-	holds "$SHARE/both" '(.rows | length) == 2 and all(.rows[].events;
+	holds "$SHARE/both" '(.rows | length) == 2 and every(.rows[].events;
 		(.["instructions:u"] | within(5; 2e8)) and (.["cache-misses:u"] | within(10; 8e5)))' -group-by cpu
 }
 

@@ -44,7 +44,8 @@ teardown() {
 	in_guest "modprobe msr; setting=\$(rdmsr $select); count=\$(rdmsr -u $counter)
 		collect beside -e cycles,branches,branch-misses:sa=5003,cache-references,cache-misses:sa=5003 \
 			-e instructions,r00c0 -- burn 600
-		[ \$(rdmsr $select) = \$setting ] && ((0x\$setting & 1 << 22))
+		[ \$(rdmsr $select) = \$setting ]
+		((0x\$setting & 1 << 22))
 		((\$(rdmsr -u $counter) - count > 1200000000))"
 	holds "$SHARE/beside" '.sampler == "pmu" and (total("branches") | within(5; 6e7))'
 }

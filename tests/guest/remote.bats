@@ -52,7 +52,7 @@ teardown() {
 @test "VTune's command line counts events on the target" {
 	in_guest 'cd /tmp
 		runsa --target-system=ssh:user@localhost:2222 -collect hotspots -knob collection-type:hw-events -- ./matrix >/share/summary
-		keep r000hs; [ -z "$(ls /root/.runsa/results)" ]'
+		keep r000hs; left=$(ls /root/.runsa/results); [ -z "$left" ]'
 	grep -q hot_a "$SHARE/summary"
 	holds "$SHARE/r000hs" '.sampler == "pmu" and .complete and balanced and (split_75 | near(75; 10))'
 }
@@ -68,7 +68,7 @@ teardown() {
 		finish app; pkill -x decoy"
 	ran app first '.container == "app"'
 	left_out app decoy
-	jq -e '[.. | .sampler? // empty] == ["pmu"]' "$SHARE/status"
+	is_true '[.. | .sampler? // empty] == ["pmu"]' <"$SHARE/status"
 }
 
 @test "an sshd in a container gets a runsa, which samples a process beside it" {

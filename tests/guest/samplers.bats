@@ -126,7 +126,7 @@ teardown() {
 		done
 		work; runsa -command stop -r /tmp/paused; ended paused; kill \$worker"
 	holds "$SHARE/paused" ".complete and balanced and .samples.lost == 0 and (.pauses | length) == 3
-		and .paused_time > 0.9 and all(.events[]; .estimated | not)
+		and .paused_time > 0.9 and every(.events[]; .estimated | not)
 		and (total(\"$EVENT\") | within(6; 6e8 * $PER_INSTRUCTION)) and (.cpu_time | within(8; 0.6))
 		and (.cpu_time_source == \"timer\" or (.frequency | within(8; 2e9)))" -filter process=burn
 }

@@ -45,9 +45,9 @@ teardown_file() {
 
 # grows FROM TO CLAIM: the jq expression CLAIM is true of the ratios of their costs.
 grows() {
-	jq -nce --slurpfile from "$SHARE/$1.json" --slurpfile to "$SHARE/$2.json" '
-		reduce ($from[0] | paths(numbers)) as $path ($to[0]; setpath($path; getpath($path) / ($from[0] | getpath($path))))
-		| ., ('"$3"')'
+	jq -nc --slurpfile from "$SHARE/$1.json" --slurpfile to "$SHARE/$2.json" '
+		reduce ($from[0] | paths(numbers)) as $path ($to[0]; setpath($path; getpath($path) / ($from[0] | getpath($path))))' |
+		tee /dev/stderr | is_true "$3"
 }
 
 @test "nothing is lost, and the work has its names, stacks, processes and containers" {
@@ -65,9 +65,9 @@ grows() {
 }
 
 @test "ten times the processes cost at most ten times as much" {
-	grows few many 'all(.[][]; . <= 10)'
+	grows few many 'every(.[][]; . <= 10)'
 }
 
 @test "ten times the duration costs at most ten times as much, and the collector no more memory" {
-	grows many long 'all(.[][]; . <= 10) and .collecting.kib < 1.25'
+	grows many long 'every(.[][]; . <= 10) and .collecting.kib < 1.25'
 }

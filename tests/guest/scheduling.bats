@@ -107,7 +107,7 @@ teardown() {
 		keep inside'
 	waits_are_known "$SHARE/inside" 10
 	schedule_holds waits "$SHARE/inside" \
-		'all(.rows[]; .pid > 30000 or (.pid == 1 and .process == "runsa"))' -group-by process,pid
+		'every(.rows[]; .pid > 30000 or (.pid == 1 and .process == "runsa"))' -group-by process,pid
 }
 
 @test "VTune's command line works on another user's process, whose waker is no target" {
@@ -140,7 +140,7 @@ teardown() {
 		sleep 1; runsa -command pause -r /tmp/paused; sleep 5; runsa -command resume -r /tmp/paused; sleep 1
 		finish paused'
 	waits_hold "$SHARE/paused" 'waits(under("await_second") and .cause == "futex") > 15
-		and all(.rows[]; .longest < 0.5) and (warned("lost") | not)'
+		and every(.rows[]; .longest < 0.5) and (warned("lost") | not)'
 }
 
 @test "with the smallest ring, every report tells how many switches were lost" {
@@ -161,7 +161,7 @@ teardown() {
 	in_guest 'echo 2 >/proc/sys/kernel/perf_event_paranoid
 		as_tester runsa -no-summary -collect lw -r /tmp/plain -- waits bursts 100 >/tmp/plain.json
 		mv /tmp/plain.json /share; keep plain'
-	waits_hold "$SHARE/plain" 'warned("as do the stacks of waits") and all(.rows[]; under("main") | not)
+	waits_hold "$SHARE/plain" 'warned("as do the stacks of waits") and every(.rows[]; under("main") | not)
 		and waits(.cause == "other") >= 100 and waited(.cause == "other") >= $truth.slept
 		and waited(.cause == "other") < 1.1 * ($truth.slept + $truth.held_up)'
 }

@@ -28,7 +28,7 @@ teardown() {
 }
 
 # Sleep resets the 9P devices, and their driver does not know.
-SLEEP='suspend_to_ram() {
+SLEEP_LIBRARY='suspend_to_ram() {
 	local driver=/sys/bus/virtio/drivers/9pnet_virtio devices
 	devices=$(cd $driver; echo virtio*)
 	umount /share /runsa
@@ -46,32 +46,32 @@ REPLUG='for state in 0 1; do echo $state >/sys/devices/system/cpu/cpu1/online; d
 each_cpu_was_sampled_before_and_after() {
 	holds "$1" '.complete and balanced and .sampler == env.SAMPLER
 		and warned("came online") == (.sampler == "driverless")
-		and (rows(.function == "hot_a") | length == 4 and all(.samples > 10))
-		and (.sampler == "timer" or all(rows(.function == "hot_a")[]; .events[] | within(25; 1.5e8)))' \
+		and (rows(.function == "hot_a") | length == 4 and every(.samples > 10))
+		and (.sampler == "timer" or every(rows(.function == "hot_a")[]; .events[] | within(25; 1.5e8)))' \
 		-group-by process,cpu,function
 }
 
 @test "sleep clears the model's registers, on the first CPU too" {
 	local select=0x187
 	[[ $VM_PMU == intel-* ]] || select=0xc0010208
-	in_guest "$SLEEP"'wrmsr -a '$select' 0xc0; suspend_to_ram; [ "$(rdmsr -a '$select' | xargs)" = "0 0" ]'
+	in_guest "$SLEEP_LIBRARY"'wrmsr -a '$select' 0xc0; suspend_to_ram; [ "$(rdmsr -a '$select' | xargs)" = "0 0" ]'
 }
 
 @test "every CPU is sampled after suspend and resume, and earlier data survives" {
-	in_guest "$SLEEP begin slept -sampler $SAMPLER -e $EVENT
+	in_guest "$SLEEP_LIBRARY begin slept -sampler $SAMPLER -e $EVENT
 		on_each_cpu ./before 200; suspend_to_ram; $SETTLE; on_each_cpu ./after 200; finish slept"
 	each_cpu_was_sampled_before_and_after "$SHARE/slept"
 }
 
 @test "so it is after going offline and online" {
-	in_guest "$SLEEP begin plugged -sampler $SAMPLER -e $EVENT
+	in_guest "$SLEEP_LIBRARY begin plugged -sampler $SAMPLER -e $EVENT
 		on_each_cpu ./before 200
 		$REPLUG; $SETTLE; on_each_cpu ./after 200; finish plugged"
 	each_cpu_was_sampled_before_and_after "$SHARE/plugged"
 }
 
 @test "and after doing so for seconds on end" {
-	in_guest "$SLEEP begin flapped -sampler $SAMPLER -e $EVENT
+	in_guest "$SLEEP_LIBRARY begin flapped -sampler $SAMPLER -e $EVENT
 		on_each_cpu ./before 200
 		end=\$((SECONDS + 5)); while ((SECONDS < end)); do $REPLUG; done
 		$SETTLE; on_each_cpu ./after 200; finish flapped"
@@ -108,7 +108,8 @@ dies_of() {
 	# What still counts is the watchdog, on each CPU.
 	in_guest 'await "! pgrep -x -r R,S,D sampdrv-guard >/dev/null"
 		await "[ \$(</sys/module/sampdrv/refcnt) = 0 ] && [ \$(statistic enabled_counters) = 2 ]"
-		[ "$(</proc/sys/kernel/nmi_watchdog)" = 1 ] && [ "$(statistic running_counters)" = 2 ] || exit 1
+		[ "$(</proc/sys/kernel/nmi_watchdog)" = 1 ]
+		[ "$(statistic running_counters)" = 2 ]
 		perf stat -e instructions:u burn 10 2>&1 | grep -E "10,?[0-9]{3},?[0-9]{3}"
 		rmmod sampdrv; insmod sampdrv.ko'
 }
@@ -122,5 +123,5 @@ dies_of() {
 }
 
 @test "and of its cgroup" {
-	dies_of 'echo 1 >/sys/fs/cgroup/service/cgroup.kill'
+	dies_of 'kill_cgroup service'
 }

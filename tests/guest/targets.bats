@@ -54,7 +54,7 @@ teardown() {
 	run guest 'cd /tmp; one=/sys/fs/cgroup/docker/$(printf fedcba%058d 1) two=${one%1}2
 		mkdir $one $two; trap "rmdir $one $two" EXIT; runsa -container fedcba'
 	fails 1 'ambiguous: 2 containers'
-	[ -z "$(guest 'ls /tmp')" ]
+	prints_nothing guest 'ls /tmp'
 }
 
 @test "-cgroup covers the cgroups below it, and shows each by its path" {
@@ -78,7 +78,7 @@ teardown() {
 		ran $sampler first '.container == "[host]"'
 		ran $sampler second '.container == "app"'
 		holds "$SHARE/$sampler" '[weight(.process == "first"), weight(.process == "second")]
-			| all(within(5; 20e6))' -group-by process
+			| every(within(5; 20e6))' -group-by process
 	done
 }
 

@@ -19,7 +19,7 @@ vtune_lines_work() {
 	local result
 	for result in r000hs:redis-server r001ah:redis-server r002hs:dsd; do
 		holds "$SHARE/vtune/${result%:*}" ".complete and balanced and samples(.function == \"hot_a\") > 0
-			and all(.rows[]; .process == \"${result#*:}\" and $2)" -group-by container,process,function
+			and every(.rows[]; .process == \"${result#*:}\" and $2)" -group-by container,process,function
 	done
 	holds "$SHARE/vtune/r001ah" '.cpi > 0 and .stacks.whole > 0'
 	holds "$SHARE/vtune/r003runsa" '.complete and .events[0].period == 2000003 and .events[1].samples > 0'

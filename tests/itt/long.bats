@@ -95,7 +95,7 @@ load itt
 	finish out
 	tasks_hold out 'sound and counts("parse"; 3; 0)'
 	for limit in --fsize=4096 --as=100000000 --nofile=4; do
-		"${WITH_LIBRARY[@]}" prlimit $limit "$PROGRAM" serve all take-off=3 land=3 compile fork work 3>&- 4>&- | grep -qx work
+		"${WITH_LIBRARY[@]}" prlimit $limit "$PROGRAM" serve all take-off=3 land=3 compile fork work 3>&- 4>&- | grep -x work
 	done
 }
 

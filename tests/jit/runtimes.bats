@@ -85,7 +85,7 @@ has_no_files() {
 	reaches r 'Hot::hot' '__libc_start_main;.*Hot::Main'
 	# A method that was replaced in mid-loop hides its caller. The final code does not.
 	reaches r 'Hot::hot[^;]*OptimizedTier1]' 'Hot::Main.*Hot::outer'
-	in_perfview r | grep -q '^dotnet;.*;Hot!Hot::Main.*;Hot!Hot::hot(int32)'
+	in_perfview r | grep '^dotnet;.*;Hot!Hot::Main.*;Hot!Hot::hot(int32)'
 }
 
 @test "Python's functions are frames among the interpreter's" {
@@ -153,7 +153,7 @@ has_no_files() {
 	await holds r 'samples(.function | test("Hot::hot")) > 0'
 	kill -9 "$PID"
 	await has_no_files
-	[ -z "$(find "/proc/$TARGET/fd" -lname '*perf-1.map*')" ]
+	prints_nothing find "/proc/$TARGET/fd" -lname '*perf-1.map*'
 	named_well r Hot::hot
 }
 

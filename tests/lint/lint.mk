@@ -12,7 +12,7 @@ SHELL_FILES = $(sort $(filter %.bash,$(ALL_FILES)) $(call scripts_of,(sh|bats)))
 TIDY_SOURCES := $(SOURCES) $(filter-out tests/vm/pmu/% tests/bench/floor/% tests/stress/canary/%, \
 	$(wildcard tests/*/*.c tests/*/*/*.c))
 
-LINTS := lint-format lint-layers lint-shell lint-python lint-javascript lint-manual
+LINTS := lint-format lint-layers lint-shell lint-checks lint-python lint-javascript lint-manual
 .PHONY: lint lint-checkpatch $(LINTS) $(KERNELS:%=lint-sparse-%)
 
 lint:
@@ -28,10 +28,13 @@ lint-layers:
 lint-shell:
 	@shellcheck -x -P SCRIPTDIR $(SHELL_FILES)
 
+lint-checks:
+	@tests/lint/checks $(filter tests/%.bats tests/%.bash,$(ALL_FILES))
+
 # Debian's own, whatever Python comes first on the path.
 lint-python:
 	@/usr/bin/flake8 $(PYTHON_FILES)
-	@MYPYPATH=tests/vm /usr/bin/mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy \
+	@MYPYPATH=tests/vm:tests/lint /usr/bin/mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy \
 		--no-error-summary $(PYTHON_FILES)
 
 lint-manual:
