@@ -396,10 +396,10 @@ START_TEST(kernel_symbols_end_at_the_next_or_with_their_page)
 	recording_finish(&recording);
 	ck_assert_str_eq(samples_by(NULL, NULL), "startup|vmlinux|7\n"
 						 "schedule|vmlinux|6\n"
-						 "func@0xffffffff81003000|[kernel]|5\n"
+						 "func@0x100003000|[kernel]|5\n"
 						 "ext4_read|ext4.ko|4\n"
 						 "ext4_last|ext4.ko|3\n"
-						 "func@0xffffffffc0001000|[kernel]|2\n"
+						 "func@0x100005000|[kernel]|2\n"
 						 "bpf_prog_1|[bpf]|1\n");
 }
 
@@ -415,7 +415,7 @@ START_TEST(kernel_snapshots_add_names_unless_they_disagree)
 			   "ffffffffc0010000 t bpf_prog_2\t[bpf]\n");
 	recording_finish(&recording);
 	ck_assert_str_eq(samples_by(NULL, NULL), "loaded_late|loop.ko|3\n"
-						 "func@0xffffffffc0010000|[kernel]|2\n"
+						 "func@0x100002000|[kernel]|2\n"
 						 "ext4_read|ext4.ko|1\n");
 }
 

@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include "collect/jit.h"
+#include "symbol/kernel.h"
 
 void contents_init(struct contents *contents, const struct result_directory *directory,
 		   struct result_writer *writer)
@@ -22,12 +23,24 @@ void contents_deinit(struct contents *contents)
 	for (size_t lane = 0; lane < LANE_COUNT; lane++)
 		copier_deinit(&contents->copiers[lane]);
 	kernel_code_deinit(&contents->kernel_code);
+	free(contents->kernel_map);
 	module_put(contents->kernel);
 	module_put(contents->unknown);
 }
 
+static void map_kernel(struct contents *contents)
+{
+	AUTO_FCLOSE FILE *symbols = fopen(KERNEL_SYMBOLS, "re");
+
+	contents->kernel_map = xcalloc(1, sizeof(*contents->kernel_map));
+	kernel_map_init(contents->kernel_map, symbols);
+	contents->copiers[LANE_KERNEL].layout = contents->kernel_map->layout;
+}
+
 static void copy_kernel_symbols(struct contents *contents)
 {
+	if (!contents->kernel_map)
+		map_kernel(contents);
 	contents->kernel->copying.attempts = 1;
 	kernel_code_reset(&contents->kernel_code);
 	copier_add(&contents->copiers[LANE_KERNEL], (struct copy_job){ .module = contents->kernel },
@@ -92,7 +105,8 @@ struct result_frame contents_kernel_frame(struct contents *contents, uint64_t ad
 		kernel_code_note_sample(&contents->kernel_code, address);
 	else
 		copy_kernel_symbols(contents);
-	return (struct result_frame){ contents_define(contents, contents->kernel), address };
+	return (struct result_frame){ contents_define(contents, contents->kernel),
+				      kernel_map_offset(contents->kernel_map, address) };
 }
 
 struct result_frame contents_user_frame(struct contents *contents, struct space *space,
@@ -100,9 +114,10 @@ struct result_frame contents_user_frame(struct contents *contents, struct space 
 {
 	const struct mapping *mapping = space_find(space, address);
 
+	/* A sample can skid into the kernel, and still be marked as user mode's. */
 	if (!mapping)
 		return (struct result_frame){ contents_define(contents, contents->unknown),
-					      address };
+					      symbol_is_kernel_address(address) ? 0 : address };
 	if (mapping_is_named_by_runtime(mapping))
 		return jit_frame(contents->jit, space, address, sample);
 	contents_store(contents, mapping, sample);

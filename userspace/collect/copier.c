@@ -72,6 +72,7 @@ static void hand_out(struct copier *copier, struct copy_job *job)
 		.total_size = copier->total_size,
 		.kind = module->kind,
 		.identity = module->identity,
+		.layout = copier->layout,
 		.mapping_date = clock_read(CLOCK_REALTIME) -
 				(clock_now() - proc_clock_offset(0) - module->mapping_time),
 		.start = job->start,

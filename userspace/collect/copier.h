@@ -42,7 +42,8 @@ struct copier {
 	uint64_t last_heard;
 	struct copy_reply reply; /* so far */
 	struct lingering stuck;
-	uint32_t sweep; /* these two are for the helper to hear of */
+	uint32_t sweep; /* these three are for the helper to hear of */
+	struct kernel_layout layout;
 	uint64_t total_size;
 	int write_failure; /* the first errno in writing to the result */
 };

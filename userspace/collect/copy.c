@@ -17,6 +17,7 @@
 #include "result/store.h"
 
 #define BLOCK_SIZE (256 << 10)
+#define LINES_IN_BLOCK 4096
 #define REPORT_INTERVAL SECOND
 #define MAX_REMEMBERED 4096
 #define MAX_REMEMBERED_PAST_SWEEP 64
@@ -28,10 +29,11 @@ struct server {
 	uint64_t last_report;
 	uint64_t bytes_copied;
 	uint32_t last_sweep;
+	struct kernel_layout layout;
 	struct result_upload upload;
 	struct copy_reply reply;
 	uint8_t block[BLOCK_SIZE];
-	uint8_t packed[BLOCK_SIZE];
+	char input[BLOCK_SIZE]; /* for stdio, which would read /proc a kilobyte at a time */
 };
 
 static void report(struct server *server)
@@ -41,10 +43,15 @@ static void report(struct server *server)
 	send(server->channel, &server->reply, sizeof(server->reply), MSG_NOSIGNAL);
 }
 
-static ssize_t read_block(struct server *server, int file)
+static void report_if_due(struct server *server)
 {
 	if (clock_now() - server->last_report > REPORT_INTERVAL)
 		report(server);
+}
+
+static ssize_t read_block(struct server *server, int file)
+{
+	report_if_due(server);
 	return server->upload.failure ? 0 : read(file, server->block, BLOCK_SIZE);
 }
 
@@ -97,54 +104,71 @@ static const char *upload_vdso(struct server *server)
 	return NULL;
 }
 
-static bool compress_block(struct server *server, ZSTD_CCtx *compressor, size_t size)
+/* Empties @text. */
+static bool compress_text(struct server *server, ZSTD_CCtx *compressor, struct buffer *text,
+			  ZSTD_EndDirective directive)
 {
-	ZSTD_inBuffer input = { server->block, size, 0 };
+	ZSTD_inBuffer input = { text->items, text->count, 0 };
 	size_t left;
 
 	do {
-		ZSTD_outBuffer output = { server->packed, sizeof(server->packed), 0 };
+		ZSTD_outBuffer output = { server->block, sizeof(server->block), 0 };
 
-		left = ZSTD_compressStream2(compressor, &output, &input,
-					    size ? ZSTD_e_continue : ZSTD_e_end);
+		left = ZSTD_compressStream2(compressor, &output, &input, directive);
 		if (ZSTD_isError(left))
 			return false;
-		result_upload_append(&server->upload, server->packed, output.pos);
-	} while (size ? input.pos < input.size : left);
+		result_upload_append(&server->upload, server->block, output.pos);
+	} while (directive == ZSTD_e_end ? left : input.pos < input.size);
+	text->count = 0;
 	return true;
 }
 
 /* Seccomp filters lie among the BPF programs and have no symbols, so the programs need ends. */
-static bool compress_program_ends(struct server *server, ZSTD_CCtx *compressor)
+static void list_program_ends(struct kernel_listing *listing)
 {
 	struct code_ranges programs = {};
 	uint32_t last = 0;
-	bool sound = true;
 
 	kernel_code_list_programs(&last, &programs);
 	vector_for_each(program, &programs) {
-		int size = snprintf((char *)server->block, BLOCK_SIZE,
-				    "%016" PRIx64 " a end\t[bpf]\n", program->end);
+		AUTO_FREE char *line = xasprintf("%" PRIx64 " a end\t[bpf]\n", program->end);
 
-		sound = sound && compress_block(server, compressor, size);
+		kernel_listing_add(listing, line, strlen(line));
 	}
 	vector_deinit(&programs);
-	return sound;
+}
+
+static bool compress_symbols(struct server *server, ZSTD_CCtx *compressor, FILE *symbols,
+			     const struct kernel_layout *layout)
+{
+	CLEANUP(kernel_listing_deinit) struct kernel_listing listing = { layout };
+	AUTO_FREE char *line = NULL;
+	size_t capacity, count = 0;
+	ssize_t size;
+
+	ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, 1);
+	while (!server->upload.failure && (size = getline(&line, &capacity, symbols)) > 0) {
+		kernel_listing_add(&listing, line, size);
+		if (++count % LINES_IN_BLOCK)
+			continue;
+		report_if_due(server);
+		if (!compress_text(server, compressor, &listing.ready, ZSTD_e_continue))
+			return false;
+	}
+	/* Only now, since programs come last in the list, and some may be new. */
+	list_program_ends(&listing);
+	kernel_listing_finish(&listing);
+	return !ferror(symbols) && compress_text(server, compressor, &listing.ready, ZSTD_e_end);
 }
 
 static const char *upload_kernel_symbols(struct server *server)
 {
-	AUTO_CLOSE int file = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
+	AUTO_FCLOSE FILE *symbols = fopen(KERNEL_SYMBOLS, "re");
 	ZSTD_CCtx *compressor = ZSTD_createCCtx();
-	bool sound = file >= 0 && compressor;
+	bool sound = symbols && compressor &&
+		     !setvbuf(symbols, server->input, _IOFBF, sizeof(server->input)) &&
+		     compress_symbols(server, compressor, symbols, &server->layout);
 
-	if (sound)
-		ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, 1);
-	sound = sound && compress_program_ends(server, compressor);
-	for (ssize_t size = 1; sound && size;) {
-		size = read_block(server, file);
-		sound = size >= 0 && compress_block(server, compressor, size);
-	}
 	ZSTD_freeCCtx(compressor);
 	return sound ? NULL : "/proc/kallsyms cannot be read";
 }
@@ -237,6 +261,7 @@ void copy_serve(int channel, const struct result_directory *directory)
 		server.last_report = clock_now();
 		server.reply = (struct copy_reply){};
 		server.bytes_copied = request.total_size;
+		server.layout = request.layout;
 		note_sweep(&server, request.sweep);
 		problem = request.kind == RESULT_MODULE_FILE ?
 				  store_file(&server, &request) :

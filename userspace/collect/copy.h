@@ -9,6 +9,7 @@
 #include <limits.h>
 
 #include "collect/debug_file.h"
+#include "collect/kernel_map.h"
 #include "collect/module.h"
 #include "result/directory.h"
 
@@ -21,6 +22,7 @@ struct copy_request {
 	char hash[RESULT_HASH_LENGTH + 1]; /* if it is stored already */
 	enum result_module_kind kind;
 	struct file_identity identity;
+	struct kernel_layout layout; /* for the kernel's symbols */
 	uint64_t mapping_date; /* nanoseconds since 1970 */
 	uint64_t start; /* of a mapping of it, in the thread's address space */
 	uint64_t end;

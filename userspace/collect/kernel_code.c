@@ -9,7 +9,7 @@
 #define MAX_FUNCTIONS 256 /* in one program, by the kernel's own limit */
 #define MAX_REMEMBERED 4096
 
-/* Above the kernel's own image, wherever that was placed. */
+/* No module or BPF program lies below this. With KASLR, the kernel's image may lie above it. */
 #define LOADED_CODE_START UINT64_C(0xffffffffa0000000)
 
 static int bpf(enum bpf_cmd command, union bpf_attr *request)

@@ -31,9 +31,11 @@ static void add_sample(void *context, const struct profile_sample *sample)
 	listing = listing_of(annotation, leaf->function);
 	place = pool_intern(&annotation->places, key, sizeof(key), &added);
 	if (added) {
+		uint64_t shown = profile_code_offset(annotation->code, &sample->stack->frames[0]);
+
 		vector_push(&annotation->place_instructions, listing->instructions.count);
 		vector_push(&listing->instructions,
-			    (struct profile_instruction){ key[0], key[0], .module = key[1] });
+			    (struct profile_instruction){ key[0], shown, .module = key[1] });
 	}
 	profile_cost_add(
 		&listing->instructions.items[annotation->place_instructions.items[place]].cost,
@@ -61,6 +63,13 @@ static int compare_instructions(const void *first, const void *second)
 	return ORDER(a->offset, b->offset) ?: ORDER(!a->text, !b->text);
 }
 
+static int compare_addresses(const void *first, const void *second)
+{
+	const struct profile_instruction *a = first, *b = second;
+
+	return ORDER(a->address, b->address);
+}
+
 /* Puts them in order, and gives each decoded instruction the samples at its offset. */
 static void merge_instructions(struct profile_listing *listing)
 {
@@ -75,6 +84,9 @@ static void merge_instructions(struct profile_listing *listing)
 			all[kept++] = all[i];
 	}
 	listing->instructions.count = kept;
+	/* The aliases of a function's pages are in no order. */
+	if (listing->function->module->kind == RESULT_MODULE_KERNEL)
+		vector_sort(&listing->instructions, compare_addresses);
 }
 
 /* Hands each instruction to the listing of the function that it lies in. */
@@ -211,6 +223,7 @@ struct error *profile_annotation_build(struct profile_annotation *annotation,
 {
 	struct error *error;
 
+	annotation->code = &profile->code;
 	profile_metrics_init(&annotation->metrics, profile);
 	error = profile_replay(profile, filter, add_sample, annotation);
 	if (error || !annotation->listings.count)

@@ -8,7 +8,7 @@
 
 struct profile_instruction {
 	uint64_t offset;
-	uint64_t address; /* as in objdump; without a text, only the offset */
+	uint64_t address; /* as in objdump; without a text, as profile_code_offset() gives it */
 	const char *text; /* interned; NULL if the code cannot be had */
 	const struct profile_source *source; /* or NULL */
 	struct profile_cost cost;
@@ -34,6 +34,7 @@ struct profile_listing {
 
 /* A zeroed one is empty. */
 struct profile_annotation {
+	struct profile_code *code;
 	struct profile_metrics metrics;
 	VECTOR(struct profile_listing) listings; /* heaviest first */
 	size_t listed; /* the first so many are whole; the rest have only their cost */

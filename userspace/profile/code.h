@@ -81,6 +81,7 @@ struct profile_code {
 	struct symbol_kernel kernel;
 	struct map kernel_functions; /* by where their symbols are kept */
 	unsigned int demanglings_left; /* for those */
+	struct map kernel_pages; /* those of aliases and real addresses, to numbers from 1 */
 	struct texts kernel_hashes;
 	const char *kernel_problem; /* why a snapshot is missing or of no use, or NULL */
 	bool kernel_loaded;
@@ -121,6 +122,12 @@ void profile_code_want_sources(struct profile_code *code);
 /* What lies at @frame, which was added. What it points to lasts as long as @code. */
 struct profile_frame profile_code_frame(struct profile_code *code,
 					const struct result_frame *frame);
+
+/*
+ * The offset to show for @frame, which was added. It is never a kernel address: the kernel's code
+ * has its offset in the image, in its module or in its BPF function.
+ */
+uint64_t profile_code_offset(struct profile_code *code, const struct result_frame *frame);
 
 /*
  * Disassembles the functions of @module's file that @offsets lie in. profile_code_file_frame() then

@@ -6,6 +6,8 @@
 #include "profile/code.h"
 #include "symbol/demangle.h"
 
+#define NUMBERED_PAGES_START (UINT64_C(1) << 32) /* above any offset in the kernel's image */
+
 static const struct profile_function *create_function(struct profile_module *module, uint64_t key,
 						      const char *name, bool named)
 {
@@ -107,22 +109,37 @@ static const struct profile_function *function_of_symbol(struct profile_code *co
 	return function;
 }
 
+/* Code without a symbol is in no known region, so its pages are only told apart. */
+static uint64_t unplaced_offset(const struct profile_code *code, uint64_t address)
+{
+	uintptr_t number;
+
+	if (address < KERNEL_ALIAS_START)
+		return address;
+	number = (uintptr_t)map_get(&code->kernel_pages, address / KERNEL_PAGE_SIZE);
+	return NUMBERED_PAGES_START + number * KERNEL_PAGE_SIZE + address % KERNEL_PAGE_SIZE;
+}
+
+static const struct symbol *find_kernel_symbol(struct profile_code *code, uint64_t address)
+{
+	if (!code->kernel_loaded)
+		load_kernel(code);
+	return symbol_kernel_find(&code->kernel, address);
+}
+
 static const struct profile_function *kernel_function(struct profile_code *code,
 						      struct profile_module *unplaced,
 						      uint64_t address)
 {
-	const struct symbol *symbol;
+	const struct symbol *symbol = find_kernel_symbol(code, address);
 
-	if (!code->kernel_loaded)
-		load_kernel(code);
 	if (!code->kernel.snapshots.count)
 		return bucket_of(unplaced,
 				 code->kernel_problem ?: "the kernel's symbols were not stored");
-	symbol = symbol_kernel_find(&code->kernel, address);
 	if (symbol)
 		return function_of_symbol(code, symbol);
 	unplaced->problem = "no kernel symbol covers that code, or it changed during the run";
-	return profile_code_unnamed(code, unplaced, address);
+	return profile_code_unnamed(code, unplaced, unplaced_offset(code, address));
 }
 
 static const struct profile_function *function_without_file(struct profile_code *code,
@@ -152,4 +169,16 @@ struct profile_frame profile_code_frame(struct profile_code *code, const struct 
 	if (dated.function)
 		return dated;
 	return (struct profile_frame){ function_without_file(code, module, frame->offset), NULL };
+}
+
+uint64_t profile_code_offset(struct profile_code *code, const struct result_frame *frame)
+{
+	const struct symbol *symbol = NULL;
+
+	if (frame->offset < KERNEL_ALIAS_START)
+		return frame->offset;
+	if (profile_code_module(code, frame->module)->kind == RESULT_MODULE_KERNEL)
+		symbol = find_kernel_symbol(code, frame->offset);
+	return symbol ? symbol->offset + (frame->offset - symbol->start) :
+			unplaced_offset(code, frame->offset);
 }

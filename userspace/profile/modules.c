@@ -6,6 +6,7 @@
 
 #define MAX_DEFINITIONS (1 << 22)
 #define MAX_FRAMES (1 << 24)
+#define MAX_KERNEL_PAGES (1 << 20)
 #define MAX_TEXTS 64
 #define MAX_DEMANGLINGS 4096
 #define SHORT_HASH_LENGTH 8
@@ -65,6 +66,7 @@ void profile_code_deinit(struct profile_code *code)
 	map_deinit(&code->definitions_by_id);
 	map_deinit(&code->modules_by_identity);
 	map_deinit(&code->kernel_functions);
+	map_deinit(&code->kernel_pages);
 	profile_generated_deinit(&code->generated);
 	symbol_kernel_deinit(&code->kernel);
 }
@@ -131,13 +133,25 @@ void profile_code_add_content(struct profile_code *code, const struct result_con
 		add_text(&definition->notes, names_intern(code->names, content->debug_note));
 }
 
-/* Only a file's frames have to be known beforehand. */
+/* In the result's order, so that every report gives a page the same number. */
+static void number_kernel_page(struct profile_code *code, uint64_t address)
+{
+	struct map *pages = &code->kernel_pages;
+	uint64_t page = address / KERNEL_PAGE_SIZE;
+
+	if (pages->count < MAX_KERNEL_PAGES && !map_get(pages, page))
+		map_put(pages, page, (void *)(pages->count + 1));
+}
+
+/* Only a file's frames, and the kernel's pages, have to be known beforehand. */
 void profile_code_add_frame(struct profile_code *code, const struct result_frame *frame)
 {
 	struct definition *definition = frame->module <= UINT32_MAX ?
 						definition_of(code, frame->module) :
 						NULL;
 
+	if (frame->offset >= KERNEL_ALIAS_START)
+		number_kernel_page(code, frame->offset);
 	if (definition && definition->kind != RESULT_MODULE_KERNEL &&
 	    definition->kind != RESULT_MODULE_ANONYMOUS && code->frame_count < MAX_FRAMES)
 		code->frame_count += !map_put(&definition->offsets, frame->offset, definition);

@@ -54,9 +54,11 @@ static uint32_t enter_frame(struct builder *builder, uint32_t caller,
 
 	while (alone && frame.source && frame.source->caller)
 		frame.source = frame.source->caller;
-	return enter_source(builder, caller,
-			    (struct profile_place){ frame.function, .offset = recorded->offset },
-			    frame.source);
+	return enter_source(
+		builder, caller,
+		(struct profile_place){ frame.function,
+					.offset = profile_code_offset(builder->code, recorded) },
+		frame.source);
 }
 
 /* The stacks of waits have no serials, but last for the whole replay. */

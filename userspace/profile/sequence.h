@@ -16,7 +16,7 @@
 struct profile_place {
 	const struct profile_function *function;
 	const char *file; /* interned; NULL if the line is unknown */
-	uint64_t offset; /* in the module's file, or an address where there is none */
+	uint64_t offset; /* see profile_code_offset() */
 	uint32_t line;
 	uint32_t inlined; /* 1 if it lies inside the frame of its caller */
 };

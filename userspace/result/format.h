@@ -128,7 +128,7 @@ enum result_module_kind {
 	RESULT_MODULE_ANONYMOUS =
 		3, /* generated code of one address space; offsets are addresses */
 	RESULT_MODULE_KERNEL =
-		4, /* offsets are addresses; the content is /proc/kallsyms, in zstd */
+		4, /* see collect/kernel_map.h; the content is its symbols, in zstd */
 };
 
 struct result_module {

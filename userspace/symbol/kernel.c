@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#define KERNEL_PAGE_SIZE 4096
 #define MAX_PACKED_SIZE (64 << 20)
 #define MAX_TEXT_SIZE (512 << 20) /* of all snapshots together */
 
@@ -42,25 +41,28 @@ static enum symbol_rank rank_of(char type, const char *name)
 	return type == 'W' || type == 'w' ? SYMBOL_WEAK : SYMBOL_MARKER;
 }
 
-/* A line is "ADDRESS TYPE NAME", then perhaps a tab and "[MODULE]". */
+/* A line is "ADDRESS TYPE NAME", then perhaps a tab and "[MODULE]", and for an alias " OFFSET". */
 static void add_line(struct symbol_table *table, char *line)
 {
 	char *rest, *module;
-	uint64_t address = strtoull(line, &rest, 16);
+	uint64_t address = strtoull(line, &rest, 16), offset = 0;
 
-	if (!address || rest[0] != ' ' || !rest[1] || rest[2] != ' ' || !rest[3])
+	if (rest[0] != ' ' || !rest[1] || rest[2] != ' ' || !rest[3])
 		return;
 	module = strchrnul(rest + 3, '\t');
 	if (*module) {
-		*module++ = 0;
+		char *bracket = strchrnul(module, ']');
+
+		offset = *bracket ? strtoull(bracket + 1, NULL, 16) : 0;
+		*bracket = *module++ = 0;
 		module += *module == '[';
-		*strchrnul(module, ']') = 0;
 	}
 	symbol_table_add(table, &(struct symbol){ .start = address,
 						  .end = address + 1,
 						  .name = rest + 3,
 						  .module = module,
-						  .rank = rank_of(rest[1], rest + 3) });
+						  .rank = rank_of(rest[1], rest + 3),
+						  .offset = offset });
 }
 
 /*
@@ -79,7 +81,29 @@ static uint64_t end_of(const struct symbol *symbol, const struct symbol *next)
 	return MIN(page_end, next->start);
 }
 
-static void parse(char *text, struct symbol_table *table)
+/* These tags stand for many pieces of code, each placed by itself. */
+static bool is_generated(const struct symbol *symbol)
+{
+	return !strcmp(symbol->module, "bpf") || text_starts_with(symbol->module, "__builtin__");
+}
+
+/* A module's text starts with the page of its first function. */
+static void set_offsets(struct symbol_table *table)
+{
+	const char *module = NULL;
+	uint64_t base = 0;
+
+	vector_for_each(symbol, &table->symbols) {
+		if (!symbol_is_kernel_address(symbol->start))
+			continue;
+		if (!module || strcmp(module, symbol->module) != 0)
+			base = symbol->start - symbol->start % KERNEL_PAGE_SIZE;
+		module = symbol->module;
+		symbol->offset = is_generated(symbol) ? 0 : symbol->start - base;
+	}
+}
+
+void symbol_kernel_parse(char *text, struct symbol_table *table)
 {
 	size_t count, kept = 0;
 
@@ -87,6 +111,9 @@ static void parse(char *text, struct symbol_table *table)
 		add_line(table, line);
 	symbol_table_seal(table);
 	count = table->symbols.count;
+	/* Hidden addresses all read as 0. */
+	if (count == 1 && !table->symbols.items[0].start)
+		count = 0;
 	for (size_t i = 0; i < count; i++) {
 		struct symbol *symbol = &table->symbols.items[i];
 
@@ -95,6 +122,7 @@ static void parse(char *text, struct symbol_table *table)
 			table->symbols.items[kept++] = *symbol;
 	}
 	table->symbols.count = kept;
+	set_offsets(table);
 }
 
 const char *symbol_kernel_add(struct symbol_kernel *kernel, int fd)
@@ -106,7 +134,7 @@ const char *symbol_kernel_add(struct symbol_kernel *kernel, int fd)
 	if (file_read_all(fd, MAX_PACKED_SIZE, &packed) ||
 	    !decompress(&packed, MAX_TEXT_SIZE - kernel->text_size, &text))
 		return "the stored list of kernel symbols is unreadable or too large";
-	parse((char *)text.items, &table);
+	symbol_kernel_parse((char *)text.items, &table);
 	if (!table.symbols.count) {
 		symbol_table_deinit(&table);
 		return "/proc/kallsyms hid its addresses; collect as root, with "
@@ -138,7 +166,7 @@ char *symbol_kernel_module_name(const struct symbol *symbol)
 {
 	if (!*symbol->module)
 		return xstrdup("vmlinux");
-	if (!strcmp(symbol->module, "bpf") || text_starts_with(symbol->module, "__builtin__"))
+	if (is_generated(symbol))
 		return xasprintf("[%s]", symbol->module);
 	return xasprintf("%s.ko", symbol->module);
 }

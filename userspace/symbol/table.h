@@ -19,7 +19,8 @@ struct symbol {
 	uint64_t end;
 	const char *name; /* not owned */
 	const char *module; /* in the kernel: its tag, or "" */
-	enum symbol_rank rank;
+	enum symbol_rank rank : 3;
+	uint32_t offset : 29; /* in the kernel: of its start, in its module or BPF function */
 	uint32_t outer; /* the nearest earlier symbol that ends later, plus one; or 0 */
 };
 
