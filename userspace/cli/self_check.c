@@ -31,7 +31,7 @@ static void add_fix(struct findings *findings, const char *remedy)
 /* A collection's options fix no machine. */
 static bool is_worth_repeating(const char *remedy)
 {
-	return remedy && !strstr(remedy, "-collect hotspots");
+	return remedy && !strstr(remedy, "-collect hotspots") && !strstr(remedy, "-sampler pmu");
 }
 
 static void write_trial(enum sampler_kind kind, const struct trial *trial)

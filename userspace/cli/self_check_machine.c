@@ -151,18 +151,27 @@ static void describe_pmu(FILE *out, const struct processor *processor, struct st
 			   "instance type that has one");
 }
 
+static void describe_watchdog(FILE *out)
+{
+	struct error *obstacle = watchdog_check_pause(true);
+	const char *when = watchdog_is_armed() ? ", but only with -sampler pmu" : "";
+
+	if (watchdog_is_on())
+		text_write_field(out, "Watchdog",
+				 "the NMI watchdog is on%s; this user %s pause it%s",
+				 *when ? ", with kernel.hardlockup_panic" : "",
+				 obstacle ? "cannot" : "can", obstacle ? "" : when);
+	else
+		text_write_field(out, "Watchdog", "the NMI watchdog is off");
+	error_destroy(obstacle);
+}
+
 static void describe_settings(FILE *out)
 {
 	AUTO_FREE char *paranoid = read_line(SETTINGS "perf_event_paranoid");
 	AUTO_FREE char *rate = read_line(SETTINGS "perf_event_max_sample_rate");
 	AUTO_FREE char *pointers = read_line(SETTINGS "kptr_restrict");
-	bool can_pause = !faccessat(AT_FDCWD, SETTINGS "nmi_watchdog", W_OK, AT_EACCESS);
 
-	if (watchdog_is_on())
-		text_write_field(out, "Watchdog", "the NMI watchdog is on; this user %s pause it",
-				 can_pause ? "can" : "cannot");
-	else
-		text_write_field(out, "Watchdog", "the NMI watchdog is off");
 	text_write_field(out, "Settings",
 			 "perf_event_paranoid=%s, perf_event_max_sample_rate=%s, kptr_restrict=%s",
 			 paranoid, rate, pointers);
@@ -205,6 +214,7 @@ void machine_describe(FILE *out, struct strings *fixes)
 	describe_boot(out, fixes);
 	describe_processor(out, processor_get());
 	describe_pmu(out, processor_get(), fixes);
+	describe_watchdog(out);
 	describe_settings(out);
 	describe_permissions(out);
 }

@@ -85,7 +85,7 @@ static struct error *collect_workload(struct attempt *attempt, enum sampler_kind
 		.analysis = "hotspots",
 		.analysis_code = "hs",
 		.result_pattern = result,
-		.wish.kind = kind,
+		.wish = { .kind = kind, .is_trial = true },
 	};
 	struct error *error = choose_events(&plan.wish);
 

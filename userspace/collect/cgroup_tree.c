@@ -11,15 +11,10 @@
 #include "collect/namespace.h"
 
 #define USUAL_MOUNT "/sys/fs/cgroup"
-#define INIT_ROOT "/proc/1/root"
 
 const char *cgroup_host_root(void)
 {
-	struct stat own, init;
-
-	if (namespace_is_nested(NAMESPACE_PID) || stat("/", &own) || stat(INIT_ROOT "/.", &init))
-		return "";
-	return own.st_dev == init.st_dev && own.st_ino == init.st_ino ? "" : INIT_ROOT;
+	return namespace_find_root() == NAMESPACE_NESTED ? NAMESPACE_INIT_ROOT : "";
 }
 
 static bool lists_controller(const struct cgroup_tree *tree, const char *list)
@@ -165,7 +160,7 @@ void cgroup_tree_init_for(struct cgroup_tree *tree, const char *root, const char
 	own_path = read_membership(tree, "self", &tree->version_1);
 	consider_mounts(tree, "self", root);
 	if (!*root && *cgroup_host_root())
-		consider_mounts(tree, "1", INIT_ROOT);
+		consider_mounts(tree, "1", NAMESPACE_INIT_ROOT);
 	if (own_path && tree->mount && height_of(tree->mount_path) > 0)
 		find_namespace(tree, own_path);
 }

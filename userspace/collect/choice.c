@@ -149,6 +149,7 @@ struct error *choice_init(struct choice *choice, const struct wish *wish,
 	CLEANUP(failures_deinit) struct failures failures = {};
 
 	*choice = (struct choice){};
+	request->pauses_armed_watchdog = wish->kind == SAMPLER_PMU && !wish->is_trial;
 	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++) {
 		enum sampler_kind kind = candidates[i].kind;
 		struct error *error;

@@ -9,6 +9,7 @@
 struct wish {
 	enum sampler_kind kind;
 	bool runs_long; /* so it is not to have the counters to itself, unless it asks */
+	bool is_trial; /* the kind is the self-check's choice, and not the user's */
 	struct events hardware;
 	struct events clock; /* is used only if the hardware's cannot be */
 };
@@ -19,7 +20,7 @@ struct choice {
 	char *reason; /* why the better ones were passed over, or "" */
 };
 
-/* Also sets the events of @request, which must outlive the choice. */
+/* Also completes @request from the wish. It must outlive the choice. */
 MUST_CHECK struct error *choice_init(struct choice *choice, const struct wish *wish,
 				     struct sampler_request *request);
 void choice_deinit(struct choice *choice);

@@ -283,7 +283,8 @@ static struct error *take_counters(struct driver *driver)
 		return error;
 	error_destroy(error);
 	driver->sampler.paused_watchdog = true;
-	return watchdog_pause(&driver->guardian) ?: configure(driver, SAMPLER_PMU);
+	return watchdog_pause(&driver->guardian, driver->request->pauses_armed_watchdog) ?:
+		       configure(driver, SAMPLER_PMU);
 }
 
 static struct error *add_targets(struct driver *driver)

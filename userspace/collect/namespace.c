@@ -25,6 +25,17 @@ enum namespace_place namespace_find(const char *root, enum namespace_kind kind)
 	return status.st_ino == kinds[kind].initial ? NAMESPACE_INITIAL : NAMESPACE_NESTED;
 }
 
+enum namespace_place namespace_find_root(void)
+{
+	struct stat own, init;
+
+	if (namespace_is_nested(NAMESPACE_PID) || stat("/", &own) ||
+	    stat(NAMESPACE_INIT_ROOT "/.", &init))
+		return NAMESPACE_UNKNOWN;
+	return own.st_dev == init.st_dev && own.st_ino == init.st_ino ? NAMESPACE_INITIAL :
+									NAMESPACE_NESTED;
+}
+
 bool namespace_is_nested(enum namespace_kind kind)
 {
 	return namespace_find("", kind) == NAMESPACE_NESTED;

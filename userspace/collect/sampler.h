@@ -38,6 +38,7 @@ struct sampler_request {
 	size_t table_memory; /* for the driver's unwind tables, in bytes */
 	struct cpu_mask cpus; /* the others yield only their sideband */
 	size_t ring_size; /* of each sample ring: a power of two, in bytes */
+	bool pauses_armed_watchdog; /* the user has asked for pmu by name */
 };
 
 /* Where records go. They are whole and well-formed, and valid only during the call. */

@@ -14,9 +14,12 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/helper.h"
+#include "collect/cgroup_layout.h"
+#include "collect/cgroup_tree.h"
 #include "collect/namespace.h"
 
 #define SETTING "/proc/sys/kernel/nmi_watchdog"
+#define PANIC_SETTING "/proc/sys/kernel/hardlockup_panic"
 #define STATE_DIRECTORY "/run/runsa"
 #define LOCK STATE_DIRECTORY "/watchdog.lock"
 #define MARKER STATE_DIRECTORY "/watchdog-paused"
@@ -27,6 +30,11 @@
 bool watchdog_is_on(void)
 {
 	return file_read_number(SETTING, 0) > 0;
+}
+
+bool watchdog_is_armed(void)
+{
+	return file_read_number(PANIC_SETTING, 0) > 0;
 }
 
 /* A service manager that stops runsa kills its whole cgroup. */
@@ -112,22 +120,50 @@ static struct error *cannot_pause(int code, const char *what)
 		"run as root on the host so that runsa can pause it, or use -sampler shared");
 }
 
-/* In a container, however privileged, the guardian and its marker would be removed with it. */
-static bool is_on_host(void)
+/* A privileged container can enter all the host's namespaces and its root, and is still in this. */
+static bool is_in_containers_cgroup(void)
 {
-	return !namespace_is_nested(NAMESPACE_PID) && !namespace_is_nested(NAMESPACE_CGROUP);
+	CLEANUP(cgroup_tree_deinit) struct cgroup_tree tree;
+	AUTO_FREE char *path = NULL;
+
+	cgroup_tree_init(&tree, "");
+	path = cgroup_tree_path_of(&tree, getpid());
+	return path && *cgroup_layout_of(path).id;
 }
 
-struct error *watchdog_pause(int *guardian)
+/* In a container, however privileged, the guardian and its marker could be removed with it. */
+static bool is_in_container(void)
 {
+	return namespace_is_nested(NAMESPACE_PID) || namespace_is_nested(NAMESPACE_CGROUP) ||
+	       namespace_find_root() == NAMESPACE_NESTED || is_in_containers_cgroup();
+}
+
+struct error *watchdog_check_pause(bool even_if_armed)
+{
+	if (faccessat(AT_FDCWD, SETTING, W_OK, AT_EACCESS))
+		return cannot_pause(errno, "kernel.nmi_watchdog cannot be changed");
+	if (is_in_container())
+		return cannot_pause(EPERM, "it is not paused from within a container");
+	if (namespace_find_root() == NAMESPACE_UNKNOWN)
+		return cannot_pause(EPERM, "without CAP_SYS_PTRACE this may be a container");
+	if (watchdog_is_armed() && !even_if_armed)
+		return error_remedy(
+			error_new(
+				"the NMI watchdog holds the counters, and is left running because "
+				"kernel.hardlockup_panic is set"),
+			"use -sampler shared, or ask for -sampler pmu to pause it all the same");
+	return NULL;
+}
+
+struct error *watchdog_pause(int *guardian, bool even_if_armed)
+{
+	struct error *error = watchdog_check_pause(even_if_armed);
 	AUTO_CLOSE int lock = -1;
 	AUTO_CLOSE int marker = -1;
 	int status;
 
-	if (faccessat(AT_FDCWD, SETTING, W_OK, AT_EACCESS))
-		return cannot_pause(errno, "kernel.nmi_watchdog cannot be changed");
-	if (!is_on_host())
-		return cannot_pause(EPERM, "it is not paused from within a container");
+	if (error)
+		return error;
 	lock = take_lock();
 	if (lock < 0)
 		return cannot_pause(errno, LOCK " cannot be locked");

@@ -12,8 +12,14 @@
 
 bool watchdog_is_on(void);
 
+/* Whether the operator relies on it to panic, and so to restart, a machine that has locked up. */
+bool watchdog_is_armed(void);
+
+/* Why this process is not to pause it, or NULL. Only root on the host does. */
+MUST_CHECK struct error *watchdog_check_pause(bool even_if_armed);
+
 /* Sets *@guardian to a descriptor. Closing it, in any way, brings the watchdog back. */
-MUST_CHECK struct error *watchdog_pause(int *guardian);
+MUST_CHECK struct error *watchdog_pause(int *guardian, bool even_if_armed);
 
 /* Closes *@guardian unless it is -1, and waits a moment for the watchdog to be back. */
 void watchdog_resume(int *guardian);
