@@ -330,7 +330,7 @@ static struct miscdevice device = {
 	.minor = MISC_DYNAMIC_MINOR,
 	.name = SAMPDRV_NAME,
 	.fops = &device_operations,
-	.mode = 0666,
+	.mode = 0660,
 };
 
 int sampdrv_device_register(void)

@@ -5,6 +5,7 @@ prefix ?= /usr/local
 sysconfdir ?= $(if $(filter /usr,$(prefix)),,$(prefix))/etc
 unitdir ?= $(prefix)/lib/systemd/system
 udevdir ?= $(prefix)/lib/udev/rules.d
+sysusersdir ?= $(prefix)/lib/sysusers.d
 zshdir ?= $(prefix)/share/zsh/site-functions
 
 DEB_PACKAGES := build-essential debhelper dh-dkms fakeroot
@@ -21,6 +22,7 @@ DATA = $(ITT_LIBRARY):$(prefix)/lib/runsa/librunsa-itt.so \
 	$(BUILD)/completion/bash:$(prefix)/share/bash-completion/completions/runsa \
 	$(BUILD)/completion/zsh:$(zshdir)/_runsa \
 	packaging/60-sampdrv.rules:$(udevdir)/60-sampdrv.rules \
+	packaging/sampdrv.sysusers:$(sysusersdir)/sampdrv.conf \
 	$(foreach file,$(wildcard uapi/*.h),$(file):$(prefix)/include/sampdrv/$(notdir $(file))) \
 	$(foreach file,$(MODULE_SOURCES),$(file):$(MODULE_TREE)/$(file))
 OWN_DIRECTORIES = $(prefix)/lib/runsa $(prefix)/include/sampdrv $(sysconfdir)/runsa \
@@ -45,6 +47,7 @@ install: $(BUILD)/runsa $(ITT_LIBRARY) $(COMPLETIONS)
 	@[ -e "$(DESTDIR)$(CONFIGURATION)" ] || \
 		install -D -m 644 packaging/flight-recorder.conf "$(DESTDIR)$(CONFIGURATION)"
 	@echo "Installed under $(DESTDIR)$(prefix). For the module: dkms install $(MODULE_TREE)"
+	@echo "For the group of its device: systemd-sysusers $(sysusersdir)/sampdrv.conf"
 
 uninstall:
 	@for pair in $(PROGRAMS) $(DATA) $(UNIT); do $(RM) "$(DESTDIR)$${pair#*:}" || exit; done

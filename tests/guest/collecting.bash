@@ -42,7 +42,7 @@ in_guest() {
 
 boot_with_module() {
 	guest_boot "$@"
-	guest 'insmod sampdrv.ko'
+	guest 'insmod sampdrv.ko; chgrp tester /dev/sampdrv' # as udev's rule does, with a group of its own
 	[ "$VM_PMU" = none ] || keep_perf_at_full_speed
 }
 

@@ -37,7 +37,7 @@ setup_file() {
 	cp "$DEBS"/{runsa,sampdrv-dkms}_"$VERSION"_amd64.deb "$SHARE/first"
 	make_upgrade
 	# shellcheck disable=SC2046 # several words
-	offer libraries openssl $(dpkg-deb -f "$SHARE"/first/runsa_*.deb Depends | sed 's/([^)]*)//g; s/,//g')
+	offer libraries openssl systemd-standalone-sysusers $(dpkg-deb -f "$SHARE"/first/runsa_*.deb Depends | sed 's/([^)]*)//g; s/,//g')
 	offer headers linux-headers-6.12-amd64
 	guest 'rm -f /usr/local/bin/runsa sampdrv.ko
 		cp /share/libraries/status /var/lib/dpkg
@@ -57,6 +57,7 @@ teardown_file() {
 	[ "$(guest 'modinfo -F signer sampdrv')" = 'DKMS module signing key' ]
 	guest '[ -s /var/lib/dkms/mok.pub ]'
 	prints_nothing guest 'find /etc/systemd -name "runsa*"'
+	guest 'grep -Ex "sampdrv:x:[0-9]{3}:" /etc/group'
 }
 
 @test "the packaged runsa profiles a container through the module" {

@@ -18,6 +18,8 @@ static void become_tester(uint64_t capabilities)
 	struct __user_cap_data_struct data[] = { { capabilities, capabilities },
 						 { capabilities >> 32, capabilities >> 32 } };
 
+	/* The node's mode is to let every identity through, so that the driver's own checks are tried. */
+	expect(!chown("/dev/sampdrv", 0, TESTER));
 	expect(!prctl(PR_SET_KEEPCAPS, 1) && !setgid(TESTER) && !setuid(TESTER));
 	expect(!syscall(SYS_capset, &header, data) && !prctl(PR_SET_DUMPABLE, 1));
 }

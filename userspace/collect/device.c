@@ -33,15 +33,37 @@ static struct error *with_code(struct error *error, int code)
 	return error;
 }
 
-static struct error *explain_open(const char *node, int code)
+static bool is_in_group(gid_t group)
 {
-	if (code == EPERM || code == EACCES)
-		return with_code(error_remedy(error_new("no permission to open %s", node),
-					      "run as root, or with CAP_PERFMON outside any user "
-					      "namespace; a container also needs --device %s",
-					      node),
-				 EPERM);
-	return error_errno(code, "cannot open %s", node);
+	return getegid() == group || group_member(group);
+}
+
+/* What the node's owner and mode ask of this user, to be freed: "" if they let it in. */
+static char *advise_group(const struct stat *node)
+{
+	if (node->st_uid == geteuid() || is_in_group(node->st_gid) || node->st_mode & S_IWOTH)
+		return xstrdup("");
+	if (!node->st_gid)
+		return xstrdup(" and in a group that owns the device, which is root's alone until "
+			       "udev's rule or chgrp gives it to the group " SAMPDRV_NAME);
+	return xasprintf(" and in the device's group, %u ('usermod -aG " SAMPDRV_NAME
+			 " USER' and a new login, or a container's --group-add %u)",
+			 node->st_gid, node->st_gid);
+}
+
+static struct error *explain_open(const char *node, const struct stat *status, int code)
+{
+	AUTO_FREE char *group = advise_group(status);
+
+	if (code != EPERM && code != EACCES)
+		return error_errno(code, "cannot open %s", node);
+	return with_code(
+		error_remedy(error_new("no permission to open %s%s", node,
+				       *group ? ", which is for root and its group" : ""),
+			     "run as root, or with CAP_PERFMON outside any user namespace%s; "
+			     "a container also needs --device %s",
+			     group, node),
+		EPERM);
 }
 
 struct error *device_open(int *fd, struct sampdrv_info *info)
@@ -63,7 +85,7 @@ struct error *device_open(int *fd, struct sampdrv_info *info)
 				    node);
 	*fd = open(node, O_RDWR | O_CLOEXEC);
 	if (*fd < 0)
-		return explain_open(node, errno);
+		return explain_open(node, &status, errno);
 
 	*info = (struct sampdrv_info){ .size = sizeof(*info) };
 	if (ioctl(*fd, SAMPDRV_INFO, info)) {
