@@ -21,10 +21,15 @@ static bool describes(const pfm_pmu_info_t *table, const struct core_type *type)
 static bool start_library(void)
 {
 	static const char variable[] = "LIBPFM_DISABLED_PMUS";
-	bool is_ours = !getenv(variable) && !setenv(variable, "perf", 0);
-	int status = pfm_initialize();
+	AUTO_FREE char *users = getenv(variable) ? xstrdup(getenv(variable)) : NULL;
+	AUTO_FREE char *ours = users && *users ? xasprintf("%s,perf", users) : xstrdup("perf");
+	int status;
 
-	if (is_ours)
+	setenv(variable, ours, 1);
+	status = pfm_initialize();
+	if (users)
+		setenv(variable, users, 1);
+	else
 		unsetenv(variable);
 	return status == PFM_SUCCESS;
 }
