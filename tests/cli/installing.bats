@@ -130,6 +130,13 @@ bash_offers() {
 	holds r000hs .complete
 }
 
+@test "the group to which the udev rule gives the device is one that systemd-sysusers creates" {
+	make_here install prefix=/usr "DESTDIR=$PWD"
+	systemd-sysusers --root "$PWD"
+	grep -q '^sampdrv:' etc/group
+	grep -q '^[^#]*MODE="0660", GROUP="sampdrv"' usr/lib/udev/rules.d/60-sampdrv.rules
+}
+
 @test "uninstalling leaves no file, but for a configuration that was changed" {
 	local settings=(prefix=/usr "DESTDIR=$PWD/staged here") configuration='staged here/etc/runsa/flight-recorder.conf'
 	make_here install "${settings[@]}"

@@ -127,7 +127,7 @@ START_TEST(an_alias_tells_neither_its_neighbour_nor_its_page_in_another_collecti
 	first = kernel_map_offset(&map, MODULES);
 	distance = kernel_map_offset(&map, MODULES + 0x1000) - first;
 	ck_assert_uint_ne(kernel_map_offset(&map, MODULES + 0x2000) - first, 2 * distance);
-	ck_assert_uint_ne(kernel_map_offset(&map, MODULES + 0x1000 * KERNEL_MAP_RECENT_PAGES),
+	ck_assert_uint_ne(kernel_map_offset(&map, MODULES + 0x1000UL * KERNEL_MAP_RECENT_PAGES),
 			  first);
 	ck_assert_uint_eq(kernel_map_offset(&map, MODULES), first);
 	begin_map(kallsyms);
