@@ -122,6 +122,7 @@ static bool show(const struct options *options)
 	struct show_options shown = {
 		.result = SPECIMEN,
 		.baseline = options->values[OPTION_RESULT].count > 1 ? SPECIMEN : NULL,
+		.compare_by = option_value(options, OPTION_COMPARE_BY),
 		.report = option_value(options, OPTION_REPORT),
 		.format = option_value(options, OPTION_FORMAT),
 		.export_format = option_value(options, OPTION_EXPORT),

@@ -247,11 +247,13 @@ START_TEST(a_flame_graph_colours_only_real_changes)
 		      NULL, NULL);
 	assert_contains(
 		graph,
-		"600 samples; before 20%)</title><rect width=\"100%\" height=\"100%\" rx=\"2\" fill=\"hsl(5,90%");
+		"600 samples; before 20%; 200.0ms/s before, 597.0ms/s after: +397.0ms/s (+198.5%))</title><rect width=\"100%\" height=\"100%\" rx=\"2\" fill=\"hsl(5,90%");
 	assert_contains(
 		graph,
-		"200 samples; before 60%)</title><rect width=\"100%\" height=\"100%\" rx=\"2\" fill=\"hsl(215,90%");
-	assert_contains(graph, "205 samples; before 20%, within noise)");
+		"200 samples; before 60%; 600.0ms/s before, 199.0ms/s after: -401.0ms/s (-66.8%))</title><rect width=\"100%\" height=\"100%\" rx=\"2\" fill=\"hsl(215,90%");
+	assert_contains(
+		graph,
+		"205 samples; before 20%; 200.0ms/s before, 204.0ms/s after: +4.0ms/s (+2.0%), within noise)");
 }
 
 static void show_in_every_way(const char *result)

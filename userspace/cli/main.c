@@ -26,6 +26,7 @@ static struct error *show(const struct options *options)
 	struct show_options shown = {
 		.result = results->count ? results->items[results->count - 1] : NULL,
 		.baseline = results->count > 1 ? results->items[0] : NULL,
+		.compare_by = option_value(options, OPTION_COMPARE_BY),
 		.report = option_value(options, OPTION_REPORT),
 		.format = option_value(options, OPTION_FORMAT),
 		.export_format = option_value(options, OPTION_EXPORT),

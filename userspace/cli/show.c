@@ -29,6 +29,7 @@ struct job {
 
 static const struct choices reports = { "report", report_kind_names };
 static const struct choices formats = { "format", report_format_names };
+static const struct choices measures = { "-compare-by measure", profile_compare_by_names };
 
 static bool find_name(const char *const *names, const char *name, size_t *index)
 {
@@ -96,6 +97,21 @@ static struct error *parse_interval(const char *text, struct report_request *req
 	return error;
 }
 
+static struct error *parse_compare_by(const struct show_options *options,
+				      struct report_request *request)
+{
+	size_t index;
+	struct error *error = choose(&measures, options->compare_by ?: "time", &index);
+
+	if (error)
+		return error;
+	if (options->compare_by && !options->baseline)
+		return error_remedy(error_usage("-compare-by needs two results"),
+				    "give them as -r BEFORE -r AFTER, or leave it out");
+	request->compare_by = index;
+	return NULL;
+}
+
 static void print_warnings(const struct profile *profile, bool with_path)
 {
 	CLEANUP(strings_deinit) struct strings warnings = {};
@@ -113,7 +129,7 @@ static struct error *write_job(const struct job *job, struct profile *profile, c
 {
 	const struct report_request *request = &job->request;
 	struct export_request export = { request->filter, job->waits, request->sources,
-					 request->baseline };
+					 request->baseline, request->compare_by };
 	struct output output;
 	struct error *error;
 
@@ -156,10 +172,10 @@ static struct error *open_both_and_write(const struct show_options *options, str
 
 static struct error *run_job(const struct show_options *options, struct job *job)
 {
-	struct error *error = parse_selection(options, &job->request) ?:
-				      source_folders_add(&job->request.sources,
-							 &options->source_folders);
+	struct error *error = parse_compare_by(options, &job->request);
 
+	error = error ?: parse_selection(options, &job->request);
+	error = error ?: source_folders_add(&job->request.sources, &options->source_folders);
 	text_set_terminal(terminal_of(options->output, options->width));
 	progress_begin(message_progress);
 	if (!error)

@@ -23,6 +23,7 @@ struct show_options {
 	struct strings source_folders; /* each -source-search-dir value */
 	const char *time_filter;
 	const char *interval;
+	const char *compare_by;
 	bool waits; /* export those, and not the samples */
 	uint64_t width; /* of text; 0: the terminal's, if it goes to one; UINT64_MAX: any */
 	uint64_t limit; /* 0: the report's default */

@@ -3,6 +3,7 @@
 #ifndef EXPORT_EXPORT_H
 #define EXPORT_EXPORT_H
 
+#include "profile/basis.h"
 #include "profile/column.h"
 #include "profile/source_folders.h"
 
@@ -12,6 +13,7 @@ struct export_request {
 	bool waits; /* those, and not the samples */
 	struct source_folders sources;
 	struct profile *baseline; /* the result to compare with, or NULL */
+	enum profile_compare_by compare_by;
 };
 
 /* Replays @profile and writes it. The stream's errors are left to the caller. */

@@ -30,6 +30,7 @@ struct graph {
 	struct flames flames;
 	const char *counted; /* "sample" or "wait" */
 	bool compares;
+	struct profile_basis basis; /* if so */
 	struct strings remarks;
 	uint32_t levels;
 	FILE *out;
@@ -50,25 +51,40 @@ static void put_percent(FILE *out, uint64_t part, uint64_t whole, unsigned int d
 	fputc('%', out);
 }
 
+/* Boxes hold the lead event alone, which is also the clock where a basis asks for time. */
 static struct profile_change change_of(const struct graph *graph, const struct flame *box)
 {
-	const struct flame *all = graph->flames.boxes.items;
+	const struct profile_cost costs[] = {
+		{ box->before.samples, box->before.weight, box->before.weight },
+		{ box->count.samples, box->count.weight, box->count.weight },
+	};
 
-	return profile_change_between((struct profile_share){ box->before, all->before },
-				      (struct profile_share){ box->count, all->count });
+	return profile_change_of(&graph->basis, costs);
+}
+
+/* A real change is the darker, the more of the larger result it comes to. */
+static unsigned int lightness_of(const struct graph *graph, const struct profile_change *change)
+{
+	struct profile_change whole = profile_change_of_whole(&graph->basis);
+	double larger = fmax(whole.values[SIDE_BEFORE], whole.values[SIDE_AFTER]);
+
+	if (change->is_noise)
+		return 86;
+	return 82 - (unsigned int)fmin(100 * fabs(change->difference) / larger, 20);
 }
 
 /* A name has its colour wherever it occurs. */
 static void put_colour(const struct graph *graph, const struct flame *box)
 {
 	unsigned int hash = XXH3_64bits(box->name, strlen(box->name)) % 1000;
-	struct profile_change change = change_of(graph, box);
 	unsigned int hue = 75 + hash % 50, saturation = 55, lightness = 66 + hash / 100;
 
 	if (graph->compares) {
-		hue = change.points > 0 ? 5 : 215;
+		struct profile_change change = change_of(graph, box);
+
+		hue = change.difference > 0 ? 5 : 215;
 		saturation = change.is_noise ? 0 : 90;
-		lightness = change.is_noise ? 86 : 82 - (unsigned int)fmin(fabs(change.points), 20);
+		lightness = lightness_of(graph, &change);
 	} else if (box->kind == RESULT_MODULE_UNKNOWN) {
 		saturation = 0;
 		lightness = 84;
@@ -79,6 +95,19 @@ static void put_colour(const struct graph *graph, const struct flame *box)
 		saturation = 90;
 	}
 	fprintf(graph->out, "hsl(%u,%u%%,%u%%)", hue, saturation, lightness);
+}
+
+static void put_change(const struct graph *graph, const struct flame *box)
+{
+	struct profile_change change = change_of(graph, box);
+	AUTO_FREE char *figures = profile_change_describe(&graph->basis, &change);
+
+	fputs("; before ", graph->out);
+	put_percent(graph->out, box->before.weight, graph->flames.boxes.items->before.weight, 2);
+	if (graph->basis.kind != BASIS_SHARE)
+		fprintf(graph->out, "; %s", figures);
+	else if (change.is_noise)
+		fputs(", within noise", graph->out);
 }
 
 static void put_tooltip(const struct graph *graph, const struct flame *box)
@@ -96,11 +125,8 @@ static void put_tooltip(const struct graph *graph, const struct flame *box)
 			   measure->frequency ? 3 : 0);
 	fprintf(out, "%s, %" PRIu64 " %s%s", measure->frequency ? " ms" : " events",
 		box->count.samples, graph->counted, box->count.samples == 1 ? "" : "s");
-	if (graph->compares) {
-		fputs("; before ", out);
-		put_percent(out, box->before.weight, all->before.weight, 2);
-		fputs(change_of(graph, box).is_noise ? ", within noise" : "", out);
-	}
+	if (graph->compares)
+		put_change(graph, box);
 	fputc(')', out);
 }
 
@@ -169,13 +195,19 @@ static void write_graph(struct graph *graph, const struct profile *profile)
 		flamegraph_script);
 }
 
-static void list_baseline_remarks(const struct profile *baseline, struct strings *remarks)
+static void list_baseline_remarks(const struct profile_basis *basis, struct strings *remarks)
 {
+	const struct profile *baseline = basis->sides[SIDE_BEFORE].profile;
+	struct profile_change whole = profile_change_of_whole(basis);
+	AUTO_FREE char *description = profile_basis_describe(basis);
+	AUTO_FREE char *figures = profile_change_describe(basis, &whole);
 	CLEANUP(strings_deinit) struct strings own = {};
 
-	vector_push(remarks, xasprintf("against %s: red has a larger share, blue a smaller one, "
-				       "and grey is within noise",
+	vector_push(remarks, xasprintf("against %s: red is more, blue less, and grey within noise",
 				       baseline->reader.path));
+	vector_push(remarks, xasprintf("compared: %s", description));
+	if (basis->kind != BASIS_SHARE)
+		vector_push(remarks, xasprintf("in all: %s", figures));
 	export_list_remarks(baseline, &own);
 	vector_for_each(remark, &own)
 		vector_push(remarks, xasprintf("%s: %s", baseline->reader.path, *remark));
@@ -191,8 +223,11 @@ struct error *export_flamegraph(struct profile *profile, const struct export_req
 
 	if (!error) {
 		export_list_remarks(profile, &graph.remarks);
-		if (request->baseline)
-			list_baseline_remarks(request->baseline, &graph.remarks);
+		if (request->baseline) {
+			profile_basis_init(&graph.basis, request->baseline, profile,
+					   request->compare_by);
+			list_baseline_remarks(&graph.basis, &graph.remarks);
+		}
 		write_graph(&graph, profile);
 	}
 	strings_deinit(&graph.remarks);

@@ -5,7 +5,7 @@
 
 #include "export/export.h"
 
-/* With a baseline, colours show how each share has changed. */
+/* With a baseline, colours show how each box has changed. */
 MUST_CHECK exporter export_flamegraph;
 
 #endif

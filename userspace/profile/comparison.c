@@ -6,8 +6,10 @@
 struct side {
 	struct profile_comparison *comparison;
 	size_t index;
+	struct profile_metrics metrics;
 	struct map texts; /* from the profile's own to the comparison's */
 	struct map names; /* from functions to what profile_common_name() gives */
+	struct map lines; /* from sources to what line_value() gives */
 };
 
 static const char *shared(struct side *side, const char *text)
@@ -36,6 +38,23 @@ static struct profile_value function_value(struct side *side,
 				       (uintptr_t)shared(side, function->module->hash) };
 }
 
+/* An edit moves lines, so those of another build are taken together, as "burn.c:*". */
+static struct profile_value line_value(struct side *side, const struct profile_frame *leaf)
+{
+	const struct profile *other = side->comparison->profiles[!side->index];
+	const struct profile_source *source = leaf->source;
+	const char *text = map_get(&side->lines, (uintptr_t)source);
+
+	if (!text) {
+		AUTO_FREE char *all = xasprintf("%s:*", basename(source->file));
+		bool is_same = profile_has_same_file(other, leaf->function->module);
+
+		text = names_intern(&side->comparison->names, is_same ? source->position : all);
+		map_put(&side->lines, (uintptr_t)source, (void *)text);
+	}
+	return (struct profile_value){ text };
+}
+
 /* What sets namesakes apart within a result, a hash or an id, is another in each. */
 static struct profile_value value_of(struct side *side, enum profile_column column,
 				     const struct profile_sample *sample)
@@ -44,6 +63,8 @@ static struct profile_value value_of(struct side *side, enum profile_column colu
 	const struct profile_frame *leaf = &sample->stack->leaf;
 	struct profile_value value = profile_column_value(column, sample);
 
+	if (column == COLUMN_SOURCE_LINE && leaf->source && leaf->source->file)
+		return line_value(side, leaf);
 	switch (column) {
 	case COLUMN_FUNCTION:
 		return function_value(side, leaf->function);
@@ -64,7 +85,7 @@ static void add_sample(void *context, const struct profile_sample *sample)
 {
 	struct side *side = context;
 	struct profile_comparison *comparison = side->comparison;
-	struct profile_cost cost = profile_cost_of(&comparison->metrics[side->index], sample);
+	struct profile_cost cost = profile_cost_of(&side->metrics, sample);
 	struct profile_value key[COLUMN_COUNT];
 	uint32_t row;
 	bool added;
@@ -87,22 +108,14 @@ static struct error *add_side(struct profile_comparison *comparison, size_t inde
 	struct side side = { comparison, index };
 	struct error *error;
 
-	profile_metrics_init(&comparison->metrics[index], profile);
+	profile_metrics_init(&side.metrics, profile);
 	if (profile_grouping_needs_sources(&comparison->grouping))
 		profile_code_want_sources(&profile->code);
 	error = profile_replay(profile, filter, add_sample, &side);
 	map_deinit(&side.texts);
 	map_deinit(&side.names);
+	map_deinit(&side.lines);
 	return error;
-}
-
-static struct profile_share share_of(const struct profile_comparison *comparison,
-				     const struct profile_pair *row, size_t side)
-{
-	return (struct profile_share){
-		{ row->costs[side].samples, row->costs[side].weight },
-		comparison->profiles[side]->totals[comparison->metrics[side].lead]
-	};
 }
 
 static int compare_rows(const void *first, const void *second, void *context)
@@ -111,7 +124,7 @@ static int compare_rows(const void *first, const void *second, void *context)
 	const struct profile_grouping *grouping = context;
 	int order = ORDER(a->change.is_noise, b->change.is_noise);
 
-	order = order ?: ORDER(fabs(b->change.points), fabs(a->change.points));
+	order = order ?: ORDER(fabs(b->change.difference), fabs(a->change.difference));
 	return order ?: profile_values_order(a->values, b->values, grouping->count);
 }
 
@@ -121,8 +134,7 @@ static void rank(struct profile_comparison *comparison)
 		struct profile_pair *row = &comparison->rows.items[i];
 
 		row->values = pool_key(&comparison->keys, i);
-		row->change = profile_change_between(share_of(comparison, row, SIDE_BEFORE),
-						     share_of(comparison, row, SIDE_AFTER));
+		row->change = profile_change_of(&comparison->basis, row->costs);
 	}
 	vector_sort_with(&comparison->rows, compare_rows, &comparison->grouping);
 }
@@ -147,8 +159,12 @@ struct error *profile_comparison_build(struct profile_comparison *comparison,
 	drop_companions(&comparison->grouping);
 	for (size_t side = 0; side < SIDE_COUNT; side++)
 		error = error ?: add_side(comparison, side, filter);
+	if (error)
+		return error;
+	profile_basis_init(&comparison->basis, comparison->profiles[SIDE_BEFORE],
+			   comparison->profiles[SIDE_AFTER], comparison->by);
 	rank(comparison);
-	return error;
+	return NULL;
 }
 
 void profile_comparison_deinit(struct profile_comparison *comparison)

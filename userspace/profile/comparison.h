@@ -5,13 +5,6 @@
 
 #include "profile/change.h"
 #include "profile/column.h"
-#include "profile/metric.h"
-
-enum {
-	SIDE_BEFORE,
-	SIDE_AFTER,
-	SIDE_COUNT
-};
 
 struct profile_pair {
 	const struct profile_value *values; /* one for each column of the grouping */
@@ -19,12 +12,13 @@ struct profile_pair {
 	struct profile_change change;
 };
 
-/* Set the grouping and the profiles, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct profile_comparison {
 	struct profile_grouping grouping; /* loses the ids that names bring with them */
 	struct profile *profiles[SIDE_COUNT];
+	enum profile_compare_by by;
 
-	struct profile_metrics metrics[SIDE_COUNT];
+	struct profile_basis basis;
 	VECTOR(struct profile_pair) rows; /* the largest change first, and noise last */
 	struct names names;
 	struct pool keys;

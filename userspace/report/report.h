@@ -3,6 +3,7 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
+#include "profile/basis.h"
 #include "profile/column.h"
 #include "profile/source_folders.h"
 
@@ -35,6 +36,7 @@ struct report_request {
 	uint64_t interval; /* of the timeline, in nanoseconds; 0: one that suits its length */
 	struct source_folders sources;
 	struct profile *baseline; /* the result to compare with, or NULL */
+	enum profile_compare_by compare_by;
 };
 
 /* The word for each kind and format, then NULL. */

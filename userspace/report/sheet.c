@@ -79,6 +79,12 @@ void sheet_text(struct sheet *sheet, const char *title, const char *text)
 		put_json(sheet, title, json_text(text));
 }
 
+void sheet_figure(struct sheet *sheet, const char *title, const char *figure)
+{
+	if (!put_title(sheet, title, false))
+		sheet_text(sheet, title, figure);
+}
+
 static void put_whole(struct sheet *sheet, const char *title, const uint64_t *count,
 		      struct number (*for_text)(uint64_t))
 {

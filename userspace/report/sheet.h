@@ -37,6 +37,7 @@ void sheet_finish(struct sheet *sheet, size_t hidden, const char *absence);
 /* NULL and NAN leave a cell empty. */
 void sheet_text(struct sheet *sheet, const char *title, const char *text);
 void sheet_count(struct sheet *sheet, const char *title, const uint64_t *count);
+void sheet_figure(struct sheet *sheet, const char *title, const char *figure); /* to the right */
 void sheet_flag(struct sheet *sheet, const char *title, bool flag);
 void sheet_seconds(struct sheet *sheet, const char *title, double seconds, bool estimated);
 void sheet_short_seconds(struct sheet *sheet, const char *title, double seconds);
