@@ -16,6 +16,7 @@
 static struct {
 	int replies; /* and jobs, which would have replied */
 	int status;
+	bool has_job;
 	bool has_worked;
 } seen;
 
@@ -41,6 +42,7 @@ STAND_IN(struct serve_job *, serve_job_start, struct serve_jobs *jobs,
 	(void)jobs, (void)request;
 	seen.replies++;
 	seen.status = HTTP_OK;
+	seen.has_job = true;
 	seen.has_worked |= fuzz_ok(work->run(work->context, out));
 	return NULL;
 }
@@ -50,7 +52,7 @@ static struct error *collect(void *context, const struct serve_order *order)
 {
 	const uint64_t allowed = 1 << OPTION_COLLECT | 1 << OPTION_DURATION | 1 << OPTION_PID |
 				 1 << OPTION_PROCESS | 1 << OPTION_CONTAINER | 1 << OPTION_POD |
-				 1 << OPTION_CGROUP;
+				 1 << OPTION_CGROUP | UINT64_C(1) << OPTION_ANALYZE_SYSTEM;
 	AUTO_FREE char **words = xcalloc(order->words.count + 1, sizeof(*words));
 	CLEANUP(options_deinit) struct options options = {};
 	struct error *error;
@@ -76,7 +78,7 @@ static bool has_token(const char *text)
 	return strstr(text, TOKEN) || memmem(decoded, size, TOKEN, strlen(TOKEN));
 }
 
-/* G or P for the method, the address, and then a line for each header. Without the token, all is refused. */
+/* G or P for the method, the address, and then a line for each header. Without the token, no work is done. */
 bool typed_take_request(struct cursor in)
 {
 	static const struct serve_settings settings = { .token = TOKEN, .collect = collect };
@@ -99,8 +101,10 @@ bool typed_take_request(struct cursor in)
 	if (request->uri_elems) {
 		serve_routes_answer(request, &routes);
 		REQUIRE(seen.replies == 1);
-		REQUIRE(is_entitled || seen.status == HTTP_BADREQUEST ||
-			seen.status == STATUS_UNAUTHORIZED || seen.status == STATUS_FORBIDDEN);
+		REQUIRE(is_entitled || !seen.has_job);
+		REQUIRE(is_entitled || serve_is_navigation(request) ||
+			seen.status == HTTP_BADREQUEST || seen.status == STATUS_UNAUTHORIZED ||
+			seen.status == STATUS_FORBIDDEN);
 	}
 	evhttp_request_free(request);
 	return seen.has_worked;
@@ -112,6 +116,8 @@ void typed_sow_requests(void)
 	FUZZ_SEED("G/view?token=" TOKEN "&r=" SPECIMEN "&r=" SPECIMEN "\n" HOST);
 	FUZZ_SEED("G/api/results\nHost:[::1]:1\nAuthorization:Bearer " TOKEN);
 	FUZZ_SEED("P/api/start?collect=hotspots&duration=5&pid=1%2C2&token=" TOKEN "\n" HOST);
+	FUZZ_SEED("G/view?r=" SPECIMEN "\nHost:localhost\nSec-Fetch-Dest:document");
+	FUZZ_SEED("P/api/start?analyze-system=true&token=" TOKEN "\n" HOST);
 	FUZZ_SEED("P/api/stop?token=" TOKEN "\n" HOST);
 	FUZZ_SEED("G/debug/pprof/profile?seconds=3&container=web&pod=a/b&token=" TOKEN "\n" HOST);
 	fuzz_words("&cgroup= &target-process= &r= &o= &-- %00 %0a %2e%2e%2f ../ Origin:", " ");

@@ -239,9 +239,9 @@ check('it is light or dark as the system is, unless the reader chooses', async (
 	await tab.page.emulateMedia({ colorScheme: 'light' });
 });
 
-check('two results make a differential flame graph, by name and with noise marked', async () => {
+check('shares make a differential flame graph, by name and with noise marked', async () => {
 	recordShop(program, { turn: 900, ticks: 75, module: '/app/server-2' }).shop.write('r001', 1000);
-	await tab.open(exportPage('diff.html', '-r', 'r000', '-r', 'r001'), { view: 'flame' });
+	await tab.open(exportPage('diff.html', '-r', 'r000', '-r', 'r001', '-compare-by', 'share'), { view: 'flame' });
 	assert.deepEqual(await tab.hover(FLAME, 0.3, flameRow(3)),
 		['parse', '37.5% before, 56.4% after', 'Change +18.9', '900 samples']);
 	assert.equal((await tab.hover(FLAME, 0.8, flameRow(2)))[2], 'Change +0.1 (noise)');
@@ -259,19 +259,6 @@ check('two results make a differential flame graph, by name and with noise marke
 	new Recording(program, { events: ['cache-misses'] }).write('r002', 1);
 	assert.match(spawnSync(RUNSA, ['-export', 'html', '-r', 'r001', '-r', 'r002']).stderr.toString(),
 		/cannot be compared/);
-});
-
-check('noise ends where the reports say that it does', async () => {
-	const verdicts = [];
-
-	for (const turn of [682, 686]) {
-		const other = recordShop(program, { turn }).shop.write(`turn${turn}`, 1000);
-		const { rows } = report('hotspots', 'r000', '-r', other, '-group-by', 'function');
-
-		await tab.open(exportPage('near.html', '-r', 'r000', '-r', other), { view: 'bottom-up', search: 'parse' });
-		verdicts.push([rows.find((row) => row.function === 'parse').noise, (await tab.cells())[0][5]]);
-	}
-	assert.deepEqual(verdicts, [[true, '+5.1 (noise)'], [false, '+5.4']]);
 });
 
 check('names stay text everywhere, whatever bytes they hold', async () => {

@@ -147,10 +147,10 @@ export class Recording {
 		this.#add('note', hex(text));
 	}
 
-	write(directory, end, lost = 0) {
+	write(directory, end, lost = 0, reason = 'the duration passed') {
 		for (const values of this.switches.sort((a, b) => a[0] - b[0]))
 			this.#add('switch', ...values);
-		this.#add('end', Recording.#at(end), lost);
+		this.#add('end', Recording.#at(end), lost, hex(reason));
 		execFileSync(`${BUILD}/tests/viewer/write_result`, [directory], { input: `${this.lines.join('\n')}\n` });
 		return directory;
 	}

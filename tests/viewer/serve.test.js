@@ -1,51 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // runsa -serve, on a port and in a folder of its own.
 import assert from 'node:assert/strict';
-import { spawn, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { request } from 'node:http';
-import { createInterface } from 'node:readline';
 import { after, test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
-import { NATIVELY, RUNSA, Tab, enterScratch, launch, report } from './browser.js';
+import { RUNSA, Tab, enterScratch, launch, report } from './browser.js';
 import { BUILD, Recording } from './recording.js';
+import { endStarted, eventually, start, startServer } from './server.js';
 import { buildShop, recordShop } from './shop.js';
 
 const ODD = '<img src=x onerror=alert(1)> & "';
-const started = [];
-
-function start(program, words) {
-	const env = { ...process.env, TMPDIR: `${process.cwd()}/tmp`, PPROF_TMPDIR: process.cwd() };
-	const child = spawn(program, words, { stdio: ['ignore', 'pipe', 'inherit'], env });
-
-	started.push(child);
-	return child;
-}
-
-async function startServer(...options) {
-	const child = start(RUNSA, ['-q', ...NATIVELY, '-serve', ...options]);
-	const [address] = await Promise.race([once(createInterface(child.stdout), 'line'), once(child, 'exit')]);
-	const url = new URL(address), token = url.searchParams.get('token');
-	const send = (path, { method, headers = { authorization: `Bearer ${token}` } } = {}) =>
-		request({ host: url.hostname, port: url.port, path, method, headers, agent: false }).end();
-	const ask = async (path, options) => {
-		const [response] = await once(send(path, options), 'response');
-		const body = Buffer.concat(await response.toArray());
-
-		return { status: response.statusCode, headers: response.headers, body, text: String(body) };
-	};
-
-	return { child, url, token, send, ask, post: (path) => ask(path, { method: 'POST' }) };
-}
-
-async function eventually(claim) {
-	for (let attempt = 0; !await claim(); attempt++) {
-		assert.ok(attempt < 4000, `never true: ${claim}`);
-		await sleep(50);
-	}
-}
 
 async function refused(answer, status, words) {
 	const { status: given, text } = await answer;
@@ -69,7 +35,7 @@ writeFileSync('results/notes.txt', 'private');
 const server = await startServer('results', '-source-search-dir', 'offered');
 const { pid } = start(`${BUILD}/workloads/burn`, ['forever']);
 
-after(() => started.forEach((child) => child.kill('SIGKILL')));
+after(endStarted);
 
 test('it listens on loopback alone', () => {
 	const port = Number(server.url.port).toString(16).toUpperCase().padStart(4, '0');
@@ -91,6 +57,18 @@ test('every address wants the token', async () => {
 	assert.equal(status, 200);
 	assert.equal(headers['set-cookie'], undefined);
 	assert.equal(headers['content-security-policy'], "frame-ancestors 'none'");
+});
+
+test('without the token, a browser gets only pages that hold nothing', async () => {
+	const headers = { 'sec-fetch-dest': 'document' };
+	const [known, unknown] = await Promise.all(['r000', 'none']
+		.map((name) => server.ask(`/view?r=${name}`, { headers })));
+
+	assert.deepEqual([known.status, known.text], [200, unknown.text]);
+	for (const path of ['/api/results', '/api/start', '/debug/pprof/profile', '/?token=wrong', '/nothing'])
+		await refused(server.ask(path, { headers }), 401, /token is missing or wrong/);
+	await refused(server.ask('/', { headers: { ...headers, host: 'evil.test' } }), 403, /another host/);
+	assert.match((await server.ask(`/view?r=r000&token=${server.token}`, { headers: {} })).text, /"result":"r000"/);
 });
 
 test('the token does not help another host or origin', async () => {
@@ -126,6 +104,9 @@ test('a request can name neither a command nor a place to write', async () => {
 		await refused(server.post(`/api/start?${query}`), 400, /there is no parameter/);
 	await refused(server.post('/api/start?duration=1%20--%20touch%20made'), 400, /-duration/);
 	await refused(server.post('/api/start?pid=--&pid=touch'), 400, /-pid/);
+	for (const target of ['pid', 'container', 'pod', 'cgroup', 'target-process', 'analyze-system'])
+		await refused(server.post(`/api/start?${target}=`), 400, /is empty/);
+	await refused(server.post('/api/start?analyze-system=false'), 400, /give true/);
 	await refused(server.ask('/api/start'), 405, /use POST/);
 	await refused(server.post('/api/stop'), 409, /no collection running/);
 	assert.deepEqual(readdirSync('results'), before);
@@ -143,7 +124,7 @@ test('in a browser, it opens and compares results, and starts and stops a collec
 	assert.equal((await tab.cells('#results tr')).find((cells) => cells[1] === ODD)[4], ODD);
 	await page.click('text=Compare r000 → r001');
 	await tab.ready();
-	assert.equal((await tab.card('Functions'))[0], 'parse |50.0%|68.8%|+18.8');
+	assert.equal((await tab.card('Functions'))[0], 'parse |800.0 ms/s 50.0%|1.100 s/s 68.8%|+300.0 ms/s (+38%)');
 	await tab.press('5');
 	assert.match(await tab.text('.row[aria-selected=true]'), /parse_4\(\);/);
 	await page.click('#home');

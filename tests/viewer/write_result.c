@@ -177,7 +177,7 @@ static void end_run(void)
 	books.lost = number();
 	books.taken = books.stored + books.lost;
 	result_add_books(&writer, &books);
-	result_add_end(&writer, "the time was up");
+	result_add_end(&writer, text());
 }
 
 static void obey(const char *name)

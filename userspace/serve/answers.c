@@ -13,7 +13,8 @@
 #define MAX_SECONDS 3600
 
 /* Of all options, only these can be asked for. None names a command or a file to write. */
-#define TARGETS "container, pod, cgroup, pid, target-process"
+#define WHOLE_SYSTEM "analyze-system"
+#define TARGETS "container, pod, cgroup, pid, target-process, " WHOLE_SYSTEM
 
 #define for_each_parameter(parameter, query)                                   \
 	for (const struct evkeyval *parameter = (query)->tqh_first; parameter; \
@@ -89,15 +90,33 @@ struct error *serve_answer_view(const struct serve_settings *settings,
 }
 
 /* Joined to its name, a value cannot pass for another option or for a command. */
+static struct error *add_word(struct strings *words, const char *key, const char *value)
+{
+	if (!strcmp(key, "token") || !strcmp(key, "seconds"))
+		return NULL;
+	if (!*value)
+		return error_remedy(error_usage("the parameter '%s' is empty", key),
+				    "give it a value, or leave it out");
+	if (strcmp(key, WHOLE_SYSTEM) != 0)
+		vector_push(words, xasprintf("-%s=%s", key, value));
+	else if (!strcmp(value, "true"))
+		vector_push(words, xstrdup("-" WHOLE_SYSTEM));
+	else
+		return error_remedy(error_usage("%s cannot be '%s'", key, value),
+				    "give true, or leave it out");
+	return NULL;
+}
+
 static struct error *place_order(const struct serve_settings *settings,
 				 const struct evkeyvalq *query, struct serve_order *order)
 {
-	struct error *error;
+	struct error *error = NULL;
 
-	for_each_parameter(parameter, query) if (strcmp(parameter->key, "token") != 0 &&
-						 strcmp(parameter->key, "seconds") != 0)
-		vector_push(&order->words, xasprintf("-%s=%s", parameter->key, parameter->value));
-	error = settings->collect(settings->context, order);
+	for_each_parameter(parameter, query)
+	{
+		error = error ?: add_word(&order->words, parameter->key, parameter->value);
+	}
+	error = error ?: settings->collect(settings->context, order);
 	strings_deinit(&order->words);
 	return error;
 }

@@ -14,17 +14,17 @@
 
 struct entry {
 	char *name;
-	struct timespec made;
+	uint64_t started; /* as the result says, since copying changes the times of files; or 0 */
+	json_t *facts;
 };
 
-/* A result's version file is written once, so its time is that of the start. */
-static bool is_result(const char *name, struct stat *version)
+static bool is_result(const char *name)
 {
 	AUTO_FREE char *path = xasprintf("%s/" RESULT_VERSION_FILE, name);
 	struct stat status;
 
 	return *name != '.' && !strchr(name, '/') && !lstat(name, &status) &&
-	       S_ISDIR(status.st_mode) && !lstat(path, version) && S_ISREG(version->st_mode);
+	       S_ISDIR(status.st_mode) && !lstat(path, &status) && S_ISREG(status.st_mode);
 }
 
 /* The name may have become a link since it was looked at. */
@@ -46,8 +46,7 @@ static struct error *not_here(const char *name)
 
 struct error *serve_folder_open(struct profile *profile, const char *name)
 {
-	struct error *error = is_result(name, &(struct stat){}) ? profile_init(profile, name) :
-								  not_here(name);
+	struct error *error = is_result(name) ? profile_init(profile, name) : not_here(name);
 
 	if (error || lies_here(&profile->reader))
 		return error;
@@ -55,7 +54,7 @@ struct error *serve_folder_open(struct profile *profile, const char *name)
 	return not_here(name);
 }
 
-static struct error *read_run(struct result_reader *reader)
+static struct error *read_run(struct result_reader *reader, struct result_outcome *outcome)
 {
 	struct result_segment *first = reader->list.items;
 	uint64_t whole = first ? first->size : 0;
@@ -64,49 +63,50 @@ static struct error *read_run(struct result_reader *reader)
 	reader->list.count = first ? 1 : 0;
 	for (uint64_t size = GLANCE_SIZE; first && !error && !reader->run.event_count; size *= 16) {
 		first->size = MIN(size, whole);
-		error = result_read(reader, &(struct result_visitor){}, NULL,
-				    &(struct result_outcome){});
+		error = result_read(reader, &(struct result_visitor){}, NULL, outcome);
 		if (size >= MIN(whole, RESULT_MAX_CHUNK_SIZE))
 			break;
 	}
 	return error;
 }
 
-static struct error *describe_run(const char *name, json_t *object)
+static struct error *describe_run(struct entry *entry)
 {
+	struct result_outcome outcome = {};
+	struct profile_span span = {};
 	struct result_reader reader;
-	struct error *error = result_reader_init(&reader, name);
+	struct error *error = result_reader_init(&reader, entry->name);
 
 	if (error)
 		return error;
-	error = lies_here(&reader) ? read_run(&reader) : not_here(name);
-	json_put(object, "started", json_count(reader.run.start_date / SECOND));
-	json_put(object, "analysis", json_text(reader.run.analysis));
-	json_put(object, "target", json_text(reader.run.target));
-	json_put(object, "sampler", json_text(reader.run.sampler));
+	error = lies_here(&reader) ? read_run(&reader, &outcome) : not_here(entry->name);
+	profile_span_settle(&span, &reader.run, &outcome.window, 0);
+	entry->started = span.start_date;
+	json_put(entry->facts, "started", json_count(entry->started / SECOND));
+	json_put(entry->facts, "analysis", json_text(reader.run.analysis));
+	json_put(entry->facts, "target", json_text(reader.run.target));
+	json_put(entry->facts, "sampler", json_text(reader.run.sampler));
 	result_reader_deinit(&reader);
 	return error;
 }
 
-static json_t *entry_to_json(const struct entry *entry)
+static struct entry read_entry(const char *name)
 {
-	json_t *object = json_object();
-	struct error *error = describe_run(entry->name, object);
+	struct entry entry = { xstrdup(name), .facts = json_object() };
+	struct error *error = describe_run(&entry);
 
-	json_put(object, "name", json_text(entry->name));
+	json_put(entry.facts, "name", json_text(name));
 	if (error)
-		json_put(object, "problem", json_text(error->cause));
+		json_put(entry.facts, "problem", json_text(error->cause));
 	error_destroy(error);
-	return object;
+	return entry;
 }
 
 static int compare_entries(const void *first, const void *second)
 {
 	const struct entry *a = first, *b = second;
-	int order = ORDER(b->made.tv_sec, a->made.tv_sec) ?:
-							    ORDER(b->made.tv_nsec, a->made.tv_nsec);
 
-	return order ?: strverscmp(b->name, a->name);
+	return ORDER(b->started, a->started) ?: strverscmp(b->name, a->name);
 }
 
 static void add_entries(struct entry *entries, size_t count, json_t *object)
@@ -117,7 +117,7 @@ static void add_entries(struct entry *entries, size_t count, json_t *object)
 	if (count)
 		qsort(entries, count, sizeof(*entries), compare_entries);
 	for (size_t i = 0; i < MIN(count, SERVE_MAX_LISTED); i++)
-		json_array_append_new(results, entry_to_json(&entries[i]));
+		json_array_append(results, entries[i].facts);
 	json_put(object, "folder", json_text(folder ?: ""));
 	json_put(object, "results", results);
 	json_put(object, "more", json_count(count - json_array_size(results)));
@@ -127,18 +127,18 @@ struct error *serve_folder_list(json_t *object)
 {
 	VECTOR(struct entry) entries = {};
 	DIR *listing = opendir(".");
-	struct stat version;
 
 	if (!listing)
 		return error_errno(errno, "cannot list the folder");
 	for (struct dirent *found; (found = readdir(listing));)
-		if (is_result(found->d_name, &version))
-			vector_push(&entries,
-				    (struct entry){ xstrdup(found->d_name), version.st_mtim });
+		if (is_result(found->d_name))
+			vector_push(&entries, read_entry(found->d_name));
 	closedir(listing);
 	add_entries(entries.items, entries.count, object);
-	vector_for_each(entry, &entries)
+	vector_for_each(entry, &entries) {
 		free(entry->name);
+		json_decref(entry->facts);
+	}
 	vector_deinit(&entries);
 	return NULL;
 }

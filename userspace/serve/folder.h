@@ -12,7 +12,7 @@
 /* Like profile_init(). Where there is no such result, it gives a usage error with ENOENT. */
 MUST_CHECK struct error *serve_folder_open(struct profile *profile, const char *name);
 
-/* Sets "folder"; "results", the newest first; and how many "more" there are. */
+/* Sets "folder"; "results", the latest start first; and how many "more" there are. */
 MUST_CHECK struct error *serve_folder_list(json_t *object);
 
 #endif

@@ -100,13 +100,21 @@ static bool turn_away(struct evhttp_request *request, int status, const char *ca
 	return false;
 }
 
+bool serve_is_navigation(struct evhttp_request *request)
+{
+	const struct evkeyvalq *headers = evhttp_request_get_input_headers(request);
+
+	return !strcmp(evhttp_find_header(headers, "Sec-Fetch-Dest") ?: "", "document");
+}
+
 /* No cookie holds the token, since a browser would send that to every port of this machine. */
 bool serve_guard_admits(struct evhttp_request *request, const struct evkeyvalq *query,
-			const char *token)
+			const char *token, bool is_public)
 {
 	const struct evkeyvalq *headers = evhttp_request_get_input_headers(request);
 	const char *host = evhttp_find_header(headers, "Host");
 	const char *origin = evhttp_find_header(headers, "Origin");
+	const char *in_query = evhttp_find_header(query, "token");
 
 	if (!is_loopback(host))
 		return turn_away(request, STATUS_FORBIDDEN, "the request is for another host",
@@ -114,7 +122,7 @@ bool serve_guard_admits(struct evhttp_request *request, const struct evkeyvalq *
 	if (origin && !is_own_origin(origin, host))
 		return turn_away(request, STATUS_FORBIDDEN, "the request is from another site",
 				 "open the address that runsa -serve printed");
-	if (is_token(evhttp_find_header(query, "token"), token) ||
+	if ((is_public && !in_query) || is_token(in_query, token) ||
 	    is_token(bearer_of(headers), token))
 		return true;
 	evhttp_add_header(evhttp_request_get_output_headers(request), "WWW-Authenticate", "Bearer");

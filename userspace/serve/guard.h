@@ -8,8 +8,14 @@
 /* Makes a random token, or reads the one in the file at @path. It is to be freed. */
 MUST_CHECK struct error *serve_token_create(const char *path, char **token);
 
-/* Returns whether @request may go on; if not, it has been answered. */
+/* Whether a browser is opening the address as a page, which it cannot do with a header of ours. */
+bool serve_is_navigation(struct evhttp_request *request);
+
+/*
+ * Returns whether @request may go on; if not, it has been answered. If @is_public, the answer holds
+ * nothing of the user's, and the token may be left out. A wrong one is still refused.
+ */
 bool serve_guard_admits(struct evhttp_request *request, const struct evkeyvalq *query,
-			const char *token);
+			const char *token, bool is_public);
 
 #endif

@@ -126,9 +126,11 @@ static const struct route {
 	const char *path;
 	enum evhttp_cmd_type method;
 	void (*answer)(struct serve_routes *routes, struct evhttp_request *request);
+	/* What a browser opens here, or NULL. It holds no data, and its script sends the token. */
+	const char *page;
 } table[] = {
-	{ "/", EVHTTP_REQ_GET, show_index },
-	{ "/view", EVHTTP_REQ_GET, show_view },
+	{ "/", EVHTTP_REQ_GET, show_index, viewer_embedded_index },
+	{ "/view", EVHTTP_REQ_GET, show_view, viewer_embedded_served },
 	{ "/api/results", EVHTTP_REQ_GET, list_results },
 	{ "/api/start", EVHTTP_REQ_POST, start_collection },
 	{ "/api/stop", EVHTTP_REQ_POST, stop_collection },
@@ -145,18 +147,29 @@ static void refuse_method(const struct route *route, struct evhttp_request *requ
 				       "use %s", method));
 }
 
+static const struct route *find_route(const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(table); i++)
+		if (!strcmp(table[i].path, path))
+			return &table[i];
+	return NULL;
+}
+
 static void dispatch(struct serve_routes *routes, struct evhttp_request *request, const char *path)
 {
-	const struct route *route = table;
+	const struct route *route = find_route(path);
+	const char *page = route && serve_is_navigation(request) ? route->page : NULL;
 
-	while (route < table + ARRAY_SIZE(table) && strcmp(route->path, path) != 0)
-		route++;
-	if (route == table + ARRAY_SIZE(table))
+	if (!serve_guard_admits(request, &routes->query, routes->settings->token, page))
+		return;
+	if (!route)
 		serve_reply_error(request, HTTP_NOTFOUND,
 				  error_remedy(error_new("there is no page '%s'", path),
 					       "begin at /, or scrape /debug/pprof/profile"));
 	else if (route->method != evhttp_request_get_command(request))
 		refuse_method(route, request);
+	else if (page)
+		serve_reply_text(request, TYPE_HTML, page);
 	else
 		route->answer(routes, request);
 }
@@ -170,7 +183,7 @@ void serve_routes_answer(struct evhttp_request *request, void *context)
 		serve_reply_error(request, HTTP_BADREQUEST,
 				  error_remedy(error_new("the query cannot be read"),
 					       "write it as NAME=VALUE&NAME=VALUE"));
-	else if (serve_guard_admits(request, &routes->query, routes->settings->token))
+	else
 		dispatch(routes, request, evhttp_uri_get_path(address) ?: "");
 	evhttp_clear_headers(&routes->query);
 }

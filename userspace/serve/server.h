@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 
-/* A collection that was asked for. Its words are options, each of them one "-NAME=VALUE". */
+/* A collection that was asked for. Its words are options, each "-NAME=VALUE" or a flag. */
 struct serve_order {
 	struct strings words;
 	const char *result; /* NULL for the next default name */

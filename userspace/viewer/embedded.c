@@ -10,4 +10,5 @@
 		".popsection")
 
 EMBED(viewer_embedded_viewer, "pages/viewer.html");
+EMBED(viewer_embedded_served, "pages/served.html");
 EMBED(viewer_embedded_index, "pages/index.html");

@@ -6,6 +6,9 @@
 /* The viewer, to be followed by its data. */
 extern const char viewer_embedded_viewer[];
 
+/* The viewer that asks -serve for its data. */
+extern const char viewer_embedded_served[];
+
 /* The list of results that -serve begins with. It is whole. */
 extern const char viewer_embedded_index[];
 

@@ -58,6 +58,22 @@ static json_t *conditions_to_json(const struct profile_filter *filter)
 	return array;
 }
 
+/* The reader can change between time and shares, so this says how time is compared in any case. */
+static json_t *comparison_to_json(const struct profile *profile,
+				  const struct export_request *request)
+{
+	json_t *object = json_object();
+	struct profile_basis basis;
+	AUTO_FREE char *reason = NULL;
+
+	profile_basis_init(&basis, request->baseline, profile, COMPARE_BY_TIME);
+	reason = profile_basis_reason(&basis);
+	json_put(object, "by", json_text(profile_compare_by_names[request->compare_by]));
+	json_put(object, "basis", json_text(profile_basis_names[basis.kind]));
+	json_put(object, "reason", json_text(reason));
+	return object;
+}
+
 static bool has_series(const json_t *result, const json_t *title)
 {
 	const json_t *all = json_object_get(result, "series");
@@ -104,6 +120,8 @@ struct error *viewer_write_page(struct profile *profile, const struct export_req
 		viewer_stacks_finish(&stacks, &block, head);
 		json_put(head, "conditions", conditions_to_json(&request->filter));
 		json_put(head, "sources", viewer_sources_to_json(&stacks, &request->sources));
+		if (request->baseline)
+			json_put(head, "comparison", comparison_to_json(profile, request));
 		viewer_make_printable(head);
 		write_page(head, &block, out);
 	}

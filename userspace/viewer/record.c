@@ -86,6 +86,7 @@ static void add_series(struct record *record, const struct profile_sequence *seq
 	}
 	json_put(object, "title", json_text(title));
 	json_put(object, "perSecond", json_count(per_second));
+	json_put(object, "period", json_count(record->profile->run->events[event].period));
 	json_put(object, "waits", json_boolean(sequence->waits));
 	json_put(object, "estimated",
 		 json_boolean(!sequence->waits && record->profile->events[event].estimated));

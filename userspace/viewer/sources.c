@@ -43,11 +43,13 @@ json_t *viewer_sources_to_json(const struct viewer_stacks *stacks,
 	for (size_t i = 0; i < pool_count(&stacks->frames); i++) {
 		const struct viewer_frame *frame = pool_key(&stacks->frames, i);
 		struct number key = number_whole(frame->file);
+		json_t *file;
 
-		if (frame->file && !json_object_get(files, key.text))
-			json_put(files, key.text,
-				 file_to_json(folders, pool_key(&stacks->texts, frame->file),
-					      &room));
+		if (!frame->file || json_object_get(files, key.text))
+			continue;
+		file = file_to_json(folders, pool_key(&stacks->texts, frame->file), &room);
+		json_put(file, "rebuilt", json_boolean(map_get(&stacks->rebuilt, frame->file)));
+		json_put(files, key.text, file);
 	}
 	return files;
 }

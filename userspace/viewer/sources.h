@@ -10,7 +10,8 @@
 
 /*
  * An object with a member for each file, named by its text's number. That has the "path" read, when
- * it was "modified" and its "lines"; or else a "problem".
+ * it was "modified" and its "lines"; or else a "problem". It is "rebuilt" if two results have
+ * different builds of its code.
  */
 json_t *viewer_sources_to_json(const struct viewer_stacks *stacks,
 			       const struct source_folders *folders);

@@ -84,6 +84,7 @@ void viewer_stacks_deinit(struct viewer_stacks *stacks)
 	pool_deinit(&stacks->places);
 	pool_deinit(&stacks->frames);
 	pool_deinit(&stacks->stacks);
+	map_deinit(&stacks->rebuilt);
 }
 
 static enum kind kind_of(const struct profile_place *place)
@@ -106,14 +107,16 @@ static const char *module_of(const struct viewer_stacks *stacks,
 	return function->named ? NULL : function->module->base_name;
 }
 
+/* The result that the current sequence is compared with. */
+static const struct profile *other_of(const struct viewer_stacks *stacks)
+{
+	return stacks->sequence->profile == stacks->baseline ? stacks->profile : stacks->baseline;
+}
+
 static const char *name_of(const struct viewer_stacks *stacks,
 			   const struct profile_function *function)
 {
-	if (!stacks->baseline)
-		return function->name;
-	return profile_common_name(function, stacks->sequence->profile == stacks->baseline ?
-						     stacks->profile :
-						     stacks->baseline);
+	return stacks->baseline ? profile_common_name(function, other_of(stacks)) : function->name;
 }
 
 static uint32_t frame_of(struct viewer_stacks *stacks, const struct profile_place *place)
@@ -124,6 +127,9 @@ static uint32_t frame_of(struct viewer_stacks *stacks, const struct profile_plac
 	frame.function = function_of(stacks, kind_of(place), name_of(stacks, place->function),
 				     module_of(stacks, place->function));
 	frame.file = viewer_stacks_text(stacks, place->file);
+	if (stacks->baseline && frame.file &&
+	    !profile_has_same_file(other_of(stacks), place->function->module))
+		map_put(&stacks->rebuilt, frame.file, place->function->module);
 	return add_frame(stacks, frame);
 }
 

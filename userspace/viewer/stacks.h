@@ -37,6 +37,8 @@ struct viewer_stacks {
 	struct pool places;
 	struct pool frames;
 	struct pool stacks;
+	/* The source files, by their texts' numbers, of code that is not the very same in both. */
+	struct map rebuilt;
 	/* The rest is of the current sequence. */
 	const struct profile_sequence *sequence;
 	VECTOR(uint32_t) frame_numbers;

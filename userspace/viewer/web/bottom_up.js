@@ -60,8 +60,8 @@ function callerRows(scene, aspect, key, trails) {
 
 		return {
 			key: `${key} ${func}`,
-			rank: rankOf(scene, (side) => figures[side][aspect].weight),
-			total: rankOf(scene, (side) => figures[side].total.weight),
+			rank: rankOf(scene, (side) => figures[side][aspect]),
+			total: rankOf(scene, (side) => figures[side].total),
 			cells: () => [...figureCells(scene, figures), ...functionCells(scene, func)],
 			children: above.some(({ call }) => calls.parent[call]) ?
 				() => callerRows(scene, aspect, `${key} ${func}`, above) : undefined,
@@ -84,8 +84,8 @@ function rankFunctions(scene, aspect) {
 		if (kind[func] >= KIND.CONTAINER || scene.matches?.[func] === 0 ||
 		    !tallies.some(({ total }) => total.count[func]))
 			continue;
-		ranks[func] = rankOf(scene, (side) => tallies[side][aspect].weight[func]);
-		totals[func] = rankOf(scene, (side) => tallies[side].total.weight[func]);
+		ranks[func] = rankOf(scene, (side) => tallies[side][aspect].at(func));
+		totals[func] = rankOf(scene, (side) => tallies[side].total.at(func));
 		found.push(func);
 	}
 	return found.sort((a, b) => ranks[b] - ranks[a] || totals[b] - totals[a]);

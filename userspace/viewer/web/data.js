@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Reading what runsa wrote into the page. Times are nanoseconds since the start of a result.
-import { byId } from './dom.js';
+import { byId, element } from './dom.js';
 
 /** Of functions. stacks.c has the same. */
 export const KIND = { USER: 0, KERNEL: 1, GENERATED: 2, LABEL: 3, CONTAINER: 4, PROCESS: 5 };
@@ -18,6 +18,7 @@ export const KIND = { USER: 0, KERNEL: 1, GENERATED: 2, LABEL: 3, CONTAINER: 4, 
  * @typedef {object} Series the samples of one event, or the waits; those of a stack lie together
  * @property {string} title
  * @property {number} perSecond the weight that makes a second; 0 if it measures no time
+ * @property {number} period the usual weight of a sample
  * @property {boolean} waits each lasts as long as its weight, and its stack ends in its cause
  * @property {boolean} estimated
  * @property {{time: Float64Array, weight: Float64Array, thread: Uint32Array, stack: Uint32Array}}
@@ -35,10 +36,12 @@ export const KIND = { USER: 0, KERNEL: 1, GENERATED: 2, LABEL: 3, CONTAINER: 4, 
  * @property {Series[]} series
  * @property {Tasks} [tasks]
  *
- * @typedef {{problem?: string, path: string, modified: number, lines?: string[]}} Source
+ * @typedef {{problem?: string, path: string, modified: number, lines?: string[], rebuilt: boolean}} Source
+ * @typedef {{by: 'time' | 'share', basis: 'total' | 'per-second', reason: string}} Comparison
  *
  * @typedef {object} Data
  * @property {Result[]} results one; or two to compare, the baseline first
+ * @property {Comparison} [comparison] of two
  * @property {string[]} texts
  * @property {string[]} conditions of -filter
  * @property {Record<number, Source>} sources by the text of their path
@@ -96,18 +99,30 @@ function decodeTable(bytes, table) {
 	}
 }
 
-/** @returns {Promise<Data>} */
-export async function loadData() {
-	const [head, columns] = [byId('head'), byId('columns')];
+/**
+ * One of the two parts of the data, from the text of a whole page or else from this one. It is then kept in the
+ * document, so that a copy which the browser saves opens too.
+ * @param {string} id @param {string} [page]
+ */
+function takePart(id, page) {
+	const own = byId(id);
+	const start = page ? page.indexOf('>', page.lastIndexOf(` id="${id}" type=`)) + 1 : 0;
+	const text = page?.slice(start, page.indexOf('<', start)) ??
+		(own instanceof HTMLMetaElement ? own.content : own?.textContent);
 
-	if (!head || !columns)
+	if (!text)
 		throw new Error('its data is missing');
-	/** @type {Data} */
-	const data = JSON.parse(head.textContent);
-	const bytes = await inflate(columns.textContent);
+	own?.remove();
+	document.head.append(element('meta', { id, content: text }));
+	return text;
+}
 
-	head.remove();
-	columns.remove();
+/** @param {string} [page] as the server gave it @returns {Promise<Data>} */
+export async function loadData(page) {
+	/** @type {Data} */
+	const data = JSON.parse(takePart('head', page));
+	const bytes = await inflate(takePart('columns', page));
+
 	for (const table of [data.functions, data.frames, data.stacks])
 		decodeTable(bytes, table);
 	for (const result of data.results) {

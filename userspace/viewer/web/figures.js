@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The columns of figures that the tables share.
-import { changeOf, formatChange, shareOf } from './change.js';
+import { shareOf } from './change.js';
 import { nameOf, placeOf } from './data.js';
 import { element } from './dom.js';
 import { formatCount, formatShare, formatWeight } from './format.js';
 
 /**
+ * @import { Basis } from './change.js'
  * @import { Scene } from './scene.js'
  * @import { Column } from './table.js'
  * @import { Cost, Tallies } from './totals.js'
  * @typedef {'self' | 'total'} Aspect
  * @typedef {Record<Aspect, Cost>[]} Figures one for each result
+ * @typedef {Pick<Scene, 'basis' | 'series' | 'totals'>} Terms what figures are measured against
  */
 
 /** @param {Tallies[]} tallies one for each result @param {number} index @returns {Figures} */
@@ -19,13 +21,13 @@ export function figuresAt(tallies, index) {
 }
 
 /**
- * What rows are sorted by: their weight, or in a comparison how far their share moved.
- * @param {Scene} scene @param {(side: number) => number} weightOf
+ * What rows are sorted by: their weight; or in a comparison how far they moved, with noise below any real change.
+ * @param {Scene} scene @param {(side: number) => Cost} costOf
  */
-export function rankOf({ compares, totals }, weightOf) {
-	if (!compares)
-		return weightOf(0);
-	return Math.abs(weightOf(1) / (totals[1].weight || 1) - weightOf(0) / (totals[0].weight || 1));
+export function rankOf({ basis }, costOf) {
+	const change = basis?.changeOf([costOf(0), costOf(1)]);
+
+	return change ? Math.abs(change.size) + Number(!change.noise) : costOf(0).weight;
 }
 
 /** A percentage over a bar. @param {Cost} part @param {Cost} whole */
@@ -36,46 +38,53 @@ export function shareCell(part, whole) {
 	return cell;
 }
 
-/** @param {Cost[]} parts @param {Cost[]} wholes */
-export function changeCell(parts, wholes) {
-	const change = changeOf(parts, wholes);
+/** Before and after, each with its share, and the change. @param {Basis} basis @param {Cost[]} parts */
+export function changeCells(basis, parts) {
+	const change = basis.changeOf(parts);
+	const sides = parts.map((part, side) => {
+		const share = shareCell(part, basis.totals[side]);
 
-	return element('span', { class: change.noise ? 'faint' : change.points > 0 ? 'more' : 'less' },
-		formatChange(change));
+		return basis.kind === 'share' ? share :
+			element('span', { class: 'valued' }, `${basis.format(change.values[side])} `, share);
+	});
+
+	return [...sides, element('span', { class: change.noise ? 'faint' : change.difference > 0 ? 'more' : 'less' },
+		basis.formatChange(change))];
 }
 
 /**
- * @param {Scene} scene @param {Aspect | null} sorted
+ * @param {Terms} terms @param {Aspect | null} sorted
  * @param {(aspect: Aspect) => void} [sort]
  * @returns {Column[]}
  */
-export function figureColumns(scene, sorted, sort) {
+export function figureColumns({ basis, series }, sorted, sort) {
 	const columns = (/** @type {Aspect} */ aspect, /** @type {string} */ title) => {
 		const main = { sorted: aspect === sorted, sort: sort && (() => sort(aspect)) };
+		const [value, change] = basis?.kind === 'share' ? ['figure', 'figure wide'] : ['figure pair', 'figure change'];
 
-		if (scene.compares)
-			return [{ title: 'Before', kind: 'figure' }, { title: 'After', kind: 'figure' },
-				{ title: `${title} change`, kind: 'figure wide', ...main }];
+		if (basis)
+			return [{ title: 'Before', kind: value }, { title: 'After', kind: value },
+				{ title: `${title} change`, kind: change, ...main }];
 		return [{ title: `${title} %`, kind: 'figure', ...main },
-			{ title, kind: scene.series.perSecond ? 'figure' : 'figure wide' }];
+			{ title, kind: series.perSecond ? 'figure' : 'figure wide' }];
 	};
-	const count = { title: scene.series.waits ? 'Self waits' : 'Self samples', kind: 'figure wide' };
+	const count = { title: series.waits ? 'Self waits' : 'Self samples', kind: 'figure wide' };
 
-	return [...columns('total', 'Total'), ...columns('self', 'Self'), ...scene.compares ? [] : [count]];
+	return [...columns('total', 'Total'), ...columns('self', 'Self'), ...basis ? [] : [count]];
 }
 
-/** What is zero is left blank. @param {Scene} scene @param {Figures} figures */
-export function figureCells({ compares, series, totals }, figures) {
+/** What is zero is left blank. @param {Terms} terms @param {Figures} figures */
+export function figureCells({ basis, series, totals }, figures) {
 	const cells = (/** @type {Aspect} */ aspect) => {
 		const parts = figures.map((each) => each[aspect]);
-		const all = [...parts.map((part, side) => shareCell(part, totals[side])),
-			compares ? changeCell(parts, totals) : formatWeight(series, parts[0].weight)];
+		const all = basis ? changeCells(basis, parts) :
+			[shareCell(parts[0], totals[0]), formatWeight(series, parts[0].weight)];
 
-		return parts.some(({ count }) => count) ? all : all.map(() => '');
+		return parts.some(({ count, weight }) => count || weight) ? all : all.map(() => '');
 	};
 	const { count } = figures[0].self;
 
-	return [...cells('total'), ...cells('self'), ...compares ? [] : [count ? formatCount(count) : '']];
+	return [...cells('total'), ...cells('self'), ...basis ? [] : [count ? formatCount(count) : '']];
 }
 
 /** @type {Column[]} */

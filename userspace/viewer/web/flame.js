@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The flame graph. In a comparison, its colours show how each call's share changed.
-import { changeOf, formatChange } from './change.js';
+// The flame graph. In a comparison, its colours show how each call changed.
 import { KIND, nameOf, placeOf } from './data.js';
 import { button, element, fill, onKeys, penFor, writeFitted } from './dom.js';
 import { layOutFlame, matchedWeight } from './flame_layout.js';
@@ -10,15 +9,25 @@ import { change, parseIndex, state } from './state.js';
 import { hideTooltip, legendItem, showTooltip } from './tooltip.js';
 
 /**
+ * @import { Basis } from './change.js'
  * @import { Box } from './flame_layout.js'
  * @import { Scene } from './scene.js'
  */
 
 const FLAME_ROW = 19;
 
-/** @param {Scene} scene @param {number} call */
-function changeOfCall({ totals, calls }, call) {
-	return changeOf(totals.map((each) => each.byCall(calls).total.at(call)), totals);
+/** @param {Basis} basis @param {Scene} scene @param {number} call */
+function changeOfCall(basis, { totals, calls }, call) {
+	return basis.changeOf(totals.map((each) => each.byCall(calls).total.at(call)));
+}
+
+/** @param {Basis} basis @param {Scene} scene @param {number} call @param {string[]} shares */
+function describeChange(basis, scene, call, shares) {
+	const moved = changeOfCall(basis, scene, call);
+	const [before, after] = moved.values.map((value, side) =>
+		basis.kind === 'share' ? shares[side] : `${basis.format(value)} (${shares[side]})`);
+
+	return [`${before} before, ${after} after`, `Change ${basis.formatChange(moved)}`];
 }
 
 /** @param {Scene} scene @param {number} call */
@@ -30,8 +39,7 @@ function describeCall(scene, call) {
 	const place = [placeOf(data, calls.key[call]), calls.inlined[call] ? 'inlined' : ''];
 	const shares = scene.totals.map((each) =>
 		formatShare(each.byCall(calls).total.weight[call], each.weight));
-	const figures = scene.compares ?
-		[`${shares[0]} before, ${shares[1]} after`, `Change ${formatChange(changeOfCall(scene, call))}`] :
+	const figures = scene.basis ? describeChange(scene.basis, scene, call, shares) :
 		[`Total ${shares[0]}, ${formatWeight(series, total.weight[call])}`,
 			`Self ${formatShare(self, shown.weight)}`];
 
@@ -45,21 +53,21 @@ function colourOfCall(scene, call) {
 
 	if (scene.matches)
 		return scene.matches[func] ? COLOURS.match() : COLOURS.dimmed();
-	return scene.compares ? changeColour(changeOfCall(scene, call)) :
+	return scene.basis ? changeColour(changeOfCall(scene.basis, scene, call)) :
 		functionColour(scene.data.functions.kind[func], nameOf(scene.data, func));
 }
 
 /** @param {Scene} scene */
-function flameLegend({ calls, compares, data, matches, shown }) {
+function flameLegend({ basis, calls, data, matches, shown }) {
 	if (matches) {
 		const weight = matchedWeight(calls, shown.byCall(calls).total.weight, matches);
 
 		return [legendItem(COLOURS.match(), `${formatShare(weight, shown.weight)} matches`)];
 	}
-	if (compares)
-		return [legendItem(changeColour({ points: 15, noise: false }), 'larger share'),
-			legendItem(changeColour({ points: -15, noise: false }), 'smaller share'),
-			legendItem(changeColour({ points: 0, noise: true }), 'noise')];
+	if (basis)
+		return [legendItem(changeColour({ size: 0.15, noise: false }), 'more'),
+			legendItem(changeColour({ size: -0.15, noise: false }), 'less'),
+			legendItem(changeColour({ size: 0, noise: true }), 'noise')];
 	return ['user', 'kernel', 'generated'].map((meaning, kind) =>
 		(kind === KIND.USER || data.functions.kind.includes(kind)) &&
 		legendItem(functionColour(kind, ''), meaning));

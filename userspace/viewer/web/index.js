@@ -2,6 +2,7 @@
 // The first page of -serve: the results in its folder, and the collection that is running.
 import { button, byId, element, fieldById, fill, refill } from './dom.js';
 import { formatPlural } from './format.js';
+import { askServer, connect, downloadLink, viewAddress } from './server.js';
 
 /**
  * @typedef {{name: string, started: number, analysis: string, target: string, sampler: string,
@@ -11,56 +12,49 @@ import { formatPlural } from './format.js';
  */
 
 const POLL_INTERVAL = 1500;
-const TOKEN = new URLSearchParams(location.search).get('token') ?? '';
+const WHOLE_SYSTEM = 'analyze-system';
 
 /** The names of the results that are ticked. */
 const ticked = new Set();
 let lastAnswer = '';
-
-/** @param {string} path @param {string[][]} parameters */
-function addressOf(path, parameters) {
-	return `${path}?${new URLSearchParams([...parameters, ['token', TOKEN]])}`;
-}
-
-/** @param {string} method @param {string} path @param {string[][]} [parameters] */
-async function ask(method, path, parameters = []) {
-	const response = await fetch(addressOf(path, parameters), { method }).catch(() => {
-		throw new Error('runsa -serve does not answer; start it again');
-	});
-	const text = await response.text();
-
-	if (!response.ok)
-		throw new Error(text);
-	return text;
-}
+/** Whether the later result of the pair is the baseline. */
+let isSwapped = false;
 
 /** @param {string} id @param {unknown} problem */
 function showProblem(id, problem) {
 	fill(byId(id), [problem instanceof Error ? problem.message : String(problem ?? '')]);
 }
 
-/** @param {Status} status */
-function showComparison({ results }) {
-	const pair = results.filter(({ name }) => ticked.has(name)).reverse();
-	const link = element('a', { href: addressOf('/view', pair.map(({ name }) => ['r', name])) },
-		`Compare ${pair.map(({ name }) => name).join(' → ')}`);
+/** The list has the latest start first. @param {Status} status */
+function showComparison(status) {
+	const listed = status.results.map(({ name }) => name).filter((name) => ticked.has(name));
+	const pair = isSwapped ? listed : listed.reverse();
+	const swap = () => {
+		isSwapped = !isSwapped;
+		showComparison(status);
+	};
 
-	fill(byId('compare'), [pair.length === 2 ? link : results.length > 1 && 'Tick two results to compare them.']);
+	refill(byId('compare'), pair.length !== 2 ? [status.results.length > 1 && 'Tick two results to compare them.'] : [
+		element('a', { href: viewAddress(pair) }, `Compare ${pair.join(' → ')}`),
+		button('Swap', swap, { 'title': 'Swap before and after', 'data-key': 'swap' }),
+	]);
 }
 
 /** @param {Status} status @param {Listed} result */
 function resultRow(status, { name, started, analysis, target, sampler, problem }) {
 	const tick = element('input',
 		{ 'type': 'checkbox', 'checked': ticked.has(name), 'aria-label': `Compare ${name}`, 'data-key': name });
-	const link = element('a', { 'href': addressOf('/view', [['r', name]]), 'data-key': `open ${name}` }, name);
+	const link = element('a', { 'href': viewAddress([name]), 'data-key': `open ${name}` }, name);
+	const save = !problem && downloadLink([name], (error) => showProblem('refusal', error));
 	const date = started ? new Date(started * 1000).toISOString().replace('T', ' ').slice(0, -5) : '';
 
 	tick.addEventListener('change', () => {
 		ticked[tick.checked ? 'add' : 'delete'](name);
+		isSwapped = false;
 		showComparison(status);
 	});
 	return element('tr', {}, ...[tick, link, name === status.running ? 'collecting…' : date, analysis,
-		problem ?? target, sampler].map((cell) => element('td', {}, cell)));
+		problem ?? target, sampler, save].map((cell) => element('td', {}, cell)));
 }
 
 /** @param {Status} status */
@@ -79,7 +73,7 @@ function showStatus(status) {
 
 async function refresh() {
 	try {
-		const answer = await ask('GET', '/api/results');
+		const answer = await askServer('GET', '/api/results');
 
 		if (answer !== lastAnswer)
 			showStatus(JSON.parse(answer));
@@ -93,26 +87,53 @@ async function refresh() {
 /** @param {string} path @param {string[][]} parameters */
 async function order(path, parameters) {
 	showProblem('refusal', '');
-	await ask('POST', path, parameters).catch((error) => showProblem('refusal', error));
+	await askServer('POST', `${path}?${new URLSearchParams(parameters)}`)
+		.catch((error) => showProblem('refusal', error));
 	await refresh();
 }
 
-function showTargetField() {
-	fieldById('target').disabled = !fieldById('kind').value;
-	fieldById('target').placeholder =
-		/** @type {HTMLSelectElement} */ (byId('kind')).selectedOptions[0].dataset.example ?? '';
+function chosenKind() {
+	return /** @type {HTMLSelectElement} */ (byId('kind')).selectedOptions[0];
 }
 
-byId('kind').addEventListener('change', showTargetField);
+function showExample() {
+	fieldById('target').placeholder = chosenKind().dataset.example ?? '';
+}
+
+/**
+ * The browser restores the fields after Back, without telling. So they alone decide what is sent, and the style
+ * sheet decides which of them show.
+ */
+function startCollection() {
+	const kind = chosenKind(), duration = fieldById('duration').value.trim();
+	const target = kind.value === WHOLE_SYSTEM ? 'true' : fieldById('target').value.trim();
+
+	if (!target) {
+		showProblem('refusal', `"${kind.text}" needs a value; fill it in, or choose the whole system`);
+		fieldById('target').focus();
+		return;
+	}
+	order('/api/start', [['collect', fieldById('analysis').value], [kind.value, target],
+		...duration ? [['duration', duration]] : []]);
+}
+
+async function watchServer() {
+	byId('kind').addEventListener('change', showExample);
+	addEventListener('pageshow', () => setTimeout(showExample));
+	await connect();
+	for (;;) {
+		await refresh();
+		await new Promise((resolve) => {
+			setTimeout(resolve, POLL_INTERVAL);
+		});
+	}
+}
+
 byId('collect').addEventListener('submit', (event) => {
 	event.preventDefault();
-	order('/api/start', [['collect', fieldById('analysis').value], ['duration', fieldById('duration').value],
-		[fieldById('kind').value, fieldById('target').value]].filter(([key, value]) => key && value));
+	startCollection();
 });
-showTargetField();
-for (;;) {
-	await refresh();
-	await new Promise((resolve) => {
-		setTimeout(resolve, POLL_INTERVAL);
-	});
-}
+if (location.protocol === 'file:')
+	showProblem('failure', 'This saved list holds no results. Under runsa -serve, each has a Download link.');
+else
+	await watchServer();

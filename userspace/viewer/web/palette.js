@@ -66,12 +66,12 @@ export function taskColour(name) {
 	return shade(160 + 110 * scatter(name), 55, 78, 34);
 }
 
-/** Red for more and blue for less. @param {{points: number, noise: boolean}} change */
-export function changeColour({ points, noise }) {
-	const strength = Math.min(Math.sqrt(Math.abs(points) / 25), 1);
+/** Red for more and blue for less. @param {{size: number, noise: boolean}} change */
+export function changeColour({ size, noise }) {
+	const strength = Math.min(2 * Math.sqrt(Math.abs(size)), 1);
 
 	return noise ? shade(220, 10, 87, 27) :
-		shade(points > 0 ? 4 : 214, 90, 88 - 20 * strength, 27 + 17 * strength);
+		shade(size > 0 ? 4 : 214, 90, 88 - 20 * strength, 27 + 17 * strength);
 }
 
 /** Waiting for a CPU is in warm colours. @type {Record<string, number | undefined>} */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // What the state means for the data. Every view draws from one of these.
+import { Basis } from './change.js';
 import { KIND, remember } from './data.js';
 import { change, parseSpan, state } from './state.js';
 import { Totals } from './totals.js';
@@ -57,6 +58,8 @@ export class Scene {
 		this.matches = state.search ? matchesOf(data, state.search.toLowerCase()) : null;
 		this.totals = this.#select();
 		this.shown = this.totals[this.side];
+		this.basis = data.comparison && new Basis(data.comparison, results, this.totals, this.range,
+			(state.by || data.comparison.by) === 'share');
 	}
 
 	#chooseSeries() {

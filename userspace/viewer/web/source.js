@@ -7,6 +7,7 @@ import { change, parseIndex, state } from './state.js';
 import { Table } from './table.js';
 
 /**
+ * @import { Source } from './data.js'
  * @import { Scene } from './scene.js'
  * @import { Tally } from './totals.js'
  */
@@ -64,17 +65,42 @@ function linesOfFile({ data: { frames } }, file, totals, length) {
 	return { keys, beyond, numbers: Array.from({ length }, (_, i) => i + 1).concat(beyond) };
 }
 
-/** @param {Scene} scene @param {number} frame @param {boolean} isTooShort */
-function describeSource({ data, result }, frame, isTooShort) {
-	const source = data.sources[data.frames.file[frame]];
+/** @param {Scene} scene @param {Source} source @param {number} side */
+function isEditedSince({ data }, source, side) {
+	// The start is given in whole seconds, as the file's time is.
+	return source.modified > Date.parse(data.results[side].summary.started) / 1000;
+}
 
+/**
+ * Whether the text can be that of the shown result. Of two builds it is the second's, unless it was written
+ * after the second result began and before the first did.
+ * @param {Scene} scene @param {Source} source
+ */
+function fitsShown(scene, source) {
+	return !source.rebuilt ||
+		scene.side === (isEditedSince(scene, source, 1) && !isEditedSince(scene, source, 0) ? 0 : 1);
+}
+
+/** @param {Scene} scene @param {Source | undefined} source */
+function describeBuilds(scene, source) {
+	if (!source?.rebuilt)
+		return '';
+	return 'Lines match only where both results ran the very same build, so these are the figures of ' +
+		`${scene.result.summary.result} alone. ` +
+		(source.lines && !fitsShown(scene, source) ? 'The text is left out, as it goes with the other result.' : '');
+}
+
+/** @param {Scene} scene @param {Source | undefined} source @param {boolean} isTooShort */
+function describeSource(scene, source, isTooShort) {
 	if (!source)
 		return 'No line information was recorded. runsa -finalize -search-dir DIR adds debug files.';
 	if (source.problem)
 		return `Only the lines' figures are shown: ${source.problem}.`;
+	if (!fitsShown(scene, source))
+		return '';
 	if (isTooShort)
 		return `${source.path} is too short to be the file that was compiled.`;
-	return source.modified > Date.parse(result.summary.started) / 1000 ?
+	return isEditedSince(scene, source, scene.side) ?
 		`${source.path} was changed after the collection began, so lines may have moved.` : '';
 }
 
@@ -97,7 +123,7 @@ export class SourceView {
 
 		fill(this.title, [element('strong', {}, frame ? nameOf(scene.data, frames.function[frame]) : 'Source'),
 			element('span', {}, texts[file], path && path !== texts[file] && `, read from ${path}`)]);
-		fill(this.note, [describeSource(scene, frame, isTooShort)]);
+		fill(this.note, [describeBuilds(scene, sources[file]), describeSource(scene, sources[file], isTooShort)]);
 		refill(this.list, [element('h2', {}, 'Hottest lines'), ...hot.map((line) => button(
 			element('span', {}, shareCell(line.cost, scene.shown), positionOf(scene, line.frame)),
 			() => change({ source: String(line.frame) }),
@@ -108,14 +134,19 @@ export class SourceView {
 	/** @param {Scene} scene @param {number} frame @returns whether lines lie beyond the text */
 	#showLines(scene, frame) {
 		const { frames, sources } = scene.data;
-		const file = frames.file[frame], text = sources[file]?.lines ?? [];
-		const tallies = scene.totals.map((totals) => totals.inFile(file || -1));
+		const file = frames.file[frame], source = sources[file];
+		const text = source?.lines && fitsShown(scene, source) ? source.lines : [];
+		const terms = source?.rebuilt ? { basis: undefined, series: scene.series, totals: [scene.shown] } : scene;
+		const tallies = terms.totals.map((totals) => totals.inFile(file || -1));
 		const { keys, beyond, numbers } = linesOfFile(scene, file || -1,
 			tallies.map(({ total }) => total), text.length);
-		const columns = figureColumns(scene, null);
+		// Beside the text, a comparison has room only for the totals.
+		const columns = figureColumns(terms, null).slice(0, terms.basis ? 3 : undefined);
+		const cellsOf = (/** @type {number} */ key) =>
+			figureCells(terms, figuresAt(tallies, key)).slice(0, columns.length);
 		const rowOf = (/** @type {number} */ line, key = keys.get(line)) => ({
 			key: String(line),
-			cells: () => [...key ? figureCells(scene, figuresAt(tallies, key)) : columns.map(() => ''),
+			cells: () => [...key ? cellsOf(key) : columns.map(() => ''),
 				line ? String(line) : '?', element('span', { title: text[line - 1] }, text[line - 1])],
 		});
 

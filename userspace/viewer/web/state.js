@@ -16,6 +16,7 @@ const DEFAULT_STATE = {
 	source: '', // a frame's number
 	sort: '',
 	side: '', // "before", in a comparison
+	by: '', // "time" or "share", likewise
 	inlined: '', // "hide"
 	groups: '', // "hide" or "show"
 	idle: '', // "hide"

@@ -3,7 +3,7 @@
 import { KIND, nameOf, placeOf } from './data.js';
 import { button, element, refill } from './dom.js';
 import { factCards, listCard } from './facts.js';
-import { changeCell, rankOf, shareCell } from './figures.js';
+import { changeCells, rankOf, shareCell } from './figures.js';
 import { SECOND, formatCount, formatSeconds, formatWeight } from './format.js';
 import { heaviest, hottestLines, positionOf } from './source.js';
 import { change } from './state.js';
@@ -20,8 +20,7 @@ const SUMMARY_ROWS = 8;
 
 /** @param {Scene} scene @param {string} title @param {Ranked[]} rows */
 function rankingCard(scene, title, rows) {
-	const figures = (/** @type {Cost[]} */ costs) => costs.length > 1 ?
-		[...costs.map((cost, side) => shareCell(cost, scene.totals[side])), changeCell(costs, scene.totals)] :
+	const figures = (/** @type {Cost[]} */ costs) => scene.basis ? changeCells(scene.basis, costs) :
 		[shareCell(costs[0], scene.shown), formatWeight(scene.series, costs[0].weight)];
 
 	return listCard(title, rows.slice(0, SUMMARY_ROWS).map(({ name, note, choose, costs }) => [
@@ -29,7 +28,7 @@ function rankingCard(scene, title, rows) {
 			{ 'class': 'link', 'title': name, 'data-key': `${title} ${name} ${note}` }),
 		element('span', { class: 'faint' }, ` ${note}`)),
 		...figures(costs),
-	]), 'ranking');
+	]), scene.basis ? 'ranking changes' : 'ranking');
 }
 
 /** @param {Scene} scene @param {(thread: Thread) => Subject} subjectOf */
@@ -51,7 +50,7 @@ function rankThreads(scene, subjectOf) {
 			rows.set(key, row);
 		}
 	});
-	const rank = (/** @type {Ranked} */ { costs }) => rankOf(scene, (side) => costs[side].weight);
+	const rank = (/** @type {Ranked} */ { costs }) => rankOf(scene, (side) => costs[side]);
 
 	return [...rows.values()].sort((a, b) => rank(b) - rank(a));
 }
@@ -83,7 +82,7 @@ function processRows(scene) {
 function functionRows(scene) {
 	const { kind } = scene.data.functions;
 	const tallies = scene.totals.map((totals) => totals.byFunction(scene.calls).self);
-	const ranks = tallies[0].weight.map((_, func) => rankOf(scene, (side) => tallies[side].weight[func]));
+	const ranks = tallies[0].weight.map((_, func) => rankOf(scene, (side) => tallies[side].at(func)));
 
 	return heaviest(ranks, SUMMARY_ROWS, (func) => kind[func] < KIND.CONTAINER).map((func) => ({
 		name: nameOf(scene.data, func),

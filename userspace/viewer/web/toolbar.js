@@ -3,9 +3,11 @@
 import { button, byId, element, fieldById, fill, refill } from './dom.js';
 import { formatPlural, formatWeight } from './format.js';
 import { isDark } from './palette.js';
+import { downloadLink, viewAddress } from './server.js';
 import { change, parseSpan, spellSpan, state } from './state.js';
 
 /**
+ * @import { Basis } from './change.js'
  * @import { Data } from './data.js'
  * @import { Scene } from './scene.js'
  * @import { State } from './state.js'
@@ -30,15 +32,27 @@ function showTitle({ conditions, results }) {
 	const title = results.map(({ summary }) => summary.result).join(' → ');
 	const { summary } = results[results.length - 1];
 	const samplers = new Set(results.map((result) => result.summary.sampler));
-	const token = new URLSearchParams(location.search).get('token');
 
-	// Under -serve, that leads back to the list of results.
-	if (token && location.pathname === '/view')
-		byId('home').setAttribute('href', `/?${new URLSearchParams({ token })}`);
 	document.title = `${title} – runsa`;
 	fill(byId('title'), [title]);
 	fill(byId('subtitle'), [[`${[...samplers].join(' and ')} sampler`,
 		conditions.length && `only ${conditions.join(', ')}`, summary.target].filter(Boolean).join(' · ')]);
+}
+
+/** @param {string[]} names of the results, if a server gave them; a saved copy has none */
+export function showServerLinks(names) {
+	const refuse = (/** @type {Error} */ { message }) => fill(byId('problem'), [message]);
+	const swap = element('a', { href: viewAddress([...names].reverse()), title: 'Swap before and after' }, 'Swap');
+
+	// It leads to the same view of the other order. Frames and stacks have other numbers there.
+	swap.addEventListener('click', () => {
+		swap.hash = location.hash.replace(/\b(zoom|source)=\d+&?/g, '');
+	});
+	if (names.length)
+		byId('home').setAttribute('href', '/');
+	else
+		byId('home').removeAttribute('href');
+	fill(byId('links'), [names.length > 1 && swap, names.length > 0 && downloadLink(names, refuse)]);
 }
 
 /** @param {string} id @param {(field: HTMLInputElement) => void} action */
@@ -51,11 +65,12 @@ export function setUpToolbar({ compares, data, measures, whole }) {
 	showTitle(data);
 	showWarnings(data);
 	fill(byId('measure'), measures.map(({ title }) => element('option', { value: title }, title)));
-	byId('side-label').hidden = !compares;
+	byId('side-label').hidden = byId('comparison').hidden = !compares;
 	byId('idle-label').hidden = !data.results.some(({ threads }) => threads.some(({ idle }) => idle));
 	byId('inlined-label').hidden = !data.frames.inlined.includes(1);
 	onField('measure', ({ value }) => change({ measure: value }));
 	onField('side', ({ value }) => change({ side: value }));
+	onField('by', ({ value }) => change({ by: value }));
 	onField('search', ({ value }) => change({ search: value }, Boolean(state.search)), 'input');
 	onField('inlined', ({ checked }) => change({ inlined: checked ? '' : 'hide' }));
 	onField('idle', ({ checked }) => change({ idle: checked ? '' : 'hide' }));
@@ -77,8 +92,20 @@ function chip(text, undo) {
 		{ 'class': 'chip', 'title': 'Remove this filter', 'data-key': text });
 }
 
+/** @param {Basis} basis */
+function showBasis(basis) {
+	const whole = basis.changeOf(basis.totals);
+	const [before, after] = whole.values.map((value) => basis.format(value));
+
+	fieldById('by').value = basis.kind === 'share' ? 'share' : 'time';
+	fill(byId('basis'), [basis.description]);
+	fill(byId('in-all'), [basis.kind !== 'share' && `${before} before, ${after} after: ${basis.formatChange(whole)}`]);
+}
+
 /** @param {Scene} scene */
-export function showToolbar({ grouped, noun, range, series, shown, whole }) {
+export function showToolbar({ basis, grouped, noun, range, series, shown, whole }) {
+	if (basis)
+		showBasis(basis);
 	fieldById('measure').value = series.title;
 	fieldById('side').value = state.side === 'before' ? 'before' : '';
 	fieldById('search').value = state.search;

@@ -6,11 +6,12 @@ import { button, byId, element, fieldById, fill, onKeys } from './dom.js';
 import { FlameView } from './flame.js';
 import { PREFERS_DARK, applyTheme } from './palette.js';
 import { Scene } from './scene.js';
+import { askServer, connect, viewAddress } from './server.js';
 import { SourceView } from './source.js';
 import { change, state, watchState } from './state.js';
 import { SummaryView } from './summary.js';
 import { Timeline } from './timeline.js';
-import { setUpToolbar, showToolbar } from './toolbar.js';
+import { setUpToolbar, showServerLinks, showToolbar } from './toolbar.js';
 import { hideTooltip } from './tooltip.js';
 import { TopDownView } from './top_down.js';
 
@@ -132,11 +133,28 @@ function start(data) {
 	new ResizeObserver(() => requestAnimationFrame(fit)).observe(byId('panel'));
 }
 
-try {
-	start(await loadData());
-	byId('loading').remove();
-} catch (error) {
+/** A copy that the browser saved begins without the notice, and with the viewer as it then was. */
+function showNotice(/** @type {string} */ text) {
+	byId('loading')?.remove();
 	byId('viewer').hidden = true;
-	fill(byId('loading'), [`This page cannot be shown (${error}). ` +
-		'If the file was cut short, export it again; otherwise use a current browser.']);
+	document.body.prepend(element('p', { id: 'loading', class: 'empty' }, text));
+}
+
+/** Under -serve, a browser gets the page without its data, and asks for that with the token. */
+const isServed = !byId('head') && location.protocol === 'http:' && location.pathname === '/view';
+
+try {
+	if (isServed)
+		await connect();
+	const names = isServed ? new URLSearchParams(location.search).getAll('r') : [];
+
+	start(await loadData(isServed ? await askServer('GET', viewAddress(names)) : undefined));
+	showServerLinks(names);
+	byId('loading')?.remove();
+} catch (error) {
+	const cause = error instanceof Error ? error.message.trim() : error;
+
+	showNotice(isServed ? `This page cannot be shown: ${cause}.` :
+		`This page cannot be shown (${cause}). If it was saved from runsa -serve, use the Download link there. ` +
+		'If the file was cut short, export it again; otherwise use a current browser.');
 }
