@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Each fuzz target on its seeds, on the inputs that once showed a bug, and on changed seeds that are
 # the same in every run. `make fuzz` is what looks for new ones.
+# Also reads: build/fuzz/specimens build/fuzz/results build/fuzz/objects build/fuzz/generated
+# Also reads: build/fuzz/typed build/fuzz/containers build/fuzz/messages
 
 load ../checks
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # Installing the module from the checkout, as an operator does.
+# Time limit: 45 minutes
 
 load collecting
 

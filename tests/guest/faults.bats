@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Each allocation under the driver's code fails in its turn.
 # shellcheck disable=SC2016 # the guest expands its own variables
+# Time limit: 120 minutes
 
 load debugging
 

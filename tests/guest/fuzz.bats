@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The driver's interfaces under a seeded fuzzer, as each kind of user. FUZZ_SEED chooses another run.
 # shellcheck disable=SC2016 # the guest expands its own variables
+# Time limit: 90 minutes
 
 load debugging
 

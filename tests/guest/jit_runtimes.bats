@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Real Node.js, Java and .NET as pid 1 of Docker's containers. `make test-jit` runs this.
 # shellcheck disable=SC2016 # the guest and jq expand their own variables
+# Time limit: 120 minutes
 
 load collecting
 load ../jit/jit

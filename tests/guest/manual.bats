@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The manual's commands that need the driver or Docker.
 # shellcheck disable=SC2016 # the guest expands its own variables
+# Time limit: 90 minutes
 
 load collecting
 load ../manual/manual

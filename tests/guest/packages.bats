@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The life of Debian's packages on one machine, from installing to purging. The tests go in order.
 # shellcheck disable=SC2016 # the guest expands its own variables
+# Time limit: 180 minutes
 
 load collecting
 

@@ -3,6 +3,7 @@
 # The whole system at the default rate, with ten times the processes and then ten times as long.
 # Under --icount, CPU time counts instructions: runsa's and its helpers', in the kernel too.
 # shellcheck disable=SC2016 # the guest and jq expand their own variables
+# Time limit: 90 minutes
 
 load collecting
 

@@ -3,6 +3,7 @@
 # Rounds of starting, stopping and killing on the debugging kernel: see tests/stress/rounds.c.
 # ROUNDS=1000 is the number, and FIRST_ROUND=0 the first one's seed.
 # shellcheck disable=SC2016 # the guest and jq expand their own variables
+# Time limit: 240 minutes
 
 load debugging
 

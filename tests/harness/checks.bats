@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Checks can fail: the helpers of tests/checks.bash do, and the linter finds the forms that cannot.
 # shellcheck disable=SC2016 # these scripts are text for the linter
+# Also reads: tests/lint/checks tests/lint/shell_checks
 
 bats_require_minimum_version 1.5.0
 load ../checks

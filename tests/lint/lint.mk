@@ -34,7 +34,7 @@ lint-checks:
 # Debian's own, whatever Python comes first on the path.
 lint-python:
 	@/usr/bin/flake8 $(PYTHON_FILES)
-	@MYPYPATH=tests/vm:tests/lint /usr/bin/mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy \
+	@MYPYPATH=tests:tests/vm:tests/lint /usr/bin/mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy \
 		--no-error-summary $(PYTHON_FILES)
 
 lint-manual:

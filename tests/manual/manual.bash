@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What the tests of the manual share.
+# Also reads: README.md docs build/workloads
 
 MANUAL=$CHECKOUT/tests/manual
 

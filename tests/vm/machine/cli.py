@@ -60,7 +60,9 @@ def _start(given: Namespace) -> None:
 
 def _prepare(given: Namespace) -> None:
     for series in given.kernel or headers.METAPACKAGES:
-        guest.prepare(series, given.dkms, given.podman)
+        emulator, kernel, root = guest.prepare(series, given.dkms, given.podman)
+        if given.print:
+            print(emulator, kernel / "image", root, sep="\n")
 
 
 def _print_headers(given: Namespace) -> None:
@@ -146,6 +148,8 @@ def _parser() -> ArgumentParser:
 
     prepare = actions.add_parser("prepare", help="fill the cache ahead of the first boot")
     prepare.add_argument("--kernel", choices=KERNELS, action="append")
+    prepare.add_argument("--print", action="store_true",
+                         help="print the paths of the emulator, the kernel and the root disk")
     _add_disk_options(prepare)
     prepare.set_defaults(action=_prepare)
     return parser

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The test runner, tests/run. See docs/developing.md."""
+
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+TESTS = CHECKOUT / "tests"
+BUILD = CHECKOUT / "build"
+
+
+class RunnerError(Exception):
+    """A failure whose text is all that the user needs."""
