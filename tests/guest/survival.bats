@@ -9,14 +9,10 @@ load collecting
 EVENT=instructions:u:sa=1000003
 [ "$SAMPLER" != timer ] || EVENT=cpu-clock
 
-# The driver samples a CPU from the moment that it returns. Without it, runsa has to notice.
-SETTLE=true
-[ "$SAMPLER" != driverless ] || SETTLE='sleep 4'
-
 setup_file() {
 	boot_with_module
 	hide_kernel_symbols
-	guest 'modprobe msr; for name in before after; do cp /usr/local/bin/burn /root/$name; done'
+	guest 'modprobe msr; for name in before after probe; do cp /usr/local/bin/burn /root/$name; done'
 }
 
 teardown_file() {
@@ -27,19 +23,27 @@ teardown() {
 	sweep_guest
 }
 
-# Sleep resets the 9P devices, and their driver does not know.
+# Sleep resets the 9P devices, and their driver does not know. The host wakes the guest: see --wake.
+# The driver samples a CPU from the moment that it returns. Without it runsa has to notice, and
+# `settle RESULT` waits for that.
 SLEEP_LIBRARY='suspend_to_ram() {
 	local driver=/sys/bus/virtio/drivers/9pnet_virtio devices
 	devices=$(cd $driver; echo virtio*)
 	umount /share /runsa
 	for device in $devices; do echo $device >$driver/unbind; done
 	echo deep >/sys/power/mem_sleep
-	until rtcwake -m mem -s 5 >/dev/null; do :; done
+	echo mem >/sys/power/state
 	for device in $devices; do echo $device >$driver/bind; done
 	mount -t 9p -o trans=virtio,msize=512000,ro checkout /runsa
 	mount -t 9p -o trans=virtio,msize=512000,cache=mmap share /share
 }
 on_each_cpu() { taskset -c 0 "$@"; taskset -c 1 "$@"; }
+settle() {
+	[ '"$SAMPLER"' = driverless ] || return 0
+	taskset -c 1 ./probe forever &>/dev/null &
+	await "runsa -report hotspots -r /tmp/$1 -filter process=probe 2>&1 | grep hot_a >/dev/null"
+	kill $!; gone $!
+}
 '
 REPLUG='for state in 0 1; do echo $state >/sys/devices/system/cpu/cpu1/online; done'
 
@@ -48,25 +52,25 @@ each_cpu_was_sampled_before_and_after() {
 		and warned("came online") == (.sampler == "driverless")
 		and (rows(.function == "hot_a") | length == 4 and every(.samples > 10))
 		and (.sampler == "timer" or every(rows(.function == "hot_a")[]; .events[] | within(25; 1.5e8)))' \
-		-group-by process,cpu,function
+		-group-by process,cpu,function -filter process!=probe
 }
 
 @test "sleep clears the model's registers, on the first CPU too" {
 	local select=0x187
 	[[ $VM_PMU == intel-* ]] || select=0xc0010208
-	in_guest "$SLEEP_LIBRARY"'wrmsr -a '$select' 0xc0; suspend_to_ram; [ "$(rdmsr -a '$select' | xargs)" = "0 0" ]'
+	in_guest --wake "$SLEEP_LIBRARY"'wrmsr -a '$select' 0xc0; suspend_to_ram; [ "$(rdmsr -a '$select' | xargs)" = "0 0" ]'
 }
 
 @test "every CPU is sampled after suspend and resume, and earlier data survives" {
-	in_guest "$SLEEP_LIBRARY begin slept -sampler $SAMPLER -e $EVENT
-		on_each_cpu ./before 200; suspend_to_ram; $SETTLE; on_each_cpu ./after 200; finish slept"
+	in_guest --wake "$SLEEP_LIBRARY begin slept -sampler $SAMPLER -e $EVENT
+		on_each_cpu ./before 200; suspend_to_ram; settle slept; on_each_cpu ./after 200; finish slept"
 	each_cpu_was_sampled_before_and_after "$SHARE/slept"
 }
 
 @test "so it is after going offline and online" {
 	in_guest "$SLEEP_LIBRARY begin plugged -sampler $SAMPLER -e $EVENT
 		on_each_cpu ./before 200
-		$REPLUG; $SETTLE; on_each_cpu ./after 200; finish plugged"
+		$REPLUG; settle plugged; on_each_cpu ./after 200; finish plugged"
 	each_cpu_was_sampled_before_and_after "$SHARE/plugged"
 }
 
@@ -74,7 +78,7 @@ each_cpu_was_sampled_before_and_after() {
 	in_guest "$SLEEP_LIBRARY begin flapped -sampler $SAMPLER -e $EVENT
 		on_each_cpu ./before 200
 		end=\$((SECONDS + 5)); while ((SECONDS < end)); do $REPLUG; done
-		$SETTLE; on_each_cpu ./after 200; finish flapped"
+		settle flapped; on_each_cpu ./after 200; finish flapped"
 	each_cpu_was_sampled_before_and_after "$SHARE/flapped"
 }
 
@@ -88,9 +92,9 @@ each_cpu_was_sampled_before_and_after() {
 }
 
 @test "a result that is still being written says as much about a CPU's return as a finished one" {
-	in_guest "begin live -sampler $SAMPLER -e $EVENT
-		$REPLUG; $SETTLE; taskset -c 1 ./after 200
-		await 'runsa -report hotspots -r /tmp/live 2>&1 | grep -c hot_a >/dev/null'
+	in_guest "$SLEEP_LIBRARY begin live -sampler $SAMPLER -e $EVENT
+		$REPLUG; settle live; taskset -c 1 ./after 200
+		await 'runsa -report hotspots -r /tmp/live -filter process=after 2>&1 | grep -c hot_a >/dev/null'
 		signal live KILL; ended live"
 	holds "$SHARE/live" '(.complete | not) and warned("came online") == (.sampler == "driverless")'
 }

@@ -40,7 +40,8 @@ def _execute(machine: Guest, given: Namespace) -> int:
         script = sys.stdin.read()
     default = 0 if terminal and not words else DEFAULT_SECONDS
     seconds = default if given.timeout is None else given.timeout
-    return machine.execute(script, seconds, Excuses(given.expect, given.allow), terminal)
+    return machine.execute(script, seconds, Excuses(given.expect, given.allow), terminal,
+                           given.wake)
 
 
 def _run(given: Namespace) -> int:
@@ -109,6 +110,7 @@ def _add_command_options(parser: ArgumentParser) -> None:
         help="a kernel message that the command must cause")
     add("--allow", action="append", default=[], type=_pattern, metavar="REGEX",
         help="a kernel message that the command may cause")
+    add("--wake", action="store_true", help="resume the guest whenever it has suspended")
     add("command", nargs="*", help="a bash script, or a program and its arguments")
 
 

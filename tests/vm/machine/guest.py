@@ -21,6 +21,7 @@ from .console import Excuses
 from .options import Options, qemu_command
 
 BOOT_SECONDS = 180
+SLEEP_SECONDS = 2  # Linux times a sleep by the RTC, which counts whole seconds
 PR_SET_PDEATHSIG = 1
 
 
@@ -55,6 +56,7 @@ class Guest:
             raise MachineError(f"{state} is not the directory of a guest")
         self.state = state
         self._console = console.Console(state)
+        self._answers_read = 0
 
     @classmethod
     def boot(cls, options: Options, detached: bool) -> "Guest":
@@ -65,7 +67,8 @@ class Guest:
         guest = cls(state)
         try:
             guest._launch(options, parts, detached)
-            guest._finish(Agent(state), BOOT_SECONDS, Excuses(), booting=True)
+            guest._finish(Agent(state), guest._watchdog(BOOT_SECONDS, wake=False), Excuses(),
+                          booting=True)
         except BaseException:
             guest.remove()
             raise
@@ -79,7 +82,7 @@ class Guest:
             share.chmod(0o777)
         for name in ("agent.in", "agent.out", "monitor.in"):
             os.mkfifo(state / name)
-        (state / "monitor.out").symlink_to(os.devnull)
+        (state / "monitor.out").touch()
         (state / "initramfs").write_bytes((parts[1] / "initramfs").read_bytes()
                                           + _built_files(options))
         environment = {"RUNSA_PMU": options.pmu, "RUNSA_PMU_QUIRKS": ",".join(options.quirks),
@@ -108,15 +111,27 @@ class Guest:
         if not self._is_running():
             raise Hang("the guest is not running")
 
-    def _watchdog(self, seconds: float) -> Callable[[], None]:
+    def _watchdog(self, seconds: float, wake: bool) -> Callable[[], None]:
         deadline = time.monotonic() + seconds
 
         def check() -> None:
             self._require_running()
+            if wake:
+                self._wake_if_asleep()
             if seconds and time.monotonic() > deadline:
                 self._show_stacks()
                 raise Hang(f"the guest hangs: no result after {seconds:g} seconds")
         return check
+
+    def _wake_if_asleep(self) -> None:
+        """The monitor answers in its own time, so this acts on the answer to an earlier call."""
+        with (self.state / "monitor.out").open("rb") as answers:
+            answers.seek(self._answers_read)
+            is_asleep = b"suspended" in answers.read()
+            self._answers_read = answers.tell()
+        if is_asleep:
+            time.sleep(SLEEP_SECONDS)
+        self._monitor("system_wakeup" if is_asleep else "info status")
 
     def _show_stacks(self) -> None:
         """Have the kernel, if it still can, print its busy CPUs and its blocked tasks."""
@@ -128,8 +143,8 @@ class Guest:
         with (self.state / "monitor.in").open("r+b", buffering=0) as monitor:
             monitor.write(f"{command}\n".encode())
 
-    def _finish(self, agent: Agent, seconds: float, excuses: Excuses, booting: bool) -> int:
-        check = self._watchdog(seconds)
+    def _finish(self, agent: Agent, check: Callable[[], None], excuses: Excuses,
+                booting: bool) -> int:
         try:
             status = agent.wait(check)
             while not self._console.is_marked():
@@ -152,13 +167,15 @@ class Guest:
             print(*lines, sep="\n", file=failures)
         return MachineError("\n".join(lines))
 
-    def execute(self, script: str, seconds: float, excuses: Excuses, terminal: bool) -> int:
+    def execute(self, script: str, seconds: float, excuses: Excuses, terminal: bool,
+                wake: bool = False) -> int:
         """Run a bash script and return its status. Raise if the kernel complains or hangs."""
         with cache.locked(self.state / "agent"), raw_terminal() if terminal else nullcontext():
             agent = Agent(self.state)
+            self._answers_read = (self.state / "monitor.out").stat().st_size
             agent.start(script, terminal)
             try:
-                return self._finish(agent, seconds, excuses, booting=False)
+                return self._finish(agent, self._watchdog(seconds, wake), excuses, booting=False)
             except KeyboardInterrupt:
                 self._kill()  # its agent is still busy, and would answer the wrong command
                 raise
