@@ -91,7 +91,7 @@ fuzz-programs: $(FUZZ_NAMES:%=$(FUZZ)/%) $(COMPILED_SPECIMENS) $(PACKED_SPECIMEN
 	$(addprefix $(SPECIMENS)/,embedded by-hand go-2 go-16 go-20)
 	@mkdir -p $(FUZZ)/findings
 
-test-programs: fuzz-programs
+test-programs: $(if $(SANITIZED),,fuzz-programs)
 
 fuzz:
 	@$(call install_packages,$(BUILD_PACKAGES) $(FUZZ_PACKAGES))

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/mman.h>
+
 #include "collect/itt_program.h"
 #include "collect/recorder.h"
 #include "tests/unit/unit.h"
@@ -7,13 +9,15 @@
 START_TEST(a_task_just_after_a_resume_is_kept_whenever_the_ring_is_read)
 {
 	AUTO_FREE struct recorder *recorder = xcalloc(1, sizeof(*recorder));
-	AUTO_FREE struct itt_board *board = xcalloc(1, sizeof(*board));
+	struct itt_board *board = mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE,
+				       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct itt_round round = {
 		recorder,     .start = 10, .now = 40, .quiet_begin = 10, .quiet_end = UINT64_MAX,
 		.budget = 100
 	};
 	struct itt_program program = { .board = board };
 
+	ck_assert_ptr_ne(board, MAP_FAILED);
 	recorder->itt.awaits_resume = true;
 	board->commons.header.slot_count = 1;
 	board->commons.header.resumed = 50;
