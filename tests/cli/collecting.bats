@@ -161,8 +161,11 @@ has_samples() {
 }
 
 @test "a terminal gets a live progress line, and a pipe none" {
-	TERM=xterm script -qec "runsa $NATIVELY -no-summary -duration 2 -- burn forever" /dev/null >shown </dev/null
-	[ "$(grep -aoP 'runsa: [\d.]+ s, \d+ samples, 0 lost\e\[K\r' shown | sort -u | wc -l)" -ge 2 ]
+	has_advanced() { [ "$(grep -aoP 'runsa: [\d.]+ s, \d+ samples, 0 lost\e\[K\r' log | sort -u | wc -l)" -ge 2 ]; }
+	TERM=xterm background script -qec "runsa $NATIVELY -no-summary -r shown -- burn forever" /dev/null
+	await has_advanced
+	runsa -command stop -r shown
+	wait "$PID"
 	run -0 runsa $NATIVELY -no-summary -duration 1 -- burn forever
 	[[ $output != *samples* ]]
 }

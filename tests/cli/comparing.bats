@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Comparing two real collections.
-# shellcheck disable=SC2086 # NATIVELY is several words
+# shellcheck disable=SC2016,SC2086 # jq expands its own variables; NATIVELY is several words
 
 load host
 
@@ -25,8 +25,8 @@ collect() {
 # compares CLAIM [OPTIONS]: the jq expression CLAIM is true of "after" against "before".
 compares() {
 	runsa -report hotspots -r before -r after -format json "${@:2}" >report.json
-	jq -e 'def row($name): first(.rows[] | select(.function == $name)); '"$1" report.json ||
-		{ cat report.json && false; }
+	is_true 'def row($name): first(.rows[] | select(.function == $name)); '"$1" <report.json ||
+		{ cat report.json; false; }
 }
 
 @test "a function with 95% of the time that doubles comes first, and is not noise" {

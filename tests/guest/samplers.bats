@@ -39,6 +39,12 @@ teardown() {
 		and (.cpu_time | within($margin; $seconds))"
 }
 
+@test "so it is with stacks, on every sampler" {
+	in_guest "collect stacked $USE -g -F 10000 -- burn 1000"
+	holds "$SHARE/stacked" 'balanced and .samples.lost == 0 and (split_75 | near(75; 2))'
+	stacks_hold "$SHARE/stacked" 'among(";hot_[ab];") | whole >= 99 and (share(";main;outer;hot_a;") - 75 | fabs) <= 2'
+}
+
 @test "so is one that runs in step with the period, within 3" {
 	in_guest "collect step $USE -F 10000 -- in_step 200000 6000"
 	holds "$SHARE/step" 'split_75 | near(75; 3)'
@@ -50,7 +56,10 @@ teardown() {
 }
 
 @test "threads, children, generated code, renaming and exec each get their own names" {
-	in_guest "collect family $USE -F 5000 -- family 40 burn 40"
+	# Time would include perf's copies of the stack, a tenth more in the thread.
+	local stacks=-g
+	[ "$SAMPLER/$EVENT" != driverless/cpu-clock ] || stacks=-no-stacks
+	in_guest "collect family $USE $stacks -F 5000 -- family 40 burn 40"
 	holds "$SHARE/family" "def place(\$process; \$thread; \$code):
 			weight(.process == \$process and .thread == \$thread and
 			       (.function + \" \" + .module | test(\$code))) | within(10; 4e7 * $PER_INSTRUCTION);

@@ -40,10 +40,16 @@ teardown() {
 		and waited(.cause == "quota" and under("main;bursts")) > 0.85 * $truth.held_up'
 }
 
+# They also queue behind runsa, for as long as it happens to work, so the kernel's account is the referee.
 @test "so does a thread that is in the run queue when the quota runs out" {
-	in_guest 'collect crowd -collect lw -- limited sh -c "for i in 1 2 3; do waits spin 100 & done; wait"'
+	in_guest 'throttled() { awk "/^throttled_usec/ { print \$2 }" /sys/fs/cgroup/limited/cpu.stat; }
+		before=$(throttled)
+		collect crowd -collect lw -- limited sh -c "for i in 1 2 3; do waits spin 100 & done; wait" >/tmp/crowd.json
+		jq -s "{held_up: map(.held_up) | add, throttled: (($(throttled) - $before) / 1e6)}" /tmp/crowd.json >/share/crowd.json'
 	waits_hold "$SHARE/crowd" 'def mine($cause): under("main;bursts") and .cause == $cause;
-		(waited(mine("quota")) | within(15; 3 * 1.2)) and (waited(mine("run-queue")) | within(20; 3 * 0.2))'
+		(waited(mine("quota")) | within(15; 3 * 1.2) and within(10; 3 * $truth.throttled))
+		and (waited(mine("quota") or mine("run-queue")) | within(2; $truth.held_up))
+		and waited(mine("run-queue")) > 0.8 * 3 * 0.2'
 }
 
 @test "a thread that wakes while the quota is used up waits for the quota, and not in its sleep" {

@@ -22,6 +22,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -163,6 +164,18 @@ static APART void bursts(long count, double length, double pause)
 	       now() - read_clock(CLOCK_THREAD_CPUTIME_ID) - began - slept);
 }
 
+/* A nap that is over before it has begun makes no switch, so the kernel's count is the truth. */
+static APART void naps(long count)
+{
+	struct rusage before, after;
+
+	getrusage(RUSAGE_THREAD, &before);
+	while (count--)
+		nap(2 * MS);
+	getrusage(RUSAGE_THREAD, &after);
+	printf("{\"switches\": %ld}\n", after.ru_nvcsw - before.ru_nvcsw);
+}
+
 static void move_to(int cpu)
 {
 	cpu_set_t set;
@@ -299,6 +312,8 @@ int main(int argc, char **argv)
 		bursts(count, 0.2 * MS, 3 * MS);
 	else if (!strcmp(mode, "stairs"))
 		stairs((double)count * MS);
+	else if (!strcmp(mode, "naps"))
+		naps(count);
 	else if (!strcmp(mode, "rally"))
 		rally(count);
 	else if (!strcmp(mode, "deep"))
@@ -308,6 +323,6 @@ int main(int argc, char **argv)
 	else if (!strcmp(mode, "trap"))
 		trap();
 	else
-		errx(2, "usage: waits known|spin|bursts|stairs|rally|deep|trap|jam COUNT");
+		errx(2, "usage: waits known|spin|bursts|naps|stairs|rally|deep|trap|jam COUNT");
 	return 0;
 }

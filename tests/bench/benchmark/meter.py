@@ -18,6 +18,7 @@ MARGIN = 1.03
 CALIBRATION_ROUNDS = 500
 MAX_MISMATCH = 150_000  # bytes of copied files, which cost about 10 instructions each
 BYTES_PER_THROTTLED = 700  # what a sample of start-up costs, in those terms
+MAX_THROTTLED = 0.01  # of the samples between the runs
 MAX_ATTEMPTS = 9
 ATTEMPTS_PER_LONG = 3  # the others are short runs, which are cheaper
 
@@ -138,6 +139,9 @@ class Meter:
         added = self.added(collector, self.jobs(program))
         if added.samples < MIN_SAMPLES:
             raise BenchError(f"the runs of {collector} differ by only {added.samples} samples")
+        if abs(added.throttled) > MAX_THROTTLED * added.samples:
+            raise BenchError(f"{collector} was throttled beyond its start-up: {added.throttled} "
+                             f"times more in the long run, for {added.samples} samples")
         return added / added.samples
 
     def long_run(self, collector: Collector) -> Cost:
