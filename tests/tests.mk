@@ -8,28 +8,11 @@ TEST_PACKAGES = $(MACHINE_PACKAGES) \
 
 KERNELS := 6.1 6.12
 OTHER_KERNELS := 5.10 newest
-MODELS := intel-v2 intel-v4 intel-v5 intel-hybrid amd-core amd-v2
 WORKLOADS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/workloads/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
 
-# Suites, as tests/run names them. The longest come first.
-HOST_SUITES := $(patsubst tests/%_test.c,%,$(wildcard tests/unit/*_test.c)) \
-	$(patsubst tests/%.bats,%,$(wildcard tests/cli/*.bats tests/harness/*.bats))
-QUICK_SUITES := $(addprefix 6.1/intel-v4/,docker device pmu samplers/shared) \
-	$(addprefix 6.12/amd-v2/,files samplers/pmu stacks/pmu model waits) 6.12/none/samplers/timer
-ANY_MODEL := dkms docker remote runtimes inside targets machine device admin files quirks \
-	samplers/shared samplers/driverless stacks/pmu stacks/shared stacks/timer programs \
-	operating flight spike masks waits scheduling concurrency top jit itt
-EVERY_MODEL := pmu events model samplers/pmu
-FULL_SUITES := $(foreach name,$(ANY_MODEL),6.1/intel-v4/$(name) 6.12/amd-v2/$(name)) \
-	$(foreach name,$(EVERY_MODEL),$(foreach model,$(MODELS),$(KERNELS:%=%/$(model)/$(name)))) \
-	$(foreach name,pmu shared timer driverless,6.12/intel-v4/survival/$(name) 6.12/amd-v2/survival/$(name)) \
-	$(foreach name,model samplers/timer samplers/driverless,$(KERNELS:%=%/none/$(name)))
-# The guest has no compiler for these two, and 5.10's perf is older than the later models.
-FULL_SUITES += $(foreach name,$(filter-out dkms,$(ANY_MODEL)),5.10/intel-v4/$(name) newest/amd-v2/$(name)) \
-	$(foreach name,$(EVERY_MODEL),$(addsuffix /$(name),5.10/intel-v4 5.10/amd-core newest/intel-v5 newest/amd-v2)) \
-	$(OTHER_KERNELS:%=%/none/samplers/timer)
+include tests/suites.mk
 
 .PHONY: workloads test-programs machine test test-host test-full demo
 .SECONDARY:
@@ -50,7 +33,7 @@ test-full:
 	tests/vm/vm prepare $(OTHER_KERNELS:%=--kernel %)
 	tests/vm/vm prepare --dkms
 	tests/vm/vm prepare --podman
-	SHORT_JOBS=50 tests/run $(FULL_SUITES) $(HOST_SUITES)
+	SHORT_JOBS=50 tests/run --resume $(FULL_SUITES) $(HOST_SUITES)
 
 demo:
 	@$(call install_packages,$(MACHINE_PACKAGES))
@@ -85,5 +68,6 @@ include tests/viewer/viewer.mk tests/packages/packages.mk
 include tests/fuzz/fuzz.mk
 $(BUILD)/tests/unit/table_test: $(BUILD)/driver/walk.o
 
+include tests/sanitizers/sanitizers.mk
 include tests/lint/lint.mk tests/bench/bench.mk tests/names/names.mk tests/walk/walk.mk
 -include $(wildcard $(BUILD)/workload-*.d $(BUILD)/tests/*/*.d)

@@ -40,6 +40,11 @@ in_guest() {
 	guest "${@:1:$#-1}" "$GUEST_LIBRARY${!#}"
 }
 
+# Machine options for container engines and compilers. A third of their time would go into emulating
+# the kernel's defences against speculation, which stay on in the driver's own suites.
+# shellcheck disable=SC2034 # the tests use it
+FOR_HEAVY_WORK=(--memory 2048 --append mitigations=off)
+
 boot_with_module() {
 	guest_boot "$@"
 	guest 'insmod sampdrv.ko; chgrp tester /dev/sampdrv' # as udev's rule does, with a group of its own

@@ -10,7 +10,7 @@ EVENT='-e instructions:u:sa=200003'
 
 # boot_for_containers [VM OPTIONS]
 boot_for_containers() {
-	boot_with_module --memory 2048 "$@"
+	boot_with_module "${FOR_HEAVY_WORK[@]}" "$@"
 	guest 'mkdir /work
 		for part in decoy first second third started; do cp /usr/local/bin/burn /work/$part; done'
 }

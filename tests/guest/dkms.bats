@@ -12,7 +12,7 @@ teardown() {
 @test "dkms adds, builds and installs the module, which then takes a profile" {
 	local version
 	version=$("$RUNSA" -version | cut -d ' ' -f 2)
-	guest_boot --dkms --memory 2048
+	guest_boot --dkms "${FOR_HEAVY_WORK[@]}"
 	# A checkout, without what this one has had built in it.
 	(cd "$CHECKOUT" && git ls-files -z | xargs -0 tar -cf "$SHARE/checkout.tar")
 	in_guest --timeout 2400 "rm sampdrv.ko; mkdir checkout; tar -C checkout -xf /share/checkout.tar

@@ -8,7 +8,7 @@ load collecting
 RUN='docker run --network none --log-driver none'
 
 setup_file() {
-	boot_with_module --memory 2048
+	boot_with_module "${FOR_HEAVY_WORK[@]}"
 	cc -O2 -static -o "$SHARE/static" "$CHECKOUT/tests/workloads/burn.c"
 	guest 'start-docker
 		image() { tar -C "$2" -c . | docker import - "$1" >/dev/null; }
@@ -98,7 +98,8 @@ referee() {
 @test "docker restart and docker rm work while their files are held" {
 	in_guest "$RUN -d --name steady first /app/server forever
 		begin held -sampler pmu -e cycles:u
-		await 'pgrep -x server'; sleep 0.5; docker restart -t 0 steady; await 'pgrep -x server'; sleep 0.5
+		sampled() { await \"runsa -q -report hotspots -r /tmp/held -filter pid=\$(await 'pgrep -x server') | grep first_a\"; }
+		sampled; docker restart -t 0 steady; sampled
 		signal held STOP; docker rm -f steady; signal held CONT; finish held"
 	holds "$SHARE/held" '(rows(.function == "first_a") | map(.pid) | unique | length) >= 2' \
 		-group-by pid,function -filter container=steady

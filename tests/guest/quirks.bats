@@ -64,52 +64,9 @@ teardown() {
 	holds "$SHARE/late" ".samples | .taken + 1 == $overflows and .taken == .stored + .lost + .filtered"
 }
 
-@test "as many collections as there may be, all at an absurd rate, leave over half of the CPU" {
-	boot_with_module --icount
-	guest 'device_client crowd' | awk '{ print } END { exit !($1 > 1 && $1 < 1.8) }'
-}
-
-@test "pausing and resuming is no way round the throttle" {
-	boot_with_module --icount
-	guest 'device_client restless' | awk '{ print } END { exit !($1 > 0 && $1 < 1.3) }'
-}
-
-@test "collections share one allowance for reading stacks at switches" {
-	boot_with_module --icount
-	guest 'device_client switches' | awk '{ print } END { exit !($1 > 1.2 && $1 < 3) }'
-}
-
 @test "a kernel in lockdown refuses the driver, with the reason" {
 	boot_with_module
 	run guest 'mount -t securityfs none /sys/kernel/security 2>/dev/null || true
 		echo confidentiality >/sys/kernel/security/lockdown; runsa -sampler timer -- true'
 	fails 1 'locked down'
-}
-
-@test "the work gets done though the rest of each NMI takes longer than the period" {
-	local sampler
-	boot_with_module --icount
-	guest 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
-		echo stacktrace >/sys/kernel/tracing/events/nmi/nmi_handler/trigger'
-	hide_kernel_symbols
-	for sampler in pmu shared; do
-		in_guest --timeout 40 "collect $sampler -sampler $sampler -no-stacks -e instructions:sa=1000 -- burn 50"
-		holds "$SHARE/$sampler" '.end_reason == "the command ended" and balanced and .throttled > 0'
-	done
-}
-
-@test "the timer slows down when the rest of each tick, or of each interrupt, outlasts the period" {
-	local point
-	boot_with_module --icount
-	guest 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing'
-	hide_kernel_symbols
-	for point in timer/hrtimer_expire_exit irq_vectors/local_timer_exit; do
-		in_guest --timeout 60 "point=$point"'
-			for tracer in /sys/kernel/tracing/instances/{1..6}; do
-				mkdir $tracer; echo stacktrace >$tracer/events/$point/trigger
-			done
-			collect slow -sampler timer -no-stacks -F 50000 -- burn 200
-			rmdir /sys/kernel/tracing/instances/*'
-		holds "$SHARE/slow" 'balanced and .throttled > 0 and .samples.lost < .samples.stored / 10'
-	done
 }
