@@ -24,6 +24,8 @@ teardown() {
 }
 
 # Sleep resets the 9P devices, and their driver does not know. The host wakes the guest: see --wake.
+# QEMU leaves the BIOS's memory read-only on waking, so the BIOS cannot count the CPUs that it restarts,
+# does not wait for them, and one may run wild. Opening the host bridge's PAM registers prevents that.
 # The driver samples a CPU from the moment that it returns. Without it runsa has to notice, and
 # `settle RESULT` waits for that.
 SLEEP_LIBRARY='suspend_to_ram() {
@@ -32,6 +34,8 @@ SLEEP_LIBRARY='suspend_to_ram() {
 	umount /share /runsa
 	for device in $devices; do echo $device >$driver/unbind; done
 	echo deep >/sys/power/mem_sleep
+	printf "\x30\x33\x33\x33\x33\x33\x33" |
+		dd of=/sys/bus/pci/devices/0000:00:00.0/config bs=1 seek=$((0x59)) conv=notrunc status=none
 	echo mem >/sys/power/state
 	for device in $devices; do echo $device >$driver/bind; done
 	mount -t 9p -o trans=virtio,msize=512000,ro checkout /runsa
