@@ -17,7 +17,7 @@ MODELS = {
     "amd-v2": f"{AMD},family=25,model=17,stepping=1,xlevel=0x80000022",
     "none": f"{INTEL},model=85,stepping=4",
 }
-QUIRKS = ("late-nmi", "firmware-counter", "no-interrupt")
+QUIRKS = ("late-nmi", "firmware-counter", "no-interrupt", "varying-speed")
 
 # Slow to emulate, or emulated so that an idle CPU never halts.
 WITHOUT = "-la57,-monitor,-mpx,-pku,-pks,-svm"

@@ -8,6 +8,7 @@
 #define MAX_SLACK 30000
 
 #define SELECT_UNIT_MASK 0xff00
+#define STEPS_AT_ONE_SPEED 500000000
 
 struct pmu pmu_cpus[PMU_MAX_CPUS];
 
@@ -74,6 +75,18 @@ static bool decode_fixed(struct pmu *pmu, unsigned int index)
 	return true;
 }
 
+/* Under the varying-speed quirk, even and odd CPUs each alternate between two speeds. */
+static unsigned int times_now(const struct pmu *pmu, const struct pmu_source *source)
+{
+	static const unsigned int cycles_per_step[2][2] = { { 6, 2 }, { 1, 2 } };
+	uint64_t steps = pmu->done[MODE_KERNEL][WORK_STEPS] + pmu->done[MODE_USER][WORK_STEPS];
+
+	if (!pmu_quirks.varying_speed || !source->follows_speed)
+		return source->times;
+	return source->times / PMU_CYCLES_PER_STEP *
+	       cycles_per_step[pmu->cpu->cpu_index % 2][steps / STEPS_AT_ONE_SPEED % 2];
+}
+
 /* No kind of work outruns steps, so no counter can overflow in fewer steps than this. */
 static void set_slack(struct pmu *pmu)
 {
@@ -83,7 +96,9 @@ static void set_slack(struct pmu *pmu)
 		const struct pmu_counter *counter = &pmu->running[i];
 		uint64_t left = BIT_ULL(pmu_model->width) - *counter->value;
 
-		slack = MIN(slack, (left - 1) / counter->source->times * counter->source->per + 1);
+		slack = MIN(slack,
+			    (left - 1) / times_now(pmu, counter->source) * counter->source->per +
+				    1);
 	}
 	pmu->slack = slack;
 }
@@ -108,7 +123,7 @@ static bool count(struct pmu *pmu, const struct pmu_counter *counter, const uint
 {
 	const struct pmu_source *source = counter->source;
 	uint64_t units = after[source->work] / source->per - before[source->work] / source->per;
-	uint64_t sum = *counter->value + units * source->times;
+	uint64_t sum = *counter->value + units * times_now(pmu, source);
 
 	*counter->value = sum & pmu_low_bits(pmu_model->width);
 	if (sum == *counter->value)

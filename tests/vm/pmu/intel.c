@@ -250,7 +250,7 @@ static const struct pmu_event architectural_events[] = {
 
 const struct pmu_vendor pmu_intel = {
 	.events = architectural_events,
-	.fixed_sources = { &pmu_instructions, &pmu_cycles, &pmu_cycles, &pmu_slots },
+	.fixed_sources = { &pmu_instructions, &pmu_cycles, &pmu_reference_cycles, &pmu_slots },
 	.event_bits = 0xffff,
 	.firmware_select = SELECT_ENABLE | SELECT_KERNEL | SELECT_USER | 0x3c,
 	.firmware_counter = 0,

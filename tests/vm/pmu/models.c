@@ -6,8 +6,9 @@
 
 #include "qemu/error-report.h"
 
-const struct pmu_source pmu_cycles = { WORK_STEPS, PMU_CYCLES_PER_STEP, 1 };
-const struct pmu_source pmu_slots = { WORK_STEPS, 4 * PMU_CYCLES_PER_STEP, 1 };
+const struct pmu_source pmu_cycles = { WORK_STEPS, PMU_CYCLES_PER_STEP, 1, true };
+const struct pmu_source pmu_reference_cycles = { WORK_STEPS, PMU_CYCLES_PER_STEP, 1 };
+const struct pmu_source pmu_slots = { WORK_STEPS, 4 * PMU_CYCLES_PER_STEP, 1, true };
 const struct pmu_source pmu_crystal = { WORK_STEPS, 1, 40 };
 const struct pmu_source pmu_instructions = { WORK_INSTRUCTIONS, 1, 1 };
 const struct pmu_source pmu_branches = { WORK_BRANCHES, 1, 1 };
@@ -42,18 +43,18 @@ static const struct pmu_event golden_cove_events[] = {
 	{ 0x08d1, &pmu_constrained, .counters = 0xf }, /* MEM_LOAD_RETIRED.L1_MISS */
 	{ 0x02c4, &pmu_calls }, /* BR_INST_RETIRED.NEAR_CALL */
 	{ 0x01a4, &pmu_slots }, /* TOPDOWN.SLOTS_P */
-	{ 0x013c, &pmu_cycles }, /* CPU_CLK_UNHALTED.REF_TSC_P */
+	{ 0x013c, &pmu_reference_cycles }, /* CPU_CLK_UNHALTED.REF_TSC_P */
 	{},
 };
 
 static const struct pmu_event gracemont_events[] = {
 	{ 0xf9c4, &pmu_calls }, /* BR_INST_RETIRED.NEAR_CALL */
-	{ 0x013c, &pmu_cycles }, /* CPU_CLK_UNHALTED.REF_TSC_P */
+	{ 0x013c, &pmu_reference_cycles }, /* CPU_CLK_UNHALTED.REF_TSC_P */
 	{},
 };
 
 static const struct pmu_event zen4_events[] = {
-	{ 0x100000120, &pmu_cycles }, /* cycles not in halt, at the P0 frequency */
+	{ 0x100000120, &pmu_reference_cycles }, /* cycles not in halt, at the P0 frequency */
 	{},
 };
 
@@ -92,6 +93,7 @@ void pmu_model_choose(void)
 	pmu_quirks.late_nmi = g_strv_contains(quirks, "late-nmi");
 	pmu_quirks.firmware_counter = g_strv_contains(quirks, "firmware-counter");
 	pmu_quirks.no_interrupt = g_strv_contains(quirks, "no-interrupt");
+	pmu_quirks.varying_speed = g_strv_contains(quirks, "varying-speed");
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
 		if (!strcmp(models[i].name, name))
 			pmu_model = &models[i];

@@ -55,6 +55,7 @@ enum pmu_work {
 struct pmu_source {
 	enum pmu_work work;
 	unsigned int times, per;
+	bool follows_speed; /* `times` is for the nominal speed */
 };
 
 struct pmu_event {
@@ -96,7 +97,7 @@ struct pmu_model {
 };
 
 struct pmu_quirks {
-	bool late_nmi, firmware_counter, no_interrupt;
+	bool late_nmi, firmware_counter, no_interrupt, varying_speed;
 };
 
 /* What the guest can write. A reset or INIT loses all of it. */
@@ -154,8 +155,9 @@ extern struct pmu pmu_cpus[PMU_MAX_CPUS];
 extern const struct pmu_model *pmu_model;
 extern struct pmu_quirks pmu_quirks;
 extern const struct pmu_vendor pmu_intel, pmu_amd;
-extern const struct pmu_source pmu_cycles, pmu_slots, pmu_crystal, pmu_instructions, pmu_branches,
-	pmu_branch_misses, pmu_calls, pmu_cache_references, pmu_cache_misses, pmu_constrained;
+extern const struct pmu_source pmu_cycles, pmu_reference_cycles, pmu_slots, pmu_crystal,
+	pmu_instructions, pmu_branches, pmu_branch_misses, pmu_calls, pmu_cache_references,
+	pmu_cache_misses, pmu_constrained;
 
 static inline struct pmu *pmu_of(CPUState *cpu)
 {
