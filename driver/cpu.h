@@ -48,7 +48,7 @@ struct sampdrv_cpu {
 	u64 last_slow; /* what `taken` was when a stack was last slow to read */
 
 	struct sampdrv_scope scope; /* the collection's, a cache line nearer */
-	bool skips_idle;
+	bool is_timer;
 	atomic64_t missed; /* samples that fell due and could not be taken; counted as lost */
 
 	/* Written only by tasks on this CPU, with preemption off. */

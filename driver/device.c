@@ -72,6 +72,7 @@ static int get_info(const struct client *client, void __user *user)
 	info.features = SAMPDRV_FEATURE_PMU | SAMPDRV_FEATURE_SHARED | SAMPDRV_FEATURE_TIMER |
 			SAMPDRV_FEATURE_CGROUPS | SAMPDRV_FEATURE_STACKS |
 			SAMPDRV_FEATURE_SKIP_CPU | SAMPDRV_FEATURE_SWITCHES |
+			SAMPDRV_FEATURE_NO_CHILDREN | SAMPDRV_FEATURE_FINAL_TIME |
 			(client->may_take_files ? SAMPDRV_FEATURE_FILES : 0);
 	info.tsc_khz = tsc_khz;
 	strscpy_pad(info.version, SAMPDRV_VERSION, sizeof(info.version));

@@ -58,12 +58,20 @@ static __always_inline bool store(struct sampdrv_cpu *cpu, const struct sampdrv_
 	return true;
 }
 
+/*
+ * A timer fires whatever the CPU does. A counter has counted only in the modes that were asked for,
+ * so its sample is kept even if the interrupt comes late and finds the CPU in the other mode.
+ */
+static __always_inline bool timer_wants(const struct sampdrv_source *source, struct pt_regs *regs)
+{
+	u32 mode = user_mode(regs) ? SAMPDRV_EVENT_USER : SAMPDRV_EVENT_KERNEL;
+
+	return (source->modes & mode) && !is_idling(current);
+}
+
 bool sampdrv_sample_take(struct sampdrv_cpu *cpu, struct sampdrv_source *source,
 			 struct pt_regs *regs)
 {
-	/* An interrupt that comes late can find the CPU in a mode that was not being counted. */
-	u32 mode = user_mode(regs) ? SAMPDRV_EVENT_USER : SAMPDRV_EVENT_KERNEL;
-	bool wanted = source->modes & mode;
 	struct sampdrv_ids ids;
 
 	count_up(&cpu->taken, 1);
@@ -71,10 +79,9 @@ bool sampdrv_sample_take(struct sampdrv_cpu *cpu, struct sampdrv_source *source,
 		count_up(&cpu->throttled, 1);
 	if (likely(!is_idling(current)))
 		count_up(&source->busy_weight, source->run.length);
-	else if (cpu->skips_idle)
-		wanted = false;
 
-	if (!wanted || !sampdrv_scope_samples(&cpu->scope, current, &ids)) {
+	if ((cpu->is_timer && !timer_wants(source, regs)) ||
+	    !sampdrv_scope_samples(&cpu->scope, current, &ids)) {
 		count_up(&cpu->filtered, 1);
 		return false;
 	}

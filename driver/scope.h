@@ -20,6 +20,7 @@ struct sampdrv_scope {
 	struct sampdrv_files *files; /* or NULL */
 	struct sampdrv_spaces *spaces; /* or NULL */
 	bool narrow; /* it has targets or cgroups */
+	bool follows_children;
 	bool cgroups_are_v1;
 };
 

@@ -49,6 +49,31 @@ static void describe_exec(const struct sampdrv_scope *scope, struct sampdrv_task
 		record->parent_tid = exec->old_tid;
 }
 
+/* All threads of a process may exit at once, and each would then go through the whole list. */
+#define MAX_SUMMED_THREADS 64
+
+/*
+ * The process's CPU clock once none of its threads lives, or else 0. A thread that is being released
+ * adds its time to the sum and then leaves the list, both under stats_lock; without the retry it
+ * could count twice or not at all. No thread can be added any more, so the retries are few.
+ */
+static u64 final_cpu_time(struct task_struct *task)
+{
+	struct signal_struct *signal = task->signal;
+	struct task_struct *thread;
+	unsigned int sequence;
+	u64 time;
+
+	if (atomic_read(&signal->live) || get_nr_threads(task) > MAX_SUMMED_THREADS)
+		return 0;
+	do {
+		sequence = read_seqbegin(&signal->stats_lock);
+		time = signal->sum_sched_runtime;
+		for_each_thread(task, thread) time += READ_ONCE(thread->se.sum_exec_runtime);
+	} while (read_seqretry(&signal->stats_lock, sequence));
+	return time;
+}
+
 static void describe(struct sampdrv_cpu *cpu, const struct happening *happening,
 		     struct sampdrv_ids ids)
 {
@@ -64,6 +89,8 @@ static void describe(struct sampdrv_cpu *cpu, const struct happening *happening,
 		describe_fork(&cpu->scope, record, happening);
 	else if (happening->type == SAMPDRV_RECORD_EXEC)
 		describe_exec(&cpu->scope, record, happening);
+	else if (happening->type == SAMPDRV_RECORD_EXIT)
+		record->cpu_time = final_cpu_time(happening->task);
 	else if (happening->type == SAMPDRV_RECORD_RENAME)
 		strscpy_pad(record->name, happening->name, sizeof(record->name));
 }
@@ -117,7 +144,8 @@ static void tell_collection(struct sampdrv_collection *collection,
 	if (happening->type == SAMPDRV_RECORD_FORK && scope->targets &&
 	    thread_group_leader(happening->task))
 		assign_bit(happening->task->tgid, scope->targets,
-			   sampdrv_scope_is_target(scope, happening->parent));
+			   scope->follows_children &&
+				   sampdrv_scope_is_target(scope, happening->parent));
 	if (happening->type == SAMPDRV_RECORD_EXIT && scope->spaces)
 		sampdrv_spaces_exit(scope->spaces, happening->task);
 

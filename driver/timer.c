@@ -74,7 +74,7 @@ static int timer_attach(struct sampdrv_cpu *cpu)
 	struct clock *clock = cpu->state;
 
 	*clock = (struct clock){ .cpu = cpu };
-	cpu->skips_idle = true;
+	cpu->is_timer = true;
 	hrtimer_setup(&clock->timer, tick, CLOCK_MONOTONIC, TIMER_MODE);
 	return 0;
 }

@@ -4,7 +4,8 @@
  *
  * A collection belongs to one open file. It stops, and all that it took is given back, when the
  * last descriptor and mapping of that file are gone. Opening needs CAP_PERFMON in the initial user
- * namespace. The collection sees only tasks in the opener's pid namespace, and every pid below is
+ * namespace, and access to the node, which belongs to the group sampdrv.
+ * The collection sees only tasks in the opener's pid namespace, and every pid below is
  * in that namespace. Times are nanoseconds of the initial time namespace's CLOCK_MONOTONIC.
  *
  *	open
@@ -62,6 +63,8 @@ enum sampdrv_sampler {
 #define SAMPDRV_FEATURE_STACKS 0x20ULL
 #define SAMPDRV_FEATURE_SKIP_CPU 0x40ULL
 #define SAMPDRV_FEATURE_SWITCHES 0x80ULL
+#define SAMPDRV_FEATURE_NO_CHILDREN 0x100ULL
+#define SAMPDRV_FEATURE_FINAL_TIME 0x200ULL /* struct sampdrv_task has cpu_time */
 
 struct sampdrv_info {
 	__u32 size;
@@ -93,7 +96,8 @@ struct sampdrv_encoding {
 
 /*
  * Each run of @period events yields one sample, at a random place within the run, so that
- * sampling cannot fall into step with a loop.
+ * sampling cannot fall into step with a loop. A counter's interrupt comes a little after its
+ * overflow, so a sample can lie in a mode that was not counted.
  */
 struct sampdrv_event {
 	__u64 period;
@@ -133,6 +137,8 @@ enum sampdrv_refusal {
 /* Record what the scheduler does: see sampdrv_switch.h. The second needs the first and stacks. */
 #define SAMPDRV_CONFIG_SWITCHES 0x10U
 #define SAMPDRV_CONFIG_SWITCH_STACKS 0x20U
+/* The processes that targets start do not become targets. */
+#define SAMPDRV_CONFIG_NO_CHILDREN 0x40U
 
 /* After a refusal the file is as it was, and may be configured again. */
 struct sampdrv_config {
@@ -238,7 +244,7 @@ struct sampdrv_books {
 	__u64 taken;
 	__u64 stored;
 	__u64 lost; /* the ring was full, or the interrupt never came */
-	__u64 filtered; /* another task, another mode, or the timer on an idle CPU */
+	__u64 filtered; /* another task; or the timer, in another mode or on an idle CPU */
 	__u64 throttled; /* taken at a longer period than asked for; their weight says so */
 	__u64 sideband_lost;
 	struct sampdrv_event_books events[SAMPDRV_MAX_EVENTS];
@@ -344,6 +350,7 @@ struct sampdrv_task {
 	__u32 parent_pid; /* FORK: who forked, or 0 if outside the namespace */
 	__u32 parent_tid; /* likewise; in EXEC, the thread's id before, or 0 if not known */
 	char name[16];
+	__u64 cpu_time; /* EXIT of a process's last threads: the whole process's, or 0 */
 };
 
 #define SAMPDRV_MAPPING_FILE 0x1U /* device, inode and generation are set */
