@@ -18,6 +18,7 @@ holds() {
 		def rows(f): .rows | map(select(f));
 		def samples(f): rows(f) | map(.samples) | add // 0;
 		def weight(f): .events[0].name as $lead | rows(f) | map(.events[$lead]) | add // 0;
+		def time(f): rows(f) | map(.cpu_time) | add // 0;
 		def total($name): .events[] | select(.name == $name).total;
 		def split_75: 100 * weight(.function == "hot_a") / weight(.function | test("^hot_[ab]$"));
 		def balanced: .samples | .taken == .stored + .lost + .filtered and .stored > 0;

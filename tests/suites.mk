@@ -9,8 +9,8 @@ HOST_SUITES := $(patsubst tests/%_test.c,%,$(wildcard tests/unit/*_test.c)) \
 on = $(foreach name,$(2),$(1:%=%/$(name)))
 
 # make test
-QUICK_SUITES := $(call on,6.1/intel-v4,docker device quirks throttle pmu samplers/shared) \
-	$(call on,6.12/amd-v2,files survival/pmu samplers/pmu stacks/pmu model waits) 6.12/none/samplers/timer
+QUICK_SUITES := $(call on,6.1/intel-v4,docker device quirks throttle pmu samplers/shared accounts/pmu) \
+	$(call on,6.12/amd-v2,files survival/pmu samplers/pmu stacks/pmu model waits defaults kaslr) 6.12/none/samplers/timer
 
 # make test-full. Both rows of machines have all four kernels, and the second has every model.
 # 5.10's perf is older than the later models.
@@ -24,7 +24,7 @@ BY_KERNEL := files device admin scheduling samplers/shared stacks/pmu
 # These depend on the PMU's registers.
 BY_MODEL := events pmu samplers/pmu model
 # These depend only on whose PMU it is.
-BY_VENDOR := quirks throttle
+BY_VENDOR := quirks throttle skid
 # These depend on neither.
 ONCE := dkms docker flight runtimes inside remote stacks/shared stacks/timer
 
@@ -36,6 +36,9 @@ FULL_SUITES := $(call on,6.1/intel-v4,$(ONCE)) \
 # The scheduler's hook and the cgroups differ most between the oldest kernel and the later ones.
 FULL_SUITES += $(call on,5.10/intel-v4 6.12/amd-v2,targets concurrency)
 FULL_SUITES += $(call on,5.10/intel-v4 6.1/none newest/amd-v2,samplers/driverless)
+# CPU time rests on the kernel's accounts, its exit hook and its perf.
+FULL_SUITES += $(call on,5.10/intel-v4 newest/amd-v2,accounts/pmu accounts/driverless) \
+	6.1/intel-v4/accounts/shared 6.12/none/accounts/timer 6.12/amd-v2/unprivileged
 # In the test machine, kernels 5.10 and 6.1 have no KASLR and cannot resume from sleep.
 FULL_SUITES += 6.12/amd-v2/kaslr
 FULL_SUITES += $(call on,6.12/intel-v4 6.12/amd-v2,survival/pmu) \

@@ -155,7 +155,7 @@ has_samples() {
 }
 
 @test "a file size limit ends the collection with its cause, and keeps what fits" {
-	run bash -c "ulimit -f 1; runsa $NATIVELY -r out -- burn forever"
+	run bash -c "ulimit -f 1; runsa $NATIVELY -r out -- burn 3000"
 	fails 1 'File too large' "is in 'out'"
 	holds out '.complete | not'
 }

@@ -32,7 +32,7 @@ as_user() {
 	run runsa -command status -r killed
 	fails 1 'was killed'
 	run -0 runsa -command status
-	says second running 'sleep 600' 'of 1000 MB'
+	says second running 'Target     sleep' 'of 1000 MB'
 	runsa -command stop
 	runsa -C STOP
 	holds first .complete
@@ -148,14 +148,44 @@ as_user() {
 	runsa -command stop -r out
 }
 
-@test "the data limit is a normal stop that says so" {
-	run -0 runsa $NATIVELY -F 5000 -data-limit 0.004 -r out -- burn forever
+@test "the data limit is a normal stop that says so, and the command runs on to its end" {
+	background runsa $NATIVELY -F 5000 -data-limit 0.004 -return-app-exitcode -r out -- \
+		sh -c 'until [ -e go ]; do burn 50; done; exit 7'
+	await grep -q 'The command runs on' log
+	holds out .complete
+	touch go
+	wait "$PID" || echo "status $?" >>log
+	run cat log
+	says 'status 7' 'CPU Time'
 	says 'Collection stopped: the data limit of 0.004 MB was reached'
 	holds out '.complete and balanced and warned("-data-limit")'
 	[ "$(cat out/segments/* | wc -c)" -ge 4194 ]
 	begin none -data-limit 0 -- sleep 600
 	status_is none '.data_limit_bytes == null'
 	runsa -command stop
+}
+
+@test "after the data limit, a signal or the duration still ends the command" {
+	background runsa $NATIVELY -F 5000 -data-limit 0.004 -return-app-exitcode -r signalled -- burn forever
+	await grep -q 'The command runs on' log
+	kill "$PID"
+	wait "$PID" || echo "status $?" >>log
+	grep -qx 'status 143' log
+	run -143 runsa $NATIVELY -F 5000 -data-limit 0.0001 -duration 2 -return-app-exitcode -r timed -- burn forever
+	says 'the data limit'
+}
+
+@test "a full disk does not end the command" {
+	mkdir small
+	background unshare --mount sh -c "mount -t tmpfs -o size=16m none small
+		exec runsa $NATIVELY -e cpu-clock:u -F 10000 -r small/out -- sh -c '
+			dd if=/dev/zero of=small/filler bs=4k; until [ -e go ]; do burn 50; done; touch ended'"
+	await grep -q 'The command runs on' log
+	touch go
+	wait "$PID" || echo "status $?" >>log
+	run cat log
+	says 'No space left' 'status 1'
+	[ -e ended ]
 }
 
 @test "-cpu-mask samples only its CPUs, and still hears what happens on the others" {

@@ -8,6 +8,7 @@
 #include "collect/container_bolt.h"
 #include "collect/container_state.h"
 #include "collect/cpu_quota.h"
+#include "collect/cpu_usage.h"
 #include "collect/driverless_proc.h"
 #include "collect/proc.h"
 #include "events/processor.h"
@@ -140,7 +141,7 @@ static bool take_path(struct cursor in)
 	REQUIRE(!*layout.id ||
 		memmem(path, layout.container_length, layout.id, CONTAINER_ID_LENGTH));
 	container_may_be_at(path);
-	for (unsigned int depth = cgroup_path_depth(normal); cpu_quota_ascend(again); depth--)
+	for (unsigned int depth = cgroup_path_depth(normal); cgroup_path_ascend(again); depth--)
 		REQUIRE(cgroup_path_depth(again) == depth - 1 && cgroup_path_below(normal, again));
 	cpu_list_has(path, 3);
 	return *layout.id;
@@ -170,10 +171,10 @@ static bool read_quota(const struct cpu_trees *trees, char *path)
 {
 	struct cpu_throttling throttling;
 	struct cpu_quota quota;
-	uint64_t usage;
+	struct cpu_usage usage;
 
 	cpu_throttling_read(trees, path, &throttling);
-	cpu_usage_read(&trees->accounts, path, &usage);
+	cpu_usage_of_cgroup(&trees->accounts, path, &usage);
 	quota = cpu_quota_find(trees, path);
 	REQUIRE(!quota.quota == !quota.period && !quota.quota == !*path);
 	return quota.quota;

@@ -186,6 +186,10 @@ static void add_remarks(struct result_writer *writer, uint64_t stored)
 	result_add_share(writer, &(struct result_share){ 1, 1, 100, 50 });
 	result_add_quota(writer, &(struct result_quota){ AT(80), 5 * MILLISECOND, 10 * MILLISECOND,
 							 8, 3, 9 * MILLISECOND, "/a", "web" });
+	for (uint32_t kind = 0; kind < RESULT_ACCOUNT_KINDS; kind++)
+		result_add_account(writer, &(struct result_account){
+						   kind, .begin = AT(1), .end = AT(59),
+						   .time = 300 * MILLISECOND, .cycles = SECOND });
 	result_add_mark(writer, AT(45), "mark");
 	result_add_pause(writer, AT(60), AT(63));
 	result_add_note(writer, "note");

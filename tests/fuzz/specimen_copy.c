@@ -155,6 +155,16 @@ static void copy_quota(void *context, const struct result_quota *quota)
 		result_add_quota(writer, quota);
 }
 
+static void copy_account(void *context, const struct result_account *account)
+{
+	struct result_writer *writer = TAKE(context, account->kind, account->event, account->id,
+					    account->thread, account->flags, account->begin,
+					    account->end, account->time, account->cycles);
+
+	if (writer)
+		result_add_account(writer, account);
+}
+
 static void copy_note(void *context, const char *note)
 {
 	struct result_writer *writer = TAKE(context, text(note));
@@ -203,6 +213,7 @@ void specimen_copy(struct result_reader *reader, struct specimen_reading *readin
 		.code = copy_code,
 		.share = copy_share,
 		.quota = copy_quota,
+		.account = copy_account,
 		.note = copy_note,
 		.mark = copy_mark,
 		.pause = copy_pause,

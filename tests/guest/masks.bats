@@ -36,11 +36,12 @@ teardown() {
 }
 
 # As under lxcfs. Taking idle CPUs for busy ones would lower the frequency, and so raise every CPU time.
-@test "no frequency is measured from a /proc/stat that is not the kernel's" {
+# Under a mask, the processes' own accounts tell nothing either.
+@test "no speed is measured from a /proc/stat that is not the kernel's" {
 	local sampler
 	for sampler in shared driverless; do
 		in_guest 'cp /proc/stat /tmp/stat; mount --bind /tmp/stat /proc/stat; trap "umount /proc/stat" EXIT
-			collect blind -sampler '$sampler' -no-stacks -a -duration 1 -- burn forever'
+			collect blind -sampler '$sampler' -no-stacks -cpu-mask 0-1 -a -duration 1 -- burn forever'
 		holds "$SHARE/blind" 'balanced and .cpu_time_source == "nominal-frequency"'
 	done
 }

@@ -98,8 +98,9 @@ teardown() {
 			collect \$mode $USE -F 5000 -e $EVENT:\$mode -- \
 				sh -c 'burn 50; dd if=/dev/urandom of=/dev/null bs=4k count=500'
 		done"
-	holds "$SHARE/u" 'samples(.module == "[kernel]") == 0 and samples(.module == "burn") > 200'
-	holds "$SHARE/k" 'samples(.module != "[kernel]") == 0 and samples(.module == "[kernel]") > 100'
+	# A counter's interrupt may come just after a change of mode.
+	holds "$SHARE/u" 'samples(.module == "[kernel]") < 3 and samples(.module == "burn") > 200'
+	holds "$SHARE/k" 'samples(.module != "[kernel]") < 4 and samples(.module == "[kernel]") > 100'
 }
 
 @test "with runsa stopped and the smallest rings, the books balance and a new process is named" {

@@ -48,8 +48,10 @@ START_TEST(a_user_samples_what_the_setting_allows_and_is_told_the_rest)
 			 paranoia() == 2);
 }
 
+/* For their switches, threads are attached one by one whatever the user's rights. */
 START_TEST(a_target_that_cannot_be_sampled_is_named)
 {
+	rig.request.switches = SWITCHES_PLAIN;
 	rig.target = INT32_MAX;
 	assert_error(try_open("cpu-clock"), "no process 2147483647");
 	launch(await_start);

@@ -237,9 +237,10 @@ START_TEST(tiny_rings_lose_records_and_the_books_say_so)
 	books = finish_after_drain();
 	ck_assert_uint_gt(books.lost, 500);
 	ck_assert_uint_gt(books.sideband_lost, 500);
-	ck_assert_double_eq_tol((double)(books.stored + books.lost) *
-					(double)rig.samples.items[0].weight,
-				6e8, 2e8);
+	/* The lost samples include those of other processes in the same cgroup. */
+	ck_assert_uint_gt((books.stored + books.lost) * rig.samples.items[0].weight, 4 * SHORT);
+	ck_assert_uint_lt((books.stored + books.lost) * rig.samples.items[0].weight,
+			  books.events[0].enabled_time + SHORT);
 	unseen = task_record(SAMPDRV_RECORD_TASK, "unseen");
 	ck_assert_ptr_nonnull(mapping_at(unseen->address_space, (uintptr_t)burn));
 }

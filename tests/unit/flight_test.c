@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "collect/cpu_quota.h"
+#include "collect/cpu_usage.h"
 #include "collect/ledger.h"
 #include "collect/spike.h"
 #include "tests/unit/container_host.h"
@@ -69,7 +70,7 @@ static void assert_pod(void)
 {
 	struct cpu_throttling throttling;
 	struct cpu_trees trees;
-	uint64_t usage;
+	struct cpu_usage usage;
 
 	cpu_trees_init(&trees, host_root());
 	assert_quota(&trees, "/pod/loose", "/pod", 50);
@@ -78,8 +79,9 @@ static void assert_pod(void)
 	ck_assert(cpu_throttling_read(&trees, "/pod", &throttling));
 	ck_assert(throttling.periods == 9 && throttling.throttled_periods == 4 &&
 		  throttling.throttled_time == 3000);
-	ck_assert(cpu_usage_read(&trees.accounts, "/pod", &usage) && usage == 7000);
-	ck_assert(!cpu_usage_read(&trees.accounts, "/gone", &usage));
+	ck_assert(cpu_usage_of_cgroup(&trees.accounts, "/pod", &usage) &&
+		  usage.user + usage.kernel == 7000);
+	ck_assert(!cpu_usage_of_cgroup(&trees.accounts, "/gone", &usage));
 	cpu_trees_deinit(&trees);
 }
 
@@ -121,14 +123,13 @@ START_TEST(and_under_version_1_with_its_two_hierarchies)
 }
 END_TEST
 
-/* An hour at 1 GHz with all the counters, and then 2 s at 3 GHz with half of them. */
+/* An hour with all the counters, and then 2 s at 3 GHz with half of them. */
 START_TEST(a_window_has_its_own_start_books_frequency_and_shares)
 {
 	struct result_run run = plain_run();
 	uint64_t start = run.start_time + 3600 * SECOND;
-	struct ledger before = { { start, 1000, 900, 60, 40, 5, 7, 1000000000 }, 2 * SECOND };
-	struct ledger after = { { start + 2 * SECOND, 1013, 910, 60, 43, 5, 7, 2000000000 },
-				4 * SECOND };
+	struct ledger before = { { start, 1000, 900, 60, 40, 5, 7 } };
+	struct ledger after = { { start + 2 * SECOND, 1013, 910, 60, 43, 5, 7 } };
 	struct recording recording;
 
 	vector_push(&before.shares, (struct result_share){ 0, 0, 3600 * SECOND, 3600 * SECOND });
@@ -142,6 +143,10 @@ START_TEST(a_window_has_its_own_start_books_frequency_and_shares)
 	recording.next.weight = 150000000;
 	recording_samples(&recording, 1, 0, 10);
 	result_add_window(&recording.writer, &(struct result_window){ 2 * SECOND, 0, after.books });
+	result_add_account(&recording.writer,
+			   &(struct result_account){ RESULT_ACCOUNT_CPU, .begin = start,
+						     .end = start + 2 * SECOND, .time = SECOND,
+						     .cycles = 3000000000 });
 	ledger_write(&after, &before, &recording.writer);
 	result_add_end(&recording.writer, "done");
 	recording_abandon(&recording);

@@ -155,7 +155,7 @@ START_TEST(cpu_time_names_its_source_or_is_empty)
 
 START_TEST(ratios_pair_only_events_of_the_same_modes)
 {
-	static const size_t counts[] = { 10, 10, 50, 1, 8, 2 };
+	static const size_t counts[] = { 10, 10, 5000, 100, 800, 200 };
 
 	START(cycles, { "inst:u", "instructions", 1, RESULT_EVENT_USER },
 	      { "br", "branches", 1, ALL_MODES }, { "miss", "branch-misses", 1, ALL_MODES },

@@ -282,9 +282,23 @@ static struct error *read_settings(struct collection_plan *plan, const struct op
 	if (plan->working_directory && !plan->command)
 		return error_remedy(error_usage("-app-working-dir is given without a command"),
 				    "give the command after --");
+	if (plan->keeps_arguments && !plan->command)
+		return error_remedy(error_usage("-keep-arguments is given without a command"),
+				    "give the command after --; attached processes' arguments "
+				    "are never stored");
 	if (duration && strcasecmp(duration, "unlimited") != 0)
 		error = value_time("-duration", duration, SECOND, &plan->duration);
 	return error ?: read_ring_size(plan, option_value(options, OPTION_BUFFER_SIZE));
+}
+
+static struct error *check_children(const struct collection_plan *plan)
+{
+	bool has_processes = plan->pids.count || plan->process_names.count || plan->command;
+
+	if (!plan->without_children || (has_processes && !plan->whole_system))
+		return NULL;
+	return error_remedy(error_usage("-no-follow-child is about the processes that are named"),
+			    "use it with -pid, -target-process or a command, and without -a");
 }
 
 /* A thread that moved to a CPU outside the mask would seem to wait all the while. */
@@ -308,7 +322,9 @@ struct error *plan_init(struct collection_plan *plan, const struct options *opti
 	*plan = (struct collection_plan){
 		.result_pattern = option_value(options, OPTION_RESULT) ?: PLAN_DEFAULT_RESULT,
 		.command = options->command,
+		.keeps_arguments = option_value(options, OPTION_KEEP_ARGUMENTS),
 		.working_directory = option_value(options, OPTION_APP_WORKING_DIR),
+		.without_children = option_value(options, OPTION_NO_FOLLOW_CHILD),
 		.whole_system = option_value(options, OPTION_ANALYZE_SYSTEM),
 	};
 	error = read_knobs(&knobs, options) ?: find_analysis(options, &knobs, &analysis);
@@ -320,6 +336,7 @@ struct error *plan_init(struct collection_plan *plan, const struct options *opti
 	plan->analysis = analysis->name;
 	plan->analysis_code = analysis->code;
 	error = read_settings(plan, options) ?: read_pids(plan, options);
+	error = error ?: check_children(plan);
 	error = error ?: plan_read_control(plan, options);
 	plan->stacks = knobs.stacks != STACKS_OFF;
 	plan->jit_attach = option_value(options, OPTION_JIT_ATTACH);

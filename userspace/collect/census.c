@@ -63,13 +63,8 @@ void census_begin(struct census *census, uint64_t time)
 /* Where cgroups are the targets, the sideband tells of every other task too. */
 static bool is_target(const struct census *census, const struct thread *thread)
 {
-	const struct sampler_request *request = census->request;
-
-	for (size_t i = 0; i < request->pid_count; i++) {
-		if ((uint32_t)request->pids[i] == thread->process->pid)
-			return true;
-	}
-	return !request->by_cgroup ||
+	return !census->request->by_cgroup ||
+	       family_has(&census->recorder->family, thread->process->pid) ||
 	       containers_are_selected(census->recorder->containers, thread->told_cgroup);
 }
 

@@ -128,3 +128,13 @@ unsigned int cgroup_path_depth(const char *path)
 		depth += *path == '/' && path[1];
 	return depth;
 }
+
+bool cgroup_path_ascend(char *path)
+{
+	char *slash = strrchr(path, '/');
+
+	if (!slash || !path[1])
+		return false;
+	slash[slash == path] = 0;
+	return true;
+}

@@ -26,4 +26,7 @@ NEVER_NULL char *cgroup_path_normalize(const char *path);
 
 unsigned int cgroup_path_depth(const char *path);
 
+/* Shortens @path to its parent's. False at the root. */
+bool cgroup_path_ascend(char *path);
+
 #endif

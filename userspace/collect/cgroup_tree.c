@@ -247,3 +247,25 @@ void cgroup_tree_walk(const struct cgroup_tree *tree, const char *path, size_t l
 	while (paths->count > limit)
 		free(paths->items[--paths->count]);
 }
+
+char *cgroup_tree_read(const struct cgroup_tree *tree, const char *path, const char *name)
+{
+	AUTO_FREE char *directory = cgroup_tree_directory(tree, path);
+
+	return directory ? file_read_text("%s/%s", directory, name) : NULL;
+}
+
+uint64_t cgroup_number(const char *text)
+{
+	return text && *text != '-' ? strtoull(text, NULL, 10) : 0;
+}
+
+uint64_t cgroup_field(const char *text, const char *key)
+{
+	for (const char *line = text; line; line = strchr(line, '\n')) {
+		line += *line == '\n';
+		if (text_starts_with(line, key) && line[strlen(key)] == ' ')
+			return cgroup_number(line + strlen(key));
+	}
+	return 0;
+}

@@ -48,4 +48,14 @@ void cgroup_tree_children(const struct cgroup_tree *tree, const char *path, stru
 void cgroup_tree_walk(const struct cgroup_tree *tree, const char *path, size_t limit,
 		      struct strings *paths);
 
+/* The text of the cgroup's file @name, to be freed; or NULL. */
+char *cgroup_tree_read(const struct cgroup_tree *tree, const char *path, const char *name);
+
+/*
+ * The number that such a text starts with, and that on its line of @key. They give 0 for NULL, and
+ * for "max" and "-1", which mean no limit.
+ */
+uint64_t cgroup_number(const char *text);
+uint64_t cgroup_field(const char *text, const char *key);
+
 #endif

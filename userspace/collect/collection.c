@@ -10,7 +10,6 @@
 #define DRAIN_INTERVAL (100 * MILLISECOND)
 #define HASTY_INTERVAL (5 * MILLISECOND)
 #define SAVE_INTERVAL (500 * MILLISECOND) /* what a sudden death can lose, with one drain */
-#define FREQUENCY_INTERVAL (2 * SECOND)
 
 static bool samples_kernel(const struct events *events)
 {
@@ -32,7 +31,7 @@ uint64_t collection_data_size(const struct collection *collection)
 	return window_size(&collection->flight.window, &collection->recorder.writer);
 }
 
-void collection_save(struct collection *collection, bool measure)
+void collection_save(struct collection *collection)
 {
 	struct sampler *sampler = collection->choice.sampler;
 	struct result_writer *writer = &collection->recorder.writer;
@@ -41,12 +40,11 @@ void collection_save(struct collection *collection, bool measure)
 
 	ledger_update(ledger, sampler, collection->request.events);
 	collection->save_time = clock_now();
-	if (measure || collection->save_time - collection->frequency_time >= FREQUENCY_INTERVAL) {
-		collection->frequency_time = collection->save_time;
-		ledger_measure(ledger, sampler, collection->request.events);
-	}
-	if (ledger->books.sideband_lost > sideband_lost)
+	if (ledger->books.sideband_lost > sideband_lost) {
 		tasks_notice_exits(&collection->recorder.tasks, sampler->time);
+		collection_find_descendants(collection);
+	}
+	collection_record_accounts(collection, false);
 	if (sampler->mishap)
 		result_add_note(writer, steal(sampler->mishap));
 	itt_call_roll(&collection->recorder.itt);
@@ -92,6 +90,8 @@ static struct error *list_tasks(struct collection *collection)
 	recorder->unreleased_pid = collection->targets.child;
 	if (collection_takes_everything(collection) && sampler->operations->load_table)
 		recorder->sampled_own_pid = getpid();
+	if (collection->plan->pids.count || collection->plan->process_names.count)
+		collection_find_descendants(collection);
 	error = sampler->operations->list(sampler, &recorder->sink) ?:
 								      follow_containers(collection);
 	if (!error)
@@ -110,8 +110,12 @@ static struct error *start_sampler(struct collection *collection)
 	error = list_tasks(collection);
 	if (!error)
 		itt_attach(&collection->recorder.itt, sampler, &collection->request);
-	if (error || !collection->plan->starts_paused)
-		return error ?: sampler->operations->start(sampler);
+	if (error)
+		return error;
+	quotas_init(&collection->quotas, collection->containers, &collection->targets);
+	collection_init_accounts(collection);
+	if (!collection->plan->starts_paused)
+		return collection_start_sampler(collection);
 	collection_pause(collection);
 	return NULL;
 }
@@ -147,7 +151,7 @@ static struct error *begin(struct collection *collection, const struct error *co
 
 	if (error)
 		return error;
-	collection->start_time = collection->frequency_time = clock_now();
+	collection->start_time = clock_now();
 	announce(collection, control_error);
 	collection_tell_trigger(collection);
 	error = targets_release(&collection->targets);
@@ -158,7 +162,7 @@ static struct error *begin(struct collection *collection, const struct error *co
 	collection->ledger.books.time = collection->run.start_time;
 	collection->sampler_note = sampler->note;
 	collection_open_segment(collection);
-	collection_save(collection, false);
+	collection_save(collection);
 	return NULL;
 }
 
@@ -178,8 +182,10 @@ static bool wait_for_news(struct collection *collection)
 	};
 	uint64_t due = collection->resume_after ?: collection->plan->duration ?: UINT64_MAX;
 	uint64_t elapsed = MIN(clock_now() - collection->start_time, due);
-	uint64_t interval = itt_wants_haste(&collection->recorder.itt) ? HASTY_INTERVAL :
-									 DRAIN_INTERVAL;
+	const struct sampler *sampler = collection->choice.sampler;
+	bool is_hasty = itt_wants_haste(&collection->recorder.itt) ||
+			sampler->time < sampler->hasty_until;
+	uint64_t interval = is_hasty ? HASTY_INTERVAL : DRAIN_INTERVAL;
 	struct timespec timeout =
 		clock_timespec(collection->stop_request ? 0 : MIN(interval, due - elapsed));
 
@@ -210,13 +216,14 @@ static char *sample_until_stopped(struct collection *collection)
 		if (!collection->paused)
 			census_tend(&collection->census, sampler->time,
 				    window_span(&collection->flight.window, sampler->time));
+		accounts_tend(&collection->recorder.accounts);
 		recorder_tend(&collection->recorder, sampler->time);
 		keep_following_containers(collection);
 		resume_when_due(collection);
 		collection_obey(collection);
 		collection_tend_segments(collection);
 		if (clock_now() - collection->save_time >= SAVE_INTERVAL)
-			collection_save(collection, false);
+			collection_save(collection);
 	}
 	return reason;
 }
@@ -228,6 +235,8 @@ static struct error *finish(struct collection *collection, const char *reason)
 	struct recorder *recorder = &collection->recorder;
 	enum sampdrv_ending ending;
 
+	if (!collection->paused)
+		collection_pause_sampler(collection);
 	sampler->operations->stop(sampler);
 	sampler->operations->drain(sampler, &recorder->sink);
 	census_end(&collection->census, sampler->time);
@@ -239,7 +248,7 @@ static struct error *finish(struct collection *collection, const char *reason)
 		result_add_note(&recorder->writer,
 				"another tool overwrote the counters' registers, "
 				"so the last 250 ms may be wrong or missing");
-	collection_save(collection, true);
+	collection_save(collection);
 	if (collection->observer->stopped)
 		collection->observer->stopped(collection->observer, reason);
 	choice_deinit(&collection->choice);
@@ -265,6 +274,7 @@ static struct error *record(struct collection *collection, struct collection_out
 	collection->request = (struct sampler_request){
 		.pids = collection->targets.pids.items,
 		.pid_count = plan->whole_system ? 0 : collection->targets.pids.count,
+		.without_children = plan->without_children,
 		.by_cgroup = !plan->whole_system && plan->containers.count,
 		.cpus = plan->cpus,
 		.stacks = plan->stacks,
@@ -277,6 +287,8 @@ static struct error *record(struct collection *collection, struct collection_out
 	};
 	recorder_init(&collection->recorder, &collection->directory, collection->containers,
 		      plan->stacks);
+	family_init(&collection->recorder.family, collection->request.pids,
+		    collection->request.pid_count, !plan->without_children);
 	collection->recorder.jit.attaches = plan->jit_attach;
 	census_init(&collection->census, &collection->recorder, &collection->request);
 	if (plan->window)
@@ -301,6 +313,7 @@ static struct error *record(struct collection *collection, struct collection_out
 	recorder_deinit(&collection->recorder);
 	control_deinit(&collection->control);
 	collection_deinit_flight(collection);
+	cpu_speeds_deinit(&collection->speeds);
 	ledger_deinit(&collection->ledger);
 	free(collection->target);
 	result_directory_deinit(&collection->directory);
@@ -326,6 +339,7 @@ struct error *collection_run(const struct collection_plan *plan,
 	if (!error)
 		error = record(&collection, outcome);
 	containers_destroy(collection.containers);
+	collection_await_command(&collection);
 	targets_deinit(&collection.targets);
 	signals_deinit(&collection.signals);
 	outcome->command_status = collection.targets.status;

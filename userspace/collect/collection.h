@@ -23,7 +23,9 @@ struct collection_plan {
 	VECTOR(const char *) process_names;
 	VECTOR(struct container_choice) containers;
 	char *const *command; /* or NULL */
+	bool keeps_arguments; /* in the result; they may hold secrets */
 	const char *working_directory; /* the command's, or NULL */
+	bool without_children; /* of the pids, the named processes and the command */
 	bool whole_system; /* though there are targets */
 	uint64_t duration; /* 0 for no limit */
 	size_t ring_size; /* 0 for the default */
@@ -67,7 +69,8 @@ struct collection_outcome {
 /*
  * Collects until the duration has passed, the targets have ended, the data limit is reached, or a
  * command, SIGINT, SIGTERM, SIGHUP or SIGQUIT comes. A container never counts as ended, since it may
- * start again. Those signals are blocked meanwhile, as are SIGPIPE and SIGXFSZ.
+ * start again. A command is ended only by the duration, a stop command or one of those signals;
+ * after any other stop, this waits for it. Those signals are blocked meanwhile, as are SIGPIPE and SIGXFSZ.
  */
 MUST_CHECK struct error *collection_run(const struct collection_plan *plan,
 					struct collection_observer *observer,

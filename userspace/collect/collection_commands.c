@@ -12,7 +12,7 @@ void collection_pause(struct collection *collection)
 	if (collection->paused)
 		return;
 	census_end(&collection->census, sampler->time);
-	sampler->operations->pause(sampler);
+	collection_pause_sampler(collection);
 	if (collection->run.start_time)
 		quotas_record(&collection->quotas, &collection->recorder.writer, sampler->time);
 	collection->paused = true;
@@ -23,7 +23,7 @@ void collection_pause(struct collection *collection)
 struct error *collection_resume(struct collection *collection)
 {
 	struct sampler *sampler = collection->choice.sampler;
-	struct error *error = collection->paused ? sampler->operations->start(sampler) : NULL;
+	struct error *error = collection->paused ? collection_start_sampler(collection) : NULL;
 
 	collection->resume_after = 0;
 	collection->recorder.itt.awaits_resume = collection->recorder.itt.wants_resume = false;
@@ -61,7 +61,7 @@ static void catch_up(struct collection *collection)
 	struct sampler *sampler = collection->choice.sampler;
 
 	sampler->operations->drain(sampler, &collection->recorder.sink);
-	collection_save(collection, false);
+	collection_save(collection);
 }
 
 static void obey_stop(struct collection *collection, const struct control_request *request)

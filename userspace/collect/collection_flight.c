@@ -11,7 +11,6 @@ struct error *collection_prepare_flight(struct collection *collection)
 	const struct sampler_request *request = &collection->request;
 	struct trigger *trigger = &collection->flight.trigger;
 
-	quotas_init(&collection->quotas, collection->containers, &collection->targets);
 	*trigger = (struct trigger){
 		.rule = collection->plan->trigger,
 		.quotas = &collection->quotas,
@@ -63,7 +62,7 @@ void collection_open_segment(struct collection *collection)
 static void next_segment(struct collection *collection)
 {
 	if (collection->flight.window.length && collection->choice.sampler)
-		collection_save(collection, true);
+		collection_save(collection);
 	recorder_next_segment(&collection->recorder, collection->choice.sampler ?
 							     collection->choice.sampler->time :
 							     collection->ledger.books.time);
@@ -139,6 +138,8 @@ void collection_save_wanted(struct collection *collection)
 
 	if (!flight->wanted_since)
 		return;
+	if (collection->choice.sampler)
+		collection_record_accounts(collection, true);
 	next_segment(collection);
 	if (recorder_has_failed(&collection->recorder))
 		return;

@@ -8,6 +8,7 @@
 #include "collect/census.h"
 #include "collect/collection.h"
 #include "collect/control.h"
+#include "collect/cpu_speeds.h"
 #include "collect/trigger.h"
 #include "collect/window.h"
 
@@ -38,16 +39,18 @@ struct collection {
 	struct utsname host;
 	char *target; /* in words */
 	const char *stop_request; /* the command that asked for the end, or NULL */
+	bool cut_short; /* it stopped before its user wanted it to */
 	bool paused;
 	uint64_t pause_time; /* when that began, on the records' clock */
 	uint64_t resume_after; /* 0 once nothing is due */
 	struct ledger ledger; /* as last saved */
 	const char *sampler_note;
 	struct quotas quotas;
+	struct cpu_speeds speeds;
 	struct flight flight;
 	uint64_t start_time; /* these three on this process's clock */
 	uint64_t save_time;
-	uint64_t frequency_time;
+	uint64_t speeds_time;
 };
 
 static inline bool collection_takes_everything(const struct collection *collection)
@@ -55,8 +58,8 @@ static inline bool collection_takes_everything(const struct collection *collecti
 	return !collection->request.pid_count && !collection->request.by_cgroup;
 }
 
-/* collection.c: writes all that has been drained, and the books; with @measure, a new frequency. */
-void collection_save(struct collection *collection, bool measure);
+/* collection.c: writes all that has been drained, the books, and the accounts that are due. */
+void collection_save(struct collection *collection);
 
 /* What counts against the data limit, in bytes. */
 uint64_t collection_data_size(const struct collection *collection);
@@ -68,9 +71,25 @@ void collection_tell(struct collection *collection, const char *news);
 MUST_CHECK struct error *collection_find_targets(struct collection *collection);
 NEVER_NULL char *collection_describe_targets(const struct collection *collection);
 
+/* Makes targets of the descendants that /proc shows and the sideband has not told of. */
+void collection_find_descendants(struct collection *collection);
+
+/* collection_accounts.c: once the sampler has been chosen. */
+void collection_init_accounts(struct collection *collection);
+
+/* These start and pause the sampler, and the accounts of CPU time with it. */
+MUST_CHECK struct error *collection_start_sampler(struct collection *collection);
+void collection_pause_sampler(struct collection *collection);
+
+/* Right after a drain: adds the accounts that are due, or with @at_once all up to now. */
+void collection_record_accounts(struct collection *collection, bool at_once);
+
 /* collection_reasons.c: the first returns why to stop now, to be freed; or NULL. */
 char *collection_reason_to_stop(struct collection *collection, bool signalled);
 const char *collection_describe_ending(enum sampdrv_ending ending);
+
+/* After a collection that was cut short: lets its command run for as long as it was meant to. */
+void collection_await_command(struct collection *collection);
 
 /* collection_flight.c: the first comes once the sampler has started, and its failure is final. */
 MUST_CHECK struct error *collection_prepare_flight(struct collection *collection);

@@ -56,6 +56,28 @@ static struct error *attach_by_name(struct targets *targets, const char *name)
 	return NULL;
 }
 
+static char *describe_command(const struct collection_plan *plan)
+{
+	struct buffer text = {};
+
+	if (!plan->keeps_arguments)
+		return xstrdup(basename(plan->command[0]));
+	for (char *const *word = plan->command; *word; word++) {
+		buffer_append(&text, *word, strlen(*word));
+		buffer_append(&text, word[1] ? " " : "", 1);
+	}
+	return (char *)text.items;
+}
+
+static struct error *prepare_command(struct collection *collection)
+{
+	const struct collection_plan *plan = collection->plan;
+	AUTO_FREE char *description = describe_command(plan);
+
+	return targets_prepare(&collection->targets, plan->command, plan->working_directory,
+			       &collection->signals.former_mask, description);
+}
+
 struct error *collection_find_targets(struct collection *collection)
 {
 	const struct collection_plan *plan = collection->plan;
@@ -85,8 +107,19 @@ struct error *collection_find_targets(struct collection *collection)
 		if (error)
 			return error;
 	}
-	if (!plan->command)
-		return NULL;
-	return targets_prepare(&collection->targets, plan->command, plan->working_directory,
-			       &collection->signals.former_mask);
+	return plan->command ? prepare_command(collection) : NULL;
+}
+
+static void add_descendant(void *context, uint32_t pid)
+{
+	struct collection *collection = context;
+	struct sampler *sampler = collection->choice.sampler;
+
+	sampler->operations->add_process(sampler, (pid_t)pid);
+	accounts_add_process(&collection->recorder.accounts, pid);
+}
+
+void collection_find_descendants(struct collection *collection)
+{
+	family_find_descendants(&collection->recorder.family, add_descendant, collection);
 }

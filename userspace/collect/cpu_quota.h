@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the kernel knows of a cgroup's CPU quota and use, under either version. In nanoseconds. */
+/* What the kernel knows of a cgroup's CPU quota, under either version. In nanoseconds. */
 #ifndef COLLECT_CPU_QUOTA_H
 #define COLLECT_CPU_QUOTA_H
 
@@ -32,12 +32,8 @@ struct cpu_quota cpu_quota_read(const struct cpu_trees *trees, const char *path)
 /* The tightest of the cgroup's and its ancestors'. Shortens @path to the one that has it, or "". */
 struct cpu_quota cpu_quota_find(const struct cpu_trees *trees, char *path);
 
-/* These return false if the cgroup is gone or out of sight. */
+/* Returns false if the cgroup is gone or out of sight. */
 bool cpu_throttling_read(const struct cpu_trees *trees, const char *path,
 			 struct cpu_throttling *throttling);
-bool cpu_usage_read(const struct cgroup_tree *tree, const char *path, uint64_t *usage);
-
-/* Shortens @path to its parent's. False at the root. */
-bool cpu_quota_ascend(char *path);
 
 #endif

@@ -5,8 +5,6 @@
 #include <sys/ioctl.h>
 #include <sys/sysinfo.h>
 
-#include "base/clock.h"
-#include "collect/cpu_time.h"
 #include "collect/device.h"
 #include "collect/listing.h"
 #include "collect/refusal.h"
@@ -28,11 +26,10 @@ struct driver {
 	struct rings rings;
 	struct listing listing;
 	uint64_t sideband_lost_at_listing;
-	struct cpu_watch watch;
 	bool stopped;
 	int guardian;
 	bool holds_files;
-	bool has_new_cgroup; /* whose mappings are to be listed again, as a target's */
+	bool has_new_target; /* whose mappings are to be listed again, as a target's */
 };
 
 static struct driver *driver_of(struct sampler *sampler)
@@ -89,15 +86,24 @@ static struct error *list(struct sampler *sampler, struct record_sink *sink)
 	struct driver *driver = driver_of(sampler);
 
 	driver->sideband_lost_at_listing = driver->status.sideband_lost;
-	driver->has_new_cgroup = false;
+	driver->has_new_target = false;
 	return listing_run(&driver->listing, sampler->fd, sink);
+}
+
+/* It fails only for one that has just ended, which simply yields nothing. */
+static void add_process(struct sampler *sampler, pid_t pid)
+{
+	struct sampdrv_target target = { sizeof(target), pid };
+
+	if (!ioctl(sampler->fd, SAMPDRV_ADD_TARGET, &target))
+		driver_of(sampler)->has_new_target = true;
 }
 
 static struct error *add_cgroup(struct sampler *sampler, const char *path)
 {
 	struct sampdrv_cgroup_target target = { .size = sizeof(target), .path = (uintptr_t)path };
 
-	driver_of(sampler)->has_new_cgroup = driver_of(sampler)->request->stacks;
+	driver_of(sampler)->has_new_target |= driver_of(sampler)->request->stacks;
 	if (!ioctl(sampler->fd, SAMPDRV_ADD_CGROUP, &target))
 		return NULL;
 	if (errno == ENOSPC)
@@ -123,7 +129,6 @@ static struct error *start(struct sampler *sampler)
 {
 	struct driver *driver = driver_of(sampler);
 
-	cpu_watch_run(&driver->watch, true);
 	read_status(driver);
 	if (ioctl(sampler->fd, SAMPDRV_START, 0))
 		return error_remedy(error_errno(errno,
@@ -137,7 +142,6 @@ static void hold(struct sampler *sampler)
 	struct driver *driver = driver_of(sampler);
 
 	ioctl(sampler->fd, SAMPDRV_PAUSE, 0);
-	cpu_watch_run(&driver->watch, false);
 	read_status(driver);
 }
 
@@ -161,7 +165,7 @@ static void drain(struct sampler *sampler, struct record_sink *sink)
 		    driver->status.state == SAMPDRV_STATE_ENDED ? UINT64_MAX - 1 :
 								  driver->status.time,
 		    sink);
-	if (has_gap || driver->has_new_cgroup)
+	if (has_gap || driver->has_new_target)
 		error_destroy(list(sampler, sink));
 }
 
@@ -197,28 +201,6 @@ static bool books(struct sampler *sampler, uint32_t cpu, struct sampdrv_books *o
 	return true;
 }
 
-static uint64_t frequency(struct sampler *sampler, size_t index)
-{
-	struct driver *driver = driver_of(sampler);
-	uint64_t busy = cpu_watch_busy_time(&driver->watch,
-					    driver->request->events->items[index].config.flags);
-	struct sampdrv_books cpu_books;
-	double cycles = 0;
-
-	for (uint32_t cpu = 0; cpu < sampler->cpu_limit; cpu++) {
-		const struct sampdrv_event_books *event = &cpu_books.events[index];
-
-		if (!books(sampler, cpu, &cpu_books))
-			continue;
-		cycles += (double)event->busy_weight *
-			  (event->counting_time ?
-				   (double)event->enabled_time / (double)event->counting_time :
-				   1);
-	}
-	sampler->measured_time = busy;
-	return busy ? (uint64_t)(cycles * SECOND / (double)busy) : 0;
-}
-
 static void destroy(struct sampler *sampler)
 {
 	struct driver *driver = driver_of(sampler);
@@ -232,6 +214,7 @@ static void destroy(struct sampler *sampler)
 
 static const struct sampler_operations operations = {
 	.list = list,
+	.add_process = add_process,
 	.add_cgroup = add_cgroup,
 	.take_file = take_file,
 	.load_table = load_table,
@@ -240,7 +223,6 @@ static const struct sampler_operations operations = {
 	.drain = drain,
 	.stop = stop,
 	.books = books,
-	.frequency = frequency,
 	.destroy = destroy,
 };
 
@@ -254,6 +236,7 @@ static struct error *configure(struct driver *driver, enum sampler_kind kind)
 	driver->config = (struct sampdrv_config){
 		.size = sizeof(driver->config),
 		.flags = (driver->request->pid_count ? SAMPDRV_CONFIG_TARGETS : 0) |
+			 (driver->request->without_children ? SAMPDRV_CONFIG_NO_CHILDREN : 0) |
 			 (driver->request->by_cgroup ? SAMPDRV_CONFIG_CGROUPS : 0) |
 			 (driver->holds_files ? SAMPDRV_CONFIG_FILES : 0) |
 			 (driver->request->stacks ? SAMPDRV_CONFIG_STACKS : 0) |
@@ -287,18 +270,6 @@ static struct error *take_counters(struct driver *driver)
 		       configure(driver, SAMPLER_PMU);
 }
 
-static struct error *add_targets(struct driver *driver)
-{
-	for (size_t i = 0; i < driver->request->pid_count; i++) {
-		struct sampdrv_target target = { sizeof(target), driver->request->pids[i] };
-
-		/* One that has just ended simply yields nothing. */
-		if (ioctl(driver->sampler.fd, SAMPDRV_ADD_TARGET, &target) && errno != ESRCH)
-			return error_errno(errno, "the driver cannot follow pid %u", target.pid);
-	}
-	return NULL;
-}
-
 static struct error *skip_cpus(struct driver *driver, uint64_t features)
 {
 	if (driver->request->cpus.limited && !(features & SAMPDRV_FEATURE_SKIP_CPU))
@@ -322,13 +293,16 @@ static struct error *prepare(struct driver *driver, enum sampler_kind kind)
 
 	if (error)
 		return error;
-	if (!(info.features & features[kind]) || !(info.features & SAMPDRV_FEATURE_STACKS) ||
-	    (driver->request->switches && !(info.features & SAMPDRV_FEATURE_SWITCHES)))
+	if (~info.features &
+	    (features[kind] | SAMPDRV_FEATURE_STACKS |
+	     (driver->request->switches ? SAMPDRV_FEATURE_SWITCHES : 0) |
+	     (driver->request->without_children ? SAMPDRV_FEATURE_NO_CHILDREN : 0)))
 		return error_remedy(
 			error_new("the loaded module, version %.32s, is too old for this runsa",
 				  info.version),
 			"build and load the module that came with this runsa");
 	driver->sampler.cpu_limit = info.cpu_limit;
+	driver->sampler.tells_final_time = info.features & SAMPDRV_FEATURE_FINAL_TIME;
 	driver->holds_files = info.features & SAMPDRV_FEATURE_FILES;
 	if (driver->request->stacks && !driver->holds_files)
 		driver->sampler.note = FRAME_POINTER_NOTE;
@@ -339,7 +313,9 @@ static struct error *prepare(struct driver *driver, enum sampler_kind kind)
 		return error;
 	read_status(driver);
 	code = map_new_rings(driver);
-	return code ? error_errno(code, "cannot map the driver's rings") : add_targets(driver);
+	for (size_t i = 0; i < driver->request->pid_count; i++)
+		add_process(&driver->sampler, driver->request->pids[i]);
+	return code ? error_errno(code, "cannot map the driver's rings") : NULL;
 }
 
 struct error *driver_open(enum sampler_kind kind, const struct sampler_request *request,
@@ -350,7 +326,6 @@ struct error *driver_open(enum sampler_kind kind, const struct sampler_request *
 
 	driver->sampler.operations = &operations;
 	driver->request = request;
-	driver->watch.cpus = &request->cpus;
 	driver->guardian = -1;
 	error = prepare(driver, kind);
 	if (error)

@@ -2,8 +2,8 @@
 #include "collect/driverless.h"
 
 #include "base/clock.h"
-#include "collect/cpu_time.h"
 #include "collect/driverless_books.h"
+#include "collect/driverless_enclosure.h"
 #include "collect/driverless_switches.h"
 #include "collect/driverless_trial.h"
 #include "collect/namespace.h"
@@ -25,16 +25,19 @@
 
 #define SHORTEST_SLEEP (200 * MILLISECOND)
 
+/* For this long after a target has started, the next may be about to leave the enclosure. */
+#define HASTE (200 * MILLISECOND)
+
 /* Reading every counter comes at most once a second, and takes at most this part of a CPU. */
 #define REFRESH_PART 200
 
 struct driverless {
 	struct sampler sampler;
 	struct perf_reader reader;
-	const struct sampler_request *request;
 	struct perf_plan plan;
 	struct perf_counters counters;
 	struct perf_cgroups cgroups;
+	struct perf_enclosure enclosure;
 	struct perf_tasks tasks;
 	struct perf_switches switches;
 	struct perf_ledger *ledgers; /* by CPU */
@@ -46,8 +49,7 @@ struct driverless {
 	uint64_t next_refresh; /* 0 until the start */
 	uint64_t next_look; /* for CPUs that have returned */
 	bool cpu_returned; /* and the next drain has yet to catch up */
-	struct cpu_watch watch; /* runs only for the whole system */
-	struct perf_rate rates[SAMPDRV_MAX_EVENTS];
+	bool lost_sideband; /* likewise */
 	struct perf_rings rings;
 	struct perf_stack_sample latest;
 };
@@ -72,13 +74,36 @@ static uint32_t mode_of(const struct perf_sample *sample)
 	return mode == PERF_RECORD_MISC_KERNEL ? SAMPDRV_EVENT_KERNEL : 0;
 }
 
-/* Fills in what depends on the task. False if the sample is to be filtered out. */
-static bool attribute(struct driverless *self, struct sampdrv_sample *sample, uint32_t attachment)
+/* Threads inherit their events whether or not children are wanted. */
+static bool is_unwanted_child(const struct driverless *self, const struct perf_counter *counter,
+			      uint32_t pid)
 {
+	const struct family *family = &self->tasks.family;
+
+	return counter->is_inherited && !family->follows_children && !family_has(family, pid);
+}
+
+/* The enclosure speaks for the processes named, also inside a cgroup that is a target itself. */
+static bool speaks_for(const struct driverless *self, const struct perf_counter *counter,
+		       uint32_t pid)
+{
+	if (self->plan.has_enclosure)
+		return family_has(&self->tasks.family, pid) ==
+		       (counter->attachment == PERF_ENCLOSURE);
+	return !is_unwanted_child(self, counter, pid);
+}
+
+/* Fills in what depends on the task. False if the sample is to be filtered out. */
+static bool attribute(struct driverless *self, struct sampdrv_sample *sample,
+		      const struct perf_counter *counter)
+{
+	bool is_enclosure = counter->attachment == PERF_ENCLOSURE;
 	struct perf_task *task;
 
 	if (!perf_task_has_ids(sample->pid, sample->tid))
-		return !sample->pid && self->keeps_idle;
+		return !sample->pid && self->keeps_idle && !is_enclosure;
+	if (!speaks_for(self, counter, sample->pid))
+		return false;
 	task = perf_tasks_get(&self->tasks, sample->pid, sample->tid);
 	sample->address_space = task->address_space;
 	sample->cgroup = sample->cgroup ?: task->cgroup;
@@ -86,9 +111,9 @@ static bool attribute(struct driverless *self, struct sampdrv_sample *sample, ui
 		perf_tasks_move(&self->tasks, task, sample->cgroup);
 		/* The attachment that spoke for it may have been its former cgroup's. */
 		if (self->plan.by_cgroup)
-			task->attachment = attachment;
+			task->attachment = 0;
 	}
-	return perf_task_accepts(task, attachment);
+	return is_enclosure || perf_task_accepts(task, counter->attachment);
 }
 
 static void read_sample(struct driverless *self, uint32_t cpu, const struct perf_sample *record)
@@ -110,13 +135,15 @@ static void read_sample(struct driverless *self, uint32_t cpu, const struct perf
 	};
 
 	ledger->arrived++;
-	if (!(mode & self->plan.modes[sample.event]) ||
-	    !attribute(self, &sample, counter->attachment)) {
+	ledger->events[sample.event].busy_samples +=
+		(sample.pid || !self->keeps_idle) &&
+		self->plan.has_enclosure == (counter->attachment == PERF_ENCLOSURE);
+	/* One whose interrupt came late, in a mode that was not counted, is kept. */
+	if (!mode || !attribute(self, &sample, counter)) {
 		ledger->filtered++;
 		return;
 	}
 	ledger->stored++;
-	ledger->events[sample.event].busy_samples += sample.pid != 0;
 	if (mode == SAMPDRV_EVENT_USER)
 		perf_switches_notice(&self->switches, cpu, &sample);
 	self->latest.sample = sample;
@@ -131,34 +158,25 @@ static void read_record(struct perf_reader *reader, const struct perf_ring *ring
 	struct driverless *self = container_of(reader, struct driverless, reader);
 	const struct perf_sample *sample = (const void *)record;
 	const struct perf_counter *counter;
+	bool is_sample = record->type == PERF_RECORD_SAMPLE;
 
 	/* An interrupt can come between a record's time and its place in the ring. */
 	self->tasks.time = MAX(self->tasks.time, ring->time);
-	if (likely(record->type == PERF_RECORD_SAMPLE && ring->kind == SAMPDRV_RING_SAMPLES)) {
+	if (likely(is_sample && ring->kind == SAMPDRV_RING_SAMPLES)) {
 		read_sample(self, ring->cpu, sample);
 		return;
 	}
-	counter = map_get(&self->counters.by_id, record->type == PERF_RECORD_SAMPLE ?
-							 sample->id :
-							 perf_trailer_of(record)->id);
+	counter = map_get(&self->counters.by_id,
+			  is_sample ? sample->id : perf_trailer_of(record)->id);
 	perf_ledger_read(&self->ledgers[ring->cpu], ring, counter, record);
 	if (ring->kind == SAMPDRV_RING_SWITCHES) {
-		perf_switches_read(&self->switches, ring->cpu, record, counter->attachment);
+		if (record->type == PERF_RECORD_LOST ||
+		    !is_unwanted_child(self, counter,
+				       is_sample ? sample->pid : perf_trailer_of(record)->pid))
+			perf_switches_read(&self->switches, ring->cpu, record, counter->attachment);
 	} else if (ring->kind == SAMPDRV_RING_SIDEBAND && record->type != PERF_RECORD_LOST) {
 		perf_tasks_read(&self->tasks, record, counter->attachment);
 		perf_switches_check_exit(&self->switches, ring->cpu);
-	}
-}
-
-static void update_rates(struct driverless *self)
-{
-	struct cpu_time time;
-	bool knows_idle_time = cpu_watch_read(&self->watch, &time);
-
-	for (size_t i = 0; i < self->plan.events->count; i++) {
-		self->rates[i] = perf_ledgers_rate(self->ledgers, &self->counters, i, time.away);
-		if (!knows_idle_time)
-			self->rates[i] = (struct perf_rate){};
 	}
 }
 
@@ -195,8 +213,14 @@ static void refresh_all(struct driverless *self)
 
 	for (uint32_t cpu = 0; cpu < self->rings.cpu_limit; cpu++)
 		perf_counters_read(&self->counters, cpu);
-	update_rates(self);
 	perf_tasks_forget(&self->tasks);
+	map_for_each(slot, &self->tasks.by_tid) {
+		const struct perf_task *task = slot->value;
+
+		if (self->plan.has_enclosure && task->tid == task->pid && !task->exit_time &&
+		    family_has(&self->tasks.family, task->pid))
+			perf_enclosure_include(&self->enclosure, (pid_t)task->pid);
+	}
 	cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - before;
 	self->next_refresh = self->sampler.time + MAX(SECOND, cost * REFRESH_PART);
 }
@@ -211,6 +235,7 @@ static void refresh_overflowed(struct driverless *self)
 
 		if (samples->was_full || sideband->was_full)
 			perf_counters_read(&self->counters, cpu);
+		self->lost_sideband |= sideband->was_full;
 		samples->was_full = sideband->was_full = false;
 	}
 }
@@ -219,6 +244,50 @@ static void end_switches(struct driverless *self)
 {
 	perf_switches_end(&self->switches, self->pause_time);
 	self->sampler.switches_lost = perf_ledgers_switches_lost(self->ledgers, &self->counters);
+}
+
+/* A descendant that this user may not observe is left to show as time that was not sampled. */
+static void add_member(void *context, uint32_t pid)
+{
+	struct driverless *self = context;
+
+	error_destroy(perf_counters_attach_process(&self->counters, (pid_t)pid));
+	if (self->plan.has_enclosure)
+		perf_enclosure_include(&self->enclosure, (pid_t)pid);
+}
+
+static struct error *attach_enclosure(struct driverless *self)
+{
+	struct error *error = perf_enclosure_attach(&self->enclosure, &self->counters);
+
+	self->sampler.reach = self->enclosure.is_whole_system ? REACH_CPUS : REACH_CGROUPS;
+	return error;
+}
+
+/* A process that changes its cgroup mostly does so between its fork and its exec. */
+static void follow_family(struct driverless *self)
+{
+	struct perf_tasks *tasks = &self->tasks;
+
+	vector_for_each(pid, &tasks->started)
+		perf_enclosure_include(&self->enclosure, (pid_t)*pid);
+	vector_for_each(pid, &tasks->detached)
+		add_member(self, *pid);
+	if (tasks->started.count && !self->enclosure.is_whole_system)
+		self->sampler.hasty_until = self->sampler.time + HASTE;
+	if (self->enclosure.needs_attaching || self->cpu_returned) {
+		error_destroy(attach_enclosure(self));
+		self->sampler.gap_time = now(self);
+	}
+}
+
+/* After records went unreported. Of all that it hears of, the lookout tells the family by its forks. */
+static void catch_up(struct driverless *self)
+{
+	if (self->plan.has_enclosure)
+		family_find_descendants(&self->tasks.family, add_member, self);
+	perf_tasks_list(&self->tasks);
+	self->sampler.gap_time = now(self);
 }
 
 static void driverless_drain(struct sampler *sampler, struct record_sink *sink)
@@ -237,14 +306,18 @@ static void driverless_drain(struct sampler *sampler, struct record_sink *sink)
 		look_for_cpus(self, after_sleep);
 	if (self->next_refresh && !self->stopped && sampler->time >= self->next_refresh)
 		refresh_all(self);
-	/* What happened on it until now went unreported. */
-	if (self->cpu_returned) {
+	if (self->cpu_returned)
 		sampler->mishap = RETURN_NOTE;
-		perf_tasks_list(&self->tasks, NULL, 0);
-	}
-	if (!self->stopped)
-		perf_cgroups_refresh(&self->cgroups, &self->counters, self->cpu_returned);
-	self->cpu_returned = false;
+	if (self->cpu_returned ||
+	    (self->lost_sideband && self->plan.has_enclosure && !self->stopped))
+		catch_up(self);
+	if (!self->stopped && self->plan.has_enclosure)
+		follow_family(self);
+	if (!self->stopped &&
+	    perf_cgroups_refresh(&self->cgroups, &self->counters, self->cpu_returned))
+		sampler->gap_time = now(self);
+	self->cpu_returned = self->lost_sideband = false;
+	self->tasks.started.count = self->tasks.detached.count = 0;
 }
 
 static struct error *driverless_list(struct sampler *sampler, struct record_sink *sink)
@@ -253,28 +326,37 @@ static struct error *driverless_list(struct sampler *sampler, struct record_sink
 
 	/* What /proc shows is newer than anything in the rings, and must not be undone by it. */
 	driverless_drain(sampler, sink);
-	perf_tasks_list(&self->tasks, self->request->pids,
-			self->plan.by_cgroup ? 0 : self->request->pid_count);
+	perf_tasks_list(&self->tasks);
 	return NULL;
+}
+
+static void driverless_add_process(struct sampler *sampler, pid_t pid)
+{
+	struct driverless *self = driverless_of(sampler);
+
+	if (self->stopped || family_has(&self->tasks.family, pid))
+		return;
+	family_set(&self->tasks.family, pid, true);
+	add_member(self, pid);
 }
 
 static struct error *driverless_add_cgroup(struct sampler *sampler, const char *path)
 {
 	struct driverless *self = driverless_of(sampler);
 
+	sampler->gap_time = now(self);
 	return self->stopped ? NULL : perf_cgroups_add(&self->cgroups, &self->counters, path);
 }
 
 static struct error *driverless_start(struct sampler *sampler)
 {
 	struct driverless *self = driverless_of(sampler);
-	struct error *error;
 
 	sampler->time = now(self);
 	self->next_refresh = sampler->time + SECOND;
-	error = perf_counters_start(&self->counters);
-	cpu_watch_run(&self->watch, self->plan.whole_system);
-	return error;
+	if (self->plan.has_enclosure && !self->enclosure.is_whole_system)
+		sampler->hasty_until = sampler->time + HASTE;
+	return perf_counters_start(&self->counters);
 }
 
 static void driverless_pause(struct sampler *sampler)
@@ -284,10 +366,8 @@ static void driverless_pause(struct sampler *sampler)
 	/* Too late to sample it, but not to say so. */
 	look_for_cpus(self, self->counters.running && has_slept(self));
 	perf_counters_disable(&self->counters);
-	cpu_watch_run(&self->watch, false);
 	sampler->time = self->pause_time = now(self);
 	self->next_refresh = sampler->time + SECOND;
-	update_rates(self);
 }
 
 static void driverless_stop(struct sampler *sampler)
@@ -307,16 +387,8 @@ static bool driverless_books(struct sampler *sampler, uint32_t cpu, struct sampd
 
 	if (cpu >= sampler->cpu_limit || !self->counters.cpus[cpu].counters)
 		return false;
-	perf_ledger_books(&self->ledgers[cpu], &self->counters, cpu, books);
+	perf_ledger_books(&self->ledgers[cpu], &self->counters, cpu, sampler->reach, books);
 	return true;
-}
-
-static uint64_t driverless_frequency(struct sampler *sampler, size_t event)
-{
-	const struct perf_rate *rate = &driverless_of(sampler)->rates[event];
-
-	sampler->measured_time = rate->time;
-	return rate->per_second;
 }
 
 static void driverless_destroy(struct sampler *sampler)
@@ -327,6 +399,7 @@ static void driverless_destroy(struct sampler *sampler)
 	perf_rings_deinit(&self->rings);
 	perf_switches_deinit(&self->switches);
 	perf_tasks_deinit(&self->tasks);
+	perf_enclosure_deinit(&self->enclosure);
 	perf_cgroups_deinit(&self->cgroups);
 	free(self->ledgers);
 	secret_free(self, sizeof(*self));
@@ -334,15 +407,28 @@ static void driverless_destroy(struct sampler *sampler)
 
 static const struct sampler_operations operations = {
 	.list = driverless_list,
+	.add_process = driverless_add_process,
 	.add_cgroup = driverless_add_cgroup,
 	.start = driverless_start,
 	.pause = driverless_pause,
 	.drain = driverless_drain,
 	.stop = driverless_stop,
 	.books = driverless_books,
-	.frequency = driverless_frequency,
 	.destroy = driverless_destroy,
 };
+
+static struct error *enclose_targets(struct driverless *self, const struct sampler_request *request)
+{
+	self->enclosure.tree = &self->cgroups.tree;
+	self->sampler.reach = self->plan.whole_system ? REACH_CPUS :
+			      self->plan.by_cgroup    ? REACH_CGROUPS :
+							REACH_THREADS;
+	if (!self->plan.has_enclosure)
+		return NULL;
+	for (size_t i = 0; i < request->pid_count; i++)
+		perf_enclosure_include(&self->enclosure, request->pids[i]);
+	return attach_enclosure(self);
+}
 
 static struct error *open_events(struct driverless *self, const struct sampler_request *request)
 {
@@ -356,7 +442,8 @@ static struct error *open_events(struct driverless *self, const struct sampler_r
 	error = error ?: perf_rings_init(&self->rings, &self->plan, request->ring_size);
 	if (!error && request->stacks)
 		perf_plan_stacks(&self->plan, self->rings.sample_size);
-	return error ?: perf_counters_init(&self->counters, &self->plan, &self->rings, request);
+	error = error ?: perf_counters_init(&self->counters, &self->plan, &self->rings, request);
+	return error ?: enclose_targets(self, request);
 }
 
 static const char *describe_limits(const struct perf_plan *plan,
@@ -380,9 +467,10 @@ struct error *driverless_open(const struct sampler_request *request, struct samp
 		driverless_destroy(&self->sampler);
 		return error;
 	}
-	self->request = request;
-	self->watch.cpus = &request->cpus;
 	self->tasks.cgroups = &self->cgroups;
+	self->tasks.is_narrow = request->pid_count && !request->by_cgroup;
+	family_init(&self->tasks.family, request->pids, request->pid_count,
+		    !request->without_children);
 	self->reader.read = read_record;
 	self->ledgers = xcalloc(self->rings.cpu_limit, sizeof(*self->ledgers));
 	if (request->switches)
@@ -396,6 +484,9 @@ struct error *driverless_open(const struct sampler_request *request, struct samp
 		.fd = self->rings.epoll,
 		.cpu_limit = self->rings.cpu_limit,
 		.time = now(self),
+		.reach = self->sampler.reach,
+		.skips_guests = !request->events->items[0].clock,
+		.is_user_only = self->plan.user_only,
 		.note = describe_limits(&self->plan, request),
 	};
 	*sampler = &self->sampler;

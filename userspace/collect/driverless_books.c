@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "collect/driverless_books.h"
 
-#include "base/clock.h"
+#include <time.h>
 
 /* Two events' clocks are read apart at each switch of tasks, so they differ by up to this part. */
 #define CLOCK_SLACK 50
-
-#define ENOUGH_TARGET_TIME MILLISECOND
-#define ENOUGH_SYSTEM_TIME (400 * MILLISECOND) /* idle time comes in coarse steps */
 
 struct lost_record {
 	struct perf_event_header header;
@@ -61,8 +58,16 @@ static struct sampdrv_event_books times_of(const struct perf_ledger *ledger,
 	return (struct sampdrv_event_books){ .enabled_time = enabled, .counting_time = counting };
 }
 
+/* Unscaled, the count has a time of its own, which began a little earlier than the enabled one. */
+static uint64_t count_of(const struct perf_reading *total, const struct sampdrv_event_books *times)
+{
+	if (times->counting_time != times->enabled_time || !total->running_time)
+		return total->count;
+	return (unsigned __int128)total->count * times->enabled_time / total->running_time;
+}
+
 void perf_ledger_books(const struct perf_ledger *ledger, const struct perf_counters *counters,
-		       uint32_t cpu, struct sampdrv_books *books)
+		       uint32_t cpu, enum sampler_reach reach, struct sampdrv_books *books)
 {
 	const struct perf_plan *plan = counters->plan;
 	struct perf_reading totals[PERF_SIDEBAND + 1];
@@ -75,8 +80,10 @@ void perf_ledger_books(const struct perf_ledger *ledger, const struct perf_count
 		if (!cpu_mask_has(plan->cpus, cpu))
 			break;
 		books->events[i] = times_of(ledger, counters, totals, i);
-		books->events[i].busy_weight = (ledger->events[i].busy_samples + totals[i].lost) *
-					       plan->periods[i];
+		books->events[i].busy_weight =
+			reach == REACH_CPUS ? (ledger->events[i].busy_samples + totals[i].lost) *
+						      plan->periods[i] :
+					      count_of(&totals[i], &books->events[i]);
 		books->lost += totals[i].lost;
 	}
 	/* A notice of loss waits for the next record that fits; a reading, for the next refresh. */
@@ -99,36 +106,4 @@ uint64_t perf_ledgers_switches_lost(const struct perf_ledger *ledgers,
 		lost += MAX(totals[PERF_SWITCHES].lost, ledgers[cpu].lost[SAMPDRV_RING_SWITCHES]);
 	}
 	return lost;
-}
-
-struct perf_rate perf_ledgers_rate(const struct perf_ledger *ledgers,
-				   const struct perf_counters *counters, size_t event,
-				   uint64_t idle_time)
-{
-	const struct perf_plan *plan = counters->plan;
-	uint64_t time = 0;
-	double count = 0;
-
-	for (uint32_t cpu = 0; cpu < counters->rings->cpu_limit; cpu++) {
-		struct perf_reading totals[PERF_SIDEBAND + 1];
-		struct sampdrv_event_books times;
-
-		if (!cpu_mask_has(plan->cpus, cpu))
-			continue;
-		perf_counters_total(counters, cpu, totals);
-		times = times_of(&ledgers[cpu], counters, totals, event);
-		/* Unscaled, the count goes with its own time, which began a little earlier. */
-		if (times.counting_time == times.enabled_time)
-			times.counting_time = totals[event].running_time;
-		if (times.counting_time)
-			count += (double)totals[event].count * (double)times.enabled_time /
-				 (double)times.counting_time;
-		time += times.enabled_time;
-	}
-	/* CPU time is of both modes, so the count must be too. */
-	if (plan->modes[event] != (SAMPDRV_EVENT_USER | SAMPDRV_EVENT_KERNEL) ||
-	    time < idle_time + (plan->whole_system ? ENOUGH_SYSTEM_TIME : ENOUGH_TARGET_TIME))
-		return (struct perf_rate){};
-	time -= idle_time;
-	return (struct perf_rate){ (uint64_t)(count * 1e9 / (double)time), time };
 }

@@ -26,23 +26,10 @@ void perf_ledger_read(struct perf_ledger *ledger, const struct perf_ring *ring,
 		      const struct perf_counter *counter, const struct perf_event_header *record);
 
 void perf_ledger_books(const struct perf_ledger *ledger, const struct perf_counters *counters,
-		       uint32_t cpu, struct sampdrv_books *books);
+		       uint32_t cpu, enum sampler_reach reach, struct sampdrv_books *books);
 
 /* The records of switches that all CPUs have lost. */
 uint64_t perf_ledgers_switches_lost(const struct perf_ledger *ledgers,
 				    const struct perf_counters *counters);
-
-struct perf_rate {
-	uint64_t per_second;
-	uint64_t time; /* the CPU time that it rests on */
-};
-
-/*
- * How often @event occurred in each second of CPU time, by the @ledgers of all CPUs, which were
- * idle for @idle_time of the time sampled. 0 if it cannot tell.
- */
-struct perf_rate perf_ledgers_rate(const struct perf_ledger *ledgers,
-				   const struct perf_counters *counters, size_t event,
-				   uint64_t idle_time);
 
 #endif

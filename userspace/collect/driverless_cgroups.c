@@ -56,15 +56,19 @@ struct error *perf_cgroups_add(struct perf_cgroups *cgroups, struct perf_counter
 		      &cgroups->targets.items[cgroups->targets.count - 1]);
 }
 
-void perf_cgroups_refresh(struct perf_cgroups *cgroups, struct perf_counters *counters, bool all)
+bool perf_cgroups_refresh(struct perf_cgroups *cgroups, struct perf_counters *counters, bool all)
 {
+	bool any = false;
+
 	vector_for_each(target, &cgroups->targets) {
 		if (!all && cgroup_tree_id(&cgroups->tree, target->path) == target->id)
 			continue;
 		if (target->attachment)
 			perf_counters_detach(counters, target->attachment);
 		error_destroy(attach(&cgroups->tree, counters, target));
+		any |= target->attachment != 0;
 	}
+	return any;
 }
 
 void perf_cgroup_yield(const struct sampdrv_cgroup *model, const char *path,

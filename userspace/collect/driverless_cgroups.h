@@ -26,8 +26,11 @@ void perf_cgroups_deinit(struct perf_cgroups *cgroups);
 MUST_CHECK struct error *perf_cgroups_add(struct perf_cgroups *cgroups,
 					  struct perf_counters *counters, const char *path);
 
-/* Moves the events to the cgroups that are at the targets' paths now; with @all, opens all anew. */
-void perf_cgroups_refresh(struct perf_cgroups *cgroups, struct perf_counters *counters, bool all);
+/*
+ * Moves the events to the cgroups that are at the targets' paths now; with @all, opens all anew.
+ * Returns whether it opened any.
+ */
+bool perf_cgroups_refresh(struct perf_cgroups *cgroups, struct perf_counters *counters, bool all);
 
 /* Yields @model, whose time, id and pid are set, with @path. */
 void perf_cgroup_yield(const struct sampdrv_cgroup *model, const char *path,

@@ -28,7 +28,7 @@ static int open_event(const struct perf_counters *counters, struct subject subje
 		attributes = perf_switch_attributes(plan);
 	} else if (event != PERF_SIDEBAND) {
 		attributes = perf_sampling_attributes(plan, event, counters->cpus[cpu].core_type);
-	} else if (plan->by_cgroup && subject.attachment != PERF_LOOKOUT) {
+	} else if (perf_has_lookout(plan) && subject.attachment != PERF_LOOKOUT) {
 		attributes = perf_plain_attributes(plan);
 		attributes.disabled = 0;
 		attributes.inherit = 1;
@@ -60,7 +60,8 @@ static int open_counter(struct perf_counters *counters, struct subject subject, 
 	counter = xcalloc(1, sizeof(*counter));
 	*counter = (struct perf_counter){ .fd = steal_fd(&fd),
 					  .event = event,
-					  .attachment = subject.attachment };
+					  .attachment = subject.attachment,
+					  .is_inherited = subject.tid >= 0 };
 	counter->next = counters->cpus[cpu].counters;
 	counters->cpus[cpu].counters = counter;
 	map_put(&counters->by_id, id, counter);
@@ -81,6 +82,15 @@ static void find_core_type(struct perf_counters *counters, uint32_t cpu)
 						processor_core_type(processor_get(), cpu);
 }
 
+static struct error *attach_switches(struct perf_counters *counters, struct subject subject,
+				     uint32_t cpu)
+{
+	bool is_wanted = counters->plan->switches && subject.attachment != PERF_ENCLOSURE;
+	int status = is_wanted ? open_counter(counters, subject, cpu, PERF_SWITCHES) : 0;
+
+	return status ? perf_explain(-status, subject.tid, NULL) : NULL;
+}
+
 static struct error *attach_cpu(struct perf_counters *counters, struct subject subject,
 				uint32_t cpu)
 {
@@ -89,12 +99,14 @@ static struct error *attach_cpu(struct perf_counters *counters, struct subject s
 
 	if (!can_sample(counters, cpu))
 		return NULL;
+	if (subject.tid >= 0 && counters->plan->has_enclosure)
+		return attach_switches(counters, subject, cpu);
 	status = open_counter(counters, subject, cpu, PERF_SIDEBAND);
 	if (status == -ENODEV) /* it is offline */
 		return NULL;
 	if (status)
 		return perf_explain(-status, subject.tid, NULL);
-	if (subject.tid < 0 && subject.cgroup < 0)
+	if (subject.tid < 0 && subject.cgroup < 0 && subject.attachment != PERF_ENCLOSURE)
 		counters->cpus[cpu].pulse = counters->cpus[cpu].counters;
 	if (subject.attachment == PERF_LOOKOUT)
 		return NULL;
@@ -103,8 +115,7 @@ static struct error *attach_cpu(struct perf_counters *counters, struct subject s
 		if (status)
 			return perf_explain(-status, subject.tid, &events->items[i]);
 	}
-	status = counters->plan->switches ? open_counter(counters, subject, cpu, PERF_SWITCHES) : 0;
-	return status ? perf_explain(-status, subject.tid, NULL) : NULL;
+	return attach_switches(counters, subject, cpu);
 }
 
 static struct error *attach_all_cpus(struct perf_counters *counters, struct subject subject)
@@ -150,15 +161,23 @@ static struct error *attach_process(struct perf_counters *counters, pid_t pid, s
 	return NULL;
 }
 
+static bool attaches_threads(const struct perf_plan *plan)
+{
+	return !plan->has_enclosure || plan->switches;
+}
+
 static struct error *attach_targets(struct perf_counters *counters,
 				    const struct sampler_request *request)
 {
 	CLEANUP(map_deinit) struct map seen = {};
+	size_t known = counters->by_id.count;
 	struct error *error = NULL;
 
+	if (!attaches_threads(counters->plan))
+		return NULL;
 	for (size_t i = 0; i < request->pid_count && !error; i++)
 		error = attach_process(counters, request->pids[i], &seen);
-	if (!error && request->pid_count && !counters->by_id.count)
+	if (!error && request->pid_count && counters->by_id.count == known)
 		return perf_explain(ESRCH, request->pids[0], NULL);
 	return error;
 }
@@ -172,11 +191,11 @@ struct error *perf_counters_init(struct perf_counters *counters, const struct pe
 	counters->cpus = xcalloc(rings->cpu_limit, sizeof(*counters->cpus));
 	for (uint32_t cpu = 0; cpu < rings->cpu_limit; cpu++)
 		find_core_type(counters, cpu);
-	if (!plan->by_cgroup)
+	if (!perf_has_lookout(plan))
 		return plan->whole_system ? attach(counters, -1) :
 					    attach_targets(counters, request);
-	return attach_targets(counters, request) ?:
-		       attach_all_cpus(counters, (struct subject){ -1, -1, PERF_LOOKOUT });
+	return attach_all_cpus(counters, (struct subject){ -1, -1, PERF_LOOKOUT }) ?:
+		       attach_targets(counters, request);
 }
 
 void perf_counters_deinit(struct perf_counters *counters)
@@ -241,14 +260,36 @@ struct error *perf_counters_start(struct perf_counters *counters)
 	return NULL;
 }
 
-struct error *perf_counters_attach_cgroup(struct perf_counters *counters, int cgroup)
+/* Starts the events that were just attached, if the others run. Passes @error on. */
+static struct error *catch_up(struct perf_counters *counters, struct error *error)
 {
-	struct error *error =
-		attach_all_cpus(counters, (struct subject){ -1, cgroup, ++counters->attachment });
-
 	for (uint32_t cpu = 0; cpu < counters->rings->cpu_limit && counters->running; cpu++)
 		switch_sampling(&counters->cpus[cpu], PERF_EVENT_IOC_ENABLE);
 	return error;
+}
+
+struct error *perf_counters_attach_cgroup(struct perf_counters *counters, int cgroup)
+{
+	struct subject subject = { -1, cgroup, ++counters->attachment };
+
+	return catch_up(counters, attach_all_cpus(counters, subject));
+}
+
+struct error *perf_counters_enclose(struct perf_counters *counters, int cgroup)
+{
+	struct subject subject = { -1, cgroup, PERF_ENCLOSURE };
+
+	perf_counters_detach(counters, PERF_ENCLOSURE);
+	return catch_up(counters, attach_all_cpus(counters, subject));
+}
+
+struct error *perf_counters_attach_process(struct perf_counters *counters, pid_t pid)
+{
+	CLEANUP(map_deinit) struct map seen = {};
+
+	if (!attaches_threads(counters->plan))
+		return NULL;
+	return catch_up(counters, attach_process(counters, pid, &seen));
 }
 
 void perf_counters_detach(struct perf_counters *counters, uint32_t attachment)
@@ -341,7 +382,7 @@ bool perf_counters_revive(struct perf_counters *counters, bool has_slept)
 	const struct perf_plan *plan = counters->plan;
 	size_t known = counters->by_id.count;
 
-	if (!counters->running || !(plan->whole_system || plan->by_cgroup))
+	if (!counters->running || !(plan->whole_system || perf_has_lookout(plan)))
 		return false;
 	for (uint32_t cpu = 0; cpu < counters->rings->cpu_limit; cpu++) {
 		if (!has_slept && is_alive(counters->cpus[cpu].pulse))

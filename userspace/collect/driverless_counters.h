@@ -5,8 +5,9 @@
  * being attached may inherit all, part or none of the set, so it gets an attachment of its own as
  * well. Only a thread's highest-numbered attachment speaks for it.
  *
- * A cgroup is an attachment too. When sampling by cgroup, the attachments' sideband events only keep
- * time, and one more on each CPU, the lookout, reports on all tasks.
+ * A cgroup is an attachment too, and so is the enclosure. With either, the attachments' sideband
+ * events only keep time, and one more on each CPU, the lookout, reports on all tasks. Beside an
+ * enclosure, threads are attached only for their context switches.
  */
 #ifndef COLLECT_DRIVERLESS_COUNTERS_H
 #define COLLECT_DRIVERLESS_COUNTERS_H
@@ -21,7 +22,8 @@ struct perf_counter {
 	struct perf_counter *next; /* on its CPU */
 	int fd; /* negative once closed; its last reading stays */
 	uint32_t event; /* an index, PERF_SWITCHES or PERF_SIDEBAND */
-	uint32_t attachment; /* or PERF_LOOKOUT */
+	uint32_t attachment; /* or PERF_LOOKOUT or PERF_ENCLOSURE */
+	bool is_inherited; /* it is a thread's, and passes to all that this starts */
 	struct perf_reading reading;
 	uint64_t paused_time; /* the part of the reading's time before the start or in a pause */
 };
@@ -50,6 +52,12 @@ void perf_counters_deinit(struct perf_counters *counters);
 
 /* Adds an attachment, at any time, for the cgroup whose directory is open as @cgroup. */
 MUST_CHECK struct error *perf_counters_attach_cgroup(struct perf_counters *counters, int cgroup);
+
+/* Likewise for the enclosure, in place of any earlier one. A negative @cgroup is the whole system. */
+MUST_CHECK struct error *perf_counters_enclose(struct perf_counters *counters, int cgroup);
+
+/* Likewise for the threads of one more process, if they need any attachment. */
+MUST_CHECK struct error *perf_counters_attach_process(struct perf_counters *counters, pid_t pid);
 
 /* Closes an attachment's events. Their readings stay. */
 void perf_counters_detach(struct perf_counters *counters, uint32_t attachment);

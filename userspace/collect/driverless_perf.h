@@ -12,11 +12,15 @@
 /* Stands for an attachment, in a sideband event that reports on all tasks and has no samples. */
 #define PERF_LOOKOUT 0
 
+/* Stands for the attachment that samples the processes named: see driverless_enclosure.h. */
+#define PERF_ENCLOSURE UINT32_MAX
+
 struct perf_plan {
 	const struct events *events;
 	const struct cpu_mask *cpus;
 	bool whole_system;
-	bool by_cgroup; /* the sideband is of the whole system, and the samples are not */
+	bool by_cgroup;
+	bool has_enclosure; /* processes are named, and this user may open events on CPUs */
 	bool user_only; /* kernel mode was wanted, but is not allowed */
 	bool cgroups; /* samples have a cgroup */
 	bool cgroup_paths; /* the sideband tells of new cgroups */
@@ -61,6 +65,12 @@ static inline const struct perf_trailer *perf_trailer_of(const struct perf_event
 static inline uint64_t perf_cgroup_of(const struct perf_sample *sample)
 {
 	return ((const uint64_t *)((const char *)sample + sample->header.size))[-1];
+}
+
+/* Whether the sideband is of the whole system, and the samples are not. */
+static inline bool perf_has_lookout(const struct perf_plan *plan)
+{
+	return plan->by_cgroup || plan->has_enclosure;
 }
 
 /* A precise sample's address is older than its registers. */

@@ -184,33 +184,26 @@ struct perf_task *perf_tasks_discover(struct perf_tasks *tasks, uint32_t pid, ui
 	return task;
 }
 
-/* Marks the threads whose exit was missed, and adds the processes of the others to @pids. */
-static void take_roll_call(struct perf_tasks *tasks, struct proc_ids *pids)
+/* Marks the threads whose exit was missed. */
+static void take_roll_call(struct perf_tasks *tasks)
 {
 	map_for_each(slot, &tasks->by_tid) {
 		struct perf_task *task = slot->value;
 		struct proc_task found;
 
-		if (task->exit_time)
-			continue;
-		if (proc_read_task(task->tid, &found) && found.pid == task->pid)
-			vector_push(pids, task->pid);
-		else
+		if (!task->exit_time &&
+		    !(proc_read_task(task->tid, &found) && found.pid == task->pid))
 			task->exit_time = tasks->time;
 	}
 }
 
-void perf_tasks_list(struct perf_tasks *tasks, const pid_t *pids, size_t count)
+void perf_tasks_list(struct perf_tasks *tasks)
 {
-	CLEANUP(proc_ids_deinit)
-	struct proc_ids all = count ? (struct proc_ids){} : proc_processes();
-	CLEANUP(map_deinit) struct map listed = {};
+	CLEANUP(proc_ids_deinit) struct proc_ids all = proc_processes();
 
-	for (size_t i = 0; i < count; i++)
-		vector_push(&all, pids[i]);
-	take_roll_call(tasks, &all);
+	take_roll_call(tasks);
 	vector_for_each(pid, &all)
-		if (!map_put(&listed, *pid, pid))
+		if (!tasks->is_narrow || family_has(&tasks->family, *pid))
 			list_process(tasks, *pid);
 }
 
@@ -252,6 +245,8 @@ static void read_fork(struct perf_tasks *tasks, const struct fork_record *record
 	memcpy(task->name, parent.name, sizeof(task->name));
 	find_inner_ids(task, &parent);
 	yield_task(tasks, SAMPDRV_RECORD_FORK, task, &parent);
+	if (task->pid != parent.pid && family_has(&tasks->family, task->pid))
+		vector_push(&tasks->started, task->pid);
 }
 
 static void read_exit(struct perf_tasks *tasks, const struct fork_record *record)
@@ -275,7 +270,15 @@ static void read_name(struct perf_tasks *tasks, const struct name_record *record
 	strncpy(task->name, record->name, sizeof(task->name) - 1);
 	if (exec) {
 		task->address_space = ++tasks->last_address_space;
-		/* Any thread may exec. It takes the id of the main one, which was seen to exit. */
+		if (family_has(&tasks->family, task->pid)) {
+			vector_push(&tasks->started, task->pid);
+			if (task->exit_time)
+				vector_push(&tasks->detached, task->pid);
+		}
+		/*
+		 * Any thread may exec. It takes the id of the main one, which was seen to exit. perf
+		 * also reports an exit where an exec changes credentials.
+		 */
 		task->exit_time = 0;
 	}
 	yield_task(tasks, exec ? SAMPDRV_RECORD_EXEC : SAMPDRV_RECORD_RENAME, task, NULL);
@@ -303,6 +306,20 @@ static void read_cgroup(struct perf_tasks *tasks, const struct cgroup_record *re
 			  record->path, tasks->sink);
 }
 
+/* Keeps the family up to date. Every record of a task starts with its process, as a fork's does. */
+static bool is_of_interest(struct perf_tasks *tasks, const struct perf_event_header *header,
+			   uint32_t attachment)
+{
+	const struct fork_record *record = (const void *)header;
+	bool is_inherited = attachment != PERF_LOOKOUT;
+
+	if (header->type == PERF_RECORD_FORK && record->pid == record->tid)
+		family_notice_fork(&tasks->family, record->parent_pid, record->pid);
+	return !tasks->is_narrow || header->type == PERF_RECORD_CGROUP ||
+	       (is_inherited && tasks->family.follows_children) ||
+	       family_has(&tasks->family, record->pid);
+}
+
 void perf_tasks_read(struct perf_tasks *tasks, const struct perf_event_header *record,
 		     uint32_t attachment)
 {
@@ -310,6 +327,8 @@ void perf_tasks_read(struct perf_tasks *tasks, const struct perf_event_header *r
 	struct perf_task *running = find(tasks, trailer->pid, trailer->tid);
 
 	if (running && attachment != PERF_LOOKOUT && !perf_task_accepts(running, attachment))
+		return;
+	if (!is_of_interest(tasks, record, attachment))
 		return;
 	if (record->type == PERF_RECORD_FORK)
 		read_fork(tasks, (const struct fork_record *)record);
@@ -342,4 +361,7 @@ void perf_tasks_deinit(struct perf_tasks *tasks)
 	map_for_each(slot, &tasks->by_tid)
 		free(slot->value);
 	map_deinit(&tasks->by_tid);
+	family_deinit(&tasks->family);
+	proc_ids_deinit(&tasks->started);
+	proc_ids_deinit(&tasks->detached);
 }

@@ -8,6 +8,7 @@
 
 #include "base/map.h"
 #include "collect/driverless_cgroups.h"
+#include "collect/family.h"
 
 struct perf_task {
 	uint64_t address_space; /* 0 for a kernel thread */
@@ -24,14 +25,19 @@ struct perf_task {
 /* Zeroed but for `cgroups`, it is empty. */
 struct perf_tasks {
 	const struct perf_cgroups *cgroups;
+	struct family family; /* the processes named, and their descendants */
+	bool is_narrow; /* no others are of interest */
+	struct proc_ids
+		started; /* members that were forked or did an exec; the caller empties it */
+	struct proc_ids detached; /* likewise those whose exec closed their inherited events */
 	struct map by_tid;
 	uint64_t last_address_space;
 	struct record_sink *sink; /* set these two before each call */
 	uint64_t time;
 };
 
-/* Yields the threads and mappings of @pids, or of all if there are none, and of those seen so far. */
-void perf_tasks_list(struct perf_tasks *tasks, const pid_t *pids, size_t count);
+/* Yields the threads and mappings of all processes that are of interest. */
+void perf_tasks_list(struct perf_tasks *tasks);
 
 /* Yields what /proc has on a thread whose beginning was missed, and adds it. */
 NEVER_NULL struct perf_task *perf_tasks_discover(struct perf_tasks *tasks, uint32_t pid,

@@ -82,9 +82,8 @@ static bool is_target(struct itt *itt, struct itt_program *program)
 		return true;
 	if (thread && thread->cgroup && thread->cgroup != program->cgroup)
 		find_cgroup(itt, program, thread->cgroup);
-	for (size_t i = 0; i < itt->request->pid_count; i++)
-		if ((uint32_t)itt->request->pids[i] == mapping->pid)
-			return true;
+	if (family_has(&recorder_of(itt)->family, mapping->pid))
+		return true;
 	vector_for_each(path, containers_selected(recorder_of(itt)->containers))
 		if (program->cgroup_path && cgroup_path_below(program->cgroup_path, *path))
 			return true;

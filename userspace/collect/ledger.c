@@ -5,8 +5,6 @@
 
 #include "base/clock.h"
 
-#define ENOUGH_MEASURED_TIME (500 * MILLISECOND)
-
 static struct result_event describe_event(const struct event *event)
 {
 	uint32_t modes = event->config.flags;
@@ -47,7 +45,7 @@ void ledger_deinit(struct ledger *ledger)
 
 struct ledger ledger_copy(const struct ledger *ledger)
 {
-	struct ledger copy = { ledger->books, ledger->measured_time };
+	struct ledger copy = { ledger->books };
 
 	vector_for_each(share, &ledger->shares)
 		vector_push(&copy.shares, *share);
@@ -56,7 +54,7 @@ struct ledger ledger_copy(const struct ledger *ledger)
 
 void ledger_update(struct ledger *ledger, struct sampler *sampler, const struct events *events)
 {
-	struct result_books total = { .time = sampler->time, .frequency = ledger->books.frequency };
+	struct result_books total = { .time = sampler->time };
 	struct sampdrv_books books;
 
 	ledger->shares.count = 0;
@@ -102,45 +100,14 @@ static struct result_share share_since(struct result_share share, const struct l
 	return share;
 }
 
-/* Where too little has run since, the whole collection's is the best that is known. */
-static uint64_t frequency_since(const struct ledger *ledger, const struct ledger *since)
-{
-	double cycles = (double)ledger->books.frequency * (double)ledger->measured_time -
-			(double)since->books.frequency * (double)since->measured_time;
-
-	if (!since->measured_time || cycles <= 0 ||
-	    ledger->measured_time < since->measured_time + ENOUGH_MEASURED_TIME)
-		return ledger->books.frequency;
-	return (uint64_t)(cycles / (double)(ledger->measured_time - since->measured_time));
-}
-
 void ledger_write(const struct ledger *ledger, const struct ledger *since,
 		  struct result_writer *writer)
 {
-	struct result_books books = ledger->books;
-
 	vector_for_each(total, &ledger->shares) {
 		struct result_share share = share_since(*total, since);
 
 		if (total->counting_time < total->enabled_time)
 			result_add_share(writer, &share);
 	}
-	books.frequency = frequency_since(ledger, since);
-	result_add_books(writer, &books);
-}
-
-void ledger_measure(struct ledger *ledger, struct sampler *sampler, const struct events *events)
-{
-	size_t best = events->count;
-
-	for (size_t i = 0; i < events->count; i++) {
-		if (!strcmp(events->items[i].role, "cycles") &&
-		    (best == events->count ||
-		     events->items[i].config.flags == (SAMPDRV_EVENT_USER | SAMPDRV_EVENT_KERNEL)))
-			best = i;
-	}
-	if (best == events->count)
-		return;
-	ledger->books.frequency = sampler->operations->frequency(sampler, best);
-	ledger->measured_time = sampler->measured_time;
+	result_add_books(writer, &ledger->books);
 }

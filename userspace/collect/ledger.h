@@ -14,21 +14,16 @@ void ledger_describe_run(struct result_run *run, struct utsname *host, const str
 /* The totals at one moment. Zeroed, they are those of the start. */
 struct ledger {
 	struct result_books books;
-	uint64_t measured_time; /* the CPU time behind the books' frequency */
 	VECTOR(struct result_share) shares; /* by CPU, and then by event */
 };
 
 void ledger_deinit(struct ledger *ledger);
 struct ledger ledger_copy(const struct ledger *ledger);
 
-/* Reads all but the frequency anew. */
 void ledger_update(struct ledger *ledger, struct sampler *sampler, const struct events *events);
 
-/* Adds the books and the shares. The shares and the frequency are of the time after @since. */
+/* Adds the books and the shares. The shares are of the time after @since. */
 void ledger_write(const struct ledger *ledger, const struct ledger *since,
 		  struct result_writer *writer);
-
-/* Measures the frequency, by the event that tells it best. */
-void ledger_measure(struct ledger *ledger, struct sampler *sampler, const struct events *events);
 
 #endif

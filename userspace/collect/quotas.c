@@ -63,7 +63,7 @@ static void watch_with_ancestors(struct quotas *quotas, const char *path, struct
 
 	while (add_once(seen, level)) {
 		watch(quotas, level);
-		cpu_quota_ascend(level);
+		cgroup_path_ascend(level);
 	}
 }
 
@@ -146,4 +146,11 @@ void quotas_record(struct quotas *quotas, struct result_writer *writer, uint64_t
 	if (clock_now() - quotas->survey_time >= SURVEY_INTERVAL ||
 	    containers_selected(quotas->containers)->count != quotas->selected_count)
 		survey(quotas);
+}
+
+bool quotas_read_usage(const struct quotas *quotas, const char *path, struct cpu_usage *usage)
+{
+	const struct cgroup_tree *tree = containers_tree(quotas->containers);
+
+	return cpu_usage_of_cgroup(tree->version_1 ? &quotas->trees.accounts : tree, path, usage);
 }

@@ -5,6 +5,7 @@
 
 #include "collect/containers.h"
 #include "collect/cpu_quota.h"
+#include "collect/cpu_usage.h"
 #include "collect/targets.h"
 #include "result/writer.h"
 
@@ -33,5 +34,8 @@ void quotas_deinit(struct quotas *quotas);
 
 /* Adds what has happened since the last call to @writer, unless that is NULL. */
 void quotas_record(struct quotas *quotas, struct result_writer *writer, uint64_t time);
+
+/* What the cgroup at @path in the containers' tree has used. False if it is gone or out of sight. */
+bool quotas_read_usage(const struct quotas *quotas, const char *path, struct cpu_usage *usage);
 
 #endif

@@ -52,6 +52,7 @@ static inline __attribute__((always_inline)) struct thread *find_thread(
 	if (thread->segment != recorder->writer.segment || thread->cgroup != sample->cgroup ||
 	    thread->process_renamings != thread->process->renamings)
 		define_thread(recorder, thread, sample->cgroup);
+	accounts_notice_sample(&recorder->accounts, thread->process, sample->cgroup);
 	recorder->last_thread = thread;
 	return thread;
 }
@@ -197,11 +198,15 @@ static void take_sideband(struct record_sink *sink, const struct sampdrv_record 
 	struct recorder *recorder = container_of(sink, struct recorder, sink);
 	const struct sampdrv_cgroup *cgroup = (const void *)record;
 	const struct sampdrv_mapping *mapping = (const void *)record;
+	const struct sampdrv_task *task = (const void *)record;
 	bool is_itts = itt_notice(&recorder->itt, record);
 
 	recorder->last_thread = NULL;
 	if (is_itts)
 		return;
+	if (record->type == SAMPDRV_RECORD_FORK && task->pid == task->tid)
+		family_notice_fork(&recorder->family, task->parent_pid, task->pid);
+	accounts_notice(&recorder->accounts, record);
 	if (record->type != SAMPDRV_RECORD_CGROUP) {
 		tasks_apply(&recorder->tasks, record);
 		if (record->type == SAMPDRV_RECORD_MAPPING && will_be_unwound(recorder, mapping))
@@ -238,6 +243,9 @@ void recorder_begin(struct recorder *recorder, struct sampler *sampler,
 {
 	recorder->contents.sampler = sampler;
 	recorder->unreleased_pid = 0;
+	for (size_t i = 0; i < run->event_count; i++)
+		if (sampler->is_user_only || !(run->events[i].flags & RESULT_EVENT_KERNEL))
+			recorder->stacks.user_events |= 1U << i;
 	result_writer_init(&recorder->writer, recorder->directory, run);
 	recorder->segment_time = recorder->sweep_time = recorder->jit.start_time = run->start_time;
 	itt_begin(&recorder->itt, run->start_time);
@@ -246,6 +254,8 @@ void recorder_begin(struct recorder *recorder, struct sampler *sampler,
 
 void recorder_deinit(struct recorder *recorder)
 {
+	accounts_deinit(&recorder->accounts);
+	family_deinit(&recorder->family);
 	itt_deinit(&recorder->itt);
 	switches_deinit(&recorder->switches);
 	backlog_deinit(&recorder->backlog);

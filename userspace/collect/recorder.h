@@ -6,6 +6,7 @@
 #ifndef COLLECT_RECORDER_H
 #define COLLECT_RECORDER_H
 
+#include "collect/accounts.h"
 #include "collect/backlog.h"
 #include "collect/containers.h"
 #include "collect/itt.h"
@@ -24,6 +25,8 @@ struct recorder {
 	struct map cgroups; /* those that this segment uses, to whether it tells of them */
 	struct map renumbered; /* waiting samples' threads, to their numbers in this segment */
 	struct tasks tasks;
+	struct family family; /* the processes named, and their descendants */
+	struct accounts accounts;
 	struct thread *last_thread;
 	struct result_writer writer;
 	struct contents contents;

@@ -30,8 +30,9 @@ enum switch_detail {
 /* Outlives the sampler. With no pids, and not by cgroup, it asks for the whole system. */
 struct sampler_request {
 	const struct events *events;
-	const pid_t *pids; /* processes, with their threads and later children */
+	const pid_t *pids; /* processes, with their threads */
 	size_t pid_count;
+	bool without_children; /* otherwise those that they start later are sampled too */
 	bool by_cgroup; /* sample only the cgroups given to add_cgroup(), and the pids */
 	bool stacks;
 	enum switch_detail switches;
@@ -50,11 +51,20 @@ struct record_sink {
 			   uint32_t cpu);
 };
 
+/* What a sampler's events count, whichever of their samples it then keeps. */
+enum sampler_reach {
+	REACH_CPUS, /* all that the CPUs do */
+	REACH_CGROUPS, /* only some cgroups, for the time that the books give as enabled */
+	REACH_THREADS, /* likewise some threads, each of which starts with a whole period to go */
+};
+
 struct sampler;
 
 struct sampler_operations {
 	/* Yields a task record for each target's thread, and the mappings of each address space. */
 	struct error *(*list)(struct sampler *sampler, struct record_sink *sink);
+	/* At any time: one more process, as if it were among the request's. It may be gone. */
+	void (*add_process)(struct sampler *sampler, pid_t pid);
 	/* At any time. @path is as in struct sampdrv_cgroup_target. */
 	struct error *(*add_cgroup)(struct sampler *sampler, const char *path);
 	/* An O_PATH descriptor of the file with a mapping record's handle, or -1. Optional. */
@@ -70,8 +80,6 @@ struct sampler_operations {
 	void (*stop)(struct sampler *sampler);
 	/* One CPU's totals, in which `stored` is what drain() has yielded. False for none. */
 	bool (*books)(struct sampler *sampler, uint32_t cpu, struct sampdrv_books *books);
-	/* Cycles for each second of CPU time, by the cycles event @event; 0 if it cannot tell. */
-	uint64_t (*frequency)(struct sampler *sampler, size_t event);
 	void (*destroy)(struct sampler *sampler);
 };
 
@@ -80,12 +88,23 @@ struct sampler {
 	int fd; /* readable when a ring wants draining; it is drained ten times a second anyway */
 	uint32_t cpu_limit;
 	uint64_t time; /* on the records' clock, as of the last start, pause, drain or stop */
-	uint64_t measured_time; /* the CPU time behind the last frequency() */
+	uint64_t gap_time; /* when it last found that it had missed some of a target's time */
+	uint64_t hasty_until; /* until then it wants to be drained more often */
+	enum sampler_reach reach;
+	bool tells_final_time; /* of a process, in its EXIT record */
+	bool skips_guests; /* nothing is counted while a thread runs a virtual machine */
+	bool is_user_only; /* kernel mode was asked for, and is not allowed */
 	uint64_t switches_lost; /* records; it may lag until the last drain */
 	enum sampdrv_ending ending; /* set by drain() if something else ended the collection */
 	const char *note; /* a limit of this run that every report should repeat, or NULL */
 	const char *mishap; /* what a drain found amiss, until the collection has noted it */
 	bool paused_watchdog;
 };
+
+/* The modes in which @event is really counted: SAMPDRV_EVENT_*. */
+static inline uint32_t sampler_modes(const struct sampler *sampler, const struct event *event)
+{
+	return sampler->is_user_only ? SAMPDRV_EVENT_USER : event->config.flags;
+}
 
 #endif

@@ -34,6 +34,7 @@ struct error *signals_init(struct signals *signals)
 	sigset_t stopping = stopping_signals(), blocked = blocked_signals();
 
 	sigprocmask(SIG_BLOCK, &blocked, &signals->former_mask);
+	signals->have_come = false;
 	signals->fd = signalfd(-1, &stopping, SFD_NONBLOCK | SFD_CLOEXEC);
 	return signals->fd < 0 ? error_errno(errno, "cannot listen for signals") : NULL;
 }
@@ -55,5 +56,6 @@ int signals_take(struct signals *signals)
 
 	while (read(signals->fd, &received, sizeof(received)) == sizeof(received))
 		first = first ?: (int)received.ssi_signo;
+	signals->have_come |= first != 0;
 	return first;
 }

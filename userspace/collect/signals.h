@@ -9,6 +9,7 @@
 
 struct signals {
 	int fd;
+	bool have_come; /* signals_take() has found one */
 	sigset_t former_mask;
 };
 

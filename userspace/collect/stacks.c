@@ -113,6 +113,13 @@ static inline __attribute__((always_inline)) uint32_t intern_frames(
 	return intern(stacks, (struct part){ sample, space, frames, 1, true }, outer);
 }
 
+/* An event of user mode whose interrupt came late belongs where the thread entered the kernel. */
+static bool has_skidded(const struct stacks *stacks, const struct sampdrv_sample *sample)
+{
+	return sample->header.type == SAMPDRV_RECORD_SAMPLE &&
+	       stacks->user_events >> sample->event & 1;
+}
+
 uint32_t stacks_intern(struct stacks *stacks, const struct sampdrv_sample *sample,
 		       const struct user_stack *user)
 {
@@ -126,7 +133,7 @@ uint32_t stacks_intern(struct stacks *stacks, const struct sampdrv_sample *sampl
 	if (user->depth)
 		outer = intern_frames(stacks, sample, user->space, user->frames, user->depth,
 				      outer);
-	if (sample->kernel_depth)
+	if (sample->kernel_depth && !(user->depth && has_skidded(stacks, sample)))
 		outer = intern_frames(stacks, sample, NULL, sample_frames(sample),
 				      sample->kernel_depth, outer);
 	return outer;

@@ -13,6 +13,7 @@ struct known_part;
 struct stacks {
 	struct contents *contents;
 	struct known_part *cache;
+	uint32_t user_events; /* a bit for each event that counts only user mode */
 };
 
 /* The user's part of a stack, as the driver or the collector has walked it. */

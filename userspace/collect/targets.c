@@ -21,9 +21,18 @@ void targets_init(struct targets *targets)
 	*targets = (struct targets){ .gate = -1, .status = -1 };
 }
 
-static bool reap(struct targets *targets)
+/* It is left a zombie, so that the kernel keeps its account of CPU time. */
+static bool command_has_ended(struct targets *targets)
 {
-	return targets->status >= 0 || waitpid(targets->child, &targets->status, WNOHANG) != 0;
+	siginfo_t info = {};
+
+	if (targets->status >= 0 ||
+	    waitid(P_PID, targets->child, &info, WEXITED | WNOHANG | WNOWAIT))
+		return true;
+	if (info.si_pid)
+		targets->status = info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0) :
+							       W_EXITCODE(0, info.si_status);
+	return info.si_pid;
 }
 
 void targets_deinit(struct targets *targets)
@@ -31,11 +40,13 @@ void targets_deinit(struct targets *targets)
 	uint64_t deadline = clock_now() + ENDING_PATIENCE;
 
 	cleanup_close(&targets->gate);
-	if (targets->child > 0 && !reap(targets) && !targets->spares_command) {
+	if (targets->child > 0 && !command_has_ended(targets) && !targets->spares_command) {
 		kill(targets->child, SIGTERM);
-		while (!reap(targets) && clock_now() < deadline)
+		while (!command_has_ended(targets) && clock_now() < deadline)
 			clock_sleep(5 * MILLISECOND);
 	}
+	if (targets->child > 0)
+		waitpid(targets->child, NULL, WNOHANG);
 	vector_for_each(handle, &targets->handles)
 		cleanup_close(handle);
 	vector_deinit(&targets->handles);
@@ -96,19 +107,8 @@ static _Noreturn void become(char *const *command, const char *directory, const 
 	_exit(EXIT_NOT_RUN);
 }
 
-static char *join(char *const *words)
-{
-	struct buffer text = {};
-
-	for (; *words; words++) {
-		buffer_append(&text, *words, strlen(*words));
-		buffer_append(&text, words[1] ? " " : "", 1);
-	}
-	return (char *)text.items;
-}
-
 struct error *targets_prepare(struct targets *targets, char *const *command, const char *directory,
-			      const sigset_t *mask)
+			      const sigset_t *mask, const char *description)
 {
 	int ends[2];
 
@@ -126,7 +126,7 @@ struct error *targets_prepare(struct targets *targets, char *const *command, con
 	cleanup_close(&ends[1]);
 	if (targets->child < 0)
 		return error_errno(errno, "cannot start '%s'", command[0]);
-	add(targets, targets->child, join(command));
+	add(targets, targets->child, xstrdup(description));
 	return NULL;
 }
 
@@ -158,7 +158,7 @@ static bool has_ended(pid_t pid, int handle)
 bool targets_have_ended(struct targets *targets)
 {
 	if (targets->child)
-		return reap(targets);
+		return command_has_ended(targets);
 	for (size_t i = 0; i < targets->pids.count; i++) {
 		int *handle = &targets->handles.items[i];
 

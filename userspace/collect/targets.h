@@ -17,7 +17,7 @@ struct targets {
 	pid_t child;
 	bool spares_command; /* it is to outlive the collection */
 	int gate; /* the child waits on this, and answers through it if it cannot exec */
-	int status; /* the child's, from waitpid(); -1 while it runs */
+	int status; /* the child's, as waitpid() gives it; -1 while it runs */
 };
 
 #define TARGET_ENDED (-2)
@@ -35,7 +35,8 @@ MUST_CHECK struct error *targets_attach(struct targets *targets, pid_t id);
  * @mask. It waits for targets_release().
  */
 MUST_CHECK struct error *targets_prepare(struct targets *targets, char *const *command,
-					 const char *directory, const sigset_t *mask);
+					 const char *directory, const sigset_t *mask,
+					 const char *description);
 MUST_CHECK struct error *targets_release(struct targets *targets);
 
 /* Whether there were targets and all have ended, or the command has. */

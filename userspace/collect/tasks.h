@@ -14,6 +14,8 @@ struct process {
 	uint32_t renamings;
 	uint32_t thread_count;
 	uint64_t cgroup; /* as the sideband last told */
+	uint64_t sampled_cgroup; /* that of its latest sample, or 0 */
+	bool is_sampled; /* since its account was last recorded */
 	char name[TASK_NAME_SIZE + 1];
 };
 

@@ -2,10 +2,8 @@
 #include "collect/trigger.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "collect/cgroup_layout.h"
 #include "collect/cpu_time.h"
-#include "collect/proc.h"
 
 #define LOOK_INTERVAL (500 * MILLISECOND)
 #define PERIODS_PER_READING 5
@@ -37,7 +35,7 @@ static struct gauge *use_gauge(struct trigger *trigger, enum gauge_kind kind, co
 /* Time that the hypervisor takes counts as idle. */
 static void read_machine(struct trigger *trigger)
 {
-	struct cpu_reading reading = cpu_time_read(trigger->cpus);
+	struct cpu_reading reading = cpu_time_read(trigger->cpus, NULL, 0);
 	struct gauge *gauge;
 
 	if (!reading.cpu_count)
@@ -51,37 +49,21 @@ static void read_cgroup(struct trigger *trigger, const char *path)
 {
 	const struct quotas *quotas = trigger->quotas;
 	AUTO_FREE char *limited = xstrdup(path);
-	uint64_t usage;
+	struct cpu_usage usage;
 
-	if (cpu_usage_read(&quotas->trees.accounts, path, &usage) ||
-	    cpu_usage_read(containers_tree(quotas->containers), path, &usage))
+	if (quotas_read_usage(quotas, path, &usage))
 		use_gauge(trigger, GAUGE_CGROUP, path, cpu_quota_find(&quotas->trees, limited))
-			->usage = usage;
+			->usage = usage.user + usage.kernel;
 }
 
 /* With the children that it has waited for, so that a sum over a family outlasts its members. */
-static bool read_process_time(uint32_t pid, uint64_t *time)
-{
-	enum {
-		FIRST_TIME_FIELD = 14,
-		TIME_FIELDS = 4
-	};
-	AUTO_FREE char *text = file_read_text("/proc/%u/stat", pid);
-	char *next = (char *)proc_stat_field(text, FIRST_TIME_FIELD);
-
-	*time = 0;
-	for (int i = 0; next && i < TIME_FIELDS; i++)
-		*time += strtoull(next, &next, 10) * (SECOND / sysconf(_SC_CLK_TCK));
-	return next;
-}
-
 static void read_process(struct trigger *trigger, uint32_t pid, struct last_place *last)
 {
 	const struct cpu_trees *trees = &trigger->quotas->trees;
 	AUTO_FREE char *path = NULL;
-	uint64_t time;
+	struct process_usage usage;
 
-	if (!read_process_time(pid, &time))
+	if (!cpu_usage_of_process(pid, &usage))
 		return;
 	path = cgroup_tree_path_of(&trees->limits, (pid_t)pid) ?: xstrdup("/");
 	if (!last->path || strcmp(last->path, path) != 0) {
@@ -94,7 +76,8 @@ static void read_process(struct trigger *trigger, uint32_t pid, struct last_plac
 		gauge = use_gauge(trigger, GAUGE_PROCESSES, path, limit);
 		last->gauge = gauge - trigger->gauges.items;
 	}
-	trigger->gauges.items[last->gauge].usage += time;
+	trigger->gauges.items[last->gauge].usage += usage.own.user + usage.own.kernel +
+						    usage.children.user + usage.children.kernel;
 }
 
 static void read_processes(struct trigger *trigger)

@@ -131,7 +131,7 @@ static void write_stacks(struct trace *trace, const struct export_lane *lane)
 		reached = MAX(rounded(step->time), began + MICROSECOND);
 		vector_for_each(number, &trace->open) {
 			trace->slices.items[*number].time.end = reached;
-			profile_count_add(&trace->slices.items[*number].count, step->weight);
+			profile_step_add(&trace->slices.items[*number].count, step);
 		}
 	}
 	if (trace->slice_count <= MAX_SLICES)

@@ -55,7 +55,9 @@ static void write_samples(const struct profile_sequence *sequence, FILE *out)
 
 	script_init(&script, &dialect, sequence, event, out);
 	vector_for_each(step, &sequence->steps)
-		script_write_step(&script, step, profile->span.start + step->time, step->weight);
+		if (step->samples)
+			script_write_step(&script, step, profile->span.start + step->time,
+					  step->events);
 }
 
 struct error *export_perf_script(struct profile *profile, const struct export_request *request,

@@ -185,7 +185,7 @@ static void add_values(struct pprof *pprof, const struct profile_step *step, str
 		buffer_varint(values, export_measure_take(&pprof->clock, ticks));
 	for (size_t event = 0; event < sequence->profile->run->event_count; event++)
 		if (has_own_type(pprof, event))
-			buffer_varint(values, step->event == event ? step->weight : 0);
+			buffer_varint(values, step->event == event ? step->events : 0);
 }
 
 static void add_sample(struct pprof *pprof, const struct profile_step *step)

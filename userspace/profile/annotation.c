@@ -26,7 +26,7 @@ static void add_sample(void *context, const struct profile_sample *sample)
 	uint32_t place;
 	bool added;
 
-	if (profile_cost_is_zero(&cost))
+	if (profile_cost_is_zero(&cost) || sample->is_missing)
 		return;
 	listing = listing_of(annotation, leaf->function);
 	place = pool_intern(&annotation->places, key, sizeof(key), &added);

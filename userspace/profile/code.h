@@ -14,6 +14,10 @@
 #include "symbol/disassemble.h"
 #include "symbol/kernel.h"
 
+/* No module has this id. Its one frame stands for CPU time that no sample covers. */
+#define PROFILE_MISSING_MODULE (UINT64_MAX - 1)
+#define PROFILE_MISSING_NAME "[not sampled]"
+
 /* A short list of interned texts, each there once. */
 struct texts {
 	const char **items;

@@ -136,7 +136,8 @@ struct profile_value profile_column_value(enum profile_column column,
 	case COLUMN_TID:
 		return (struct profile_value){ NULL, sample->thread->tid };
 	case COLUMN_CPU:
-		return (struct profile_value){ NULL, sample->cpu };
+		return sample->is_missing ? (struct profile_value){ "" } :
+					    (struct profile_value){ NULL, sample->cpu };
 	case COLUMN_STACK_END:
 		return (struct profile_value){ profile_endings[sample->stack->ending].name, 0 };
 	case COLUMN_TASK:

@@ -158,11 +158,20 @@ static const struct profile_function *function_without_file(struct profile_code 
 	}
 }
 
+static const struct profile_function *missing_function(struct profile_code *code)
+{
+	return profile_code_named(profile_code_special(code, RESULT_MODULE_UNKNOWN,
+						       PROFILE_MISSING_NAME),
+				  names_intern(code->names, PROFILE_MISSING_NAME));
+}
+
 struct profile_frame profile_code_frame(struct profile_code *code, const struct result_frame *frame)
 {
 	struct profile_module *module = profile_code_module(code, frame->module);
 	struct profile_frame dated;
 
+	if (frame->module == PROFILE_MISSING_MODULE)
+		return (struct profile_frame){ missing_function(code) };
 	if (module->kind == RESULT_MODULE_FILE || module->kind == RESULT_MODULE_VDSO)
 		return profile_code_file_frame(code, module, frame->offset);
 	dated = profile_generated_frame(code, frame);

@@ -7,6 +7,9 @@
 
 #define BOTH_MODES (RESULT_EVENT_USER | RESULT_EVENT_KERNEL)
 
+/* The largest standard error, as a part of the ratio, at which that is shown. */
+#define MAX_RATIO_ERROR 0.15
+
 static const struct ratio_kind {
 	const char *title;
 	const char *key;
@@ -47,9 +50,9 @@ static bool find_event(const struct profile *profile, const char *role, const st
 	return false;
 }
 
-static struct profile_clock find_clock(const struct profile *profile)
+struct profile_clock profile_find_clock(const struct profile *profile)
 {
-	uint64_t measured = profile->outcome.books.frequency;
+	uint64_t measured = profile_measured_frequency(profile);
 	uint64_t frequency = measured ?: profile->run->nominal_frequency;
 	size_t event;
 
@@ -93,7 +96,8 @@ static void add_ratios(struct profile_metrics *metrics, const struct profile *pr
 
 void profile_metrics_init(struct profile_metrics *metrics, const struct profile *profile)
 {
-	*metrics = (struct profile_metrics){ profile_lead_event(profile), find_clock(profile) };
+	*metrics = (struct profile_metrics){ profile_lead_event(profile),
+					     profile_find_clock(profile) };
 	for (size_t i = 0; i < ARRAY_SIZE(ratio_kinds); i++)
 		add_ratios(metrics, profile, &ratio_kinds[i]);
 }
@@ -111,7 +115,7 @@ struct profile_cost profile_cost_of(const struct profile_metrics *metrics,
 	bool leads = sample->event == metrics->lead;
 	bool ticks = profile_measures_time(metrics, sample->event);
 
-	return (struct profile_cost){ leads, leads ? sample->weight : 0,
+	return (struct profile_cost){ leads && !sample->is_missing, leads ? sample->weight : 0,
 				      ticks ? sample->weight : 0 };
 }
 
@@ -143,13 +147,14 @@ double profile_percent(uint64_t part, uint64_t whole)
 	return whole ? 100 * (double)part / (double)whole : NAN;
 }
 
+/* Each count of n samples has a relative variance of 1 / n, and those of a quotient add up. */
 double profile_ratio(const struct profile_ratio *ratio, const struct profile_count *counts)
 {
-	uint64_t numerator = counts[ratio->numerator].weight;
-	uint64_t denominator = counts[ratio->denominator].weight;
+	const struct profile_count *above = &counts[ratio->numerator];
+	const struct profile_count *below = &counts[ratio->denominator];
 
-	if (ratio->is_percentage)
-		return profile_percent(numerator, denominator);
-	/* No misses is an answer, but no cycles only means too few samples. */
-	return numerator && denominator ? (double)numerator / (double)denominator : NAN;
+	if (!above->samples || !below->samples || !below->events ||
+	    sqrt(1 / (double)above->samples + 1 / (double)below->samples) > MAX_RATIO_ERROR)
+		return NAN;
+	return (ratio->is_percentage ? 100 : 1) * (double)above->events / (double)below->events;
 }

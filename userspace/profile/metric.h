@@ -11,7 +11,7 @@
 enum profile_clock_source {
 	CLOCK_SOURCE_NONE,
 	CLOCK_SOURCE_TIMER,
-	CLOCK_SOURCE_MEASURED, /* cycles, at the frequency measured during the run */
+	CLOCK_SOURCE_MEASURED, /* cycles, at the speeds measured during the run */
 	CLOCK_SOURCE_NOMINAL, /* cycles, at the processor's nominal frequency */
 };
 
@@ -44,6 +44,7 @@ struct profile_metrics {
 	size_t ratio_count;
 };
 
+struct profile_clock profile_find_clock(const struct profile *profile);
 void profile_metrics_init(struct profile_metrics *metrics, const struct profile *profile);
 
 static inline bool profile_measures_time(const struct profile_metrics *metrics, size_t event)
@@ -51,7 +52,7 @@ static inline bool profile_measures_time(const struct profile_metrics *metrics, 
 	return metrics->clock.source != CLOCK_SOURCE_NONE && metrics->clock.event == event;
 }
 
-/* These take one count for each event, and return NAN if there is no answer. */
+/* These take one count for each event. NAN means no answer, or a ratio too uncertain to use. */
 double profile_seconds(const struct profile_clock *clock, const struct profile_count *counts);
 double profile_ratio(const struct profile_ratio *ratio, const struct profile_count *counts);
 

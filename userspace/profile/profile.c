@@ -98,6 +98,16 @@ static void survey_quota(void *context, const struct result_quota *quota)
 	profile_quotas_add(&profile->quotas, &profile->names, quota);
 }
 
+static void survey_account(void *context, const struct result_account *account)
+{
+	profile_accounts_add(&((struct profile *)context)->accounts, account);
+}
+
+static void survey_books(void *context, const struct result_books *books)
+{
+	profile_accounts_add_books(&((struct profile *)context)->accounts, books);
+}
+
 static void survey_note(void *context, const char *text)
 {
 	struct profile *profile = context;
@@ -141,6 +151,8 @@ struct error *profile_init(struct profile *profile, const char *path)
 		.code = survey_code,
 		.share = survey_share,
 		.quota = survey_quota,
+		.account = survey_account,
+		.books = survey_books,
 		.note = survey_note,
 		.end = survey_end,
 	};
@@ -158,6 +170,7 @@ struct error *profile_init(struct profile *profile, const char *path)
 	profile_span_settle(&profile->span, profile->run, &profile->outcome.window,
 			    profile->outcome.books.time);
 	settle_shares(profile);
+	error = error ?: profile_accounts_settle(profile);
 	error = error ?: profile_find_task_pauses(profile);
 	profile->has_switches |= profile_is_about_waits(profile) ||
 				 profile_is_about_concurrency(profile);
@@ -173,6 +186,7 @@ void profile_deinit(struct profile *profile)
 	profile_containers_deinit(&profile->containers);
 	profile_span_deinit(&profile->span);
 	profile_quotas_deinit(&profile->quotas);
+	profile_accounts_deinit(&profile->accounts);
 	profile_task_index_deinit(&profile->tasks);
 	names_deinit(&profile->notes);
 	names_deinit(&profile->names);

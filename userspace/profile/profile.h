@@ -6,6 +6,7 @@
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
+#include "profile/account.h"
 #include "profile/container.h"
 #include "profile/quota.h"
 #include "profile/span.h"
@@ -16,7 +17,11 @@
 
 struct profile_sample {
 	uint64_t time; /* since the start of the result */
-	uint64_t weight; /* scaled, if its event took turns on the counters */
+	/*
+	 * What it counts for. That is its events, except for the cycles that measure time: their weight
+	 * is that time, in cycles at the result's average frequency.
+	 */
+	uint64_t weight;
 	const struct profile_thread *thread;
 	struct profile_stack *stack;
 	uint32_t cpu;
@@ -24,11 +29,14 @@ struct profile_sample {
 	const struct profile_wait *wait; /* NULL, unless this stands for a wait */
 	const struct profile_task *task; /* NULL, unless this stands for a task */
 	struct profile *profile; /* of a true sample, for finding the task that it fell in */
+	uint64_t events; /* scaled, if its event took turns on the counters */
+	bool is_missing; /* it stands for CPU time that no sample covers, and has no CPU or events */
 };
 
 struct profile_count {
 	uint64_t samples;
-	uint64_t weight; /* stops at INT64_MAX */
+	uint64_t weight; /* stops at INT64_MAX, as does the next */
+	uint64_t events;
 };
 
 struct profile_event {
@@ -58,6 +66,7 @@ struct profile {
 	struct map shares;
 	struct profile_span span;
 	struct profile_quotas quotas;
+	struct profile_accounts accounts;
 	bool has_stacks; /* callers were asked for */
 	bool has_switches; /* or would have, had any happened */
 	struct profile_schedule schedule;
@@ -72,6 +81,7 @@ struct profile {
 	uint64_t samples;
 	uint64_t named_samples;
 	uint64_t idle_samples;
+	uint64_t missing_weight; /* the part of the totals that stands for time without samples */
 };
 
 struct profile_filter;
@@ -91,6 +101,12 @@ MUST_CHECK struct error *profile_replay(struct profile *profile,
 /* Scales a sample's weight by its event's share of the time on its CPU. */
 uint64_t profile_scale(struct profile *profile, const struct result_sample *sample);
 
+/* Cycles for each second of the samples' CPU time, or 0 if that was not measured. */
+static inline uint64_t profile_measured_frequency(const struct profile *profile)
+{
+	return profile->accounts.frequency ?: profile->outcome.books.frequency;
+}
+
 /* Whether the collection ended in good order, and all that it wrote could be read. */
 bool profile_is_complete(const struct profile *profile);
 
@@ -105,10 +121,12 @@ static inline uint64_t profile_add_weights(uint64_t a, uint64_t b)
 	return MIN(MIN(a, INT64_MAX) + MIN(b, INT64_MAX), INT64_MAX);
 }
 
-static inline void profile_count_add(struct profile_count *count, uint64_t weight)
+static inline void profile_count_add(struct profile_count *count,
+				     const struct profile_sample *sample)
 {
-	count->samples++;
-	count->weight = profile_add_weights(count->weight, weight);
+	count->samples += !sample->is_missing;
+	count->weight = profile_add_weights(count->weight, sample->weight);
+	count->events = profile_add_weights(count->events, sample->events);
 }
 
 #endif

@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Streaming a result's samples, with the threads and stacks that their numbers stand for. */
+#include <math.h>
+
+#include "base/clock.h"
 #include "profile/column.h"
+#include "profile/metric.h"
+
+/* Time without samples is spread over its account, in pieces that a timeline can tell apart. */
+#define MISSING_STEP (10 * MILLISECOND)
+#define MAX_MISSING_PIECES 100
 
 struct replay {
 	struct profile *profile;
@@ -10,6 +18,8 @@ struct replay {
 	struct profile_threads threads;
 	struct profile_stacks stacks;
 	struct profile_thread lost_thread; /* for those defined in a damaged chunk */
+	struct profile_clock clock;
+	size_t accounts_read;
 };
 
 static void clear_dictionaries(void *context)
@@ -37,9 +47,14 @@ static void count(struct profile *profile, const struct profile_sample *sample)
 	const struct profile_stack *stack = sample->stack;
 	const struct profile_function *leaf = stack->leaf.function;
 
-	profile_count_add(&profile->totals[sample->event], sample->weight);
+	profile_count_add(&profile->totals[sample->event], sample);
 	if (!sample->thread->idle)
-		profile_count_add(&profile->busy[sample->event], sample->weight);
+		profile_count_add(&profile->busy[sample->event], sample);
+	if (sample->is_missing) {
+		profile->missing_weight = profile_add_weights(profile->missing_weight,
+							      sample->weight);
+		return;
+	}
 	profile->endings[stack->ending]++;
 	if (stack->last_module)
 		stack->last_module->endings[stack->ending]++;
@@ -51,32 +66,92 @@ static void count(struct profile *profile, const struct profile_sample *sample)
 	leaf->module->named_samples += leaf->named;
 }
 
+static const struct profile_thread *thread_of(const struct replay *replay, uint32_t number)
+{
+	return profile_threads_find(&replay->threads, number) ?: &replay->lost_thread;
+}
+
+static bool is_in_range(struct profile *profile, const struct profile_sample *sample)
+{
+	if (!profile_span_includes(&profile->span, profile->range, sample->time))
+		return false;
+	if (!profile_task_is_paused(&profile->tasks, sample->thread->pid,
+				    (struct profile_range){ sample->time, sample->time }))
+		return true;
+	profile->tasks.paused_samples += !sample->is_missing;
+	return false;
+}
+
+static void pass_on(struct replay *replay, const struct profile_sample *sample)
+{
+	if (!profile_filter_passes(replay->filter, &replay->profile->code, sample))
+		return;
+	count(replay->profile, sample);
+	replay->visit(replay->context, sample);
+}
+
+static uint64_t weight_of_time(const struct replay *replay, double time)
+{
+	return (uint64_t)fmin(time * (double)replay->clock.frequency / SECOND + 0.5,
+			      RESULT_MAX_COUNT);
+}
+
 static void replay_sample(void *context, const struct result_sample *recorded)
 {
 	struct replay *replay = context;
 	struct profile *profile = replay->profile;
+	struct profile_accounts *accounts = &profile->accounts;
 	struct profile_sample sample = {
 		.time = profile_span_offset(&profile->span, recorded->time),
-		.weight = profile_scale(profile, recorded),
-		.thread = profile_threads_find(&replay->threads, recorded->thread) ?:
-				  &replay->lost_thread,
+		.events = profile_scale(profile, recorded),
+		.thread = thread_of(replay, recorded->thread),
 		.cpu = recorded->cpu,
 		.event = recorded->event,
 		.profile = profile,
 	};
 
-	if (!profile_span_includes(&profile->span, profile->range, sample.time))
+	if (!is_in_range(profile, &sample))
 		return;
-	if (profile_task_is_paused(&profile->tasks, sample.thread->pid,
-				   (struct profile_range){ sample.time, sample.time })) {
-		profile->tasks.paused_samples++;
-		return;
-	}
+	sample.weight = sample.events;
+	if (accounts->frequency && sample.event == accounts->event)
+		sample.weight = weight_of_time(replay, profile_accounts_time(accounts, recorded,
+									     sample.thread->pid,
+									     sample.events));
 	sample.stack = profile_stacks_find(&replay->stacks, recorded->stack, recorded->time);
-	if (!profile_filter_passes(replay->filter, &profile->code, &sample))
+	pass_on(replay, &sample);
+}
+
+/* They come in the same order as in the survey. */
+static void replay_account(void *context, const struct result_account *account)
+{
+	struct replay *replay = context;
+	struct profile *profile = replay->profile;
+	size_t number = replay->accounts_read++;
+	uint64_t length = account->end - account->begin, weight, pieces;
+
+	if (number >= profile->accounts.all.count || !profile->accounts.all.items[number].missing)
 		return;
-	count(profile, &sample);
-	replay->visit(replay->context, &sample);
+	weight = weight_of_time(replay, profile->accounts.all.items[number].missing);
+	pieces = MIN(length / MISSING_STEP,
+		     weight / (profile->run->events[account->event].period ?: 1));
+	pieces = MIN(pieces, MAX_MISSING_PIECES) ?: 1;
+	for (uint64_t i = 0; i < pieces && weight; i++) {
+		uint64_t time = account->begin + length / pieces * i + length / pieces / 2;
+		struct profile_sample sample = {
+			.time = MIN(profile_span_offset(&profile->span, time),
+				    profile->span.length),
+			.weight = weight / pieces + (i < weight % pieces),
+			.thread = thread_of(replay, account->thread),
+			.stack = profile_stacks_missing(&replay->stacks),
+			.cpu = MIN(profile->run->cpu_count, RESULT_MAX_CPUS - 1),
+			.event = account->event,
+			.profile = profile,
+			.is_missing = true,
+		};
+
+		if (is_in_range(profile, &sample))
+			pass_on(replay, &sample);
+	}
 }
 
 static void reset_counts(struct profile *profile)
@@ -85,6 +160,7 @@ static void reset_counts(struct profile *profile)
 	memset(profile->busy, 0, sizeof(profile->busy));
 	memset(profile->endings, 0, sizeof(profile->endings));
 	profile->samples = profile->named_samples = profile->idle_samples = 0;
+	profile->missing_weight = 0;
 	profile->tasks.paused_samples = 0;
 	vector_for_each(module, &profile->code.modules) {
 		(*module)->samples = (*module)->named_samples = 0;
@@ -103,9 +179,14 @@ struct error *profile_replay(struct profile *profile, const struct profile_filte
 		.thread = define_thread,
 		.stack = define_stack,
 		.sample = replay_sample,
+		.account = replay_account,
 	};
 	struct replay replay = {
-		.profile = profile, .filter = filter, .visit = visit, .context = context
+		.profile = profile,
+		.filter = filter,
+		.visit = visit,
+		.context = context,
+		.clock = profile_find_clock(profile),
 	};
 	struct error *error = profile_filter_range(filter, &profile->span, &profile->range);
 	bool damaged = profile->outcome.damaged; /* perhaps in records that a replay skips */

@@ -113,7 +113,9 @@ static bool merge(struct builder *builder, const struct profile_step *step)
 		return false;
 	earlier = &builder->sequence->steps.items[number];
 	earlier->weight = profile_add_weights(earlier->weight, step->weight);
-	builder->overflowed |= !++earlier->samples;
+	earlier->events = profile_add_weights(earlier->events, step->events);
+	builder->overflowed |= __builtin_add_overflow(earlier->samples, step->samples,
+						      &earlier->samples);
 	return true;
 }
 
@@ -124,7 +126,8 @@ static void add_step(struct builder *builder, const struct profile_sample *sampl
 				     .weight = MIN(sample->weight, INT64_MAX),
 				     .thread = profile_sequence_thread(sequence, sample->thread),
 				     .call = call,
-				     .samples = 1,
+				     .events = MIN(sample->events, INT64_MAX),
+				     .samples = !sample->is_missing,
 				     .cpu = sample->cpu,
 				     .event = sample->event };
 

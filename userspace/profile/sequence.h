@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A result's samples in order of time, each with its named stack, for formats that list samples.
- * Threads, frames and calls are kept once and referred to by number, so a sample costs 32 bytes.
+ * Threads, frames and calls are kept once and referred to by number, so a sample costs 40 bytes.
  */
 #ifndef PROFILE_SEQUENCE_H
 #define PROFILE_SEQUENCE_H
@@ -31,9 +31,10 @@ struct profile_call {
 struct profile_step {
 	uint64_t time; /* since the start of the result */
 	uint64_t weight;
+	uint64_t events; /* see struct profile_sample */
 	uint32_t thread;
 	uint32_t call; /* the innermost; never 0 */
-	uint32_t samples;
+	uint32_t samples; /* 0 if it stands for CPU time that no sample covers */
 	uint16_t cpu;
 	uint16_t event;
 };
@@ -82,6 +83,12 @@ static inline const struct profile_call *profile_sequence_call(
 	const struct profile_sequence *sequence, uint32_t call)
 {
 	return pool_key(&sequence->calls, call);
+}
+
+static inline void profile_step_add(struct profile_count *sum, const struct profile_step *step)
+{
+	sum->samples += step->samples;
+	sum->weight = profile_add_weights(sum->weight, step->weight);
 }
 
 /* A root or a cause, which is only a name and lies in no module. */

@@ -44,6 +44,7 @@ void profile_stacks_deinit(struct profile_stacks *stacks)
 {
 	profile_stacks_clear(stacks);
 	free(stacks->lost);
+	free(stacks->missing);
 }
 
 /* Only a stack that is there already can be the callers, so no chain has a loop. */
@@ -141,4 +142,15 @@ struct profile_stack *profile_stacks_find(struct profile_stacks *stacks, uint32_
 	if (profile_endings[stack->ending].root)
 		stack->last_module = module_of(stacks->code, stack->outermost);
 	return stack;
+}
+
+struct profile_stack *profile_stacks_missing(struct profile_stacks *stacks)
+{
+	const struct result_frame frame = { .module = PROFILE_MISSING_MODULE };
+
+	if (!stacks->missing) {
+		stacks->missing = create_stack(stacks, &frame, 1, RESULT_STACK_LEAF_ONLY);
+		stacks->missing->leaf = profile_code_frame(stacks->code, &frame);
+	}
+	return stacks->missing;
 }

@@ -36,6 +36,7 @@ struct profile_stacks {
 	VECTOR(struct profile_stack *) by_number; /* NULL for one that was lost */
 	VECTOR(struct profile_stack *) all;
 	struct profile_stack *lost;
+	struct profile_stack *missing; /* or NULL */
 	size_t size;
 	uint64_t serial;
 };
@@ -64,5 +65,8 @@ NEVER_NULL struct profile_stack *profile_stacks_date(struct profile_stacks *stac
 /* The stack of a sample, dated and with its leaf named. */
 NEVER_NULL struct profile_stack *profile_stacks_find(struct profile_stacks *stacks, uint32_t number,
 						     uint64_t time);
+
+/* The one frame under which CPU time without samples is shown. */
+NEVER_NULL struct profile_stack *profile_stacks_missing(struct profile_stacks *stacks);
 
 #endif

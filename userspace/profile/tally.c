@@ -27,7 +27,7 @@ void profile_tally_add(struct profile_tally *tally, const struct profile_sample 
 	row = pool_intern(&tally->keys, key, tally->grouping.count * sizeof(*key), &added);
 	for (size_t i = 0; added && i < events; i++)
 		vector_push(&tally->counts, (struct profile_count){});
-	profile_count_add(&tally->counts.items[row * events + sample->event], sample->weight);
+	profile_count_add(&tally->counts.items[row * events + sample->event], sample);
 }
 
 static int compare_rows(const void *first, const void *second, void *context)

@@ -61,6 +61,24 @@ static void warn_of_losses(const struct profile *profile, struct strings *warnin
 		     books->sideband_lost);
 }
 
+static void warn_of_missing_time(const struct profile *profile, struct strings *warnings)
+{
+	const struct profile_accounts *accounts = &profile->accounts;
+
+	if (accounts->missing_time)
+		WARN(warnings,
+		     "%.0f%% of the CPU time that the kernel charged to the targets has no samples, "
+		     "and is shown as " PROFILE_MISSING_NAME "%s",
+		     profile_percent(accounts->missing_time, accounts->target_time),
+		     accounts->is_per_thread ?
+			     "; short threads and setuid programs are sampled only with root or "
+			     "CAP_PERFMON" :
+			     "");
+	if (accounts->overflowed)
+		WARN(warnings, "only the first %d of the kernel's accounts of CPU time are used",
+		     PROFILE_MAX_ACCOUNTS);
+}
+
 static void warn_of_event(const struct profile *profile, size_t index, struct strings *warnings)
 {
 	const struct profile_event *event = &profile->events[index];
@@ -146,6 +164,7 @@ void profile_list_warnings(const struct profile *profile, struct strings *warnin
 	struct profile_metrics metrics;
 
 	warn_of_losses(profile, warnings);
+	warn_of_missing_time(profile, warnings);
 	for (size_t i = 0; i < profile->run->event_count; i++)
 		warn_of_event(profile, i, warnings);
 	profile_metrics_init(&metrics, profile);
@@ -161,7 +180,7 @@ void profile_list_warnings(const struct profile *profile, struct strings *warnin
 	warn_of_files(profile, warnings);
 	vector_for_each(note, &profile->notes.texts)
 		vector_push(warnings, xstrdup(*note));
-	if (!profile->samples && profile->outcome.books.stored && !profile->schedule.replayed &&
-	    !profile->tasks.paused_samples)
+	if (!profile->samples && !profile->missing_weight && profile->outcome.books.stored &&
+	    !profile->schedule.replayed && !profile->tasks.paused_samples)
 		WARN(warnings, "no sample passes the filter");
 }

@@ -91,7 +91,7 @@ static void list_figures(const struct rows *rows, const struct profile_count *co
 		  profile_percent(counts[lead].weight, profile->totals[lead].weight));
 	for (size_t i = 0; i < profile->run->event_count; i++)
 		add_count(figures, FIGURE_EVENT, profile->run->events[i].name,
-			  profile->run->events[i].name, profile, i, counts[i].weight);
+			  profile->run->events[i].name, profile, i, counts[i].events);
 	add_ratios(figures, rows, counts);
 }
 

@@ -129,7 +129,7 @@ static void add_event_row(const struct profile *profile, size_t event, struct te
 	text_table_add_cell(table, "%s", profile->run->events[event].name);
 	if (profile_is_counted(profile, event)) {
 		text_table_add_cell(table, "%s%s", profile->events[event].estimated ? "~" : "",
-				    number_grouped(total->weight).text);
+				    number_grouped(total->events).text);
 		text_table_add_cell(table, "%s", number_grouped(total->samples).text);
 	} else {
 		text_table_add_cell(table, "not counted");

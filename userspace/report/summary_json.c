@@ -82,10 +82,13 @@ static void add_metrics(const struct profile *profile, const struct profile_metr
 		[CLOCK_SOURCE_MEASURED] = "measured-frequency",
 		[CLOCK_SOURCE_NOMINAL] = "nominal-frequency",
 	};
-	uint64_t frequency = profile->outcome.books.frequency;
+	uint64_t frequency = profile_measured_frequency(profile);
 
 	json_put(object, "cpu_time",
 		 json_figure(profile_seconds(&metrics->clock, profile->totals)));
+	json_put(object, "not_sampled_time",
+		 json_figure(profile_cost_seconds(
+			 metrics, &(struct profile_cost){ .ticks = profile->missing_weight })));
 	json_put(object, "cpu_use", json_figure(summary_cpu_use(profile, &metrics->clock)));
 	json_put(object, "cpu_time_source", json_text(sources[metrics->clock.source]));
 	json_put(object, "frequency", frequency ? json_count(frequency) : json_null());
@@ -107,7 +110,7 @@ static json_t *event_to_json(const struct profile *profile, size_t index)
 	json_put(object, "estimated", json_boolean(counted && profile->events[index].estimated));
 	json_put(object, "samples", json_count(profile->totals[index].samples));
 	json_put(object, "total",
-		 counted ? json_count(profile->totals[index].weight) : json_null());
+		 counted ? json_count(profile->totals[index].events) : json_null());
 	return object;
 }
 

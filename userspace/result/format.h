@@ -56,6 +56,7 @@ enum result_record_type {
 	RESULT_RECORD_TASKS = 18,
 	RESULT_RECORD_ROLL_CALL = 19,
 	RESULT_RECORD_CODE = 20,
+	RESULT_RECORD_ACCOUNT = 21,
 };
 
 #define RESULT_EVENT_USER (1U << 0)
@@ -309,7 +310,8 @@ struct result_books {
 	uint64_t filtered;
 	uint64_t throttled;
 	uint64_t sideband_lost;
-	uint64_t frequency; /* cycles for each second of CPU time; 0 if too little ran to tell */
+	uint64_t
+		frequency; /* cycles for each second of CPU time, where there are no accounts; or 0 */
 };
 
 /*
@@ -332,6 +334,31 @@ struct result_quota {
 	uint64_t throttled_time; /* summed over CPUs */
 	const char *path;
 	const char *container_name; /* if it is a container's own cgroup, or "" */
+};
+
+enum result_account_kind {
+	RESULT_ACCOUNT_CPU = 0, /* the time in which one CPU counted its cycles */
+	RESULT_ACCOUNT_PROCESS = 1,
+	RESULT_ACCOUNT_TARGETS = 2, /* all of them together; it follows their processes' records */
+	RESULT_ACCOUNT_KINDS,
+};
+
+#define RESULT_ACCOUNT_COARSE (1U << 0) /* the kernel tells it in steps of 10 ms */
+#define RESULT_ACCOUNT_PARTIAL (1U << 1) /* the sampler may have missed some of it */
+
+#define RESULT_NO_THREAD UINT32_MAX
+
+/* The CPU time that the kernel charged to something, after @begin and up to @end. */
+struct result_account {
+	uint32_t kind; /* enum result_account_kind, or any other number */
+	uint32_t event; /* which measures time; the account is of the modes that it counts */
+	uint32_t id; /* the CPU's number, or the pid */
+	uint32_t thread; /* that time without samples is shown under; stored plus 1, in 32 bits */
+	uint32_t flags; /* RESULT_ACCOUNT_* */
+	uint64_t begin;
+	uint64_t end; /* stored as a length */
+	uint64_t time;
+	uint64_t cycles; /* of a CPU */
 };
 
 /* An event that took turns on a CPU's counters. Its weights there scale by enabled / counting. */

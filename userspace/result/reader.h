@@ -51,8 +51,10 @@ struct result_visitor {
 	void (*module)(void *context, const struct result_module *module);
 	void (*content)(void *context, const struct result_content *content);
 	void (*code)(void *context, const struct result_code *code);
+	void (*books)(void *context, const struct result_books *books); /* as they were written */
 	void (*share)(void *context, const struct result_share *share);
 	void (*quota)(void *context, const struct result_quota *quota);
+	void (*account)(void *context, const struct result_account *account);
 	void (*note)(void *context, const char *text);
 	void (*mark)(void *context, uint64_t time, const char *text);
 	void (*pause)(void *context, uint64_t begin, uint64_t end);

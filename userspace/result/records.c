@@ -298,6 +298,7 @@ static void read_books(struct reading *reading, struct cursor *in)
 		*counts[i] = cursor_below(in, RESULT_MAX_COUNT);
 	if (!in->failed)
 		reading->outcome->books = books;
+	VISIT(reading, in, books, &books);
 }
 
 static void read_window(struct reading *reading, struct cursor *in)
@@ -327,6 +328,21 @@ static void read_quota(struct reading *reading, struct cursor *in)
 	quota.container_name = take_text(in);
 	in->failed |= !quota.period;
 	VISIT(reading, in, quota, &quota);
+}
+
+static void read_account(struct reading *reading, struct cursor *in)
+{
+	struct result_account account = { .kind = take_u32(in) };
+
+	account.event = cursor_below(in, reading->reader->run.event_count);
+	account.id = take_u32(in);
+	account.thread = take_u32(in) - 1;
+	account.flags = take_u32(in);
+	account.begin = cursor_below(in, UINT64_C(1) << 63);
+	account.end = account.begin + cursor_below(in, RESULT_MAX_COUNT);
+	account.time = cursor_below(in, RESULT_MAX_COUNT);
+	account.cycles = cursor_below(in, RESULT_MAX_COUNT);
+	VISIT(reading, in, account, &account);
 }
 
 static void read_share(struct reading *reading, struct cursor *in)
@@ -380,7 +396,7 @@ static void (*const decoders[])(struct reading *, struct cursor *) = {
 	[RESULT_RECORD_WINDOW] = read_window,	  [RESULT_RECORD_QUOTA] = read_quota,
 	[RESULT_RECORD_SWITCHES] = read_switches, [RESULT_RECORD_LABEL] = read_label,
 	[RESULT_RECORD_TASKS] = read_tasks,	  [RESULT_RECORD_ROLL_CALL] = read_roll_call,
-	[RESULT_RECORD_CODE] = read_code,
+	[RESULT_RECORD_CODE] = read_code,	  [RESULT_RECORD_ACCOUNT] = read_account,
 };
 
 static uint64_t take_record(struct cursor *records, struct cursor *payload)

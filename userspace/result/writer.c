@@ -331,6 +331,14 @@ void result_add_quota(struct result_writer *writer, const struct result_quota *q
 	finish_record(writer, RESULT_RECORD_QUOTA);
 }
 
+void result_add_account(struct result_writer *writer, const struct result_account *account)
+{
+	PUT_NUMBERS(writer, account->kind, account->event, account->id, account->thread + 1,
+		    account->flags, account->begin, account->end - account->begin, account->time,
+		    account->cycles);
+	finish_record(writer, RESULT_RECORD_ACCOUNT);
+}
+
 void result_add_share(struct result_writer *writer, const struct result_share *share)
 {
 	PUT_NUMBERS(writer, share->cpu, share->event, share->enabled_time, share->counting_time);

@@ -78,6 +78,7 @@ void result_add_code(struct result_writer *writer, const struct result_code *cod
 void result_add_books(struct result_writer *writer, const struct result_books *books);
 void result_add_window(struct result_writer *writer, const struct result_window *window);
 void result_add_quota(struct result_writer *writer, const struct result_quota *quota);
+void result_add_account(struct result_writer *writer, const struct result_account *account);
 void result_add_share(struct result_writer *writer, const struct result_share *share);
 
 /* Its threads and its stack must be defined already. Fields that its kind lacks are ignored. */

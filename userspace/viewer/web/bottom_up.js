@@ -3,7 +3,7 @@
 // that came through it. In a recursion, a sample counts for the innermost call only.
 import { KIND } from './data.js';
 import { element } from './dom.js';
-import { FUNCTION_COLUMNS, figureCells, figureColumns, figuresAt, functionCells, rankOf } from './figures.js';
+import { FUNCTION_COLUMNS, figureCells, figureColumns, figuresAt, functionCells, hasSamples, rankOf } from './figures.js';
 import { change, state } from './state.js';
 import { Table } from './table.js';
 
@@ -104,7 +104,8 @@ export class BottomUpView {
 		/** @param {number} func @returns {Row} */
 		const rowOf = (func) => ({
 			key: String(func),
-			cells: () => [...figureCells(scene, figuresAt(tallies, func)), ...functionCells(scene, func)],
+			cells: () => [...figureCells(scene, figuresAt(tallies, func), hasSamples(scene, func)),
+				...functionCells(scene, func)],
 			children: () => callerRows(scene, aspect, String(func), trailsOf(scene, func)),
 			activate: () => scene.showSource(func),
 		});

@@ -73,8 +73,13 @@ export function figureColumns({ basis, series }, sorted, sort) {
 	return [...columns('total', 'Total'), ...columns('self', 'Self'), ...basis ? [] : [count]];
 }
 
-/** What is zero is left blank. @param {Terms} terms @param {Figures} figures */
-export function figureCells({ basis, series, totals }, figures) {
+/** CPU time that no sample covers comes in pieces, which are no samples. @param {Scene} scene @param {number} func */
+export function hasSamples({ data }, func) {
+	return nameOf(data, func) !== '[not sampled]';
+}
+
+/** What is zero is left blank. @param {Terms} terms @param {Figures} figures @param {boolean} [sampled] */
+export function figureCells({ basis, series, totals }, figures, sampled = true) {
 	const cells = (/** @type {Aspect} */ aspect) => {
 		const parts = figures.map((each) => each[aspect]);
 		const all = basis ? changeCells(basis, parts) :
@@ -84,7 +89,7 @@ export function figureCells({ basis, series, totals }, figures) {
 	};
 	const { count } = figures[0].self;
 
-	return [...cells('total'), ...cells('self'), ...basis ? [] : [count ? formatCount(count) : '']];
+	return [...cells('total'), ...cells('self'), ...basis ? [] : [count && sampled ? formatCount(count) : '']];
 }
 
 /** @type {Column[]} */

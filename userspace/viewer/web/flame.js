@@ -2,6 +2,7 @@
 // The flame graph. In a comparison, its colours show how each call changed.
 import { KIND, nameOf, placeOf } from './data.js';
 import { button, element, fill, onKeys, penFor, writeFitted } from './dom.js';
+import { hasSamples } from './figures.js';
 import { layOutFlame, matchedWeight } from './flame_layout.js';
 import { formatPlural, formatShare, formatWeight } from './format.js';
 import { COLOURS, changeColour, functionColour } from './palette.js';
@@ -43,8 +44,8 @@ function describeCall(scene, call) {
 		[`Total ${shares[0]}, ${formatWeight(series, total.weight[call])}`,
 			`Self ${formatShare(self, shown.weight)}`];
 
-	return [place.filter(Boolean).join(', '), ...figures, formatPlural(total.count[call], scene.noun)]
-		.filter(Boolean);
+	return [place.filter(Boolean).join(', '), ...figures,
+		hasSamples(scene, calls.key[call]) ? formatPlural(total.count[call], scene.noun) : ''].filter(Boolean);
 }
 
 /** @param {Scene} scene @param {number} call */

@@ -3,7 +3,7 @@
 // goes by size, since a large change may lie below a root whose share is the same.
 import { shareOf } from './change.js';
 import { element } from './dom.js';
-import { FUNCTION_COLUMNS, figureCells, figureColumns, figuresAt, functionCells } from './figures.js';
+import { FUNCTION_COLUMNS, figureCells, figureColumns, figuresAt, functionCells, hasSamples } from './figures.js';
 import { Table } from './table.js';
 
 /**
@@ -39,7 +39,7 @@ function callRows(scene) {
 		.sort((a, b) => rank(b) - rank(a))
 		.map((call) => ({
 			key: String(calls.stack[call]),
-			cells: () => [...figureCells(scene, figuresAt(tallies, call)),
+			cells: () => [...figureCells(scene, figuresAt(tallies, call), hasSamples(scene, calls.key[call])),
 				...functionCells(scene, calls.key[call], calls.inlined[call] > 0)],
 			children: tallies.some(({ self, total }) => total.count[call] > self.count[call]) ?
 				() => below(call) : undefined,

@@ -1,0 +1,320 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Holding the samples against the accounts. docs/cpu-time.md explains the method to users. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "profile/metric.h"
+
+/* An account in steps of 10 ms says little about less time than this. */
+#define ENOUGH_COARSE_TIME (250.0 * MILLISECOND)
+#define COARSE_STEP (10.0 * MILLISECOND)
+#define ENOUGH_EXACT_TIME (1.0 * MILLISECOND)
+
+/* Scaling fewer samples than this would mostly scale their luck. */
+#define ENOUGH_PERIODS 32
+
+/*
+ * An account with far more time than its samples can explain was not sampled throughout: beyond this
+ * many times their time, and some periods for chance.
+ */
+#define MOST_SLOWDOWN 32
+#define SILENT_PERIODS 32
+
+/* What is missing is shown if it is more than chance explains, within these parts of the whole. */
+#define STANDARD_ERRORS 4
+#define LEAST_SHOWN 0.01
+#define MOST_HIDDEN 0.04
+
+struct settlement {
+	struct profile *profile;
+	struct profile_accounts *accounts;
+	bool counts_cycles;
+	bool is_measured; /* some factor rests on an account */
+	struct profile_threads threads;
+	double period_time;
+	double cycles; /* of all samples */
+	double time;
+};
+
+static bool is_coarse(const struct profile_account *account)
+{
+	return account->recorded.flags & RESULT_ACCOUNT_COARSE;
+}
+
+/* The time of an account that tells of its factor, and what that time is for. */
+struct evidence {
+	double time;
+	double amount;
+};
+
+static bool may_scale(const struct settlement *settlement, const struct profile_account *process)
+{
+	return settlement->counts_cycles &&
+	       !profile_accounts_had_loss(settlement->accounts, &process->recorded) &&
+	       !(process->recorded.flags & RESULT_ACCOUNT_PARTIAL) &&
+	       (double)process->recorded.time <
+		       MOST_SLOWDOWN * process->sampled + SILENT_PERIODS * settlement->period_time;
+}
+
+static void add_evidence(const struct settlement *settlement, struct evidence *sum,
+			 const struct profile_account *account)
+{
+	bool is_cpu = account->recorded.kind == RESULT_ACCOUNT_CPU;
+
+	if (!is_cpu && !may_scale(settlement, account))
+		return;
+	sum->time += (double)account->recorded.time;
+	sum->amount += is_cpu ? (double)account->recorded.cycles : account->sampled;
+}
+
+static bool is_enough(const struct settlement *settlement, struct evidence sum,
+		      const struct profile_account *last)
+{
+	double least = last->recorded.kind == RESULT_ACCOUNT_CPU ?
+			       ENOUGH_EXACT_TIME :
+			       ENOUGH_PERIODS * settlement->period_time;
+
+	return sum.amount > 0 && sum.time >= MAX(least, is_coarse(last) ? ENOUGH_COARSE_TIME : 1);
+}
+
+/* Where the stretch that starts at @begin has enough, with that in @sum; or 0 if it never has. */
+static size_t find_stretch(const struct settlement *settlement,
+			   const struct profile_history *history, size_t begin,
+			   struct evidence *sum)
+{
+	*sum = (struct evidence){};
+	for (size_t i = begin; i < history->accounts.count; i++) {
+		const struct profile_account *account = profile_history_at(settlement->accounts,
+									   history, i);
+
+		add_evidence(settlement, sum, account);
+		if (is_enough(settlement, *sum, account))
+			return i + 1;
+	}
+	return 0;
+}
+
+/*
+ * Cuts a history into stretches that each have enough, and gives each its factor. What is left at
+ * the end joins the last. If even all of it is too little, it gets @fallback and this returns false.
+ */
+static bool set_factors(struct settlement *settlement, const struct profile_history *history,
+			double fallback)
+{
+	struct evidence sum, next;
+	size_t begin = 0, end = find_stretch(settlement, history, 0, &sum);
+	bool has_enough = end;
+
+	while (begin < history->accounts.count) {
+		size_t next_end = has_enough ? find_stretch(settlement, history, end, &next) : 0;
+
+		if (has_enough && !next_end)
+			sum = (struct evidence){ sum.time + next.time, sum.amount + next.amount };
+		for (end = next_end ? end : history->accounts.count; begin < end; begin++)
+			profile_history_at(settlement->accounts, history, begin)->factor =
+				has_enough ? sum.time / sum.amount : fallback;
+		end = next_end;
+		sum = next_end ? next : sum;
+	}
+	settlement->is_measured |= has_enough;
+	return has_enough;
+}
+
+static uint32_t kind_of(const struct map_slot *history)
+{
+	return history->key >> 32;
+}
+
+static void find_speeds(struct settlement *settlement)
+{
+	struct profile_accounts *accounts = settlement->accounts;
+	const struct profile_account *last = NULL;
+	struct evidence all = {};
+
+	vector_for_each(account, &accounts->all) {
+		if (account->recorded.kind != RESULT_ACCOUNT_CPU)
+			continue;
+		add_evidence(settlement, &all, account);
+		last = account;
+	}
+	settlement->is_measured = last && is_enough(settlement, all, last);
+	if (settlement->is_measured)
+		accounts->usual_factor = all.time / all.amount;
+	map_for_each(slot, &accounts->histories)
+		if (kind_of(slot) == RESULT_ACCOUNT_CPU)
+			set_factors(settlement, slot->value, accounts->usual_factor);
+}
+
+static void clear_threads(void *context)
+{
+	profile_threads_clear(&((struct settlement *)context)->threads);
+}
+
+static void define_thread(void *context, uint32_t number, const struct result_thread *thread)
+{
+	struct settlement *settlement = context;
+
+	profile_threads_define(&settlement->threads, settlement->profile, number, thread);
+}
+
+static bool covers(const struct profile_account *account, uint64_t time)
+{
+	return account && time > account->recorded.begin && time <= account->recorded.end;
+}
+
+static void add_sample(void *context, const struct result_sample *sample)
+{
+	struct settlement *settlement = context;
+	struct profile_accounts *accounts = settlement->accounts;
+	const struct profile_thread *thread = profile_threads_find(&settlement->threads,
+								   sample->thread);
+	struct profile_account *process, *targets;
+	double cycles, time;
+
+	if (sample->event != accounts->event)
+		return;
+	cycles = (double)profile_scale(settlement->profile, sample);
+	time = cycles * profile_accounts_cpu_factor(accounts, sample);
+	settlement->cycles += cycles;
+	settlement->time += time;
+	process = profile_accounts_find(accounts, RESULT_ACCOUNT_PROCESS, thread ? thread->pid : 0,
+					sample->time);
+	if (process)
+		*(covers(process, sample->time) ? &process->sampled : &process->nearby) += time;
+	targets = profile_accounts_find(accounts, RESULT_ACCOUNT_TARGETS, 0, sample->time);
+	if (covers(targets, sample->time))
+		targets->sampled += time;
+}
+
+static void scale_process(struct settlement *settlement, const struct profile_history *history)
+{
+	bool is_scaled = set_factors(settlement, history, 1);
+
+	for (size_t i = 0; i < history->accounts.count; i++) {
+		struct profile_account *account = profile_history_at(settlement->accounts, history,
+								     i);
+
+		if (!is_scaled || !may_scale(settlement, account))
+			account->missing = fmax(0, (double)account->recorded.time -
+							   account->sampled * account->factor);
+	}
+}
+
+static bool is_beyond_chance(const struct settlement *settlement, double missing, double whole,
+			     bool coarse)
+{
+	double chance = STANDARD_ERRORS * sqrt(whole * settlement->period_time);
+	double least = fmin(fmax(chance, LEAST_SHOWN * whole), MOST_HIDDEN * whole);
+
+	if (coarse)
+		least = fmax(least, STANDARD_ERRORS * sqrt(whole * COARSE_STEP));
+	return missing > fmax(least, fmax(COARSE_STEP, 2 * settlement->period_time));
+}
+
+/* A process's records go with the next of the targets, or with the last if none follows. */
+static void add_processes_to_targets(struct settlement *settlement)
+{
+	struct profile_accounts *accounts = settlement->accounts;
+	struct profile_account *targets = profile_accounts_find(accounts, RESULT_ACCOUNT_TARGETS, 0,
+								UINT64_MAX);
+
+	for (size_t i = accounts->all.count; i--;) {
+		struct profile_account *account = &accounts->all.items[i];
+		double gain = (account->factor - 1) * (account->sampled + account->nearby);
+
+		if (account->recorded.kind == RESULT_ACCOUNT_TARGETS)
+			targets = account;
+		if (account->recorded.kind != RESULT_ACCOUNT_PROCESS)
+			continue;
+		settlement->time += gain;
+		if (targets) {
+			targets->sampled += gain;
+			targets->missing -= account->missing;
+		}
+	}
+}
+
+/*
+ * Only the targets' total tells how much is missing: chance gives some stretches and processes too
+ * few samples and others too many. Those that are short then share that total between them.
+ */
+static void find_missing(struct settlement *settlement)
+{
+	struct profile_accounts *accounts = settlement->accounts;
+	double whole = 0, missing = 0, claimed = 0;
+	bool coarse = false;
+
+	add_processes_to_targets(settlement);
+	vector_for_each(account, &accounts->all) {
+		if (account->recorded.kind == RESULT_ACCOUNT_TARGETS) {
+			double shortfall = (double)account->recorded.time - account->sampled;
+
+			whole += (double)account->recorded.time;
+			missing += shortfall;
+			account->missing = fmax(0, account->missing + shortfall);
+			coarse |= is_coarse(account);
+			accounts->is_per_thread |= account->recorded.flags & RESULT_ACCOUNT_PARTIAL;
+		}
+		claimed += account->missing;
+	}
+	if (!is_beyond_chance(settlement, missing, whole, coarse))
+		missing = 0;
+	vector_for_each(account, &accounts->all)
+		account->missing *= missing > 0 ? missing / claimed : 0;
+	accounts->target_time = (uint64_t)fmin(whole, RESULT_MAX_COUNT);
+	accounts->missing_time = (uint64_t)fmin(missing, RESULT_MAX_COUNT);
+}
+
+/* A flight recorder has dropped some of the samples of an account that began before its window. */
+static void index_accounts(struct profile *profile)
+{
+	struct profile_accounts *accounts = &profile->accounts;
+
+	for (size_t i = 0; i < accounts->all.count; i++) {
+		struct result_account *account = &accounts->all.items[i].recorded;
+
+		if (account->event != accounts->event ||
+		    (account->kind != RESULT_ACCOUNT_CPU && profile->outcome.window.length &&
+		     account->begin < profile->span.start))
+			account->kind = RESULT_ACCOUNT_KINDS;
+		if (account->kind >= RESULT_ACCOUNT_KINDS)
+			continue;
+		profile_accounts_index(accounts, i);
+		accounts->apply = true;
+	}
+}
+
+struct error *profile_accounts_settle(struct profile *profile)
+{
+	static const struct result_visitor visitor = { .segment = clear_threads,
+						       .thread = define_thread,
+						       .sample = add_sample };
+	struct profile_accounts *accounts = &profile->accounts;
+	struct profile_clock clock = profile_find_clock(profile);
+	struct settlement settlement = { profile, accounts, clock.source != CLOCK_SOURCE_TIMER };
+	struct result_outcome outcome;
+	struct error *error;
+
+	if (clock.source == CLOCK_SOURCE_NONE)
+		return NULL;
+	accounts->event = clock.event;
+	accounts->usual_factor = (double)SECOND / (double)clock.frequency;
+	index_accounts(profile);
+	if (!accounts->apply)
+		return NULL;
+	if (settlement.counts_cycles)
+		find_speeds(&settlement);
+	settlement.period_time = (double)profile->run->events[clock.event].period *
+				 accounts->usual_factor;
+	error = result_read(&profile->reader, &visitor, &settlement, &outcome);
+	profile_threads_clear(&settlement.threads);
+	map_for_each(slot, &accounts->histories)
+		if (kind_of(slot) == RESULT_ACCOUNT_PROCESS)
+			scale_process(&settlement, slot->value);
+	find_missing(&settlement);
+	if (settlement.counts_cycles && settlement.is_measured && settlement.time > 0)
+		accounts->frequency =
+			(uint64_t)fmin(fmax(round(settlement.cycles * SECOND / settlement.time), 1),
+				       RESULT_MAX_COUNT);
+	return error;
+}
