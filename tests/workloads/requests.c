@@ -18,7 +18,8 @@ static unsigned long turns;
 
 static __attribute__((noipa)) void *request(void *unused)
 {
-	spin(turns);
+	if (turns)
+		spin(turns);
 	return unused;
 }
 

@@ -2,9 +2,7 @@
 #include "collect/driverless.h"
 
 #include "base/clock.h"
-#include "collect/driverless_books.h"
-#include "collect/driverless_enclosure.h"
-#include "collect/driverless_switches.h"
+#include "collect/driverless_parts.h"
 #include "collect/driverless_trial.h"
 #include "collect/namespace.h"
 #include "collect/proc.h"
@@ -31,29 +29,6 @@
 /* Reading every counter comes at most once a second, and takes at most this part of a CPU. */
 #define REFRESH_PART 200
 
-struct driverless {
-	struct sampler sampler;
-	struct perf_reader reader;
-	struct perf_plan plan;
-	struct perf_counters counters;
-	struct perf_cgroups cgroups;
-	struct perf_enclosure enclosure;
-	struct perf_tasks tasks;
-	struct perf_switches switches;
-	struct perf_ledger *ledgers; /* by CPU */
-	bool keeps_idle; /* pid 0 is the idle task and no other, and its samples mean something */
-	bool stopped;
-	int64_t clock_offset;
-	uint64_t pause_time;
-	uint64_t time_asleep; /* the machine's, when last seen */
-	uint64_t next_refresh; /* 0 until the start */
-	uint64_t next_look; /* for CPUs that have returned */
-	bool cpu_returned; /* and the next drain has yet to catch up */
-	bool lost_sideband; /* likewise */
-	struct perf_rings rings;
-	struct perf_stack_sample latest;
-};
-
 static struct driverless *driverless_of(struct sampler *sampler)
 {
 	return container_of(sampler, struct driverless, sampler);
@@ -62,122 +37,6 @@ static struct driverless *driverless_of(struct sampler *sampler)
 static uint64_t now(const struct driverless *self)
 {
 	return clock_now() - self->clock_offset;
-}
-
-/* A guest's modes are neither. */
-static uint32_t mode_of(const struct perf_sample *sample)
-{
-	unsigned int mode = sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
-
-	if (mode == PERF_RECORD_MISC_USER)
-		return SAMPDRV_EVENT_USER;
-	return mode == PERF_RECORD_MISC_KERNEL ? SAMPDRV_EVENT_KERNEL : 0;
-}
-
-/* Threads inherit their events whether or not children are wanted. */
-static bool is_unwanted_child(const struct driverless *self, const struct perf_counter *counter,
-			      uint32_t pid)
-{
-	const struct family *family = &self->tasks.family;
-
-	return counter->is_inherited && !family->follows_children && !family_has(family, pid);
-}
-
-/* The enclosure speaks for the processes named, also inside a cgroup that is a target itself. */
-static bool speaks_for(const struct driverless *self, const struct perf_counter *counter,
-		       uint32_t pid)
-{
-	if (self->plan.has_enclosure)
-		return family_has(&self->tasks.family, pid) ==
-		       (counter->attachment == PERF_ENCLOSURE);
-	return !is_unwanted_child(self, counter, pid);
-}
-
-/* Fills in what depends on the task. False if the sample is to be filtered out. */
-static bool attribute(struct driverless *self, struct sampdrv_sample *sample,
-		      const struct perf_counter *counter)
-{
-	bool is_enclosure = counter->attachment == PERF_ENCLOSURE;
-	struct perf_task *task;
-
-	if (!perf_task_has_ids(sample->pid, sample->tid))
-		return !sample->pid && self->keeps_idle && !is_enclosure;
-	if (!speaks_for(self, counter, sample->pid))
-		return false;
-	task = perf_tasks_get(&self->tasks, sample->pid, sample->tid);
-	sample->address_space = task->address_space;
-	sample->cgroup = sample->cgroup ?: task->cgroup;
-	if (unlikely(sample->cgroup != task->cgroup)) {
-		perf_tasks_move(&self->tasks, task, sample->cgroup);
-		/* The attachment that spoke for it may have been its former cgroup's. */
-		if (self->plan.by_cgroup)
-			task->attachment = 0;
-	}
-	return is_enclosure || perf_task_accepts(task, counter->attachment);
-}
-
-static void read_sample(struct driverless *self, uint32_t cpu, const struct perf_sample *record)
-{
-	const struct perf_counter *counter = map_get(&self->counters.by_id, record->id);
-	struct perf_ledger *ledger = &self->ledgers[cpu];
-	uint32_t mode = mode_of(record);
-	struct sampdrv_sample sample = {
-		.header = { .type = SAMPDRV_RECORD_SAMPLE,
-			    .flags = mode == SAMPDRV_EVENT_KERNEL ? SAMPDRV_SAMPLE_KERNEL : 0,
-			    .size = sizeof(sample) },
-		.time = self->tasks.time,
-		.ip = record->ip,
-		.weight = self->plan.periods[counter->event],
-		.cgroup = self->plan.cgroups ? perf_cgroup_of(record) : 0,
-		.pid = record->pid,
-		.tid = record->tid,
-		.event = counter->event,
-	};
-
-	ledger->arrived++;
-	ledger->events[sample.event].busy_samples +=
-		(sample.pid || !self->keeps_idle) &&
-		self->plan.has_enclosure == (counter->attachment == PERF_ENCLOSURE);
-	/* One whose interrupt came late, in a mode that was not counted, is kept. */
-	if (!mode || !attribute(self, &sample, counter)) {
-		ledger->filtered++;
-		return;
-	}
-	ledger->stored++;
-	if (mode == SAMPDRV_EVENT_USER)
-		perf_switches_notice(&self->switches, cpu, &sample);
-	self->latest.sample = sample;
-	if (perf_has_stacks(&self->plan, sample.event))
-		perf_stack_read(&self->latest, &self->plan, record);
-	self->tasks.sink->sample(self->tasks.sink, &self->latest.sample, cpu);
-}
-
-static void read_record(struct perf_reader *reader, const struct perf_ring *ring,
-			const struct perf_event_header *record)
-{
-	struct driverless *self = container_of(reader, struct driverless, reader);
-	const struct perf_sample *sample = (const void *)record;
-	const struct perf_counter *counter;
-	bool is_sample = record->type == PERF_RECORD_SAMPLE;
-
-	/* An interrupt can come between a record's time and its place in the ring. */
-	self->tasks.time = MAX(self->tasks.time, ring->time);
-	if (likely(is_sample && ring->kind == SAMPDRV_RING_SAMPLES)) {
-		read_sample(self, ring->cpu, sample);
-		return;
-	}
-	counter = map_get(&self->counters.by_id,
-			  is_sample ? sample->id : perf_trailer_of(record)->id);
-	perf_ledger_read(&self->ledgers[ring->cpu], ring, counter, record);
-	if (ring->kind == SAMPDRV_RING_SWITCHES) {
-		if (record->type == PERF_RECORD_LOST ||
-		    !is_unwanted_child(self, counter,
-				       is_sample ? sample->pid : perf_trailer_of(record)->pid))
-			perf_switches_read(&self->switches, ring->cpu, record, counter->attachment);
-	} else if (ring->kind == SAMPDRV_RING_SIDEBAND && record->type != PERF_RECORD_LOST) {
-		perf_tasks_read(&self->tasks, record, counter->attachment);
-		perf_switches_check_exit(&self->switches, ring->cpu);
-	}
 }
 
 /* Being preempted between the readings would look like sleep. */
@@ -471,7 +330,7 @@ struct error *driverless_open(const struct sampler_request *request, struct samp
 	self->tasks.is_narrow = request->pid_count && !request->by_cgroup;
 	family_init(&self->tasks.family, request->pids, request->pid_count,
 		    !request->without_children);
-	self->reader.read = read_record;
+	self->reader.read = driverless_read_record;
 	self->ledgers = xcalloc(self->rings.cpu_limit, sizeof(*self->ledgers));
 	if (request->switches)
 		perf_switches_init(&self->switches, &self->plan, &self->tasks,
