@@ -8,14 +8,14 @@ load host
 # A master whose worker, two levels down, is there before the collection and waits for its word.
 start_master() {
 	mkfifo go
-	background sh -c 'sh -c "(touch ready; read -r _ <go; requests calls 1000 3000 >time); true"; true'
+	background sh -c 'sh -c "(touch ready; read -r _ <go; requests calls 1000 3000 >truth); true"; true'
 	await test -e ready
 }
 
 # A busy hypervisor holds up a timer while the kernel charges the time, which then is not sampled.
 has_the_time() {
-	holds "$1" "(.cpu_time | . > 0.95 * $(<time) and . < 1.15 * $(<time) + 0.02)
-		and time(.function == \"request\") > 0.6 * $(<time)"
+	holds "$1" "(.cpu_time | . > 0.95 * $(<truth) and . < 1.15 * $(<truth) + 0.02)
+		and time(.function == \"request\") > 0.6 * $(<truth)"
 }
 
 @test "-pid takes the workers that a master already has" {
@@ -47,14 +47,14 @@ has_the_time() {
 }
 
 @test "threads that are shorter than a period have their time" {
-	runsa $NATIVELY -q -no-summary -r out -- requests threads 2500 1000 >time
+	runsa $NATIVELY -q -no-summary -r out -- requests threads 2500 1000 >truth
 	has_the_time out
 }
 
 @test "so has a program whose exec changes its credentials, and its waits are followed" {
 	chmod 755 .
 	install -m 4755 -o nobody "$(command -v requests)" other_user
-	runsa $NATIVELY -q -no-summary -r out -- sh -c './other_user calls 1000 3000' >time
+	runsa $NATIVELY -q -no-summary -r out -- sh -c './other_user calls 1000 3000' >truth
 	has_the_time out
 	install -m 4755 -o nobody "$(command -v cat)" other_cat
 	mkfifo -m 666 line

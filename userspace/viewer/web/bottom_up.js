@@ -3,7 +3,9 @@
 // that came through it. In a recursion, a sample counts for the innermost call only.
 import { KIND } from './data.js';
 import { element } from './dom.js';
-import { FUNCTION_COLUMNS, figureCells, figureColumns, figuresAt, functionCells, hasSamples, rankOf } from './figures.js';
+import {
+	FUNCTION_COLUMNS, figureCells, figureColumns, figuresAt, functionCells, hasSamples, rankOf,
+} from './figures.js';
 import { change, state } from './state.js';
 import { Table } from './table.js';
 
