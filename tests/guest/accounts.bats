@@ -92,6 +92,14 @@ matches() {
 	matches family first second
 }
 
+@test "a command's child in a cgroup that is a target too counts once" {
+	in_guest "mkdir -p /sys/fs/cgroup/job
+		collect both $USE -cgroup /job -- bash -c '(echo \$BASHPID >/sys/fs/cgroup/job/cgroup.procs
+			$(timed first 'first 1250')); $(timed second 'second 1250')'"
+	holds "$SHARE/both" '.not_sampled_time < .cpu_time / 20 and .cpu_use < 101'
+	matches both second
+}
+
 @test "-no-follow-child takes only the process named, with its threads" {
 	in_guest "mkfifo /tmp/go; (burn forever & read -r </tmp/go; exec family 100) &>/dev/null &
 		begin alone $USE -no-follow-child -pid \$!; echo >/tmp/go; ended alone"

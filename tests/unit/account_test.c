@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* CPU time by the kernel's accounts, time without samples, and ratios that rest on too few. */
+#include <sys/wait.h>
+
 #include "base/clock.h"
+#include "collect/family.h"
 #include "tests/unit/recording.h"
 
 #define START SECOND /* that of plain_run() */
@@ -164,6 +167,33 @@ START_TEST(a_window_ignores_an_account_that_began_before_it)
 	ck_assert_str_eq(rows("function", NULL, "Function,CPU Time"), "a|1.000000\n");
 }
 
+START_TEST(scaling_samples_that_no_account_covers_makes_no_time_missing)
+{
+	start(plain_run());
+	run_on(0, 0, "a", 2000);
+	charge(RESULT_ACCOUNT_CPU, 0, 0, 2000, 2000, 2000, 0);
+	charge(RESULT_ACCOUNT_PROCESS, 100, 1000, 2000, 500, 0, 0);
+	charge(RESULT_ACCOUNT_TARGETS, 0, 1000, 2000, 500, 0, 0);
+	recording_finish(&recording);
+	ck_assert_str_eq(rows("function", NULL, "Function,CPU Time"), "a|1.000000\n");
+}
+
+START_TEST(a_member_that_has_gone_leaves_the_family_after_its_last_records)
+{
+	CLEANUP(family_deinit) struct family family;
+	pid_t pids[] = { getpid(), fork() };
+
+	if (!pids[1])
+		_exit(0);
+	family_init(&family, pids, ARRAY_SIZE(pids), true);
+	family_sweep(&family);
+	ck_assert_int_eq(waitpid(pids[1], NULL, 0), pids[1]);
+	family_sweep(&family);
+	ck_assert(family_has(&family, pids[1]));
+	family_sweep(&family);
+	ck_assert(family_has(&family, pids[0]) && !family_has(&family, pids[1]));
+}
+
 START_TEST(a_ratio_needs_enough_samples_of_both_its_events)
 {
 	static const struct {
@@ -194,4 +224,6 @@ UNIT_MAIN("account", a_sample_has_the_speed_of_its_cpu_at_that_moment,
 	  time_without_samples_has_a_process_and_a_time_but_no_cpu,
 	  exports_of_time_have_it_and_a_list_of_samples_has_not, what_chance_explains_is_not_shown,
 	  a_window_ignores_an_account_that_began_before_it,
+	  scaling_samples_that_no_account_covers_makes_no_time_missing,
+	  a_member_that_has_gone_leaves_the_family_after_its_last_records,
 	  a_ratio_needs_enough_samples_of_both_its_events)

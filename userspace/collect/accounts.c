@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "collect/accounts.h"
 
-#include <sys/sysinfo.h>
-
 #include "base/clock.h"
 #include "collect/cgroup_layout.h"
 #include "collect/recorder.h"
@@ -49,6 +47,12 @@ void accounts_name_user(struct accounts *accounts, uint32_t thread, uint64_t tim
 	accounts->targets.thread_time = time;
 }
 
+/* All the CPU time that the machine has had since then. */
+static uint64_t most_time_since(const struct accounts *accounts, uint64_t time)
+{
+	return (accounts_now(accounts) - time) * accounts->sampler->cpu_limit;
+}
+
 static bool lies_in_another(const struct strings *paths, size_t index)
 {
 	for (size_t i = 0; i < paths->count; i++) {
@@ -68,13 +72,15 @@ static uint64_t read_cgroup(struct accounts *accounts, struct cgroup_account *ac
 			    const char *path)
 {
 	uint64_t id = cgroup_tree_id(containers_tree(accounts->quotas->containers), path);
-	uint64_t most = (accounts_now(accounts) - accounts->targets.begin) * get_nprocs();
 	struct cpu_usage now, before = account->usage;
 
 	if (!quotas_read_usage(accounts->quotas, path, &now))
 		return 0;
 	if (id != account->id)
-		before = now.user + now.kernel <= most ? (struct cpu_usage){} : now;
+		before = now.user + now.kernel <=
+					 most_time_since(accounts, accounts->targets.begin) ?
+				 (struct cpu_usage){} :
+				 now;
 	*account = (struct cgroup_account){ id, now };
 	accounts->split.user += now.user - MIN(before.user, now.user);
 	accounts->split.kernel += now.kernel - MIN(before.kernel, now.kernel);
@@ -127,9 +133,11 @@ void accounts_begin(struct accounts *accounts)
  * When a parent waits for a child, it gains all of the child's time. Only what goes beyond that of
  * the processes seen to go is new: children that were too short-lived to be read, and the last of
  * the others. A parent that is no target gains nothing that we see, so that credit soon lapses.
+ * A container's init also waits for strangers, whose time may be older than the collection.
  */
-static uint64_t unseen_children_time(struct target_account *targets)
+static uint64_t unseen_children_time(struct accounts *accounts)
 {
+	struct target_account *targets = &accounts->targets;
 	uint64_t time = targets->children_time;
 
 	for (int round = 1; round >= 0; round--) {
@@ -139,7 +147,7 @@ static uint64_t unseen_children_time(struct target_account *targets)
 		targets->gone_time[round] -= known;
 	}
 	targets->gone_time[1] = targets->gone_time[0] + MIN(targets->gone_time[1], ROUNDING);
-	return time;
+	return time <= most_time_since(accounts, accounts->start_time) + ROUNDING ? time : 0;
 }
 
 static void record_targets(struct accounts *accounts)
@@ -156,7 +164,7 @@ static void record_targets(struct accounts *accounts)
 	read_cgroups(accounts, false);
 	account.end = accounts_now(accounts);
 	account.thread = targets->thread_time ? targets->thread : RESULT_NO_THREAD;
-	account.time = targets->time + unseen_children_time(targets);
+	account.time = targets->time + unseen_children_time(accounts);
 	result_add_account(&accounts->recorder->writer, &account);
 	*targets = (struct target_account){ account.end, .gone_time[1] = targets->gone_time[1] };
 }

@@ -21,6 +21,7 @@ struct process_account {
 	uint64_t clock; /* at the last round */
 	uint64_t own_time; /* when `own` was read between rounds */
 	struct cpu_usage split; /* of its own and its children's */
+	bool is_member; /* of the family */
 	bool has_new_threads; /* since `begin` */
 	bool has_exited; /* if it runs on, its inherited events were closed by an exec */
 	bool is_gone; /* it is kept for one more round, in which its EXIT record may come */
@@ -61,13 +62,14 @@ static bool has_samples(const struct accounts *accounts, uint32_t pid)
 }
 
 /* One that lies in a selected cgroup is in that one's account. */
-static bool adds_to_targets(const struct accounts *accounts, uint32_t pid)
+static bool adds_to_targets(const struct accounts *accounts, const struct process_account *account)
 {
-	const struct process *process = process_of(accounts, pid);
+	const struct process *process = process_of(accounts, account->pid);
 
-	return family_has(accounts->family, pid) &&
+	return account->is_member && !account->is_gone &&
 	       !(accounts->request->by_cgroup && process &&
-		 containers_are_selected(accounts->quotas->containers, process->cgroup));
+		 containers_are_selected(accounts->quotas->containers,
+					 process->sampled_cgroup ?: process->cgroup));
 }
 
 static uint32_t thread_of(struct accounts *accounts, struct process_account *account)
@@ -136,7 +138,7 @@ static void write_account(struct accounts *accounts, struct process_account *acc
 
 static bool needs_details(const struct accounts *accounts, const struct process_account *account)
 {
-	return family_has(accounts->family, account->pid) || !counts_both_modes(accounts);
+	return account->is_member || !counts_both_modes(accounts);
 }
 
 static void read_details(const struct accounts *accounts, struct process_account *account,
@@ -148,7 +150,8 @@ static void read_details(const struct accounts *accounts, struct process_account
 		return;
 	account->knows_guests = true;
 	account->runs_guests = usage.guest;
-	if (!accounts->family->follows_children)
+	/* Beside cgroups, there is no telling which children are in their accounts already. */
+	if (!accounts->family->follows_children || accounts->request->by_cgroup)
 		usage.children = (struct cpu_usage){};
 	if (!counts_both_modes(accounts))
 		reading->counted = cpu_usage_in(usage.own, accounts->counted_modes);
@@ -162,14 +165,14 @@ static void read_details(const struct accounts *accounts, struct process_account
 						 usage.own.kernel + usage.children.kernel);
 }
 
-/* Returns false if the process is gone. One whose clock stands still has waited for no child. */
+/* Returns false if the process is gone, or another has its pid. One whose clock stands still has waited for no child. */
 static bool read_process(const struct accounts *accounts, struct process_account *account,
 			 bool wants_details, struct reading *reading)
 {
 	uint64_t clock;
 
 	*reading = (struct reading){ account->recorded };
-	if (!cpu_clock_of_process(account->pid, &clock))
+	if (!cpu_clock_of_process(account->pid, &clock) || clock < account->clock)
 		return false;
 	if (!accounts_advance(&account->clock, clock))
 		return true;
@@ -182,11 +185,38 @@ static bool read_process(const struct accounts *accounts, struct process_account
 	return true;
 }
 
+/* Between rounds: the process's clock showed @clock at @time. */
+static void note_clock(struct accounts *accounts, struct process_account *account, uint64_t time,
+		       uint64_t clock)
+{
+	uint64_t gain = accounts_advance(&account->own, clock);
+
+	accounts->targets.time += adds_to_targets(accounts, account) ? gain : 0;
+	account->own_time = time;
+}
+
+/* Records what note_clock() was last told, if that has gained at least @least. */
+static void record_clock(struct accounts *accounts, struct process_account *account, uint64_t least)
+{
+	if (account->own_time > account->begin && account->own >= account->recorded + least &&
+	    has_samples(accounts, account->pid))
+		write_account(accounts, account, account->own_time, account->own);
+}
+
+static void note_gone(struct accounts *accounts, struct process_account *account)
+{
+	record_clock(accounts, account, LEAST_FINAL_TIME);
+	if (adds_to_targets(accounts, account))
+		accounts->targets.gone_time[0] += account->own + account->children;
+	account->is_gone = true;
+}
+
 static struct process_account *create(struct accounts *accounts, uint32_t pid, uint64_t time)
 {
 	struct process_account *account = xcalloc(1, sizeof(*account));
 
-	*account = (struct process_account){ pid, time };
+	*account = (struct process_account){ pid, time,
+					     .is_member = family_has(accounts->family, pid) };
 	free(map_put(&accounts->processes, pid, account));
 	return account;
 }
@@ -213,6 +243,11 @@ void accounts_begin_processes(struct accounts *accounts)
 	map_free_values(&accounts->processes);
 	vector_for_each(pid, &members)
 		accounts_add_process(accounts, *pid);
+	/* One that was gone may have been waited for after its parent was read. */
+	if (accounts->processes.count < members.count)
+		vector_for_each(pid, &members)
+			if (map_get(&accounts->processes, *pid))
+				accounts_add_process(accounts, *pid);
 	map_for_each(slot, &accounts->recorder->tasks.processes)
 		if (!family_has(accounts->family, slot->key))
 			accounts_add_process(accounts, slot->key);
@@ -225,13 +260,13 @@ static bool record_process(struct accounts *accounts, struct process_account *ac
 			     (accounts->sampler->skips_guests && !account->knows_guests);
 	struct reading reading;
 
-	if (!family_has(accounts->family, account->pid) && !has_samples(accounts, account->pid))
+	if (!account->is_member && !has_samples(accounts, account->pid))
 		return process_of(accounts, account->pid);
 	if (!read_process(accounts, account, wants_details, &reading))
 		return false;
 	if (reading.counted > account->recorded)
 		write_account(accounts, account, accounts_now(accounts), reading.counted);
-	if (!adds_to_targets(accounts, account->pid) || !(reading.own + reading.children))
+	if (!adds_to_targets(accounts, account) || !(reading.own + reading.children))
 		return true;
 	accounts->targets.time += reading.own;
 	accounts->targets.children_time += reading.children;
@@ -239,24 +274,6 @@ static bool record_process(struct accounts *accounts, struct process_account *ac
 	accounts->split.kernel += reading.split.kernel;
 	accounts_name_user(accounts, thread_of(accounts, account), reading.own + reading.children);
 	return true;
-}
-
-/* Between rounds: the process's clock showed @clock at @time. */
-static void note_clock(struct accounts *accounts, struct process_account *account, uint64_t time,
-		       uint64_t clock)
-{
-	uint64_t gain = accounts_advance(&account->own, clock);
-
-	accounts->targets.time += adds_to_targets(accounts, account->pid) ? gain : 0;
-	account->own_time = time;
-}
-
-/* Records what note_clock() was last told, if that has gained at least @least. */
-static void record_clock(struct accounts *accounts, struct process_account *account, uint64_t least)
-{
-	if (account->own_time > account->begin && account->own >= account->recorded + least &&
-	    has_samples(accounts, account->pid))
-		write_account(accounts, account, account->own_time, account->own);
 }
 
 void accounts_tend(struct accounts *accounts)
@@ -279,15 +296,6 @@ void accounts_tend(struct accounts *accounts)
 	accounts->sampled.count = 0;
 }
 
-static void note_gone(struct accounts *accounts, struct process_account *account)
-{
-	record_clock(accounts, account, LEAST_FINAL_TIME);
-	if (adds_to_targets(accounts, account->pid))
-		accounts->targets.gone_time[0] += account->own + account->children;
-	family_set(accounts->family, account->pid, false);
-	account->is_gone = true;
-}
-
 /*
  * A child can be read, and then be waited for just before its parent is read. It must be found gone
  * in the same round, or all of its time since its birth would pass for new.
@@ -308,19 +316,23 @@ void accounts_record_processes(struct accounts *accounts)
 	vector_for_each(pid, &forgotten)
 		free(map_remove(&accounts->processes, *pid));
 	map_for_each(slot, &accounts->processes)
-		if (accounts->targets.children_time && family_has(accounts->family, slot->key) &&
+		if (accounts->targets.children_time && adds_to_targets(accounts, slot->value) &&
 		    !cpu_clock_of_process(slot->key, &clock))
 			note_gone(accounts, slot->value);
 }
 
 static void notice_fork(struct accounts *accounts, const struct sampdrv_task *record)
 {
-	if (record->time < accounts->start_time || record->time > accounts->pause_time) {
-		if (!map_get(&accounts->processes, record->pid))
-			accounts_add_process(accounts, record->pid);
-	} else if (counts_cycles(accounts) || family_has(accounts->family, record->pid)) {
+	struct process_account *earlier = map_get(&accounts->processes, record->pid);
+
+	if (record->time > accounts->pause_time || (earlier && earlier->begin >= record->time))
+		return;
+	if (earlier && !earlier->is_gone)
+		note_gone(accounts, earlier);
+	if (record->time < accounts->start_time)
+		accounts_add_process(accounts, record->pid);
+	else if (counts_cycles(accounts) || family_has(accounts->family, record->pid))
 		create(accounts, record->pid, record->time);
-	}
 }
 
 static void notice_thread(struct accounts *accounts, const struct sampdrv_task *record)

@@ -40,6 +40,7 @@ void collection_save(struct collection *collection)
 
 	ledger_update(ledger, sampler, collection->request.events);
 	collection->save_time = clock_now();
+	family_sweep(&collection->recorder.family);
 	if (ledger->books.sideband_lost > sideband_lost) {
 		tasks_notice_exits(&collection->recorder.tasks, sampler->time);
 		collection_find_descendants(collection);

@@ -91,7 +91,9 @@ static void record_cpu(struct cpu_speeds *speeds, struct result_writer *writer, 
 					  (double)(int64_t)(to.enabled_time - from->enabled_time),
 					  user_share);
 
-	if (!from->moment || !to.moment || (to.stored == from->stored && time > MOST_CARRIED)) {
+	/* Some kernels count a CPU's idle time from 0 again once it has been offline. */
+	if (!from->moment || !to.moment || to.spent.away + MOST_CARRIED < from->spent.away ||
+	    (to.stored == from->stored && time > MOST_CARRIED)) {
 		*from = to;
 	} else if (to.stored != from->stored && to.cycles > from->cycles && time > 0) {
 		result_add_account(writer,

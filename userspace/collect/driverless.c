@@ -73,6 +73,7 @@ static void refresh_all(struct driverless *self)
 	for (uint32_t cpu = 0; cpu < self->rings.cpu_limit; cpu++)
 		perf_counters_read(&self->counters, cpu);
 	perf_tasks_forget(&self->tasks);
+	family_sweep(&self->tasks.family);
 	map_for_each(slot, &self->tasks.by_tid) {
 		const struct perf_task *task = slot->value;
 

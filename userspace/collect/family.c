@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "collect/family.h"
 
+#include <errno.h>
+#include <signal.h>
+
 #include "base/file.h"
-#include "base/map.h"
 
 /* Each look finds only processes born during the last. A busy server always has some. */
 #define MAX_LOOKS 4
@@ -29,10 +31,12 @@ void family_init(struct family *family, const pid_t *pids, size_t count, bool fo
 void family_deinit(struct family *family)
 {
 	free(steal(family->members));
+	map_deinit(&family->dead);
 }
 
 void family_set(struct family *family, uint32_t pid, bool is_member)
 {
+	map_remove(&family->dead, pid);
 	if (!family->members || !pid || pid >= FAMILY_PID_LIMIT ||
 	    family_has(family, pid) == is_member)
 		return;
@@ -53,6 +57,18 @@ struct proc_ids family_list(const struct family *family)
 void family_notice_fork(struct family *family, uint32_t parent, uint32_t child)
 {
 	family_set(family, child, family->follows_children && family_has(family, parent));
+}
+
+void family_sweep(struct family *family)
+{
+	CLEANUP(proc_ids_deinit) struct proc_ids pids = family_list(family);
+
+	vector_for_each(pid, &pids) {
+		if (map_get(&family->dead, *pid))
+			family_set(family, *pid, false);
+		else if (kill((pid_t)*pid, 0) && errno == ESRCH)
+			map_put(&family->dead, *pid, family);
+	}
 }
 
 static void list_new_outsiders(const struct family *family, struct search *search)

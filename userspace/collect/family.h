@@ -5,14 +5,16 @@
 
 #include <sys/types.h>
 
+#include "base/map.h"
 #include "collect/proc.h"
 
 #define FAMILY_PID_LIMIT (1U << 22) /* the most that kernel.pid_max can be */
 
 /* Zeroed, it has no members and takes no children. */
 struct family {
-	uint64_t *members; /* a bit for each pid, which stays until that is removed or used again */
+	uint64_t *members; /* a bit for each pid */
 	bool follows_children;
+	struct map dead; /* members that the last sweep found gone */
 	uint32_t highest; /* that ever was a member */
 };
 
@@ -31,6 +33,12 @@ struct proc_ids family_list(const struct family *family);
 
 /* For each new process, a member's or not. */
 void family_notice_fork(struct family *family, uint32_t parent, uint32_t child);
+
+/*
+ * Between drains: drops the members that have gone, since a stranger may get their pids unseen. Each
+ * stays until the next sweep, for its last records.
+ */
+void family_sweep(struct family *family);
 
 /*
  * Looks in /proc for descendants that are no members yet, and adds them, parents first. From the

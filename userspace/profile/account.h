@@ -20,7 +20,8 @@ struct profile_account {
 	/* Of a CPU: nanoseconds for each cycle. Of a process: what scales its samples' time. */
 	double factor;
 	double sampled; /* the time of the samples that lie in it */
-	double nearby; /* of a process: likewise for those that lie in none, and nearest to this */
+	double scaled; /* of a process: the same, with those that lie in none and nearest to this */
+	double scaled_for_targets; /* the part of that which lies in an account of the targets */
 	double missing; /* the time that is to be shown as not sampled */
 };
 

@@ -179,11 +179,14 @@ static void add_sample(void *context, const struct result_sample *sample)
 	settlement->time += time;
 	process = profile_accounts_find(accounts, RESULT_ACCOUNT_PROCESS, thread ? thread->pid : 0,
 					sample->time);
-	if (process)
-		*(covers(process, sample->time) ? &process->sampled : &process->nearby) += time;
 	targets = profile_accounts_find(accounts, RESULT_ACCOUNT_TARGETS, 0, sample->time);
 	if (covers(targets, sample->time))
 		targets->sampled += time;
+	if (!process)
+		return;
+	process->sampled += covers(process, sample->time) ? time : 0;
+	process->scaled += time;
+	process->scaled_for_targets += covers(targets, sample->time) ? time : 0;
 }
 
 static void scale_process(struct settlement *settlement, const struct profile_history *history)
@@ -220,15 +223,14 @@ static void add_processes_to_targets(struct settlement *settlement)
 
 	for (size_t i = accounts->all.count; i--;) {
 		struct profile_account *account = &accounts->all.items[i];
-		double gain = (account->factor - 1) * (account->sampled + account->nearby);
 
 		if (account->recorded.kind == RESULT_ACCOUNT_TARGETS)
 			targets = account;
 		if (account->recorded.kind != RESULT_ACCOUNT_PROCESS)
 			continue;
-		settlement->time += gain;
+		settlement->time += (account->factor - 1) * account->scaled;
 		if (targets) {
-			targets->sampled += gain;
+			targets->sampled += (account->factor - 1) * account->scaled_for_targets;
 			targets->missing -= account->missing;
 		}
 	}
