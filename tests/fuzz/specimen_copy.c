@@ -159,7 +159,8 @@ static void copy_account(void *context, const struct result_account *account)
 {
 	struct result_writer *writer = TAKE(context, account->kind, account->event, account->id,
 					    account->thread, account->flags, account->begin,
-					    account->end, account->time, account->cycles);
+					    account->end, account->time, account->cycles,
+					    account->forbidden_time);
 
 	if (writer)
 		result_add_account(writer, account);

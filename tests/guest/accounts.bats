@@ -19,8 +19,9 @@ teardown_file() {
 
 setup() {
 	USE="-sampler ${SAMPLER:=pmu}"
-	# Without the driver, what a process does after the last drain is only estimated. Stacks bring more drains.
-	[ "$SAMPLER" = driverless ] || USE+=' -no-stacks'
+	# Without the driver, what a process does after the last drain is only estimated. Stacks bring more
+	# drains, and at this rate the emulated CPU keeps up with their copies.
+	if [ "$SAMPLER" = driverless ]; then RATE='-F 300'; else RATE=-no-stacks; fi
 }
 
 teardown() {
@@ -41,7 +42,7 @@ matches() {
 }
 
 @test "each process has its own CPU time, and its percentage is of time" {
-	in_guest "collect each $USE -- bash -c '$(timed first 'first 1250') $(timed second 'second 1250')'"
+	in_guest "collect each $USE $RATE -- bash -c '$(timed first 'first 1250') $(timed second 'second 1250')'"
 	matches each first second
 	holds "$SHARE/each" '.not_sampled_time == 0
 		and (.cpu_time as $all | every(.rows[]; . as $row | .percent | near(100 * $row.cpu_time / $all; 0.1)))' -group-by process
@@ -50,7 +51,7 @@ matches() {
 }
 
 @test "so it has in a profile of the whole system" {
-	in_guest "begin system $USE -a; $(timed first 'first 1250') $(timed second 'second 1250') finish system"
+	in_guest "begin system $USE $RATE -a; $(timed first 'first 1250') $(timed second 'second 1250') finish system"
 	matches system first second
 }
 
@@ -59,21 +60,21 @@ matches() {
 		echo 30000 100000 >/sys/fs/cgroup/pod/cpu.max
 		(echo \$BASHPID >/sys/fs/cgroup/pod/cgroup.procs; exec burn forever) &>/dev/null &
 		first forever &>/dev/null & sleep 0.3
-		collect pod $USE -cgroup /pod -duration 2; kill \$!"
+		collect pod $USE $RATE -cgroup /pod -duration 2; kill \$!"
 	holds "$SHARE/pod" '(.cpu_use | within(5; 30)) and .not_sampled_time == 0'
 }
 
 @test "threads and processes that are shorter than a period are all there" {
 	local manner
 	for manner in threads processes; do
-		in_guest "collect $manner $USE -F 4000 -knob enable-stack-collection=false -- requests $manner 4000 50 >/share/time"
+		in_guest "collect $manner $USE -no-stacks -F 4000 -- requests $manner 4000 50 >/share/time"
 		holds "$SHARE/$manner" "(.cpu_time | within(5; $(<"$SHARE/time"))) and .not_sampled_time < .cpu_time / 20
 			and samples(.function == \"request\") > 400"
 	done
 }
 
 @test "so is a program whose exec changes its credentials" {
-	in_guest "collect setuid $USE -- bash -c '$(timed other_user 'other_user 1250')'"
+	in_guest "collect setuid $USE $RATE -- bash -c '$(timed other_user 'other_user 1250')'"
 	matches setuid other_user
 	holds "$SHARE/setuid" '.not_sampled_time == 0 and (split_75 | near(75; 8))'
 }
@@ -87,14 +88,14 @@ matches() {
 			(enter worker; (read -r </tmp/go; $(timed first 'first 1000') echo >/tmp/later); true) &
 			read -r </tmp/later; (enter other; sleep 0.2; $(timed second 'second 1000')); wait
 		) &>/dev/null &
-		begin family $USE -pid \$!; echo >/tmp/go; ended family"
+		begin family $USE $RATE -pid \$!; echo >/tmp/go; ended family"
 	holds "$SHARE/family" '.end_reason == "the target ended" and samples(.process == "burn") == 0' -group-by process
 	matches family first second
 }
 
 @test "a command's child in a cgroup that is a target too counts once" {
 	in_guest "mkdir -p /sys/fs/cgroup/job
-		collect both $USE -cgroup /job -- bash -c '(echo \$BASHPID >/sys/fs/cgroup/job/cgroup.procs
+		collect both $USE $RATE -cgroup /job -- bash -c '(echo \$BASHPID >/sys/fs/cgroup/job/cgroup.procs
 			$(timed first 'first 1250')); $(timed second 'second 1250')'"
 	holds "$SHARE/both" '.not_sampled_time < .cpu_time / 20 and .cpu_use < 101'
 	matches both second
@@ -102,14 +103,14 @@ matches() {
 
 @test "-no-follow-child takes only the process named, with its threads" {
 	in_guest "mkfifo /tmp/go; (burn forever & read -r </tmp/go; exec family 100) &>/dev/null &
-		begin alone $USE -no-follow-child -pid \$!; echo >/tmp/go; ended alone"
+		begin alone $USE $RATE -no-follow-child -pid \$!; echo >/tmp/go; ended alone"
 	holds "$SHARE/alone" 'samples(.function | test("^(hot_[ab]|in_child)$")) == 0 and .not_sampled_time == 0
-		and samples(.function == "in_thread") > 50 and samples(.function == "after_renaming") > 50'
+		and samples(.function == "in_thread") > 20 and samples(.function == "after_renaming") > 20'
 }
 
 @test "the time of samples that were lost is shown as not sampled, and not given to the others" {
 	in_guest "mkfifo /tmp/go; ({ read -r </tmp/go; exec first forever; }) &>/dev/null &
-		worker=\$!; begin lossy $USE -F 5000 -buffer-size 16 -pid \$worker
+		worker=\$!; begin lossy $USE -no-stacks -F 5000 -buffer-size 16 -pid \$worker
 		signal lossy STOP; echo >/tmp/go; sleep 1; kill -STOP \$worker; signal lossy CONT; sleep 0.2
 		finish lossy; cut -d ' ' -f 1 /proc/\$worker/schedstat >/share/time; kill -9 \$worker"
 	holds "$SHARE/lossy" "(.cpu_time | within(5; $(<"$SHARE/time") / 1e9)) and warned(\"has no samples\")

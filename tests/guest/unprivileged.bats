@@ -24,7 +24,7 @@ collect_as_tester() {
 
 @test "the time of short threads is shown as not sampled, with the remedy" {
 	collect_as_tester 1 threads -- requests threads 3000 200
-	holds "$SHARE/threads" "(.cpu_time | within(5; $(<"$SHARE/time"))) and warned(\"short threads .* root\")
+	holds "$SHARE/threads" "(.cpu_time | within(5; $(<"$SHARE/time"))) and warned(\"short threads.* root\")
 		and time(.function == \"[not sampled]\" and .process == \"requests\") > .cpu_time / 2" -group-by process,function
 }
 
@@ -39,6 +39,16 @@ collect_as_tester() {
 	holds "$SHARE/forbidden" "(.cpu_time | within(5; $(<"$SHARE/time"))) and .not_sampled_time > .cpu_time / 2"
 	collect_as_tester 2 unwanted -e cycles:u -- requests calls 3000000 0
 	holds "$SHARE/unwanted" ".cpu_time < $(<"$SHARE/time") / 2 and .not_sampled_time == 0"
+}
+
+@test "each process has its own kernel mode, and children that have ended are not taken for their parent" {
+	guest 'cd /usr/local/bin; cp requests first; cp requests second
+		echo "first calls 3000000 0 >/tmp/first & second calls 3000000 0 >/dev/null; wait; sleep 1; cat /tmp/first" >/tmp/job'
+	collect_as_tester 2 pair -- sh /tmp/job
+	holds "$SHARE/pair" "(time(.process == \"first\") - time(.process == \"second\") | fabs) < $(<"$SHARE/time") / 10
+		and time(.process == \"sh\") < 0.02 and (.cpu_time | within(5; 2 * $(<"$SHARE/time")))" -group-by process
+	collect_as_tester 1 forks -- requests processes 1500 200
+	holds "$SHARE/forks" '.rows[0].process == "[children of requests]"' -group-by process
 }
 
 @test "cycles of user mode alone give the right time, and not that at the nominal speed" {

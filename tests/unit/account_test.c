@@ -120,11 +120,29 @@ START_TEST(a_gap_is_shown_and_not_hidden_by_scaling)
 	ck_assert_str_eq(rows("function", "function!=a", "CPU Time"), "0.999000\n");
 }
 
+/* The ring was still full after the books that tell of the loss. */
+START_TEST(a_stretch_beside_a_loss_is_not_scaled_either)
+{
+	start(plain_run());
+	run_on(0, 0, "a", 500);
+	run_on(0, 1000, "a", 100);
+	charge(RESULT_ACCOUNT_CPU, 0, 0, 2000, 2000, 2000, 0);
+	charge(RESULT_ACCOUNT_PROCESS, 100, 0, 1000, 1000, 0, 0);
+	charge(RESULT_ACCOUNT_PROCESS, 100, 1000, 2000, 1000, 0, 0);
+	result_add_books(&recording.writer, &(struct result_books){ START });
+	result_add_books(&recording.writer,
+			 &(struct result_books){ START + SECOND, 1900, 500, 1400 });
+	recording.books.lost = 1400;
+	recording_finish(&recording);
+	ck_assert_str_eq(rows("function", NULL, "CPU Time"), "0.600000\n");
+}
+
 START_TEST(time_without_samples_has_a_process_and_a_time_but_no_cpu)
 {
 	record_gap(RESULT_ACCOUNT_PARTIAL, 100, 0);
 	ck_assert_str_eq(rows("process,module", "module!=vmlinux", "Process,Module"),
 			 "app|[not sampled]\n");
+	ck_assert_str_eq(rows("source-line", NULL, "Source Line"), "[unknown]\n[not sampled]\n");
 	ck_assert_str_eq(rows("cpu", NULL, "CPU,CPU Time"), "0|1.100000\n|0.900000\n");
 	shown((struct show_options){ .report = "hotspots", .format = "csv", .time_filter = ":1" },
 	      NULL, NULL);
@@ -220,7 +238,7 @@ START_TEST(a_ratio_needs_enough_samples_of_both_its_events)
 UNIT_MAIN("account", a_sample_has_the_speed_of_its_cpu_at_that_moment,
 	  each_process_adds_up_to_its_own_account,
 	  a_process_with_few_samples_keeps_the_speed_of_its_cpu,
-	  a_gap_is_shown_and_not_hidden_by_scaling,
+	  a_gap_is_shown_and_not_hidden_by_scaling, a_stretch_beside_a_loss_is_not_scaled_either,
 	  time_without_samples_has_a_process_and_a_time_but_no_cpu,
 	  exports_of_time_have_it_and_a_list_of_samples_has_not, what_chance_explains_is_not_shown,
 	  a_window_ignores_an_account_that_began_before_it,

@@ -124,3 +124,14 @@ test('a source file has the figures of its own build only', async () => {
 
 	assert.deepEqual([rows('old', 'new'), rows('new', 'again')], [['app.c:* 0'], ['app.c:11 0.5', 'app.c:21 0']]);
 });
+
+test('time that was not sampled is time, and no samples', async () => {
+	const job = new Recording(program), thread = job.thread(null, 1, 1, 'app');
+
+	job.burn(thread, 0, 300, job.stack('render'));
+	job.account(thread, 0, 1000, 1000);
+	await tab.open(exportPage('gap.html', '-r', job.write('gap', 1000)), { view: 'bottom-up' });
+	assert.equal(await tab.text('#selected'), '1.000 s in 300 samples');
+	assert.deepEqual((await tab.cells()).map((cells) => cells.slice(3, 6).join('|')),
+		['700.0 ms||[not sampled]', '300.0 ms|300|render']);
+});

@@ -143,6 +143,11 @@ export class Recording {
 		this.#add('pause', Recording.#at(begin), Recording.#at(end));
 	}
 
+	/** The kernel has charged the targets that much CPU time. */
+	account(thread, begin, end, time) {
+		this.#add('account', thread, Recording.#at(begin), Recording.#at(end), time * MILLISECOND);
+	}
+
 	note(text) {
 		this.#add('note', hex(text));
 	}

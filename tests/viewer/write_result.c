@@ -166,6 +166,16 @@ static void add_pause(void)
 	result_add_pause(&writer, begin, number());
 }
 
+static void add_account(void)
+{
+	struct result_account account = { RESULT_ACCOUNT_TARGETS, .thread = number() };
+
+	account.begin = number();
+	account.end = number();
+	account.time = number();
+	result_add_account(&writer, &account);
+}
+
 static void add_note(void)
 {
 	result_add_note(&writer, text());
@@ -186,10 +196,11 @@ static void obey(const char *name)
 		const char *name;
 		void (*run)(void);
 	} commands[] = {
-		{ "sample", add_sample }, { "stack", add_stack },   { "switch", add_switch },
-		{ "run", start_run },	  { "module", add_module }, { "cgroup", add_cgroup },
-		{ "thread", add_thread }, { "mark", add_mark },	    { "pause", add_pause },
-		{ "note", add_note },	  { "task", add_task },	    { "end", end_run },
+		{ "sample", add_sample },   { "stack", add_stack },   { "switch", add_switch },
+		{ "run", start_run },	    { "module", add_module }, { "cgroup", add_cgroup },
+		{ "thread", add_thread },   { "mark", add_mark },     { "pause", add_pause },
+		{ "note", add_note },	    { "task", add_task },     { "end", end_run },
+		{ "account", add_account },
 	};
 	size_t i = 0;
 

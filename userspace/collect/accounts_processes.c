@@ -11,11 +11,15 @@
 /* A process that ends with less has too few samples for a record to tell anything. */
 #define LEAST_FINAL_TIME (10 * MILLISECOND)
 
+/* Each process has its own account, so what is left of the targets' is the children's if any ended. */
+#define CHILDREN_FIRST (UINT64_C(1) << 62)
+
 /* Times are totals, as last read. */
 struct process_account {
 	uint32_t pid;
 	uint64_t begin; /* of its next record */
 	uint64_t recorded; /* in the modes that the sampler counts */
+	uint64_t recorded_forbidden;
 	uint64_t own; /* in those that were asked for, as is the next */
 	uint64_t children;
 	uint64_t clock; /* at the last round */
@@ -97,6 +101,19 @@ static uint32_t thread_of(struct accounts *accounts, struct process_account *acc
 	return account->thread = recorder_add_thread(accounts->recorder, &thread);
 }
 
+static uint32_t thread_of_children(struct accounts *accounts, const struct process_account *account)
+{
+	const struct process *parent = process_of(accounts, account->pid);
+	AUTO_FREE char *name = xasprintf("[children of %s]", parent ? parent->name : "[unknown]");
+
+	if (!accounts->has_targets)
+		return RESULT_NO_THREAD;
+	return recorder_add_thread(accounts->recorder,
+				   &(struct result_thread){ .cgroup = parent ? parent->cgroup : 0,
+							    .process_name = name,
+							    .thread_name = name });
+}
+
 static bool counts_both_modes(const struct accounts *accounts)
 {
 	return accounts->counted_modes == ACCOUNTS_BOTH_MODES;
@@ -129,6 +146,8 @@ static void write_account(struct accounts *accounts, struct process_account *acc
 		.time = accounts_advance(&account->recorded, counted),
 	};
 
+	record.forbidden_time = accounts_advance(&account->recorded_forbidden,
+						 account->own - MIN(counted, account->own));
 	result_add_account(&accounts->recorder->writer, &record);
 	account->begin = end;
 	account->has_new_threads = false;
@@ -230,10 +249,12 @@ void accounts_add_process(struct accounts *accounts, uint32_t pid)
 	    !(counts_cycles(accounts) || family_has(accounts->family, pid)))
 		return;
 	account = create(accounts, pid, accounts_now(accounts));
-	if (read_process(accounts, account, needs_details(accounts, account), &before))
+	if (read_process(accounts, account, needs_details(accounts, account), &before)) {
 		account->recorded = before.counted;
-	else
+		account->recorded_forbidden = account->own - MIN(before.counted, account->own);
+	} else {
 		free(map_remove(&accounts->processes, pid));
+	}
 }
 
 void accounts_begin_processes(struct accounts *accounts)
@@ -264,7 +285,7 @@ static bool record_process(struct accounts *accounts, struct process_account *ac
 		return process_of(accounts, account->pid);
 	if (!read_process(accounts, account, wants_details, &reading))
 		return false;
-	if (reading.counted > account->recorded)
+	if (reading.counted > account->recorded || reading.own)
 		write_account(accounts, account, accounts_now(accounts), reading.counted);
 	if (!adds_to_targets(accounts, account) || !(reading.own + reading.children))
 		return true;
@@ -272,7 +293,11 @@ static bool record_process(struct accounts *accounts, struct process_account *ac
 	accounts->targets.children_time += reading.children;
 	accounts->split.user += reading.split.user;
 	accounts->split.kernel += reading.split.kernel;
-	accounts_name_user(accounts, thread_of(accounts, account), reading.own + reading.children);
+	if (reading.children)
+		accounts_name_user(accounts, thread_of_children(accounts, account),
+				   CHILDREN_FIRST + reading.children);
+	else
+		accounts_name_user(accounts, thread_of(accounts, account), reading.own);
 	return true;
 }
 

@@ -139,7 +139,8 @@ static void announce(struct collection *collection, const struct error *control_
 		.target = collection->target,
 		.start_time = collection->choice.sampler->time,
 	};
-	ledger_describe_run(&collection->run, &collection->host, collection->request.events);
+	ledger_describe_run(&collection->run, &collection->host, collection->choice.sampler,
+			    collection->request.events);
 	if (collection->observer->started)
 		collection->observer->started(collection->observer, &start);
 }

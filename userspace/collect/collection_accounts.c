@@ -6,14 +6,14 @@
 #define SPEEDS_INTERVAL SECOND
 
 /* The event by which reports measure time, or -1. They prefer both modes, and then user mode. */
-static int find_clock(const struct events *events)
+static int find_clock(const struct sampler *sampler, const struct events *events)
 {
 	static const uint32_t modes[] = { ACCOUNTS_BOTH_MODES, SAMPDRV_EVENT_USER,
 					  SAMPDRV_EVENT_KERNEL };
 
 	for (size_t choice = 0; choice < ARRAY_SIZE(modes); choice++)
 		for (size_t i = 0; i < events->count; i++)
-			if (events->items[i].config.flags == modes[choice] &&
+			if (sampler_modes(sampler, &events->items[i]) == modes[choice] &&
 			    (events->items[i].clock || !strcmp(events->items[i].role, "cycles")))
 				return (int)i;
 	return -1;
@@ -23,7 +23,7 @@ void collection_init_accounts(struct collection *collection)
 {
 	const struct sampler_request *request = &collection->request;
 	struct recorder *recorder = &collection->recorder;
-	int event = find_clock(request->events);
+	int event = find_clock(collection->choice.sampler, request->events);
 
 	if (event < 0)
 		return;

@@ -21,7 +21,7 @@
 	"a CPU came online or woke from sleep; without the driver, about its first " \
 	"second may be missing"
 
-#define SHORTEST_SLEEP (200 * MILLISECOND)
+#define SHORTEST_SLEEP (2 * MILLISECOND)
 
 /* For this long after a target has started, the next may be about to leave the enclosure. */
 #define HASTE (200 * MILLISECOND)

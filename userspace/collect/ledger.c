@@ -5,9 +5,9 @@
 
 #include "base/clock.h"
 
-static struct result_event describe_event(const struct event *event)
+static struct result_event describe_event(const struct sampler *sampler, const struct event *event)
 {
-	uint32_t modes = event->config.flags;
+	uint32_t modes = sampler_modes(sampler, event);
 
 	return (struct result_event){
 		.name = event->name,
@@ -19,7 +19,8 @@ static struct result_event describe_event(const struct event *event)
 	};
 }
 
-void ledger_describe_run(struct result_run *run, struct utsname *host, const struct events *events)
+void ledger_describe_run(struct result_run *run, struct utsname *host,
+			 const struct sampler *sampler, const struct events *events)
 {
 	const struct processor *processor = processor_get();
 
@@ -35,7 +36,7 @@ void ledger_describe_run(struct result_run *run, struct utsname *host, const str
 	run->start_date = clock_read(CLOCK_REALTIME);
 	run->event_count = events->count;
 	for (size_t i = 0; i < events->count; i++)
-		run->events[i] = describe_event(&events->items[i]);
+		run->events[i] = describe_event(sampler, &events->items[i]);
 }
 
 void ledger_deinit(struct ledger *ledger)

@@ -9,7 +9,8 @@
 #include "result/writer.h"
 
 /* Sets the fields that tell of the machine and the events. They point into @host and @events. */
-void ledger_describe_run(struct result_run *run, struct utsname *host, const struct events *events);
+void ledger_describe_run(struct result_run *run, struct utsname *host,
+			 const struct sampler *sampler, const struct events *events);
 
 /* The totals at one moment. Zeroed, they are those of the start. */
 struct ledger {

@@ -244,7 +244,7 @@ void recorder_begin(struct recorder *recorder, struct sampler *sampler,
 	recorder->contents.sampler = sampler;
 	recorder->unreleased_pid = 0;
 	for (size_t i = 0; i < run->event_count; i++)
-		if (sampler->is_user_only || !(run->events[i].flags & RESULT_EVENT_KERNEL))
+		if (!(run->events[i].flags & RESULT_EVENT_KERNEL))
 			recorder->stacks.user_events |= 1U << i;
 	result_writer_init(&recorder->writer, recorder->directory, run);
 	recorder->segment_time = recorder->sweep_time = recorder->jit.start_time = run->start_time;

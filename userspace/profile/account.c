@@ -26,15 +26,28 @@ void profile_accounts_add(struct profile_accounts *accounts, const struct result
 		vector_push(&accounts->all, (struct profile_account){ *account, .factor = 1 });
 }
 
+/* Books can hear of a loss early or late, so the intervals on both sides count too. */
 void profile_accounts_add_books(struct profile_accounts *accounts, const struct result_books *books)
 {
 	const struct result_books *before = &accounts->books;
+	struct profile_range *last = accounts->losses.count ?
+					     &accounts->losses.items[accounts->losses.count - 1] :
+					     NULL;
 
 	if (books->time <= before->time)
 		return;
-	if (before->time && accounts->losses.count < PROFILE_MAX_ACCOUNTS &&
-	    books->lost > before->lost + (books->stored - before->stored) / NOTABLE_LOSS)
-		vector_push(&accounts->losses, (struct profile_range){ before->time, books->time });
+	if (last && last->end == UINT64_MAX)
+		last->end = books->time;
+	if (before->time &&
+	    books->lost > before->lost + (books->stored - before->stored) / NOTABLE_LOSS) {
+		if (last && (last->end >= accounts->earlier_time ||
+			     accounts->losses.count == PROFILE_MAX_ACCOUNTS))
+			last->end = UINT64_MAX;
+		else
+			vector_push(&accounts->losses,
+				    (struct profile_range){ accounts->earlier_time, UINT64_MAX });
+	}
+	accounts->earlier_time = before->time;
 	accounts->books = *books;
 }
 

@@ -37,6 +37,7 @@ struct profile_accounts {
 	struct map histories; /* by kind and id */
 	VECTOR(struct profile_range) losses; /* of samples; in order, and on the samples' clock */
 	struct result_books books; /* the latest so far */
+	uint64_t earlier_time; /* that of those before them */
 	bool overflowed;
 	bool apply; /* they are about the event that measures time */
 	size_t event;

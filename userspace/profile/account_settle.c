@@ -197,9 +197,11 @@ static void scale_process(struct settlement *settlement, const struct profile_hi
 		struct profile_account *account = profile_history_at(settlement->accounts, history,
 								     i);
 
-		if (!is_scaled || !may_scale(settlement, account))
-			account->missing = fmax(0, (double)account->recorded.time -
-							   account->sampled * account->factor);
+		account->missing = (double)account->recorded.forbidden_time;
+		if (is_scaled && may_scale(settlement, account))
+			continue;
+		account->factor = 1;
+		account->missing += fmax(0, (double)account->recorded.time - account->sampled);
 	}
 }
 

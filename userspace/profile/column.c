@@ -144,6 +144,8 @@ struct profile_value profile_column_value(enum profile_column column,
 	case COLUMN_DOMAIN:
 		return task_value(column, profile_task_of(sample));
 	default:
+		if (sample->is_missing)
+			return function_value(sample->stack->leaf.function);
 		return COLUMNS_OF_SAMPLES & 1U << column ?
 			       code_value(column, &sample->stack->leaf) :
 			       wait_value(column, sample);

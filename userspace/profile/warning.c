@@ -68,12 +68,13 @@ static void warn_of_missing_time(const struct profile *profile, struct strings *
 	if (accounts->missing_time)
 		WARN(warnings,
 		     "%.0f%% of the CPU time that the kernel charged to the targets has no samples, "
-		     "and is shown as " PROFILE_MISSING_NAME "%s",
+		     "and is called " PROFILE_MISSING_NAME "; %s",
 		     profile_percent(accounts->missing_time, accounts->target_time),
 		     accounts->is_per_thread ?
-			     "; short threads and setuid programs are sampled only with root or "
-			     "CAP_PERFMON" :
-			     "");
+			     "short threads, setuid programs and, on most hosts, kernel mode are "
+			     "sampled only with root or CAP_PERFMON" :
+			     "the usual causes are lost samples, a container's first moments, late "
+			     "timers and very frequent wake-ups");
 	if (accounts->overflowed)
 		WARN(warnings, "only the first %d of the kernel's accounts of CPU time are used",
 		     PROFILE_MAX_ACCOUNTS);

@@ -359,6 +359,7 @@ struct result_account {
 	uint64_t end; /* stored as a length */
 	uint64_t time;
 	uint64_t cycles; /* of a CPU */
+	uint64_t forbidden_time; /* of a process: in kernel mode, where that may not be sampled */
 };
 
 /* An event that took turns on a CPU's counters. Its weights there scale by enabled / counting. */

@@ -342,6 +342,7 @@ static void read_account(struct reading *reading, struct cursor *in)
 	account.end = account.begin + cursor_below(in, RESULT_MAX_COUNT);
 	account.time = cursor_below(in, RESULT_MAX_COUNT);
 	account.cycles = cursor_below(in, RESULT_MAX_COUNT);
+	account.forbidden_time = cursor_below(in, RESULT_MAX_COUNT);
 	VISIT(reading, in, account, &account);
 }
 

@@ -335,7 +335,7 @@ void result_add_account(struct result_writer *writer, const struct result_accoun
 {
 	PUT_NUMBERS(writer, account->kind, account->event, account->id, account->thread + 1,
 		    account->flags, account->begin, account->end - account->begin, account->time,
-		    account->cycles);
+		    account->cycles, account->forbidden_time);
 	finish_record(writer, RESULT_RECORD_ACCOUNT);
 }
 

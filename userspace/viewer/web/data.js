@@ -51,6 +51,9 @@ export const KIND = { USER: 0, KERNEL: 1, GENERATED: 2, LABEL: 3, CONTAINER: 4, 
  * @property {{caller: Uint32Array, frame: Uint32Array}} stacks 0 is the root; callers come first
  */
 
+/** The function that stands for CPU time without samples. That comes in entries too. */
+export const NOT_SAMPLED = '[not sampled]';
+
 const WIDE_COLUMNS = ['time', 'weight', 'length'];
 
 /** @param {string} base64 */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The columns of figures that the tables share.
 import { shareOf } from './change.js';
-import { nameOf, placeOf } from './data.js';
+import { NOT_SAMPLED, nameOf, placeOf } from './data.js';
 import { element } from './dom.js';
 import { formatCount, formatShare, formatWeight } from './format.js';
 
@@ -73,9 +73,9 @@ export function figureColumns({ basis, series }, sorted, sort) {
 	return [...columns('total', 'Total'), ...columns('self', 'Self'), ...basis ? [] : [count]];
 }
 
-/** CPU time that no sample covers comes in pieces, which are no samples. @param {Scene} scene @param {number} func */
+/** @param {Scene} scene @param {number} func */
 export function hasSamples({ data }, func) {
-	return nameOf(data, func) !== '[not sampled]';
+	return nameOf(data, func) !== NOT_SAMPLED;
 }
 
 /** What is zero is left blank. @param {Terms} terms @param {Figures} figures @param {boolean} [sampled] */

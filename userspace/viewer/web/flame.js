@@ -37,6 +37,8 @@ function describeCall(scene, call) {
 	const { total } = shown.byCall(calls);
 	const self = calls.children(call, () => true)
 		.reduce((rest, child) => rest - total.weight[child], total.weight[call]);
+	const missing = [call, ...calls.children(call, () => true)].filter((each) => !hasSamples(scene, calls.key[each]))
+		.reduce((sum, each) => sum + total.count[each], 0);
 	const place = [placeOf(data, calls.key[call]), calls.inlined[call] ? 'inlined' : ''];
 	const shares = scene.totals.map((each) =>
 		formatShare(each.byCall(calls).total.weight[call], each.weight));
@@ -45,7 +47,7 @@ function describeCall(scene, call) {
 			`Self ${formatShare(self, shown.weight)}`];
 
 	return [place.filter(Boolean).join(', '), ...figures,
-		hasSamples(scene, calls.key[call]) ? formatPlural(total.count[call], scene.noun) : ''].filter(Boolean);
+		formatPlural(total.count[call] - missing, scene.noun)].filter(Boolean);
 }
 
 /** @param {Scene} scene @param {number} call */

@@ -104,12 +104,12 @@ function lineRows(scene) {
 
 /** @param {Scene} scene */
 function headlines({ compares, data, noun, range, totals }) {
-	return totals.flatMap(({ series, weight, count }, side) => {
+	return totals.flatMap(({ series, weight, samples }, side) => {
 		const { begin, end } = data.results[side];
 		const elapsed = Math.min(range?.end ?? end, end) - Math.max(range?.begin ?? begin, begin);
 		const suffix = compares ? [' before', ' after'][side] : '';
 
-		return [[series.title, formatWeight(series, weight)], [`${noun}s`, formatCount(count)],
+		return [[series.title, formatWeight(series, weight)], [`${noun}s`, formatCount(samples)],
 			['elapsed', formatSeconds(Math.max(elapsed, 0) / SECOND)]].map(([title, figure]) =>
 			element('div', {}, element('strong', {}, figure), title + suffix));
 	});

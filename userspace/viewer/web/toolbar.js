@@ -121,5 +121,5 @@ export function showToolbar({ basis, grouped, noun, range, series, shown, whole 
 		range && chip(`${spellSpan(range).replace(':', ' to ')} s`, { range: '' }),
 	]);
 	fill(byId('selected'),
-		[`${formatWeight(series, shown.weight)} in ${formatPlural(shown.count, noun)}`]);
+		[`${formatWeight(series, shown.weight)} in ${formatPlural(shown.samples, noun)}`]);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Adding up the samples that are selected.
-import { remember } from './data.js';
+import { NOT_SAMPLED, remember } from './data.js';
 import { lineTreeOf, outermostIn, placesOf } from './trees.js';
 
 /**
@@ -137,6 +137,19 @@ export class Totals {
 		selectLeaves(this, range, chosen);
 		this.weight = this.threads.weight.reduce((sum, each) => sum + each, 0);
 		this.count = this.threads.count.reduce((sum, each) => sum + each, 0);
+	}
+
+	/** The count of real samples, or of waits. */
+	get samples() {
+		const { data: { texts, functions, frames, stacks }, leaves } = this;
+		const name = texts.indexOf(NOT_SAMPLED);
+		let count = this.count;
+
+		for (let i = 0; name >= 0 && i < leaves.length; i++) {
+			if (functions.name[frames.function[stacks.frame[leaves.stack[i]]]] === name)
+				count -= leaves.count[i];
+		}
+		return count;
 	}
 
 	/** @param {string} purpose @param {number} size */
