@@ -48,7 +48,7 @@ collect_as_tester() {
 	holds "$SHARE/pair" "(time(.process == \"first\") - time(.process == \"second\") | fabs) < $(<"$SHARE/time") / 10
 		and time(.process == \"sh\") < 0.02 and (.cpu_time | within(5; 2 * $(<"$SHARE/time")))" -group-by process
 	collect_as_tester 1 forks -- requests processes 1500 200
-	holds "$SHARE/forks" '.rows[0].process == "[children of requests]"' -group-by process
+	holds "$SHARE/forks" 'time(.process == "[children of requests]") > 0.2' -group-by process
 }
 
 @test "cycles of user mode alone give the right time, and not that at the nominal speed" {
