@@ -64,10 +64,11 @@ matches() {
 	holds "$SHARE/pod" '(.cpu_use | within(5; 30)) and .not_sampled_time == 0'
 }
 
+# The kernel's account of a thread ends some microseconds before the thread does.
 @test "threads and processes that are shorter than a period are all there" {
 	local manner
 	for manner in threads processes; do
-		in_guest "collect $manner $USE -no-stacks -F 4000 -- requests $manner 4000 50 >/share/time"
+		in_guest "collect $manner $USE -no-stacks -F 3000 -- requests $manner 2000 200 >/share/time"
 		holds "$SHARE/$manner" "(.cpu_time | within(5; $(<"$SHARE/time"))) and .not_sampled_time < .cpu_time / 20
 			and samples(.function == \"request\") > 400"
 	done

@@ -6,12 +6,12 @@
 # true of where their samples are.
 vtune_lines_work() {
 	in_guest 'mkdir /tmp/vtune; cd /tmp/vtune; cp /usr/local/bin/burn app; PID=$(pgrep redis-server)
-		sampled() { await "runsa -command status -r $1 -format json | jq -e \".samples.stored > 50\""; }
+		sampled() { await "runsa -command status -r $1 -format json | jq -e \".samples.stored > $2\""; }
 		runsa -collect hotspots -target-pid $(pgrep redis-server) &>log &
-		sampled r000hs
+		sampled r000hs 50
 		runsa -command stop -r r000hs; wait $!
 		runsa -collect advanced-hotspots -knob collection-detail=stack-sampling -target-pid=$PID &>>log &
-		sampled r001ah; kill -INT $!; wait $!
+		sampled r001ah 600; kill -INT $!; wait $!
 		runsa -target-process dsd -collect hotspots -duration '"$1"' &>>log
 		runsa -collect-with runsa -knob event-config=CPU_CLK_UNHALTED.THREAD:sa=2000003,INST_RETIRED.ANY -- ./app 50 &>>log
 		[ $(grep -c " hot_a$" log) = 4 ] || { cat log; false; }
