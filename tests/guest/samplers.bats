@@ -28,15 +28,19 @@ teardown() {
 
 @test "a 75:25 workload is found within 2 points, with its total and its CPU time" {
 	# At the emulator's 1 ns a byte, perf's copies of the stack would be an eighth of the CPU time.
-	local stacks=-g seconds=1 margin=6
+	local stacks=-g seconds
 	[ "$SAMPLER" != driverless ] || stacks=-no-stacks
 	in_guest "collect split $USE $stacks -F 10000 -- bash -c 'TIMEFORMAT=%U+%S; time burn 1000' 2>/share/time"
-	# Time includes the interrupts, whose cost depends on the kernel, so its own account is the referee.
-	[ "$EVENT" != cpu-clock ] || seconds=$(grep -x '[0-9.+]*' "$SHARE/time") margin=3
 	holds "$SHARE/split" ".sampler == \"$SAMPLER\" and .emulated and .complete and balanced
 		and .samples.lost == 0 and .throttled == 0 and (split_75 | near(75; 2))"
-	holds "$SHARE/split" "(total(\"$EVENT\") | within($margin; ($seconds) * 1e9 * $PER_INSTRUCTION))
-		and (.cpu_time | within($margin; $seconds))"
+	# Time includes the interrupts, whose cost depends on the kernel, so its own account is the referee.
+	seconds=$(grep -x '[0-9.+]*' "$SHARE/time")
+	holds "$SHARE/split" ".cpu_time | within(3; $seconds)"
+	if [ "$EVENT" = cpu-clock ]; then
+		holds "$SHARE/split" "total(\"$EVENT\") | within(3; ($seconds) * 1e9 * $PER_INSTRUCTION)"
+	else
+		holds "$SHARE/split" "total(\"$EVENT\") | within(6; 1e9 * $PER_INSTRUCTION)"
+	fi
 }
 
 @test "so it is with stacks, on every sampler" {
