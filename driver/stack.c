@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "stack.h"
 
-#include <asm/unwind.h>
 #include <linux/mm_types.h>
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
 
 #include "compat.h"
+#include "kernel_stack.h"
 #include "pace.h"
 #include "scope.h"
 
 #define RED_ZONE 128
-#define SYSCALL_SIZE 2
 
 /* sub $8,%rsp; call *%rcx; add $8,%rsp; ret */
 #define TRAMPOLINE "\x48\x83\xec\x08\xff\xd1\x48\x83\xc4\x08\xc3"
@@ -101,43 +100,6 @@ bool sampdrv_walk_find_rule(struct sampdrv_walker *walker, const void *code, u64
 	return table;
 }
 
-/*
- * Only registers that the unwinder arrives at are the user's for certain. In entry code,
- * task_pt_regs() still has those of an earlier entry.
- */
-static noinline enum sampdrv_stack_end walk_kernel(struct sampdrv_stack *stack,
-						   struct pt_regs *regs)
-{
-	struct unwind_state state;
-
-	stack->frames[stack->kernel_depth++] = instruction_pointer(regs);
-	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);
-	     unwind_next_frame(&state)) {
-		struct pt_regs *entry = unwind_get_entry_regs(&state,
-							      &stack->user_regs_are_partial);
-		unsigned long address;
-
-		if (entry && user_mode(entry)) {
-			stack->user_regs = entry;
-			return SAMPDRV_STACK_WHOLE;
-		}
-		address = unwind_get_return_address(&state);
-		if (!address)
-			return entry && !entry->ip ? SAMPDRV_STACK_WHOLE : SAMPDRV_STACK_IN_KERNEL;
-		if (stack->kernel_depth == SAMPDRV_MAX_KERNEL_DEPTH)
-			return SAMPDRV_STACK_TOO_DEEP;
-		stack->frames[stack->kernel_depth++] = entry ? address : address - 1;
-	}
-	return unwind_error(&state) ? SAMPDRV_STACK_IN_KERNEL : SAMPDRV_STACK_WHOLE;
-}
-
-/* An exec has a new address space long before it has a program, or registers for one. */
-static bool has_user_stack(const struct task_struct *task)
-{
-	return task->mm && !(task->flags & SAMPDRV_PF_KERNEL_ONLY) &&
-	       (!task->in_execve || task->mm->end_code);
-}
-
 static __always_inline enum sampdrv_stack_end walk_user(struct sampdrv_stack *stack,
 							const struct sampdrv_spaces *spaces)
 {
@@ -160,28 +122,6 @@ static __always_inline enum sampdrv_stack_end walk_user(struct sampdrv_stack *st
 	return sampdrv_walk(&stack->walker, walk);
 }
 
-/* Returns whether the stack goes on in user mode. */
-static bool leave_kernel(struct sampdrv_stack *stack, struct pt_regs *regs)
-{
-	const struct pt_regs *user;
-
-	stack->user_regs = NULL;
-	stack->end = walk_kernel(stack, regs);
-	user = stack->user_regs;
-	if (!has_user_stack(current))
-		return false;
-	if (!user) {
-		if (stack->end == SAMPDRV_STACK_WHOLE)
-			stack->end = SAMPDRV_STACK_IN_KERNEL;
-		return false;
-	}
-	/* A system call may be its function's last instruction. It leaves its end in rcx. */
-	stack->leaf = user->ip;
-	if (!stack->user_regs_are_partial && user->cx == user->ip && (long)user->orig_ax >= 0)
-		stack->leaf -= SYSCALL_SIZE;
-	return true;
-}
-
 static __always_inline void walk_both(struct sampdrv_stack *stack,
 				      const struct sampdrv_spaces *spaces, struct pt_regs *regs)
 {
@@ -192,7 +132,7 @@ static __always_inline void walk_both(struct sampdrv_stack *stack,
 	stack->user_regs = regs;
 	stack->user_regs_are_partial = false;
 	stack->leaf = instruction_pointer(regs);
-	if (user_mode(regs) || leave_kernel(stack, regs))
+	if (user_mode(regs) || sampdrv_kernel_stack_walk(stack, regs))
 		stack->end = walk_user(stack, spaces);
 }
 
