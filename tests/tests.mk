@@ -28,7 +28,7 @@ test-host:
 	tests/run $(HOST_SUITES)
 
 test-full:
-	@$(call install_packages,$(TEST_PACKAGES) golang-go musl-tools rustc)
+	@$(call install_packages,$(TEST_PACKAGES))
 	$(MAKE) $(PARALLEL) machine test-programs image $(OTHER_KERNELS:%=$(BUILD)/modules/%/sampdrv.ko)
 	tests/vm/vm prepare $(OTHER_KERNELS:%=--kernel %)
 	tests/vm/vm prepare --dkms
@@ -65,7 +65,7 @@ include tests/itt/itt.mk tests/stress/stress.mk
 include tests/exports/exports.mk tests/manual/manual.mk
 include tests/faults/faults.mk tests/coverage/tool.mk tests/guest/scale.mk
 include tests/viewer/viewer.mk tests/packages/packages.mk
-include tests/fuzz/fuzz.mk
+include tests/fuzz/fuzz.mk tests/stacks/stacks.mk
 $(BUILD)/tests/unit/table_test: $(BUILD)/driver/walk.o
 
 include tests/sanitizers/sanitizers.mk

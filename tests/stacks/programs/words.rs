@@ -12,7 +12,8 @@ fn round(seed: u64) {
 }
 
 fn main() {
-    let worker = std::thread::spawn(|| (1..100).for_each(round));
-    (1..100).for_each(round);
+    let rounds: u64 = std::env::args().nth(1).unwrap().parse().unwrap();
+    let worker = std::thread::spawn(move || (1..rounds).for_each(round));
+    (1..rounds).for_each(round);
     worker.join().unwrap();
 }
