@@ -36,7 +36,7 @@ def _measure(setting: Setting, job: str, side: str) -> None:
     folder = sides.empty(setting.results / job / side)
     try:
         sides.prepare(setting, job)
-        score = scores.judge(job, side, sides.measure(setting, job, side))
+        score = scores.judge(job, side, sides.measure(setting, job, side, folder))
     except Failure as failure:
         print(f"{job}, {side}: {failure}", file=sys.stderr)
         return

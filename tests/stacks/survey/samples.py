@@ -33,8 +33,8 @@ class Stack(NamedTuple):
 
 
 def _stack(text: str, paths: dict[str, str]) -> Stack:
-    frames = [Frame(paths.get(module, module), int(offset, 16), name)
-              for offset, name, module in FRAME.findall(text)]
+    frames = [Frame(KERNEL if module.endswith(".ko") else paths.get(module, module),
+                    int(offset, 16), name) for offset, name, module in FRAME.findall(text)]
     ending = frames.pop().name if frames and ENDING.match(frames[-1].name) else ""
     return Stack(tuple(frame.name for frame in frames if frame.path == KERNEL),
                  tuple(frame for frame in frames if frame.path != KERNEL), ending)

@@ -7,13 +7,13 @@ from dataclasses import asdict, dataclass
 from math import sqrt
 from pathlib import Path
 
-from . import roots
+from . import Failure, callers, roots
 from .samples import Stack
 from .sides import DRIVER, DRIVERLESS, PERF_OPTIONS
 
 TARGETS = {DRIVER: 99, DRIVERLESS: 97}
 STANDARD_ERRORS = 3
-WRONG = "[called whole, but not at a root]"
+WRONG = "[wrongly whole"
 ENDS_SHOWN = 8
 
 
@@ -40,7 +40,10 @@ class Score:
 def _fault(job: str, side: str, stack: Stack) -> str:
     if side in PERF_OPTIONS:
         return "" if roots.is_enough_for_perf(job, stack) else "[not at a root]"
-    return stack.ending or ("" if roots.is_rooted(job, stack) else WRONG)
+    if stack.ending:
+        return stack.ending
+    reason = callers.missing_call(job, stack) if roots.is_rooted(job, stack) else "not at a root"
+    return reason and f"{WRONG}: {reason}]"
 
 
 def _ends(faults: list[tuple[str, Stack, int]]) -> list[tuple[str, int]]:
@@ -56,10 +59,13 @@ def _ends(faults: list[tuple[str, Stack, int]]) -> list[tuple[str, int]]:
 
 
 def judge(job: str, side: str, stacks: Counter[Stack]) -> Score:
+    if side not in PERF_OPTIONS and (unseen := callers.unseen(job, stacks)):
+        raise Failure(f"no stack has {', '.join(unseen)}")
     faults = [(fault, stack, count) for stack, count in stacks.items()
               if (fault := _fault(job, side, stack))]
     return Score(stacks.total(), stacks.total() - sum(count for _, _, count in faults),
-                 sum(count for fault, _, count in faults if fault == WRONG), _ends(faults))
+                 sum(count for fault, _, count in faults if fault.startswith(WRONG)),
+                 _ends(faults))
 
 
 def _is_behind(ours: Score, theirs: Score) -> bool:
