@@ -101,6 +101,17 @@ static __always_inline u64 sampdrv_user_address_nospec(u64 address)
 #define SAMPDRV_PF_KERNEL_ONLY (PF_KTHREAD | PF_IO_WORKER)
 #endif
 
+/* Only ORC keeps a stack pointer, and only ORC goes on after an error. */
+#ifdef CONFIG_UNWINDER_ORC
+#define sampdrv_unwind_sp(state) ((state)->sp)
+#else
+#define sampdrv_unwind_sp(state) 0UL
+#endif
+
+/* Such a kernel's exit code saves the registers once more, at another place on the entry stack. */
+#define SAMPDRV_ERASES_STACK \
+	(IS_ENABLED(CONFIG_GCC_PLUGIN_STACKLEAK) || IS_ENABLED(CONFIG_KSTACK_ERASE))
+
 #ifdef HAVE_EXIT_GROUP_DEAD
 #define SAMPDRV_EXIT_PARAMETERS(...) __VA_ARGS__, bool group_dead
 #else

@@ -22,6 +22,7 @@ struct sampdrv_stack {
 	struct sampdrv_walk walk;
 	u64 frames[SAMPDRV_MAX_KERNEL_DEPTH + SAMPDRV_MAX_USER_DEPTH];
 	struct sampdrv_walker walker;
+	struct pt_regs entry_regs; /* the user's, where entry code has only some of them saved */
 };
 
 struct sampdrv_sample *sampdrv_stack_walk_into(struct sampdrv_stack *stack,

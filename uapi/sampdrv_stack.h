@@ -21,6 +21,12 @@
 #define SAMPDRV_MAX_TABLE_ROWS (16U << 20)
 #define SAMPDRV_MAX_TABLE_MEMORY (1024U << 20)
 
+/*
+ * Among the kernel's frames, this stands where some may be missing. The user's can still follow,
+ * and then the stack's end tells only of those.
+ */
+#define SAMPDRV_FRAME_GAP (~0ULL)
+
 /* Why a stack has no more frames. */
 enum sampdrv_stack_end {
 	SAMPDRV_STACK_LEAF_ONLY = 0, /* no callers were asked for, or the event is precise */
@@ -31,7 +37,7 @@ enum sampdrv_stack_end {
 	SAMPDRV_STACK_BAD_FRAME = 5, /* a rule led down the stack, or to no code */
 	SAMPDRV_STACK_SHORT_COPY = 6, /* the copy ended first, or there was no room for one */
 	SAMPDRV_STACK_NO_TABLE = 7, /* the reader could not get a file's table in time */
-	SAMPDRV_STACK_IN_KERNEL = 8, /* the kernel's unwinder stopped short, as in entry code */
+	SAMPDRV_STACK_IN_KERNEL = 8, /* kernel frames or the user's registers are missing */
 	SAMPDRV_STACK_32_BIT = 9,
 	SAMPDRV_STACK_COPIED = 255, /* it goes on in a struct sampdrv_stack_copy */
 };

@@ -8,7 +8,8 @@ load collecting
 # boot_debugging [VM OPTIONS]
 boot_debugging() {
 	# Expedited grace periods save waiting, and leave a missing one less time to hide in.
-	boot_with_module --memory 2048 --append 'unknown_nmi_panic rcupdate.rcu_expedited=1' "$@"
+	# KPTI is slow to emulate.
+	boot_with_module --memory 2048 --append 'unknown_nmi_panic rcupdate.rcu_expedited=1 pti=off' "$@"
 }
 
 # Prints what kmemleak finds. It suspects nothing younger than five seconds.

@@ -53,6 +53,12 @@ teardown() {
 		and (among("^kworker") | share("^[^;]*;ret_from_fork[^;]*;(.*;)?kthread;worker_thread;") >= 80)'
 }
 
+# entries.bats goes through that code instruction by instruction.
+@test "a sample in the kernel's entry code has the user's stack" {
+	in_guest "collect entry $USE -F 10000 -- entries calls 100"
+	stacks_hold "$SHARE/entry" 'share(";main;(near;call_near|detour;far;call_far);") >= 85 and whole >= 99.5'
+}
+
 @test "a wild stack pointer ends the stack visibly, and harms nothing" {
 	in_guest "collect wild $USE -F 4000 -- shapes 60 wild"
 	stacks_hold "$SHARE/wild" 'among(";wild;$") | length > 0 and share("^shapes;\\[broken[^;]*;wild;$") >= 99'

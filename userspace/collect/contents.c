@@ -101,6 +101,9 @@ void contents_update(struct contents *contents, struct module *module)
 
 struct result_frame contents_kernel_frame(struct contents *contents, uint64_t address)
 {
+	if (address == SAMPDRV_FRAME_GAP)
+		return (struct result_frame){ contents_define(contents, contents->kernel),
+					      RESULT_KERNEL_GAP };
 	if (contents->kernel->copying.attempts)
 		kernel_code_note_sample(&contents->kernel_code, address);
 	else

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "collect/descriptors.h"
+#include "collect/driverless_entry.h"
 #include "events/encoding.h"
 
 #define PARANOID "/proc/sys/kernel/perf_event_paranoid"
@@ -131,6 +132,8 @@ struct perf_event_attr perf_sampling_attributes(const struct perf_plan *plan, si
 		choose_hardware(&attributes, &event->config, core_type);
 	if (perf_has_stacks(plan, index))
 		perf_ask_for_stacks(&attributes, plan);
+	if (perf_has_stacks(plan, index) && !event->clock && plan->live_registers)
+		perf_ask_for_live_registers(&attributes);
 	return attributes;
 }
 
@@ -226,6 +229,10 @@ static struct error *check_access(const struct perf_plan *plan)
 
 static void find_features(struct perf_plan *plan)
 {
+	struct perf_event_attr attributes = perf_plain_attributes(plan);
+
+	perf_ask_for_live_registers(&attributes);
+	plan->live_registers = !try_open(attributes, 0, -1);
 	plan->counts_lost = true;
 	plan->counts_lost = !try_open(perf_plain_attributes(plan), 0, -1);
 	plan->cgroups = true;

@@ -25,6 +25,7 @@ struct perf_plan {
 	bool cgroups; /* samples have a cgroup */
 	bool cgroup_paths; /* the sideband tells of new cgroups */
 	bool counts_lost; /* a reading has `lost` */
+	bool live_registers; /* samples may have those, which a locked-down kernel refuses */
 	uint64_t periods[SAMPDRV_MAX_EVENTS]; /* the true ones */
 	uint32_t modes[SAMPDRV_MAX_EVENTS]; /* SAMPDRV_EVENT_* */
 	bool slowed; /* the kernel's perf cannot go as fast as was asked */

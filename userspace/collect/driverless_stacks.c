@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/cursor.h"
 #include "base/file.h"
+#include "collect/driverless_entry.h"
 #include "collect/driverless_rings.h"
 #include "events/processor.h"
 
@@ -21,7 +22,6 @@
 #define USUAL_FIELDS_SIZE 320
 
 #define ALL_REGISTERS ((1U << SAMPDRV_REGISTER_COUNT) - 1)
-#define REGISTER_CX 2
 
 static double samples_per_second(const struct perf_plan *plan, size_t index)
 {
@@ -109,19 +109,26 @@ static void append_copy(struct perf_stack_sample *out, const struct sampdrv_stac
 	out->sample.header.size += sizeof(*copy) + copy->size;
 }
 
-static enum sampdrv_stack_end read_user(struct perf_stack_sample *out, struct cursor *in)
+static enum sampdrv_stack_end read_user(struct perf_stack_sample *out, const struct perf_plan *plan,
+					struct cursor *in)
 {
 	struct sampdrv_sample *sample = &out->sample;
 	uint64_t abi = cursor_u64(in);
 	struct sampdrv_stack_copy copy = {};
 	__u64 *ip = &copy.registers[SAMPDRV_REGISTER_IP];
 	const void *bytes;
+	enum perf_join join;
 	bool in_system_call;
 
 	if (abi != PERF_SAMPLE_REGS_ABI_NONE)
 		read_registers(&copy, in);
 	bytes = read_dump(&copy, in);
-	in_system_call = sample->kernel_depth && copy.registers[REGISTER_CX] == *ip;
+	join = abi ? perf_check_join(plan, sample, &copy, in) : PERF_JOIN_VALID;
+	if (join == PERF_JOIN_STALE)
+		return SAMPDRV_STACK_IN_KERNEL;
+	if (join == PERF_JOIN_GAP)
+		out->frames[sample->kernel_depth++] = SAMPDRV_FRAME_GAP;
+	in_system_call = sample->kernel_depth && perf_registers_are_of_system_call(&copy);
 	/* The kernel's own tasks have no registers; those in exit or exec may have lost their stack. */
 	if (in_system_call && !copy.size)
 		return sample->kernel_depth > 1 ? SAMPDRV_STACK_WHOLE : SAMPDRV_STACK_IN_KERNEL;
@@ -149,6 +156,6 @@ void perf_stack_read(struct perf_stack_sample *out, const struct perf_plan *plan
 	read_chain(out, &in);
 	sample->stack_end = sample->kernel_depth && sample->kernel_depth >= plan->kernel_depth ?
 				    SAMPDRV_STACK_TOO_DEEP :
-				    read_user(out, &in);
+				    read_user(out, plan, &in);
 	sample->header.size += (sample->kernel_depth + sample->user_depth) * WORD;
 }

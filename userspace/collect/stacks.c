@@ -120,11 +120,22 @@ static bool has_skidded(const struct stacks *stacks, const struct sampdrv_sample
 	       stacks->user_events >> sample->event & 1;
 }
 
+static bool has_kernel_gap(const struct sampdrv_sample *sample)
+{
+	for (size_t i = 0; i < sample->kernel_depth; i++)
+		if (sample_frames(sample)[i] == SAMPDRV_FRAME_GAP)
+			return true;
+	return false;
+}
+
 uint32_t stacks_intern(struct stacks *stacks, const struct sampdrv_sample *sample,
 		       const struct user_stack *user)
 {
 	uint32_t outer = ENDING(user->end);
+	bool shows_kernel = sample->kernel_depth && !(user->depth && has_skidded(stacks, sample));
 
+	if (shows_kernel && user->end == SAMPDRV_STACK_WHOLE && has_kernel_gap(sample))
+		outer = ENDING(SAMPDRV_STACK_IN_KERNEL);
 	if (!user->depth && !sample->kernel_depth)
 		return intern(stacks,
 			      (struct part){ sample, user->space, (const uint64_t *)&sample->ip, 1,
@@ -133,7 +144,7 @@ uint32_t stacks_intern(struct stacks *stacks, const struct sampdrv_sample *sampl
 	if (user->depth)
 		outer = intern_frames(stacks, sample, user->space, user->frames, user->depth,
 				      outer);
-	if (sample->kernel_depth && !(user->depth && has_skidded(stacks, sample)))
+	if (shows_kernel)
 		outer = intern_frames(stacks, sample, NULL, sample_frames(sample),
 				      sample->kernel_depth, outer);
 	return outer;

@@ -133,6 +133,8 @@ static const struct profile_function *kernel_function(struct profile_code *code,
 {
 	const struct symbol *symbol = find_kernel_symbol(code, address);
 
+	if (address == RESULT_KERNEL_GAP)
+		return profile_code_named(unplaced, names_intern(code->names, "[missing frames]"));
 	if (!code->kernel.snapshots.count)
 		return bucket_of(unplaced,
 				 code->kernel_problem ?: "the kernel's symbols were not stored");

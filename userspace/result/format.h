@@ -178,6 +178,9 @@ struct result_frame {
 	uint64_t offset;
 };
 
+/* In the kernel's module, the offset of a frame that stands for any that are missing. */
+#define RESULT_KERNEL_GAP ((UINT64_C(1) << 62) - 1)
+
 enum result_stack_end {
 	RESULT_STACK_LEAF_ONLY = 0, /* no callers were asked for, or the event is precise */
 	RESULT_STACK_WHOLE = 1,
@@ -187,7 +190,7 @@ enum result_stack_end {
 	RESULT_STACK_BAD_FRAME = 5, /* a rule led down the stack, or to no code */
 	RESULT_STACK_SHORT_COPY = 6, /* the copy ended first, or there was no room for one */
 	RESULT_STACK_NO_TABLE = 7, /* a file's unwind data could not be had in time */
-	RESULT_STACK_IN_KERNEL = 8, /* the kernel's unwinder stopped short, as in entry code */
+	RESULT_STACK_IN_KERNEL = 8, /* kernel frames or the user's registers are missing */
 	RESULT_STACK_32_BIT = 9,
 };
 

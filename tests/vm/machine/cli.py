@@ -130,14 +130,17 @@ def _parser() -> ArgumentParser:
 
     execute = actions.add_parser("exec", help="run a command or a shell in a started guest")
     nmi = actions.add_parser("nmi", help="send a started guest an NMI that is nobody's")
+    step = actions.add_parser("step", help="let a started guest be interrupted at any instruction")
     stop = actions.add_parser("stop", help="stop a started guest and delete its directory")
-    for action in (execute, nmi, stop):
+    for action in (execute, nmi, step, stop):
         action.add_argument("--guest", type=Path, metavar="DIR", help="default: $VM_GUEST",
                             default=os.environ.get("VM_GUEST"),
                             required=not os.environ.get("VM_GUEST"))
     _add_command_options(execute)
     execute.set_defaults(action=lambda given: _execute(Guest(given.guest), given))
     nmi.set_defaults(action=lambda given: Guest(given.guest).inject_nmi())
+    step.add_argument("setting", choices=("on", "off"))
+    step.set_defaults(action=lambda given: Guest(given.guest).single_step(given.setting))
     stop.set_defaults(action=lambda given: Guest(given.guest).stop())
 
     kdir = actions.add_parser("kdir", help="print a kernel's headers directory, for kbuild")

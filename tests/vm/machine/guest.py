@@ -185,6 +185,11 @@ class Guest:
         self._require_running()
         self._monitor("nmi")
 
+    def single_step(self, setting: str) -> None:
+        """Let interrupts in after every instruction, and not only between translated blocks."""
+        self._require_running()
+        self._monitor(f"singlestep {setting}")
+
     def _kill(self) -> None:
         if self._is_running():
             with suppress(ProcessLookupError):

@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# Stacks at each instruction of the kernel's entry and exit code, and of code that has no unwind data.
+# $SAMPLER is one that uses NMIs. Those would come only between the emulator's blocks, so it single-steps.
+# shellcheck disable=SC2016 # the guest and jq expand their own variables
+
+load collecting
+
+SYSCALL_CODE='(entry_SYSCALL|entry_SYSRET|syscall_return_via)[^;]*;'
+TRAP_CODE='(asm_exc_page_fault|asm_sysvec[^;]*|error_entry|error_return|[^;]*restore_regs[^;]*|common_interrupt_return|native_irq_return_iret);'
+ENTRY_LEAF="($SYSCALL_CODE|$TRAP_CODE|sync_regs;)\$"
+
+# Each of these stacks is one that the workload really has.
+TRUE_CALLERS='among(";(near|far|[a-z]+_(near|far));") | among("^entries;[^[]") |
+	share(";main;(near;([a-z]+_near;|(?![a-z]+_far;))|detour;far;([a-z]+_far;|(?![a-z]+_near;)))") == 100'
+
+setup_file() {
+	boot_with_module --icount --memory 2048
+}
+
+teardown_file() {
+	guest_halt
+}
+
+teardown() {
+	"$VM" step off
+	sweep_guest
+}
+
+# stepped NAME COMMAND: only the command runs slowly, after the kernel's symbols have been copied.
+stepped() {
+	in_guest "mkfifo /tmp/go /tmp/done /tmp/end
+		begin $1 -sampler ${SAMPLER:=pmu} -e instructions:k:sa=50021 -- sh -c \
+			'entries calls 5; read x </tmp/go; $2; echo >/tmp/done; read x </tmp/end'
+		sleep 3"
+	"$VM" step on
+	guest --timeout 900 'echo >/tmp/go; read </tmp/done'
+	"$VM" step off
+	in_guest "sleep 3; echo >/tmp/end; ended $1"
+}
+
+# perf has no registers, or stale ones, in part of the entry code.
+entry_code_is_whole() {
+	local least=100
+	[ "$SAMPLER" != driverless ] || least=25
+	stacks_hold "$SHARE/$1" "among(\"$ENTRY_LEAF\") | whole >= $least" -filter process=entries
+	stacks_hold "$SHARE/$1" "$TRUE_CALLERS" -filter process=entries
+}
+
+# Prints how many different instructions of those functions were sampled.
+instructions_in() {
+	"$RUNSA" -quiet -export perf-script -r "$SHARE/$1" -o - |
+		awk -v code="^$2" '/^[^\t]/ { getline; if ($2 ";" ~ code && !seen[$1]++) count++ } END { print count + 0 }'
+}
+
+@test "a system call has its own caller, from its first instruction to its last" {
+	stepped calls 'entries calls 200'
+	entry_code_is_whole calls
+	[ "$(instructions_in calls "$SYSCALL_CODE")" -ge 45 ]
+}
+
+@test "neither a page fault nor the next system call has the other's registers" {
+	stepped faults 'entries faults 400'
+	entry_code_is_whole faults
+	# A tick can come anywhere, and shares some of that code.
+	stacks_hold "$SHARE/faults" "among(\";(near|far);.*$SYSCALL_CODE\") | share(\";call_(near|far);$SYSCALL_CODE\") == 100"
+	stacks_hold "$SHARE/faults" "(among(\";fault_(near|far);$TRAP_CODE\") | weight) > 500 * (among(\";call_(near|far);$TRAP_CODE\") | weight)"
+}
+
+@test "an interrupt has the stack that it interrupted" {
+	stepped interrupts 'entries interrupts 200'
+	entry_code_is_whole interrupts
+	stacks_hold "$SHARE/interrupts" "among(\"^entries;[^[].*;(near|far);([a-z]+_(near|far);)?$TRAP_CODE\") | share(\";spin_(near|far);\") >= 60"
+}
+
+@test "a system call is known without its return address in rcx, as under FRED" {
+	in_guest "collect fred -sampler ${SAMPLER:=pmu} -- entries no-rcx 300"
+	stacks_hold "$SHARE/fred" 'among("getrandom;") | share(";main;(near;call_near|detour;far;call_far);") == 100'
+}
+
+@test "BPF code has the user's stack, and is whole only with its true caller" {
+	# The program must stay loaded until its name has been read.
+	stepped bpf 'bpf_burn 100000 & until grep -q stopped /proc/$!/status; do sleep 0.1; done'
+	stacks_hold "$SHARE/bpf" 'among("_spinner;$") | share(";main;") == 100 and whole >= 80'
+	# With frame pointers the kernel does not tell where it has skipped a caller.
+	[ "$VM_KERNEL" = debug ] ||
+		stacks_hold "$SHARE/bpf" 'among("_spinner;$") | share(";(bpf_test_run|.missing frames.);[^;]*;$") == 100'
+}

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * entries KIND MILLISECONDS: enters the kernel from two places in turn, so that the registers of one
+ * entry are never right for the next. near() and far() have frames of different sizes, addressed
+ * from rbp, and each has its own innermost functions.
+ *
+ *   calls       system calls, in call_near() and call_far()
+ *   faults      those, and after each a page fault in fault_near() or fault_far()
+ *   interrupts  those calls, and after each a loop in spin_near() or spin_far(), under a fast timer
+ *   no-rcx      calls that take long, and from which a tracer removes rcx, as if under FRED
+ */
+#include <alloca.h>
+#include <err.h>
+#include <linux/perf_event.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PAGE 4096UL
+#define PAGES 256
+#define SPINS 2000
+#define TIMER_PERIOD 10000
+
+/* The system call is the last instruction of call_*(), which runs on into resume_*(). */
+asm(".macro function name, code\n"
+    "\\name: .cfi_startproc\n"
+    "	\\code\n"
+    "	.cfi_endproc\n"
+    "	.type \\name, @function\n"
+    "	.size \\name, . - \\name\n"
+    ".endm\n"
+    ".pushsection .text\n"
+    ".irp place, near, far\n"
+    "function call_\\place, \"mov %ecx, %eax; syscall\"\n"
+    "function resume_\\place, ret\n"
+    "function fault_\\place, \"mov (%rdi), %al; ret\"\n"
+    "function spin_\\place, \"1: dec %edi; jnz 1b; ret\"\n"
+    ".endr\n"
+    ".popsection");
+
+void call_near(void *buffer, size_t size, int flags, int number);
+void call_far(void *buffer, size_t size, int flags, int number);
+void fault_near(const char *page), fault_far(const char *page);
+void spin_near(int count), spin_far(int count);
+
+static bool faults, spins;
+static int number = SYS_getppid;
+static char *pages;
+
+#define PLACE(place, size)                                         \
+	static __attribute__((noipa)) void place(const char *page) \
+	{                                                          \
+		volatile size_t unknown = size;                    \
+		void *buffer = alloca(unknown);                    \
+                                                                   \
+		asm volatile("" : : "r"(buffer));                  \
+		call_##place(pages, PAGES *PAGE, 0, number);       \
+		if (faults)                                        \
+			fault_##place(page);                       \
+		if (spins)                                         \
+			spin_##place(SPINS);                       \
+	}
+
+PLACE(near, 16)
+PLACE(far, 400)
+
+/* Its frame keeps far()'s rbp apart from near()'s. */
+static __attribute__((noipa)) void detour(const char *page)
+{
+	far(page);
+	asm volatile("");
+}
+
+static void start_timer(void)
+{
+	struct perf_event_attr timer = { .size = sizeof(timer),
+					 .type = PERF_TYPE_SOFTWARE,
+					 .config = PERF_COUNT_SW_CPU_CLOCK,
+					 .sample_period = TIMER_PERIOD };
+
+	if (syscall(SYS_perf_event_open, &timer, 0, -1, -1, 0) < 0)
+		err(1, "cannot start a timer");
+	spins = true;
+}
+
+/* Returns in a child, whose rcx is 1 during each system call. */
+static void lose_rcx(void)
+{
+	pid_t child = fork();
+	int status = -1;
+
+	number = SYS_getrandom;
+	if (!child) {
+		if (ptrace(PTRACE_TRACEME, 0, 0, 0) || raise(SIGSTOP))
+			err(1, "cannot be traced");
+		return;
+	}
+	while (waitpid(child, &status, 0) == child && WIFSTOPPED(status)) {
+		ptrace(PTRACE_POKEUSER, child, offsetof(struct user_regs_struct, rcx), 1L);
+		ptrace(PTRACE_SYSCALL, child, 0, WSTOPSIG(status) == SIGALRM ? SIGALRM : 0);
+	}
+	exit(!!status);
+}
+
+static void finish(__attribute__((unused)) int signal)
+{
+	_exit(0);
+}
+
+int main(int argc, char **argv)
+{
+	long time = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
+
+	if (time <= 0)
+		errx(2, "usage: entries calls|faults|interrupts|no-rcx MILLISECONDS");
+	pages = mmap(NULL, PAGES * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		     0);
+	faults = !strcmp(argv[1], "faults");
+	if (!strcmp(argv[1], "interrupts"))
+		start_timer();
+	if (!strcmp(argv[1], "no-rcx"))
+		lose_rcx();
+	signal(SIGALRM, finish);
+	setitimer(ITIMER_REAL,
+		  &(struct itimerval){ .it_value = { time / 1000, time % 1000 * 1000 } }, NULL);
+	for (unsigned long page = 0;; page = (page + 2) % PAGES) {
+		if (faults && !page)
+			madvise(pages, PAGES * PAGE, MADV_DONTNEED);
+		near(pages + page * PAGE);
+		detour(pages + (page + 1) * PAGE);
+	}
+}
