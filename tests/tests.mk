@@ -3,7 +3,7 @@
 
 MACHINE_PACKAGES = $(BUILD_PACKAGES) $(shell cat tests/vm/host-packages)
 TEST_PACKAGES = $(MACHINE_PACKAGES) \
-	check clang dosfstools dwz g++ git golang-go libc6-dbg libdebuginfod1 lld musl-tools openssh-client \
+	check clang dosfstools dwz g++ git golang-go libc6-dbg libdebuginfod1 lld llvm musl-tools openssh-client \
 	libomp5-14 shfmt tmux util-linux xz-utils zstd
 
 KERNELS := 6.1 6.12

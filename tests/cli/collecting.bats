@@ -205,3 +205,42 @@ has_samples() {
 	run -0 root/usr/bin/runsa $NATIVELY -- burn 300
 	says hot_a
 }
+
+# build_split: "app", whose time is all in the inlined function `spin`, and its "app-a.dwo"
+build_split() {
+	cat >a.c <<-'EOF'
+		#include <time.h>
+		static inline __attribute__((always_inline)) void spin(void)
+		{
+			for (volatile int i = 0; i < 1000000; i++) {}
+		}
+		int main(void) { while (clock() < CLOCKS_PER_SEC / 2) spin(); }
+	EOF
+	gcc -O2 -g -gsplit-dwarf a.c -o app
+}
+
+@test "split DWARF is stored with its program, even beside a debug file" {
+	build_split
+	objcopy --only-keep-debug app app.debug
+	objcopy -S --add-gnu-debuglink=app.debug app
+	runsa $NATIVELY -q -no-summary -r out ./app
+	rm app*
+	holds out '.rows[0].source_function == "spin"' -group-by source-function
+}
+
+@test "-finalize adds split DWARF, once, and only that of the same build" {
+	build_split
+	mkdir symbols stale
+	mv app-a.dwo symbols/any-name
+	gcc -O2 -g -gsplit-dwarf -Dspin=other a.c -o stale/app
+	runsa $NATIVELY -q -no-summary -r out ./app
+	holds out '.rows[0].source_function == "main" and warned("split DWARF")' -group-by source-function
+	run -0 runsa -finalize -r out -search-dir stale
+	says 'split DWARF was rejected'
+	run -0 runsa -finalize -r out -search-dir stale -search-dir symbols
+	says 'adding the split DWARF of app'
+	run -0 runsa -finalize -r out -search-dir symbols
+	says "added to 'out': 0"
+	rm -r symbols
+	holds out '.rows[0].source_function == "spin" and (warned("split DWARF") | not)' -group-by source-function
+}

@@ -78,6 +78,13 @@ $(SPECIMENS)/embedded: $(SPECIMENS)/stripped $(SPECIMENS)/no-tables
 	xz -0 <$(SPECIMENS)/no-tables >$@.xz
 	objcopy --add-section .gnu_debugdata=$@.xz --add-gnu-debuglink=$(SPECIMENS)/no-tables $< $@
 
+# Each leaves its package beside it.
+$(SPECIMENS)/split-%: tests/fuzz/specimens/program.c
+	@mkdir -p $(@D)
+	clang -gdwarf-$* -gsplit-dwarf -Os -fPIC -ffile-prefix-map=$(CURDIR)=/src -c -o $@.o $<
+	clang -shared -fuse-ld=lld $(SPECIMEN) -o $@ $@.o
+	llvm-dwp-14 -o $@.dwp $@.dwo
+
 $(SPECIMENS)/by-hand: tests/fuzz/specimens/by_hand.S
 	@mkdir -p $(@D)
 	gcc -static -s $(SPECIMEN) -o $@ $<
@@ -88,7 +95,7 @@ $(SPECIMENS)/go-%: tests/fuzz/specimens/go.S
 
 .PHONY: fuzz fuzz-programs
 fuzz-programs: $(FUZZ_NAMES:%=$(FUZZ)/%) $(COMPILED_SPECIMENS) $(PACKED_SPECIMENS) \
-	$(addprefix $(SPECIMENS)/,embedded by-hand go-2 go-16 go-20)
+	$(addprefix $(SPECIMENS)/,embedded by-hand go-2 go-16 go-20 split-4 split-5)
 	@mkdir -p $(FUZZ)/findings
 
 test-programs: $(if $(SANITIZED),,fuzz-programs)

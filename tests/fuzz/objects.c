@@ -3,6 +3,7 @@
 #include <Zydis/Zydis.h>
 #include <zstd.h>
 
+#include "symbol/calls.h"
 #include "symbol/disassemble.h"
 #include "symbol/kernel.h"
 #include "symbol/lines.h"
@@ -146,6 +147,34 @@ static bool take_file_to_name(struct cursor in)
 	symbol_disassemble(&request, &listing);
 	REQUIRE(!listing.problem || !strstr(listing.problem, "made no sense"));
 	return answer.sources.count && listing.instructions.count;
+}
+
+/* As the split DWARF of a sound program. Returns whether all of its units were there. */
+static bool name_with_split(const char *specimen, int split)
+{
+	CLEANUP(buffer_deinit) struct buffer program = {};
+	CLEANUP(symbol_answer_deinit) struct symbol_answer answer;
+	CLEANUP(symbol_calls_deinit) struct symbol_calls calls;
+	AUTO_CLOSE int fd = -1;
+	uint64_t offsets[MOST_OFFSETS];
+	int files[] = { -1, split };
+	struct symbol_request request = { files, ARRAY_SIZE(files), offsets, .sources = true };
+
+	fuzz_read_specimen(specimen, &program);
+	fd = fuzz_memory_file(fuzz_over(&program));
+	files[0] = fd;
+	request.count = choose_offsets(fuzz_over(&program), offsets);
+	symbol_resolve(&request, &answer);
+	symbol_calls_init(&calls, &request);
+	REQUIRE(answer.locations.count == request.count);
+	return !answer.note;
+}
+
+static bool take_split_dwarf(struct cursor in)
+{
+	AUTO_CLOSE int fd = fuzz_memory_file(in);
+
+	return name_with_split("split-4", fd) || name_with_split("split-5", fd);
 }
 
 static bool take_joined(struct cursor in, bool (*take)(struct cursor))
@@ -305,6 +334,19 @@ static void sow_sections(void)
 	sow_section_names();
 }
 
+static void sow_split_dwarf(void)
+{
+	static const char *const names[] = { "split-4.dwo", "split-4.dwp", "split-5.dwo",
+					     "split-5.dwp" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		CLEANUP(buffer_deinit) struct buffer file = {};
+
+		fuzz_read_specimen(names[i], &file);
+		fuzz_seed(fuzz_over(&file));
+	}
+}
+
 static void sow_table(struct buffer *file)
 {
 	CLEANUP(buffer_deinit) struct buffer table = {};
@@ -369,6 +411,7 @@ const struct fuzz_parser fuzz_parsers[] = {
 	{ 'u', "unwinding sections", take_sections_to_unwind, sow_sections },
 	{ 'N', "naming files", take_file_to_name, sow_files },
 	{ 'n', "naming sections", take_sections_to_name, sow_sections },
+	{ 'd', "split DWARF", take_split_dwarf, sow_split_dwarf },
 	{ 't', "tables", take_table, sow_tables },
 	{ 'i', "instructions", take_instructions, sow_instructions },
 	{ 'x', "expressions", take_expression, sow_expressions },

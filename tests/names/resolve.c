@@ -6,11 +6,15 @@
 #include "symbol/resolve.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 
 static void print_location(const struct symbol_answer *answer,
 			   const struct symbol_location *location)
 {
-	fputs(answer->texts.items[location->name], stdout);
+	if (location->name)
+		fputs(answer->texts.items[location->name], stdout);
+	else
+		printf("func@0x%" PRIx64, location->address);
 	for (size_t i = 0; i < location->depth; i++) {
 		const struct symbol_source *source =
 			&answer->sources.items[location->first_source + i];

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Names and lines against other tools, at the instructions of real programs."""
 
+import bisect
 import re
 import shutil
 import struct
@@ -67,7 +68,8 @@ class Dwarf(Programs):
         addresses = spread(list(instructions))
         answers = tools.resolve(list(files), addresses)
         self.assertEqual([(hex(at), answer.symbol) for at, answer in zip(addresses, answers)
-                          if answer.symbol.split("@")[0] not in ranges[instructions[at]]][:5], [])
+                          if not {*tools.folded(answer.symbol.split("@")[0])}
+                          <= ranges[instructions[at]]][:5], [])
         rows = list(zip((answer.chain for answer in answers),
                         tools.addr2line("addr2line", files[-1], addresses),
                         tools.addr2line("llvm-addr2line", files[-1], addresses), strict=True))
@@ -91,6 +93,14 @@ class Dwarf(Programs):
     def test_libc_with_its_compressed_debug_file(self) -> None:
         self.check(LIBC, libc_debug_file())
 
+    def test_the_aliases_in_libc_are_not_taken_for_folded_functions(self) -> None:
+        starts = [int(start, 16)
+                  for start in re.findall(r"^(\w+) [TWi] ", run("nm", "-D", LIBC), re.M)]
+        self.assertGreater(len(starts), 2000)
+        for files in [LIBC], [LIBC, libc_debug_file()]:
+            self.assertEqual({answer.symbol for answer in tools.resolve(files, starts)
+                              if answer.symbol.startswith("[folded]")}, set())
+
     def test_cxx_by_gcc_in_dwarf_4(self) -> None:
         self.check_built("g++", "-O2", "-gdwarf-4", PROGRAMS / "words.cc")
 
@@ -99,6 +109,85 @@ class Dwarf(Programs):
 
     def test_rust(self) -> None:
         self.check_built("rustc", "-O", "-g", "-Csymbol-mangling-version=v0", PROGRAMS / "words.rs")
+
+
+class SplitDwarf(Programs):
+    """The referee is llvm-symbolizer, which finds the .dwo files by itself."""
+
+    def check(self, *command: str | Path, packer: str = "") -> None:
+        run("nice", *command, "-o", self.program)
+        parts = sorted(self.program.parent.glob("*.dw[op]"))
+        addresses = spread(list(tools.instructions(self.program, tools.symbols(self.program))))
+        theirs = tools.addr2line("llvm-addr2line", self.program, addresses)
+        ours = [answer.chain for answer in tools.resolve([self.program, *parts], addresses)]
+        inlined = [(a, b) for a, b in zip(ours, theirs, strict=True) if len(a + b) > 2]
+        other = [(a, b) for a, b in inlined if a[:-1] != b[:-1] or a[-1][1:] != b[-1][1:]]
+        print(f"{len(inlined)} inlined, {len(other)} differ", end=" ", file=sys.stderr)
+        self.assertGreater(len(inlined), 10_000)
+        self.assertLessEqual(len(other), len(inlined) // 1000, other[:3])
+        if packer:
+            package = self.program.with_name("package")
+            run(packer, *parts, "-o", package)
+            packed = tools.resolve([self.program, package], addresses)
+            self.assertTrue([answer.chain for answer in packed] == ours)
+
+    def test_gcc_in_dwarf_4(self) -> None:
+        self.check("g++", "-O2", "-gdwarf-4", "-gsplit-dwarf", PROGRAMS / "words.cc", packer="dwp")
+
+    def test_gcc_in_dwarf_5(self) -> None:
+        self.check("g++", "-O2", "-gdwarf-5", "-gsplit-dwarf", PROGRAMS / "words.cc")
+
+    def check_clang(self, version: str) -> None:
+        unit = self.program.with_suffix(".o")
+        run("nice", "clang++", "-O2", version, "-gsplit-dwarf", "-c", PROGRAMS / "words.cc",
+            "-o", unit)
+        self.check("clang++", unit, packer="llvm-dwp")
+
+    def test_clang_in_dwarf_4(self) -> None:
+        self.check_clang("-gdwarf-4")
+
+    def test_clang_in_dwarf_5(self) -> None:
+        self.check_clang("-gdwarf-5")
+
+    def test_rust(self) -> None:
+        self.check("rustc", "-O", "-g", "-Csplit-debuginfo=packed", PROGRAMS / "words.rs")
+
+
+class Assembly(Programs):
+    """Debian's static libraries keep their symbols. As for perf, each reaches to the next."""
+
+    def check(self, library: str) -> None:
+        stripped = self.program.with_suffix(".stripped")
+        run("gcc", "-nostdlib", "-static", "-Wl,-e0,--unresolved-symbols=ignore-all",
+            "-Wl,--whole-archive", LIBC.with_name(library), "-o", self.program)
+        run("strip", "-o", stripped, self.program)
+        names = tools.entries(self.program)
+        sized = {start for start, _ in tools.symbols(self.program)}
+        starts = sorted({*names, *sized})
+        addresses = tools.useful_instructions(self.program)
+        owners = [starts[bisect.bisect(starts, at) - 1] for at in addresses]
+        answers = tools.resolve([self.program], addresses)
+        verdicts = Counter("same" if answer.symbol in names[owner] else
+                           "unnamed" if answer.symbol.startswith("func@") else "other"
+                           for owner, answer in zip(owners, answers) if owner not in sized)
+        pairs = set(zip(owners, (answer.symbol for answer in tools.resolve([stripped], addresses))))
+        functions, rows = len(set(owners)), len({row for _, row in pairs})
+        print(f"{dict(verdicts)}; stripped, {functions} functions in {rows} rows,",
+              f"{len(pairs) - rows} sharing one", end=" ", file=sys.stderr)
+        self.assertEqual(verdicts["other"], 0)
+        self.assertLessEqual(verdicts["unnamed"], verdicts["same"] // 20)
+        self.assertGreater(functions, 400)
+        self.assertLess(rows, functions * 1.05)
+        self.assertLess(len(pairs) - rows, functions // 100)
+
+    def test_libjpeg_turbo(self) -> None:
+        self.check("libjpeg.a")
+
+    def test_x264(self) -> None:
+        self.check("libx264.a")
+
+    def test_gmp(self) -> None:
+        self.check("libgmp.a")
 
 
 class StrippedGo(Programs):

@@ -10,6 +10,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+CLONE = r"(\.(constprop|isra|part|llvm|lto_priv)\.\d+|\.cold|\.localalias)+$"
+# A constant has a type in the same verbose form that has the hashes.
+RUST_HASH = r"(?m)::h[0-9a-f]{16}$|(?<=\w)\[[0-9a-f]{8,16}\]|: ([ui](\d+|size)|bool)\b"
+
 
 class Source(NamedTuple):
     function: str
@@ -37,8 +41,15 @@ def source(function: str, file: str, line: int) -> Source:
 
 
 def demangle(symbols: Iterable[str]) -> dict[str, str]:
+    """By c++filt, without what changes from build to build."""
     distinct = sorted(set(symbols))
-    return dict(zip(distinct, run("c++filt", lines=distinct).splitlines(), strict=True))
+    names = run("c++filt", lines=(re.sub(CLONE, "", symbol) for symbol in distinct))
+    return dict(zip(distinct, re.sub(RUST_HASH, "", names).splitlines(), strict=True))
+
+
+def folded(name: str) -> list[str]:
+    """The functions that a row's name lists."""
+    return re.sub(r"^\[folded\] | \| \d+ more$", "", name).split(" | ")
 
 
 def symbols(program: Path) -> dict[tuple[int, int], set[str]]:
@@ -49,6 +60,21 @@ def symbols(program: Path) -> dict[tuple[int, int], set[str]]:
     for start, size, name in rows:
         ranges[int(start, 16), int(start, 16) + int(size, 16)].add(names[name])
     return ranges
+
+
+def entries(program: Path) -> dict[int, set[str]]:
+    """The names at each address where a function starts, with or without a size."""
+    found = defaultdict(set)
+    for start, name in re.findall(r"^(\w+) [tTwWi] ([^.\n]+)$", run("nm", program), re.M):
+        found[int(start, 16)].add(name)
+    return found
+
+
+def useful_instructions(program: Path) -> list[int]:
+    """The addresses of all but padding."""
+    listing = run("objdump", "-d", "-j", ".text", "--no-show-raw-insn", program)
+    return [int(at, 16) for at, text in re.findall(r"^ *([0-9a-f]+):\t(.*)", listing, re.M)
+            if not re.search(r"nop|int3|xchg +%ax,%ax", text)]
 
 
 def instructions(program: Path, ranges: Iterable[tuple[int, int]]) -> dict[int, tuple[int, int]]:

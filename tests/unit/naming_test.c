@@ -223,7 +223,7 @@ static struct symbol_file *load(const char *path)
 START_TEST(sizes_nesting_and_aliases_decide_the_name)
 {
 	static const char *const names[] = { "outer", "outer", "inner", "outer", "point",
-					     NULL,    "plain", "plain", NULL };
+					     "point", "plain", "plain", NULL };
 	struct symbol_file *file;
 	uint64_t base;
 
@@ -263,6 +263,87 @@ START_TEST(demangling_agrees_with_cxxfilt)
 		AUTO_FREE char *name = symbol_demangle(symbols[i]);
 
 		ck_assert_str_eq(name, shell_output("echo %s | c++filt | tr -d '\\n'", symbols[i]));
+	}
+}
+
+START_TEST(a_function_has_one_name_whatever_the_build)
+{
+	static const char *const names[][2] = {
+		{ "_ZN4core3fmt9Formatter3pad17h0123456789abcdefE", "core::fmt::Formatter::pad" },
+		{ "_ZN3app5parse17hfedcba9876543210E.llvm.8273", "app::parse" },
+		{ "_RNvCs15kBYyAo9fc_7mycrate7example.llvm.12", "mycrate::example" },
+		{ "_RINvCs15kBYyAo9fc_3app5parsemEB2_", "app::parse::<u32>" },
+		{ "_RINvCs15kBYyAo9fc_3app5parseyEB2_", "app::parse::<u64>" },
+		{ "_Z4worki.isra.0.cold", "work(int)" },
+		{ "_ZL4worki.__uniq.1234.llvm.99", "work(int)" },
+		{ "_ZNSs6appendEPKc", "std::basic_string<char, std::char_traits<char>, "
+				      "std::allocator<char> >::append(char const*)" },
+		{ "work.part.0.constprop.12.lto_priv.3", "work" },
+		{ "work.localalias", "work" },
+		{ "work.417", "work" },
+		{ "work.cold@OLD", "work@OLD" },
+		{ "work._omp_fn.1.cold", "work._omp_fn.1" },
+		{ "work.avx2", "work.avx2" },
+		{ "list.part", "list.part" },
+		{ ".cold", ".cold" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		AUTO_FREE char *name = symbol_function_name(names[i][0]);
+
+		ck_assert_str_eq(name, names[i][1]);
+	}
+}
+
+START_TEST(the_copies_of_a_function_add_up_in_one_row)
+{
+	enter_scratch();
+	compile("void a(void) asm(\"_ZN3app3sum17h0123456789abcdefE\"); void a(void) {}\n"
+		"void b(void) asm(\"_ZN3app3sum17hfedcba9876543210E\"); void b(void) {}\n"
+		"void c(void) asm(\"work.isra.0\"); void c(void) {} void work(void) {}\n",
+		"-shared", "a.so");
+	start();
+	add_file(1, "a.so", "a.so");
+	recording_samples(&recording, 1,
+			  offset_of_function("a.so", "_ZN3app3sum17h0123456789abcdefE"), 8);
+	recording_samples(&recording, 1,
+			  offset_of_function("a.so", "_ZN3app3sum17hfedcba9876543210E"), 4);
+	recording_samples(&recording, 1, offset_of_function("a.so", "work.isra.0"), 2);
+	recording_samples(&recording, 1, offset_of_function("a.so", "work"), 1);
+	recording_finish(&recording);
+	ck_assert_str_eq(samples_by("function", NULL), "app::sum|12\nwork|3\n");
+	ck_assert_str_eq(samples_by("function", "function=app::sum"), "app::sum|12\n");
+}
+
+START_TEST(a_go_function_called_cold_is_no_part_of_another)
+{
+	enter_scratch();
+	put_file(
+		"a.go",
+		"package main\n//go:noinline\nfunc cold() { println() }\nfunc main() { cold() }\n");
+	shell_output("go build -o app a.go");
+	record_file("app", NULL,
+		    strtoull(shell_output("nm app | grep ' main.cold$'"), NULL, 16) - 0x400000, 1);
+	ck_assert_str_eq(samples_by("function,source-function", NULL), "main.cold|main.cold|1\n");
+}
+
+START_TEST(code_that_cannot_be_read_has_a_row_for_each_cluster_of_addresses)
+{
+	static const enum result_module_kind kinds[] = { RESULT_MODULE_ANONYMOUS,
+							 RESULT_MODULE_FILE };
+
+	enter_scratch();
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		start();
+		recording_module(&recording, 1, kinds[i], "");
+		for (uint64_t at = 0x1ff0; at < 0x2080; at += 16)
+			recording_samples(&recording, 1, at, 1);
+		recording_samples(&recording, 1, 0x2400, 2);
+		for (uint64_t at = 0x8000; at < 0x9100; at += 0x100)
+			recording_samples(&recording, 1, at, 1);
+		recording_finish(&recording);
+		ck_assert_str_eq(samples_by("function", NULL),
+				 "func@0x8000|16\nfunc@0x1ff0|9\nfunc@0x2400|2\nfunc@0x9000|1\n");
 	}
 }
 
@@ -440,14 +521,14 @@ START_TEST(kernel_symbols_are_demangled_in_a_sandbox_and_only_so_many)
 	recording_samples(&recording, 1, KERNEL_TEXT, 1);
 	recording_finish(&recording);
 	assert_contains(samples_by("function", NULL), "kernel::poll");
-	ck_assert_str_eq(symbol_demangle_apart("_Z1fv", &allowance), "f()");
-	ck_assert_str_eq(symbol_demangle_apart("_Z1fv", &allowance), "_Z1fv");
+	ck_assert_str_eq(symbol_function_name_apart("_Z1fv", &allowance), "f()");
+	ck_assert_str_eq(symbol_function_name_apart("_Z1fv", &allowance), "_Z1fv");
 
 	/* A sandbox that fails, here for want of a pipe, is not tried again. */
 	allowance = 5;
 	getrlimit(RLIMIT_NOFILE, &limit);
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, limit.rlim_max });
-	ck_assert_str_eq(symbol_demangle_apart("_Z1fv", &allowance), "_Z1fv");
+	ck_assert_str_eq(symbol_function_name_apart("_Z1fv", &allowance), "_Z1fv");
 	setrlimit(RLIMIT_NOFILE, &limit);
 	ck_assert_uint_eq(allowance, 0);
 }
@@ -460,7 +541,9 @@ UNIT_MAIN("naming", every_linker_and_layout_gives_the_same_names,
 	  a_file_that_kills_its_parser_costs_only_its_own_names,
 	  sizes_nesting_and_aliases_decide_the_name, demangling_agrees_with_cxxfilt,
 	  a_symbol_that_expands_without_bound_stays_mangled,
-
+	  a_function_has_one_name_whatever_the_build, the_copies_of_a_function_add_up_in_one_row,
+	  a_go_function_called_cold_is_no_part_of_another,
+	  code_that_cannot_be_read_has_a_row_for_each_cluster_of_addresses,
 	  files_are_told_apart_by_content_and_not_by_path, content_may_come_in_a_later_segment,
 	  code_without_a_usable_file_says_why, a_damaged_elf_file_is_survived,
 	  kernel_symbols_end_at_the_next_or_with_their_page,

@@ -2,7 +2,7 @@
 #include "cli/finalize.h"
 
 #include "cli/message.h"
-#include "object/search.h"
+#include "object/split_search.h"
 #include "profile/profile.h"
 #include "result/addition.h"
 
@@ -12,6 +12,8 @@ struct finalization {
 	struct profile profile;
 	struct result_directory directory;
 	struct object_index index;
+	struct result_upload upload;
+	char hash[RESULT_HASH_LENGTH + 1]; /* of the file that was added last */
 	bool indexed_shared;
 	size_t added;
 	size_t lacking; /* modules that are left without symbols */
@@ -21,6 +23,7 @@ struct finalization {
 struct holdings {
 	struct object_identity own;
 	struct object_identity best; /* its own, or that of its fullest debug file */
+	char best_hash[RESULT_HASH_LENGTH + 1];
 	bool has_shared;
 };
 
@@ -32,6 +35,13 @@ static bool identify_stored(const struct profile *profile, const char *hash,
 	return fd >= 0 && object_identify(fd, identity);
 }
 
+static void take_best(struct holdings *holdings, const struct object_identity *identity,
+		      const char *hash)
+{
+	holdings->best = *identity;
+	snprintf(holdings->best_hash, sizeof(holdings->best_hash), "%s", hash);
+}
+
 /* A file of shared DWARF is always added after the one that refers to it. */
 static bool take_stock(const struct profile *profile, const struct profile_module *module,
 		       struct holdings *holdings)
@@ -40,31 +50,38 @@ static bool take_stock(const struct profile *profile, const struct profile_modul
 
 	if (!identify_stored(profile, module->hash, &holdings->own))
 		return false;
-	holdings->best = holdings->own;
+	take_best(holdings, &holdings->own, module->hash);
 	vector_for_each(hash, &module->debug_hashes) {
 		if (!identify_stored(profile, *hash, &debug))
 			continue;
 		if (*debug.build_id && !strcmp(debug.build_id, holdings->best.shared_id))
 			holdings->has_shared = true;
 		else if (object_worth_of(&debug) > object_worth_of(&holdings->best))
-			holdings->best = debug;
+			take_best(holdings, &debug, *hash);
 	}
 	return true;
 }
 
 /* Each file is committed by itself, so that an interruption loses only the one in hand. */
-static struct error *add_file(struct finalization *finalization,
-			      const struct profile_module *module, int fd)
+static struct error *commit_upload(struct finalization *finalization,
+				   const struct profile_module *module)
 {
-	char hash[RESULT_HASH_LENGTH + 1];
-	struct result_content content = { module->id, module->hash, "", hash, "" };
-	struct error *error = result_addition_store(&finalization->directory, fd, hash) ?:
+	struct result_content content = { module->id, module->hash, "", finalization->hash, "" };
+	struct error *error = result_addition_finish(&finalization->upload, finalization->hash) ?:
 				      result_addition_commit(&finalization->directory,
 							     &finalization->profile.reader,
 							     &content);
 
 	finalization->added += !error;
 	return error;
+}
+
+static struct error *add_file(struct finalization *finalization,
+			      const struct profile_module *module, int fd)
+{
+	result_addition_start(&finalization->upload, &finalization->directory);
+	result_addition_append(&finalization->upload, fd, UINT64_MAX);
+	return commit_upload(finalization, module);
 }
 
 static struct error *search_and_add(struct finalization *finalization,
@@ -89,7 +106,7 @@ static struct error *add_debug_file(struct finalization *finalization,
 	search.worth = object_worth_of(&holdings->best);
 	error = search_and_add(finalization, module, &search);
 	if (!error && search.fd >= 0) {
-		holdings->best = search.found;
+		take_best(holdings, &search.found, finalization->hash);
 		message_news("added the debug file of %s", module->name);
 	}
 	finalization->lacking += search.worth == OBJECT_NOTHING;
@@ -111,6 +128,57 @@ static struct error *add_shared_file(struct finalization *finalization,
 	return search_and_add(finalization, module, &search);
 }
 
+static bool upload_split_file(void *context, const char *header, int fd, const struct stat *status)
+{
+	struct result_upload *upload = context;
+
+	result_upload_append(upload, header, strlen(header));
+	result_addition_append(upload, fd, status->st_size);
+	return !upload->failure;
+}
+
+static void exclude_stored(const struct profile *profile, const struct profile_module *module,
+			   struct object_split_search *search)
+{
+	vector_for_each(hash, &module->debug_hashes) {
+		AUTO_CLOSE int fd = result_reader_open_file(&profile->reader, *hash);
+
+		if (fd >= 0)
+			object_split_search_exclude(search, fd);
+	}
+}
+
+static struct error *add_split_files(struct finalization *finalization,
+				     const struct profile_module *module,
+				     struct object_split_search *search)
+{
+	exclude_stored(&finalization->profile, module, search);
+	result_addition_start(&finalization->upload, &finalization->directory);
+	object_split_search_index(search, &finalization->index);
+	if (search->note)
+		message("warning: %s: %s", module->name, search->note);
+	if (!search->kept) {
+		result_upload_deinit(&finalization->upload);
+		return NULL;
+	}
+	message_news("adding the split DWARF of %s", module->name);
+	return commit_upload(finalization, module);
+}
+
+static struct error *add_split_dwarf(struct finalization *finalization,
+				     const struct profile_module *module,
+				     const struct holdings *holdings)
+{
+	CLEANUP(object_split_search_deinit) struct object_split_search search = {};
+	AUTO_CLOSE int fd = -1;
+
+	if (holdings->best.has_dwarf && finalization->index.entries.count)
+		fd = result_reader_open_file(&finalization->profile.reader, holdings->best_hash);
+	if (fd >= 0)
+		object_split_search_init(&search, fd, upload_split_file, &finalization->upload);
+	return search.missing.count ? add_split_files(finalization, module, &search) : NULL;
+}
+
 static struct error *finalize_module(struct finalization *finalization,
 				     const struct profile_module *module)
 {
@@ -118,8 +186,9 @@ static struct error *finalize_module(struct finalization *finalization,
 
 	if (!take_stock(&finalization->profile, module, &holdings))
 		return NULL;
-	return add_debug_file(finalization, module, &holdings) ?:
-		       add_shared_file(finalization, module, &holdings);
+	return add_debug_file(finalization, module, &holdings)		?:
+		       add_shared_file(finalization, module, &holdings) ?:
+		       add_split_dwarf(finalization, module, &holdings);
 }
 
 static struct error *finalize(struct finalization *finalization)

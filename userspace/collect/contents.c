@@ -67,6 +67,7 @@ static void use_files(struct contents *contents, const struct module *module)
 		return;
 	stock_use(contents->stock, module->hash, contents->writer->segment);
 	stock_use(contents->stock, module->debug_hash, contents->writer->segment);
+	stock_use(contents->stock, module->split_hash, contents->writer->segment);
 }
 
 static void add_content(struct contents *contents, const struct module *module)
@@ -75,6 +76,10 @@ static void add_content(struct contents *contents, const struct module *module)
 	result_add_content(contents->writer,
 			   &(struct result_content){ module->id, module->hash, module->problem,
 						     module->debug_hash, module->debug_note });
+	if (*module->split_hash)
+		result_add_content(contents->writer,
+				   &(struct result_content){ module->id, module->hash, "",
+							     module->split_hash });
 }
 
 uint32_t contents_define(struct contents *contents, struct module *module)
@@ -141,6 +146,7 @@ static void take_outcome(const struct copy_outcome *outcome)
 	quest_end(&module->copying, outcome->reply.hopeless);
 	memcpy(module->hash, outcome->reply.hash, sizeof(module->hash));
 	memcpy(module->debug_hash, outcome->reply.debug_hash, sizeof(module->debug_hash));
+	memcpy(module->split_hash, outcome->reply.split_hash, sizeof(module->split_hash));
 	set_text(&module->problem, outcome->reply.problem);
 	set_text(&module->debug_note, outcome->reply.debug_note);
 }
@@ -183,7 +189,7 @@ static void forget_content(const struct contents *contents, struct module *modul
 	if (module->segment >= contents->first_segment || module->copying.under_way)
 		return;
 	module->copying = (struct quest){};
-	*module->hash = *module->debug_hash = 0;
+	*module->hash = *module->debug_hash = *module->split_hash = 0;
 	set_text(&module->problem, "");
 	set_text(&module->debug_note, "");
 }

@@ -14,11 +14,13 @@
 #include "collect/kernel_code.h"
 #include "collect/locate.h"
 #include "collect/parcel.h"
+#include "object/split_search.h"
 #include "result/store.h"
 
 #define BLOCK_SIZE (256 << 10)
 #define LINES_IN_BLOCK 4096
 #define REPORT_INTERVAL SECOND
+#define SPLIT_SEARCH_TIME (20 * SECOND) /* other files wait meanwhile */
 #define MAX_REMEMBERED 4096
 #define MAX_REMEMBERED_PAST_SWEEP 64
 
@@ -31,6 +33,7 @@ struct server {
 	uint32_t last_sweep;
 	struct kernel_layout layout;
 	struct result_upload upload;
+	const char *split_problem; /* why a .dwo or .dwp file could not be added to the upload */
 	struct copy_reply reply;
 	uint8_t block[BLOCK_SIZE];
 	char input[BLOCK_SIZE]; /* for stdio, which would read /proc a kilobyte at a time */
@@ -173,6 +176,19 @@ static const char *upload_kernel_symbols(struct server *server)
 	return sound ? NULL : "/proc/kallsyms cannot be read";
 }
 
+/* Commits the upload unless there was a @problem, and returns any. */
+static const char *finish_upload(struct server *server, const char *problem,
+				 char hash[RESULT_HASH_LENGTH + 1])
+{
+	if (!problem)
+		server->reply.write_failure = result_upload_commit(&server->upload, hash);
+	result_upload_deinit(&server->upload);
+	if (!server->reply.write_failure)
+		return problem;
+	*hash = 0;
+	return "it could not be written to the result";
+}
+
 static const char *store(struct server *server, enum result_module_kind kind, int file,
 			 const struct stat *status, char hash[RESULT_HASH_LENGTH + 1])
 {
@@ -184,28 +200,71 @@ static const char *store(struct server *server, enum result_module_kind kind, in
 	else
 		problem = kind == RESULT_MODULE_VDSO ? upload_vdso(server) :
 						       upload_kernel_symbols(server);
-	if (!problem)
-		server->reply.write_failure = result_upload_commit(&server->upload, hash);
-	result_upload_deinit(&server->upload);
-	if (!server->reply.write_failure)
-		return problem;
-	*hash = 0;
-	return "it could not be written to the result";
+	return finish_upload(server, problem, hash);
 }
 
-static void store_debug_file(struct server *server, const struct copy_request *request, int file,
-			     int root)
+static void store_debug_file(struct server *server, int debug)
 {
 	struct copy_reply *reply = &server->reply;
-	AUTO_CLOSE int debug = debug_file_find(file, root, request->path, reply->debug_note);
 	const char *problem = NULL;
 	struct stat status;
 
-	if (debug >= 0 && !fstat(debug, &status) && !lseek(debug, 0, SEEK_SET))
+	if (!fstat(debug, &status) && !lseek(debug, 0, SEEK_SET))
 		problem = store(server, RESULT_MODULE_FILE, debug, &status, reply->debug_hash);
 	if (problem)
 		snprintf(reply->debug_note, sizeof(reply->debug_note),
 			 "its debug file was found, but %s", problem);
+}
+
+static bool upload_split_file(void *context, const char *header, int fd, const struct stat *status)
+{
+	struct server *server = context;
+
+	result_upload_append(&server->upload, header, strlen(header));
+	server->split_problem = upload_file(server, fd, status);
+	return !server->split_problem && !server->upload.failure;
+}
+
+static void store_split_files(struct server *server, struct object_split_search *search, int root,
+			      const char *path)
+{
+	struct copy_reply *reply = &server->reply;
+	const char *problem = NULL;
+
+	result_upload_init(&server->upload, server->directory);
+	object_split_search_root(search, root, path, clock_now() + SPLIT_SEARCH_TIME);
+	if (search->kept)
+		problem = finish_upload(server, server->split_problem, reply->split_hash);
+	else
+		result_upload_deinit(&server->upload);
+	if (problem)
+		snprintf(reply->debug_note, sizeof(reply->debug_note),
+			 "its split DWARF was found, but %s", problem);
+	else if (search->note && search->missing.count)
+		snprintf(reply->debug_note, sizeof(reply->debug_note), "%s", search->note);
+}
+
+/* @dwarf is the file that would have the skeletons. */
+static void store_split_dwarf(struct server *server, int dwarf, int root, const char *path)
+{
+	CLEANUP(object_split_search_deinit) struct object_split_search search;
+
+	server->reply.parsing = true;
+	report(server);
+	object_split_search_init(&search, dwarf, upload_split_file, server);
+	if (search.missing.count)
+		store_split_files(server, &search, root, path);
+	server->reply.parsing = false;
+}
+
+static void store_debug_files(struct server *server, int file, int root, const char *path)
+{
+	AUTO_CLOSE int debug = debug_file_find(file, root, path, server->reply.debug_note);
+
+	if (debug >= 0)
+		store_debug_file(server, debug);
+	if (root >= 0 && !server->reply.write_failure)
+		store_split_dwarf(server, *server->reply.debug_hash ? debug : file, root, path);
 }
 
 static bool is_stored(const struct server *server, const char *hash)
@@ -233,7 +292,8 @@ static const char *store_file(struct server *server, const struct copy_request *
 	if (file < 0)
 		return problem;
 	known = map_get(&server->replies, locate_key(&status));
-	if (known && is_stored(server, known->hash) && is_stored(server, known->debug_hash)) {
+	if (known && is_stored(server, known->hash) && is_stored(server, known->debug_hash) &&
+	    is_stored(server, known->split_hash)) {
 		server->reply = *known;
 		return NULL;
 	}
@@ -241,7 +301,7 @@ static const char *store_file(struct server *server, const struct copy_request *
 	if (problem)
 		return problem;
 	report(server);
-	store_debug_file(server, request, file, root);
+	store_debug_files(server, file, root, request->path);
 	if (server->replies.count < MAX_REMEMBERED)
 		free(map_put(&server->replies, locate_key(&status),
 			     xmemdup(&server->reply, sizeof(server->reply))));

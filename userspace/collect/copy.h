@@ -41,6 +41,7 @@ struct copy_reply {
 	char hash[RESULT_HASH_LENGTH + 1];
 	char problem[160];
 	char debug_hash[RESULT_HASH_LENGTH + 1];
+	char split_hash[RESULT_HASH_LENGTH + 1]; /* of the archive of its split DWARF */
 	char debug_note[DEBUG_FILE_NOTE_SIZE];
 };
 

@@ -42,6 +42,7 @@ struct module {
 	char hash[RESULT_HASH_LENGTH + 1];
 	char *problem;
 	char debug_hash[RESULT_HASH_LENGTH + 1];
+	char split_hash[RESULT_HASH_LENGTH + 1]; /* of the archive of its split DWARF */
 	char *debug_note;
 
 	/* Its unwind table. */

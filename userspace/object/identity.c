@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/sandbox.h"
+#include "object/split.h"
 
 #define MIN_ID_LENGTH 4
 #define TIME_LIMIT (20 * SECOND)
@@ -24,7 +25,8 @@ void object_identity_init(struct object_identity *identity, const struct object 
 	ssize_t id_size = dwelf_elf_gnu_build_id(object->elf, &id);
 
 	*identity = (struct object_identity){ .has_symbols = object_has_section(object, ".symtab"),
-					      .has_dwarf = object_has_dwarf(object) };
+					      .has_dwarf = object_has_dwarf(object),
+					      .has_split_units = object_has_split_units(object) };
 	format_id(identity->build_id, id, id_size);
 	cursor_string(&shared); /* its path */
 	format_id(identity->shared_id, shared.position, (ssize_t)shared.left);
@@ -40,6 +42,7 @@ void object_identity_encode(const struct object_identity *identity, struct buffe
 	buffer_varint(out, identity->link_crc);
 	buffer_varint(out, identity->has_symbols);
 	buffer_varint(out, identity->has_dwarf);
+	buffer_varint(out, identity->has_split_units);
 }
 
 static void decode_id(char id[static OBJECT_MAX_ID_LENGTH + 1], struct cursor *in)
@@ -63,6 +66,7 @@ void object_identity_decode(struct object_identity *identity, struct cursor *in)
 	identity->link_crc = cursor_varint(in);
 	identity->has_symbols = cursor_varint(in);
 	identity->has_dwarf = cursor_varint(in);
+	identity->has_split_units = cursor_varint(in);
 }
 
 static void identify(const void *fd, struct buffer *reply)
@@ -84,18 +88,27 @@ static void checksum(const void *fd, struct buffer *reply)
 		buffer_varint(reply, crc32_z(0, object.bytes.position, object.bytes.left));
 }
 
-/* The answer is empty if the work failed. */
-static struct cursor ask(void (*work)(const void *, struct buffer *), int fd, struct buffer *reply)
+static void list_split_ids(const void *fd, struct buffer *reply)
+{
+	CLEANUP(object_splits_deinit) struct object_splits splits = {};
+
+	object_splits_add(&splits, *(const int *)fd);
+	object_splits_index(&splits);
+	map_for_each(slot, &splits.units)
+		buffer_append(reply, &slot->key, sizeof(slot->key));
+}
+
+struct cursor object_ask(void (*work)(const void *, struct buffer *), int fd, struct buffer *reply)
 {
 	if (sandbox_run(&(struct sandbox_job){ work, &fd, &fd, 1, TIME_LIMIT }, reply))
-		return cursor_over(NULL, 0);
+		reply->count = 0;
 	return cursor_over(reply->items, reply->count);
 }
 
 bool object_identify(int fd, struct object_identity *identity)
 {
 	CLEANUP(buffer_deinit) struct buffer reply = {};
-	struct cursor in = ask(identify, fd, &reply);
+	struct cursor in = object_ask(identify, fd, &reply);
 
 	object_identity_decode(identity, &in);
 	return !in.failed;
@@ -104,7 +117,12 @@ bool object_identify(int fd, struct object_identity *identity)
 bool object_has_crc(int fd, uint32_t crc)
 {
 	CLEANUP(buffer_deinit) struct buffer reply = {};
-	struct cursor in = ask(checksum, fd, &reply);
+	struct cursor in = object_ask(checksum, fd, &reply);
 
 	return cursor_varint(&in) == crc && !in.failed;
+}
+
+struct cursor object_split_ids(int fd, struct buffer *reply)
+{
+	return object_ask(list_split_ids, fd, reply);
 }

@@ -19,6 +19,7 @@ struct object_identity {
 	uint32_t link_crc;
 	bool has_symbols; /* a .symtab */
 	bool has_dwarf;
+	bool has_split_units; /* as a .dwo or .dwp file does */
 };
 
 /* For use inside a sandbox. */
@@ -28,8 +29,14 @@ void object_identity_init(struct object_identity *identity, const struct object 
 void object_identity_encode(const struct object_identity *identity, struct buffer *out);
 void object_identity_decode(struct object_identity *identity, struct cursor *in);
 
+/* Runs @work in a sandbox, with a pointer to @fd. Returns its @reply, or nothing if it failed. */
+struct cursor object_ask(void (*work)(const void *, struct buffer *), int fd, struct buffer *reply);
+
 /* These parse @fd in a sandbox of their own. They are false if it is no sound ELF file. */
 bool object_identify(int fd, struct object_identity *identity);
 bool object_has_crc(int fd, uint32_t crc);
+
+/* Likewise, lists the ids of the split units in @fd, in 8 bytes each, into the empty @reply. */
+struct cursor object_split_ids(int fd, struct buffer *reply);
 
 #endif

@@ -6,12 +6,7 @@
 
 #include "object/search.h"
 
-struct object_index_entry {
-	char *path;
-	char build_id[OBJECT_MAX_ID_LENGTH + 1];
-};
-
-static bool starts_like_elf(int fd)
+bool object_starts_like_elf(int fd)
 {
 	char magic[SELFMAG];
 
@@ -21,12 +16,14 @@ static bool starts_like_elf(int fd)
 static void add_file(struct object_index *index, const char *path)
 {
 	AUTO_CLOSE int fd = object_open_ordinary(AT_FDCWD, path);
-	struct object_index_entry entry;
+	struct object_index_entry entry = {};
 	struct object_identity identity;
 
-	if (fd < 0 || !starts_like_elf(fd) || !object_identify(fd, &identity) ||
-	    object_worth_of(&identity) == OBJECT_NOTHING)
+	if (fd < 0 || !object_starts_like_elf(fd) || !object_identify(fd, &identity) ||
+	    (object_worth_of(&identity) == OBJECT_NOTHING && !identity.has_split_units))
 		return;
+	if (identity.has_split_units)
+		object_split_ids(fd, &entry.split_ids);
 	entry.path = xstrdup(path);
 	memcpy(entry.build_id, identity.build_id, sizeof(entry.build_id));
 	vector_push(&index->entries, entry);
@@ -57,8 +54,10 @@ int object_index_add(struct object_index *index, const char *directory)
 
 void object_index_deinit(struct object_index *index)
 {
-	vector_for_each(entry, &index->entries)
+	vector_for_each(entry, &index->entries) {
 		free(entry->path);
+		buffer_deinit(&entry->split_ids);
+	}
 	vector_deinit(&index->entries);
 }
 

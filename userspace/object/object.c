@@ -41,6 +41,12 @@ bool object_init_memory(struct object *object, void *bytes, size_t size)
 	return adopt(object, elf_memory(bytes, size));
 }
 
+bool object_init_member(struct object *object, Elf *archive)
+{
+	*object = (struct object){};
+	return adopt(object, elf_begin(-1, ELF_C_READ_MMAP, archive));
+}
+
 void object_deinit(struct object *object)
 {
 	elf_end(steal(object->elf));
@@ -86,6 +92,30 @@ bool object_address_of(const struct object *object, uint64_t offset, uint64_t *a
 	return best;
 }
 
+static bool take_if_within(uint64_t address, uint64_t first, uint64_t size, uint64_t *start,
+			   uint64_t *end)
+{
+	*start = first;
+	*end = first + size;
+	return address >= *start && address < *end;
+}
+
+bool object_code_around(const struct object *object, uint64_t address, uint64_t *start,
+			uint64_t *end)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR &&
+		    take_if_within(address, header.sh_addr, header.sh_size, start, end))
+			return true;
+	vector_for_each(load, &object->loads)
+		if (load->p_flags & PF_X && !object_has_sections(object) &&
+		    take_if_within(address, load->p_vaddr, load->p_filesz, start, end))
+			return true;
+	return false;
+}
+
 Elf_Scn *object_find_section(const struct object *object, const char *name, GElf_Shdr *header)
 {
 	size_t names;
@@ -123,4 +153,29 @@ bool object_has_dwarf(const struct object *object)
 	/* A file of DWARF that others share has no code, and may hold only strings. */
 	return object_has_section(object, object->loads.count ? ".debug_info" : ".debug_str") ||
 	       object_has_section(object, ".zdebug_info");
+}
+
+bool object_has_split_units(const struct object *object)
+{
+	return object_has_section(object, ".debug_info.dwo");
+}
+
+static bool mentions(struct cursor bytes, const char *word)
+{
+	return bytes.left && memmem(bytes.position, bytes.left, word, strlen(word));
+}
+
+/* Packagers strip the comment, but only these linkers put the unwind data before the code. */
+enum object_linker object_linker_of(const struct object *object)
+{
+	GElf_Shdr header, frames;
+	struct cursor comment = object_section(object, ".comment", &header);
+
+	if (object_has_section(object, ".note.gnu.gold-version"))
+		return OBJECT_LINKER_GOLD;
+	if (mentions(comment, "LLD ") || mentions(comment, "mold ") ||
+	    (object_find_section(object, ".eh_frame", &frames) &&
+	     object_find_section(object, ".text", &header) && frames.sh_addr < header.sh_addr))
+		return OBJECT_LINKER_LLD;
+	return OBJECT_LINKER_OTHER;
 }

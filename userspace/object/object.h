@@ -48,6 +48,9 @@ bool object_init_embedded(struct object *object, const struct object *outer);
 /* Likewise for @size bytes from malloc(), which it takes over. */
 bool object_init_memory(struct object *object, void *bytes, size_t size);
 
+/* Likewise for the member that is next in @archive, which must outlive it. */
+bool object_init_member(struct object *object, Elf *archive);
+
 void object_deinit(struct object *object);
 
 /* Converts a file offset through the PT_LOAD that covers it. False if none does. */
@@ -55,6 +58,10 @@ bool object_address_of(const struct object *object, uint64_t offset, uint64_t *a
 
 /* What the file loads from @address to the end of that segment. Empty if it loads nothing there. */
 struct cursor object_bytes_at(const struct object *object, uint64_t address);
+
+/* Finds the section of code that holds @address or, in a file without sections, the segment. */
+bool object_code_around(const struct object *object, uint64_t address, uint64_t *start,
+			uint64_t *end);
 
 /* The first program header of @type. */
 bool object_segment(const struct object *object, GElf_Word type, GElf_Phdr *header);
@@ -65,12 +72,21 @@ Elf_Scn *object_find_section(const struct object *object, const char *name, GElf
 bool object_has_sections(const struct object *object);
 bool object_has_section(const struct object *object, const char *name);
 bool object_has_dwarf(const struct object *object);
+bool object_has_split_units(const struct object *object);
+
+enum object_linker {
+	OBJECT_LINKER_OTHER, /* such as GNU ld */
+	OBJECT_LINKER_GOLD,
+	OBJECT_LINKER_LLD, /* or mold */
+};
+
+enum object_linker object_linker_of(const struct object *object);
 
 /* Readies the debug sections for libdw: unpacks those in zstd, and hides those that names never need. */
 void object_prepare_dwarf(struct object *object);
 
-/* The unpacked bytes of .debug_line, once libdw has opened the file. */
-struct cursor object_line_programs(const struct object *object);
+/* The unpacked bytes of .debug_@name, once libdw has opened the file. */
+struct cursor object_dwarf_section(const struct object *object, const char *name);
 
 /* The bytes of the first section called @name, and its @header. Empty if there is none. */
 struct cursor object_section(const struct object *object, const char *name, GElf_Shdr *header);
@@ -83,6 +99,9 @@ struct cursor object_debug_section(const struct object *object, const char *name
 bool object_visit_symbols(const struct object *object, object_symbol_visitor *visit, void *context);
 void object_visit_dynamic_symbols(const struct object *object, object_symbol_visitor *visit,
 				  void *context);
+
+/* Visits the symbols of both that have neither type nor size. Some may be those of data. */
+void object_visit_labels(const struct object *object, object_symbol_visitor *visit, void *context);
 
 void object_visit_stubs(const struct object *object, object_stub_visitor *visit, void *context);
 

@@ -95,11 +95,12 @@ void object_prepare_dwarf(struct object *object)
 	}
 }
 
-struct cursor object_line_programs(const struct object *object)
+struct cursor object_dwarf_section(const struct object *object, const char *name)
 {
+	AUTO_FREE char *usual = xasprintf(".debug_%s", name), *old = xasprintf(".zdebug_%s", name);
 	GElf_Shdr header;
-	Elf_Scn *section = object_find_section(object, ".debug_line", &header) ?:
-				   object_find_section(object, ".zdebug_line", &header);
+	Elf_Scn *section = object_find_section(object, usual, &header) ?:
+				   object_find_section(object, old, &header);
 	const Elf_Data *data = elf_getdata(section, NULL);
 
 	return data && data->d_buf ? cursor_over(data->d_buf, data->d_size) : cursor_over(NULL, 0);

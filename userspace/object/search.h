@@ -25,6 +25,12 @@ struct object_search {
 	char *note; /* why the first file to be rejected was; or NULL */
 };
 
+struct object_index_entry {
+	char *path;
+	char build_id[OBJECT_MAX_ID_LENGTH + 1];
+	struct buffer split_ids; /* as object_split_ids() gives them */
+};
+
 /* The ELF files below some directories. A zeroed index is empty. */
 struct object_index {
 	VECTOR(struct object_index_entry) entries;
@@ -63,5 +69,7 @@ void object_index_deinit(struct object_index *index);
  * @root other than AT_FDCWD, the path and its links are resolved inside that. Returns -1 otherwise.
  */
 int object_open_ordinary(int root, const char *path);
+
+bool object_starts_like_elf(int fd);
 
 #endif

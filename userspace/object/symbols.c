@@ -9,12 +9,16 @@ static bool is_code(const GElf_Sym *symbol)
 {
 	int type = GELF_ST_TYPE(symbol->st_info);
 
-	if (symbol->st_shndx == SHN_UNDEF || symbol->st_shndx == SHN_ABS)
-		return false;
 	return type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && symbol->st_size);
 }
 
-static bool visit_table(struct object_symbols table, object_symbol_visitor *visit, void *context)
+static bool is_label(const GElf_Sym *symbol)
+{
+	return GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE && !symbol->st_size;
+}
+
+static bool visit_table(struct object_symbols table, bool (*is_wanted)(const GElf_Sym *),
+			object_symbol_visitor *visit, void *context)
 {
 	const char *name;
 	GElf_Sym entry;
@@ -30,7 +34,8 @@ static bool visit_table(struct object_symbols table, object_symbol_visitor *visi
 				    version & VERSION_HIDDEN,
 		};
 
-		if (is_code(&entry) && *name)
+		if (entry.st_shndx != SHN_UNDEF && entry.st_shndx != SHN_ABS && is_wanted(&entry) &&
+		    *name)
 			visit(context, &symbol);
 	}
 	return table.entries;
@@ -38,11 +43,17 @@ static bool visit_table(struct object_symbols table, object_symbol_visitor *visi
 
 bool object_visit_symbols(const struct object *object, object_symbol_visitor *visit, void *context)
 {
-	return visit_table(object_section_symbols(object, SHT_SYMTAB), visit, context);
+	return visit_table(object_section_symbols(object, SHT_SYMTAB), is_code, visit, context);
 }
 
 void object_visit_dynamic_symbols(const struct object *object, object_symbol_visitor *visit,
 				  void *context)
 {
-	visit_table(object_dynamic_symbols(object), visit, context);
+	visit_table(object_dynamic_symbols(object), is_code, visit, context);
+}
+
+void object_visit_labels(const struct object *object, object_symbol_visitor *visit, void *context)
+{
+	visit_table(object_section_symbols(object, SHT_SYMTAB), is_label, visit, context);
+	visit_table(object_dynamic_symbols(object), is_label, visit, context);
 }

@@ -89,19 +89,30 @@ static void merge_instructions(struct profile_listing *listing)
 		vector_sort(&listing->instructions, compare_addresses);
 }
 
-/* Hands each instruction to the listing of the function that it lies in. */
+static void take_instruction(struct profile_code *code, const struct map *listings,
+			     const struct symbol_instruction *found, struct profile_frame frame)
+{
+	struct profile_listing *listing = map_get(listings, (uintptr_t)frame.function);
+
+	if (listing)
+		vector_push(&listing->instructions,
+			    (struct profile_instruction){ found->offset, found->address,
+							  names_intern(code->names, found->text),
+							  frame.source });
+}
+
+/* Hands each instruction to the listings of the functions that it lies in. */
 static void take_instructions(struct profile_code *code, struct profile_module *module,
 			      const struct map *listings, const struct symbol_listing *decoded)
 {
 	vector_for_each(found, &decoded->instructions) {
 		struct profile_frame frame = profile_code_file_frame(code, module, found->offset);
-		struct profile_listing *listing = map_get(listings, (uintptr_t)frame.function);
+		const struct profile_fold *fold = frame.function->fold;
 
-		if (listing)
-			vector_push(&listing->instructions,
-				    (struct profile_instruction){
-					    found->offset, found->address,
-					    names_intern(code->names, found->text), frame.source });
+		take_instruction(code, listings, found, frame);
+		for (size_t i = 0; fold && i < fold->count; i++)
+			take_instruction(code, listings, found,
+					 profile_code_unfolded(fold->functions[i], found->offset));
 	}
 }
 

@@ -11,6 +11,7 @@
 #include "profile/generated.h"
 #include "profile/names.h"
 #include "result/reader.h"
+#include "symbol/calls.h"
 #include "symbol/disassemble.h"
 #include "symbol/kernel.h"
 
@@ -41,8 +42,10 @@ struct profile_module {
 	uint32_t index; /* in order of arrival */
 	bool loaded;
 	bool in_tree; /* a call tree shows it, if only as a caller */
-	struct map frames; /* of a file, by offset */
+	struct map frames; /* of a file or of generated code, by offset */
 	VECTOR(struct profile_source *) chains; /* which the frames point to */
+	struct map folded_sources; /* by offset, in folded code: those of one of its functions */
+	struct symbol_calls *calls; /* at its frames, once a callee was folded; or NULL */
 	struct map named; /* functions, by their interned names */
 	struct map unnamed; /* functions, by address */
 	/* Of all events, counted by the last replay. */
@@ -52,10 +55,19 @@ struct profile_module {
 		endings[PROFILE_ENDING_COUNT]; /* of the broken stacks that go no further than it */
 };
 
+/* Functions that were folded into one piece of code. */
+struct profile_fold {
+	struct pool calls; /* the places that it was seen to be called from */
+	VECTOR(const struct profile_function *) callees; /* for each of those, or NULL if unknown */
+	size_t count;
+	const struct profile_function *functions[];
+};
+
 struct profile_function {
 	struct profile_module *module;
 	const char *name; /* interned */
 	bool named; /* the name is a symbol's */
+	struct profile_fold *fold; /* if it stands for several that have the same code; or NULL */
 };
 
 /* A place in the source. Texts are interned, and NULL if the line is unknown. */
@@ -79,7 +91,8 @@ struct profile_code {
 	struct map definitions_by_id;
 	VECTOR(struct profile_module *) modules;
 	struct map modules_by_identity;
-	size_t frame_count;
+	size_t frame_count; /* in files */
+	size_t generated_frame_count;
 	bool wants_sources;
 	struct profile_generated generated;
 	struct symbol_kernel kernel;
@@ -128,6 +141,21 @@ struct profile_frame profile_code_frame(struct profile_code *code,
 					const struct result_frame *frame);
 
 /*
+ * Which function of the fold of @folded is called at @call, in @caller; or else @folded. If that
+ * frame is folded code too, @caller has to be one of its functions.
+ */
+NEVER_NULL const struct profile_function *profile_code_callee(
+	struct profile_code *code, const struct profile_function *folded,
+	const struct result_frame *call, const struct profile_function *caller);
+
+/* The folded code at @offset, as part of @function, which is one of its fold or stands for all. */
+struct profile_frame profile_code_unfolded(const struct profile_function *function,
+					   uint64_t offset);
+
+/* Whether @function, or one of its fold, is called @name. */
+bool profile_function_has_name(const struct profile_function *function, const char *name);
+
+/*
  * The offset to show for @frame, which was added. It is never a kernel address: the kernel's code
  * has its offset in the image, in its module or in its BPF function.
  */
@@ -146,12 +174,28 @@ void profile_code_disassemble(struct profile_code *code, struct profile_module *
 struct profile_frame profile_code_file_frame(struct profile_code *code,
 					     struct profile_module *module, uint64_t offset);
 
+NEVER_NULL const struct symbol_calls *profile_code_calls(struct profile_code *code,
+							 struct profile_module *module);
+
+/* Gives the function called @label a fold of @count functions, to be filled; NULL if it has one. */
+struct profile_fold *profile_fold_create(struct profile_module *module, const char *label,
+					 size_t count);
+void profile_folds_deinit(struct profile_module *module);
+
+/* The function of @fold that DWARF calls @name. NULL unless there is just one. */
+const struct profile_function *profile_fold_find(const struct profile_fold *fold, const char *name);
+
 /* These make the function if it is new. @name is interned. */
 NEVER_NULL const struct profile_function *profile_code_named(struct profile_module *module,
 							     const char *name);
 NEVER_NULL const struct profile_function *profile_code_unnamed(struct profile_code *code,
 							       struct profile_module *module,
 							       uint64_t address);
+
+/* The function of the unnamed code at @offset, in a module whose bytes cannot be read. */
+NEVER_NULL const struct profile_function *profile_code_cluster(struct profile_code *code,
+							       struct profile_module *module,
+							       uint64_t offset);
 
 /* Opens a stored file. Returns a descriptor; or -1, and says why in @problem. */
 int profile_code_open(struct profile_code *code, const char *hash, const char **problem);

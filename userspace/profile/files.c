@@ -16,6 +16,7 @@ struct intake {
 	struct profile_module *module;
 	struct symbol_answer answer;
 	const char **texts; /* the answer's, interned */
+	size_t folded_count; /* how many of its folded functions have been taken */
 };
 
 static void descriptors_deinit(struct descriptors *files)
@@ -114,6 +115,38 @@ static struct profile_source *take_chain(const struct intake *intake,
 	return chain;
 }
 
+static void take_fold(struct intake *intake, const struct symbol_location *location)
+{
+	const symbol_text *names = &intake->answer.folded.items[location->first_folded];
+	struct profile_fold *fold = profile_fold_create(
+		intake->module, intake->texts[location->name], location->folded_count);
+
+	intake->folded_count += location->folded_count;
+	for (size_t i = 0; fold && i < fold->count; i++)
+		fold->functions[i] = profile_code_named(intake->module, intake->texts[names[i]]);
+}
+
+/* The lines of folded code are those of one of its functions, so they are kept for that one. */
+static void take_location(struct intake *intake, const struct symbol_location *location,
+			  uint64_t offset)
+{
+	struct profile_frame *frame = map_get(&intake->module->frames, offset);
+	struct profile_source *chain = location->depth ? take_chain(intake, location) : NULL;
+
+	if (location->folded_count && location->first_folded == intake->folded_count)
+		take_fold(intake, location);
+	frame->function = function_of(intake, location->name, location->address);
+	frame->source = frame->function->fold ? NULL : chain;
+	if (frame->function->fold && chain) {
+		struct profile_source *outermost = &chain[location->depth - 1];
+
+		outermost->function =
+			profile_fold_find(frame->function->fold, outermost->function->name) ?:
+				outermost->function;
+		map_put(&intake->module->folded_sources, offset, chain);
+	}
+}
+
 static void take_answer(struct intake *intake, const uint64_t *offsets)
 {
 	const struct symbol_answer *answer = &intake->answer;
@@ -122,34 +155,53 @@ static void take_answer(struct intake *intake, const uint64_t *offsets)
 	for (size_t i = 0; i < answer->texts.count; i++)
 		texts[i] = names_intern(intake->code->names, answer->texts.items[i]);
 	intake->texts = texts;
-	for (size_t i = 0; i < answer->locations.count; i++) {
-		const struct symbol_location *location = &answer->locations.items[i];
-		struct profile_frame *frame = map_get(&intake->module->frames, offsets[i]);
-
-		frame->function = function_of(intake, location->name, location->address);
-		frame->source = location->depth ? take_chain(intake, location) : NULL;
-	}
+	for (size_t i = 0; i < answer->locations.count; i++)
+		take_location(intake, &answer->locations.items[i], offsets[i]);
 	explain(intake);
+}
+
+static uint64_t *list_offsets(const struct profile_module *module)
+{
+	uint64_t *offsets = xcalloc(module->frames.count, sizeof(*offsets));
+	size_t count = 0;
+
+	map_for_each(slot, &module->frames)
+		offsets[count++] = slot->key;
+	return offsets;
 }
 
 static void load(struct profile_code *code, struct profile_module *module)
 {
 	CLEANUP(descriptors_deinit) struct descriptors files = {};
-	AUTO_FREE uint64_t *offsets = xcalloc(module->frames.count, sizeof(*offsets));
+	AUTO_FREE uint64_t *offsets = list_offsets(module);
 	struct intake intake = { code, module };
-	size_t count = 0;
 
 	module->loaded = true;
 	if (!open_files(code, module, &files))
 		return;
-	map_for_each(slot, &module->frames)
-		offsets[count++] = slot->key;
 	progress_note("naming the code of %s", module->name);
-	symbol_resolve(&(struct symbol_request){ files.items, files.count, offsets, count,
-						 code->wants_sources },
+	symbol_resolve(&(struct symbol_request){ files.items, files.count, offsets,
+						 module->frames.count, code->wants_sources },
 		       &intake.answer);
 	take_answer(&intake, offsets);
 	symbol_answer_deinit(&intake.answer);
+}
+
+const struct symbol_calls *profile_code_calls(struct profile_code *code,
+					      struct profile_module *module)
+{
+	CLEANUP(descriptors_deinit) struct descriptors files = {};
+	AUTO_FREE uint64_t *offsets = NULL;
+
+	if (module->calls)
+		return module->calls;
+	module->calls = xcalloc(1, sizeof(*module->calls));
+	offsets = list_offsets(module);
+	if (open_files(code, module, &files))
+		symbol_calls_init(module->calls,
+				  &(struct symbol_request){ files.items, files.count, offsets,
+							    module->frames.count });
+	return module->calls;
 }
 
 struct profile_frame profile_code_file_frame(struct profile_code *code,
@@ -161,7 +213,7 @@ struct profile_frame profile_code_file_frame(struct profile_code *code,
 		load(code, module);
 	if (frame && frame->function)
 		return *frame;
-	return (struct profile_frame){ profile_code_unnamed(code, module, offset), NULL };
+	return (struct profile_frame){ profile_code_cluster(code, module, offset), NULL };
 }
 
 void profile_code_disassemble(struct profile_code *code, struct profile_module *module,

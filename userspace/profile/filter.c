@@ -118,6 +118,9 @@ static bool matches_loosely(const struct profile_condition *condition,
 		return condition->is_number && condition->number == sample->wait->waker.tid;
 	case COLUMN_OBJECT:
 		return sample->wait->object && is_object(condition, sample->wait->object);
+	case COLUMN_FUNCTION:
+	case COLUMN_SOURCE_FUNCTION:
+		return leaf->function->fold && profile_function_has_name(leaf->function, text);
 	case COLUMN_MODULE:
 		return !strcmp(text, leaf->function->module->base_name);
 	case COLUMN_SOURCE_FILE:
@@ -163,7 +166,7 @@ static unsigned int match_function(const struct profile_filter *filter, unsigned
 		if (columns & 1U << condition->column &&
 		    (condition->column == COLUMN_MODULE ?
 			     !strcmp(text, module->name) || !strcmp(text, module->base_name) :
-			     !strcmp(text, function->name)))
+			     profile_function_has_name(function, text)))
 			found |= match_of(condition);
 	}
 	return found;
@@ -176,7 +179,7 @@ static unsigned int match_stack(const struct profile_filter *filter, struct prof
 		return stack->matches;
 	stack->matches = stack->callers ? match_stack(filter, code, stack->callers) : KNOWN;
 	for (size_t i = 0; i < stack->depth; i++) {
-		struct profile_frame frame = profile_code_frame(code, &stack->frames[i]);
+		struct profile_frame frame = profile_stack_frame(code, stack, i);
 
 		stack->matches |= match_function(filter, FUNCTION_COLUMNS, frame.function);
 		for (const struct profile_source *at = frame.source; at; at = at->caller)

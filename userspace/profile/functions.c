@@ -102,7 +102,7 @@ static const struct profile_function *function_of_symbol(struct profile_code *co
 	if (function)
 		return function;
 	module = symbol_kernel_module_name(symbol);
-	name = symbol_demangle_apart(symbol->name, &code->demanglings_left);
+	name = symbol_function_name_apart(symbol->name, &code->demanglings_left);
 	function = profile_code_named(profile_code_special(code, RESULT_MODULE_KERNEL, module),
 				      names_intern(code->names, name));
 	map_put(&code->kernel_functions, (uintptr_t)symbol, (void *)function);
@@ -154,7 +154,7 @@ static const struct profile_function *function_without_file(struct profile_code 
 	case RESULT_MODULE_ANONYMOUS:
 		if (!*module->problem)
 			module->problem = "the program that generated that code gave it no name";
-		return profile_code_unnamed(code, module, address);
+		return profile_code_cluster(code, module, address);
 	default:
 		return bucket_of(module, "no mapping was recorded for that code");
 	}

@@ -34,6 +34,7 @@ void profile_code_init(struct profile_code *code, struct names *names,
 
 static void destroy_module(struct profile_module *module)
 {
+	profile_folds_deinit(module);
 	map_free_values(&module->named);
 	map_free_values(&module->unnamed);
 	map_free_values(&module->frames);
@@ -143,18 +144,22 @@ static void number_kernel_page(struct profile_code *code, uint64_t address)
 		map_put(pages, page, (void *)(pages->count + 1));
 }
 
-/* Only a file's frames, and the kernel's pages, have to be known beforehand. */
+/* Of the kernel, only the pages have to be known beforehand. */
 void profile_code_add_frame(struct profile_code *code, const struct result_frame *frame)
 {
 	struct definition *definition = frame->module <= UINT32_MAX ?
 						definition_of(code, frame->module) :
 						NULL;
+	size_t *count;
 
 	if (frame->offset >= KERNEL_ALIAS_START)
 		number_kernel_page(code, frame->offset);
-	if (definition && definition->kind != RESULT_MODULE_KERNEL &&
-	    definition->kind != RESULT_MODULE_ANONYMOUS && code->frame_count < MAX_FRAMES)
-		code->frame_count += !map_put(&definition->offsets, frame->offset, definition);
+	if (!definition || definition->kind == RESULT_MODULE_KERNEL)
+		return;
+	count = definition->kind == RESULT_MODULE_ANONYMOUS ? &code->generated_frame_count :
+							      &code->frame_count;
+	if (*count < MAX_FRAMES)
+		*count += !map_put(&definition->offsets, frame->offset, definition);
 }
 
 static struct profile_module *create_module(struct profile_code *code, enum result_module_kind kind,
@@ -260,7 +265,7 @@ static struct profile_module *settle_kernel(struct profile_code *code,
 
 /* One runtime's processes share a module. What one without any names lacks matters most. */
 static struct profile_module *settle_generated(struct profile_code *code,
-					       const struct definition *definition)
+					       struct definition *definition)
 {
 	bool has_names = profile_generated_has_names(&code->generated, definition->id);
 	const char *name = has_names ? "[jit]" : "[anonymous]";
@@ -269,7 +274,6 @@ static struct profile_module *settle_generated(struct profile_code *code,
 	if (text_starts_with(definition->path, "[jit:") && ends_with(definition->path, "]"))
 		name = definition->path;
 	module = profile_code_special(code, RESULT_MODULE_ANONYMOUS, name);
-	add_texts(&module->notes, &definition->notes);
 	if (definition->problem && (!has_names || !*module->problem))
 		module->problem = definition->problem;
 	return module;
@@ -284,7 +288,7 @@ static struct profile_module *settle(struct profile_code *code, struct definitio
 	case RESULT_MODULE_KERNEL:
 		return settle_kernel(code, definition);
 	case RESULT_MODULE_ANONYMOUS:
-		return settle_generated(code, definition);
+		return hand_over(definition, settle_generated(code, definition));
 	default:
 		return NULL;
 	}

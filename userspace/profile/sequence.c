@@ -48,9 +48,10 @@ static uint32_t enter_source(struct builder *builder, uint32_t caller, struct pr
 }
 
 static uint32_t enter_frame(struct builder *builder, uint32_t caller,
-			    const struct result_frame *recorded, bool alone)
+			    const struct profile_stack *stack, size_t index, bool alone)
 {
-	struct profile_frame frame = profile_code_frame(builder->code, recorded);
+	const struct result_frame *recorded = &stack->frames[index];
+	struct profile_frame frame = profile_stack_frame(builder->code, stack, index);
 
 	while (alone && frame.source && frame.source->caller)
 		frame.source = frame.source->caller;
@@ -77,7 +78,7 @@ static uint32_t place(struct builder *builder, const struct profile_stack *stack
 	else if (root)
 		call = enter_label(builder, 0, root);
 	for (size_t i = stack->depth; i-- && !builder->overflowed;)
-		call = enter_frame(builder, call, &stack->frames[i],
+		call = enter_frame(builder, call, stack, i,
 				   stack->ending == RESULT_STACK_LEAF_ONLY ||
 					   builder->sequence->without_inlined);
 	builder->placed_calls.items[number] = call;

@@ -53,7 +53,7 @@ static struct profile_frame find_waiter(struct profile_code *code,
 	bool in_user_mode = false;
 
 	for (size_t i = 0; i < stack->depth; i++) {
-		struct profile_frame frame = profile_code_frame(code, &stack->frames[i]);
+		struct profile_frame frame = profile_stack_frame(code, stack, i);
 
 		if (frame.function->module->kind == RESULT_MODULE_KERNEL) {
 			if (!in_user_mode && strstr(frame.function->name, "schedule"))
@@ -65,7 +65,7 @@ static struct profile_frame find_waiter(struct profile_code *code,
 			fallback = i;
 		}
 	}
-	return profile_code_frame(code, &stack->frames[fallback]);
+	return profile_stack_frame(code, stack, fallback);
 }
 
 static void append_name(struct buffer *text, const char *name)
@@ -94,7 +94,7 @@ static const char *fold(struct profile_sites *sites, const struct profile_stack 
 	if (profile_endings[stack->ending].root)
 		append_name(&text, profile_endings[stack->ending].root);
 	for (size_t i = stack->depth; i--;) {
-		struct profile_frame frame = profile_code_frame(sites->code, &stack->frames[i]);
+		struct profile_frame frame = profile_stack_frame(sites->code, stack, i);
 
 		frame.function->module->in_tree = true;
 		append_frame(&text, frame.function, frame.source);
@@ -133,7 +133,7 @@ void profile_sites_init(struct profile_sites *sites, struct profile_code *code)
 
 static void destroy_site(struct profile_site *site)
 {
-	free(site->stack);
+	profile_stack_destroy(site->stack);
 	free(site);
 }
 

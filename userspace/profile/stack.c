@@ -23,6 +23,12 @@ static struct profile_stack *create_stack(struct profile_stacks *stacks,
 	return stack;
 }
 
+void profile_stack_destroy(struct profile_stack *stack)
+{
+	free(stack->unfolded);
+	free(stack);
+}
+
 void profile_stacks_init(struct profile_stacks *stacks, struct profile_code *code,
 			 unsigned int lost_ending)
 {
@@ -34,7 +40,7 @@ void profile_stacks_init(struct profile_stacks *stacks, struct profile_code *cod
 void profile_stacks_clear(struct profile_stacks *stacks)
 {
 	vector_for_each(stack, &stacks->all)
-		free(*stack);
+		profile_stack_destroy(*stack);
 	vector_deinit(&stacks->all);
 	vector_deinit(&stacks->by_number);
 	stacks->size = 0;
@@ -120,6 +126,37 @@ struct profile_stack *profile_stacks_date(struct profile_stacks *stacks,
 	return stack->dated = create_dated(stacks, stack, time);
 }
 
+// NOLINTBEGIN(misc-no-recursion)
+static const struct profile_function *unfold(struct profile_code *code,
+					     const struct profile_stack *stack, size_t index,
+					     const struct profile_function *folded)
+{
+	if (++index == stack->depth) {
+		stack = stack->callers;
+		index = 0;
+	}
+	if (!stack)
+		return folded;
+	return profile_code_callee(code, folded, &stack->frames[index],
+				   profile_stack_frame(code, stack, index).function);
+}
+
+/* Each answer is kept, since in a recursion it depends on all the callers. */
+struct profile_frame profile_stack_frame(struct profile_code *code,
+					 const struct profile_stack *stack, size_t index)
+{
+	struct profile_frame frame = profile_code_frame(code, &stack->frames[index]);
+
+	if (likely(!frame.function->fold))
+		return frame;
+	if (!stack->unfolded)
+		((struct profile_stack *)stack)->unfolded = xcalloc(stack->depth, sizeof(void *));
+	if (!stack->unfolded[index])
+		stack->unfolded[index] = unfold(code, stack, index, frame.function);
+	return profile_code_unfolded(stack->unfolded[index], stack->frames[index].offset);
+}
+// NOLINTEND(misc-no-recursion)
+
 /* Only the kernel's symbols tell its parts apart. No file has to be read. */
 static struct profile_module *module_of(struct profile_code *code, const struct result_frame *frame)
 {
@@ -138,7 +175,7 @@ struct profile_stack *profile_stacks_find(struct profile_stacks *stacks, uint32_
 
 	if (stack->leaf.function)
 		return stack;
-	stack->leaf = profile_code_frame(stacks->code, stack->frames);
+	stack->leaf = profile_stack_frame(stacks->code, stack, 0);
 	if (profile_endings[stack->ending].root)
 		stack->last_module = module_of(stacks->code, stack->outermost);
 	return stack;

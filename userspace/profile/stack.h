@@ -11,12 +11,13 @@
 /* More than any collector records. A deeper stack is cut, and ends as too deep. */
 #define PROFILE_MAX_DEPTH 1024
 
-/* Some frames, and then those of its callers. profile_code_frame() names them. */
+/* Some frames, and then those of its callers. profile_stack_frame() names them. */
 struct profile_stack {
 	struct profile_frame leaf; /* the first frame, named; in a sample's own stack only */
 	struct profile_stack *callers; /* or NULL */
 	const struct result_frame *outermost; /* of the whole chain */
 	struct profile_module *last_module; /* of that frame, if a sample's stack is not whole */
+	const struct profile_function **unfolded; /* what its folded frames are; or NULL so far */
 	struct profile_stack *dated; /* the last that was made of it, or NULL */
 	struct profile_validity validity; /* of a dated one */
 	bool needs_date; /* the chain has generated code with names */
@@ -57,6 +58,12 @@ static inline struct profile_stack *profile_stacks_get(const struct profile_stac
 {
 	return number < stacks->by_number.count ? stacks->by_number.items[number] : NULL;
 }
+
+void profile_stack_destroy(struct profile_stack *stack);
+
+/* Like profile_code_frame(), for frame number @index; but its caller may tell what folded code is. */
+struct profile_frame profile_stack_frame(struct profile_code *code,
+					 const struct profile_stack *stack, size_t index);
 
 /* @stack as it was at @time, on the samples' clock: the names of generated code change. */
 NEVER_NULL struct profile_stack *profile_stacks_date(struct profile_stacks *stacks,

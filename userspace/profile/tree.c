@@ -119,8 +119,7 @@ static uint32_t enter_stack(struct profile_tree *tree, uint32_t at,
 	else if (root)
 		at = enter(tree, at, profile_code_label(&tree->profile->code, root), false);
 	for (size_t i = stack->depth; i-- && !tree->overflowed;) {
-		struct profile_frame frame = profile_code_frame(&tree->profile->code,
-								&stack->frames[i]);
+		struct profile_frame frame = profile_stack_frame(&tree->profile->code, stack, i);
 
 		at = enter_frame(tree, at, frame.function, alone ? NULL : frame.source);
 	}

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "base/path.h"
-#include "result/store.h"
 #include "result/writer.h"
 
 #define BLOCK_SIZE (256 << 10)
@@ -62,21 +61,32 @@ struct error *result_addition_init(struct result_directory *directory,
 	return NULL;
 }
 
-struct error *result_addition_store(const struct result_directory *directory, int fd,
-				    char hash[RESULT_HASH_LENGTH + 1])
+void result_addition_start(struct result_upload *upload, const struct result_directory *directory)
+{
+	result_upload_init_as(upload, directory, PARTIAL_NAME);
+}
+
+void result_addition_append(struct result_upload *upload, int fd, uint64_t limit)
 {
 	AUTO_FREE uint8_t *block = xcalloc(BLOCK_SIZE, 1);
-	struct result_upload upload;
 	ssize_t got = 0;
-	int code;
 
-	result_upload_init_as(&upload, directory, PARTIAL_NAME);
-	for (off_t at = 0; !upload.failure && (got = pread(fd, block, BLOCK_SIZE, at)) > 0;
+	for (uint64_t at = 0;
+	     !upload->failure &&
+	     (got = pread(fd, block, MIN(limit - at, (uint64_t)BLOCK_SIZE), (off_t)at)) > 0;
 	     at += got)
-		result_upload_append(&upload, block, got);
-	code = got < 0 ? errno : result_upload_commit(&upload, hash);
-	result_upload_deinit(&upload);
-	return code ? cannot_write(directory->path, code) : NULL;
+		result_upload_append(upload, block, got);
+	if (got < 0)
+		upload->failure = errno;
+}
+
+struct error *result_addition_finish(struct result_upload *upload,
+				     char hash[RESULT_HASH_LENGTH + 1])
+{
+	int code = result_upload_commit(upload, hash);
+
+	result_upload_deinit(upload);
+	return code ? cannot_write(upload->directory->path, code) : NULL;
 }
 
 static struct error *publish(const struct result_directory *directory)

@@ -8,6 +8,7 @@
 
 #include "result/directory.h"
 #include "result/reader.h"
+#include "result/store.h"
 
 /*
  * Opens the result that @reader has open for writing, once nobody else adds to it. What is then
@@ -16,9 +17,11 @@
 MUST_CHECK struct error *result_addition_init(struct result_directory *directory,
 					      const struct result_reader *reader);
 
-/* Stores a copy of the regular file @fd, and sets @hash. */
-MUST_CHECK struct error *result_addition_store(const struct result_directory *directory, int fd,
-					       char hash[RESULT_HASH_LENGTH + 1]);
+/* To store a file: start, append up to @limit bytes of each of its parts, and finish, which sets @hash. */
+void result_addition_start(struct result_upload *upload, const struct result_directory *directory);
+void result_addition_append(struct result_upload *upload, int fd, uint64_t limit);
+MUST_CHECK struct error *result_addition_finish(struct result_upload *upload,
+						char hash[RESULT_HASH_LENGTH + 1]);
 
 /* Adds a segment that holds @content. */
 MUST_CHECK struct error *result_addition_commit(const struct result_directory *directory,

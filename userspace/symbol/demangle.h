@@ -12,9 +12,23 @@
 NEVER_NULL char *symbol_demangle(const char *symbol);
 
 /*
- * Likewise, outside a sandbox: it starts one for a mangled symbol. *@allowance counts those, and is
- * used up by one that fails. Without any left, symbols stay as they are.
+ * The function that @symbol is, or is a part or a copy of; to be freed. This is symbol_demangle()
+ * without what changes from build to build: Rust's hashes, and suffixes such as ".isra.0".
  */
-NEVER_NULL char *symbol_demangle_apart(const char *symbol, unsigned int *allowance);
+NEVER_NULL char *symbol_function_name(const char *symbol);
+
+/*
+ * Likewise, outside a sandbox: it starts one for a mangled symbol. *@allowance counts those, and is
+ * used up by one that fails. Without any left, symbols stay mangled.
+ */
+NEVER_NULL char *symbol_function_name_apart(const char *symbol, unsigned int *allowance);
+
+/* Whether DWARF calls @function @name. It gives a static C++ function no scope and no parameters. */
+bool symbol_function_has_name(const char *function, const char *name);
+
+static inline bool symbol_is_mangled(const char *symbol)
+{
+	return symbol[0] == '_' && (symbol[1] == 'R' || symbol[1] == 'Z');
+}
 
 #endif

@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "base/sandbox.h"
 #include "symbol/demangle.h"
-#include "symbol/file.h"
+#include "symbol/folds.h"
 
 #define TIME_LIMIT (30 * SECOND)
 #define MAJOR ((unsigned int)ZYDIS_VERSION_MAJOR(ZYDIS_VERSION))
@@ -66,6 +66,16 @@ static void set_up(struct lister *lister)
 		zydis.FormatterSetProperty(&lister->formatter, properties[i][0], properties[i][1]);
 }
 
+static char *name_of(struct symbol_file *file, struct symbol_place place)
+{
+	CLEANUP(symbol_folds_deinit) struct symbol_folds folds = {};
+	const struct strings *fold;
+
+	symbol_folds_find(&folds, file, NULL, (struct symbol_addresses){ &place.address, 1 });
+	fold = map_get(&folds.by_start, place.address);
+	return fold ? symbol_fold_label(fold) : symbol_demangle(place.name);
+}
+
 /* Where a call or a jump leaves its function for a named one: " <name>". */
 static void put_target(struct lister *lister, const ZydisDecodedInstruction *instruction,
 		       const ZydisDecodedOperand *operand, uint64_t address)
@@ -82,7 +92,7 @@ static void put_target(struct lister *lister, const ZydisDecodedInstruction *ins
 	place = symbol_file_at(lister->file, target);
 	if (!place.name || (target != place.address && address - place.address < place.size))
 		return;
-	name = symbol_demangle(place.name);
+	name = name_of(lister->file, place);
 	text = target == place.address ?
 		       xasprintf(" <%s>", name) :
 		       xasprintf(" <%s+0x%" PRIx64 ">", name, (uint64_t)target - place.address);

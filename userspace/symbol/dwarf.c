@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/dwarf.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-
 #include "base/map.h"
 #include "base/text.h"
 #include "symbol/lines.h"
-
-#define MAX_NESTING 1024
 
 /* A function or an inlined call that covers one of the addresses. */
 struct instance {
@@ -18,51 +13,35 @@ struct instance {
 
 /* What is known of one of the addresses. */
 struct finding {
-	bool claimed; /* a unit covers it */
+	size_t unit; /* the number of the one that covers it, or 0 */
 	size_t innermost; /* its instance, plus one; or 0 */
 	uint64_t file;
 	uint32_t line; /* or 0 */
+	uint32_t first_line; /* of the sequence that has that */
 };
 
 struct lookup {
 	const struct symbol_dwarf_query *query;
 	struct finding *findings;
-	struct cursor line_programs;
 	/* The rest is about the current unit. */
-	Dwarf_Die unit;
+	struct symbol_unit *unit;
+	size_t unit_number; /* from 1 */
 	VECTOR(size_t) members; /* the numbers of its addresses */
 	VECTOR(struct instance) instances;
 	struct map paths; /* whole ones, by libdw's */
 };
 
-static size_t first_from(const struct symbol_dwarf_query *query, uint64_t address)
-{
-	size_t low = 0, high = query->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (query->addresses[middle] < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 /* Calls @take with the number of each address that @die covers. Returns whether there was one. */
 static bool for_each_covered(struct lookup *lookup, Dwarf_Die *die,
 			     void (*take)(struct lookup *, size_t))
 {
-	const struct symbol_dwarf_query *query = lookup->query;
-	Dwarf_Addr base, start, end;
+	struct symbol_addresses addresses = lookup->query->addresses;
 	bool any = false;
 
-	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-		if (symbol_is_discarded(start))
-			continue;
-		for (size_t i = first_from(query, start);
-		     i < query->count && query->addresses[i] < end; i++) {
+	symbol_unit_find_ranges(lookup->unit, die);
+	vector_for_each(range, &lookup->unit->ranges) {
+		for (size_t i = symbol_addresses_from(addresses, range->start);
+		     i < addresses.count && addresses.items[i] < range->end; i++) {
 			take(lookup, i);
 			any = true;
 		}
@@ -73,9 +52,9 @@ static bool for_each_covered(struct lookup *lookup, Dwarf_Die *die,
 /* Of several units with a copy of one C++ function, the linker kept the first's. */
 static void claim(struct lookup *lookup, size_t index)
 {
-	if (lookup->findings[index].claimed)
+	if (lookup->findings[index].unit)
 		return;
-	lookup->findings[index] = (struct finding){ .claimed = true };
+	lookup->findings[index] = (struct finding){ .unit = lookup->unit_number };
 	vector_push(&lookup->members, index);
 }
 
@@ -84,39 +63,20 @@ static void assign(struct lookup *lookup, size_t index)
 	lookup->findings[index].innermost = lookup->instances.count + 1;
 }
 
-/* Functions can be anywhere: in namespaces, in types, and in other functions. */
-// NOLINTNEXTLINE(misc-no-recursion)
-static void walk(struct lookup *lookup, Dwarf_Die *parent, size_t outer, size_t nesting)
+/* What was inlined into a discarded function has addresses just above 0, where other code may be. */
+static size_t take_instance(void *context, Dwarf_Die *die, size_t outer)
 {
-	Dwarf_Die die;
+	struct lookup *lookup = context;
+	int tag = dwarf_tag(die);
 
-	if (nesting > MAX_NESTING || dwarf_child(parent, &die))
-		return;
-	do {
-		int tag = dwarf_tag(&die);
-		size_t inner = tag == DW_TAG_subprogram ? 0 : outer;
-
-		if ((tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) &&
-		    for_each_covered(lookup, &die, assign)) {
-			vector_push(&lookup->instances, (struct instance){ die, inner });
-			inner = lookup->instances.count;
-		}
-		walk(lookup, &die, inner, nesting + 1);
-	} while (!dwarf_siblingof(&die, &die));
-}
-
-static const char *text_of(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
-static bool number_of(Dwarf_Die *die, unsigned int name, Dwarf_Word *number)
-{
-	Dwarf_Attribute attribute;
-
-	return !dwarf_formudata(dwarf_attr(die, name, &attribute), number);
+	if (tag == DW_TAG_subprogram)
+		outer = 0;
+	else if (tag != DW_TAG_inlined_subroutine || !outer)
+		return outer;
+	if (!for_each_covered(lookup, die, assign))
+		return outer;
+	vector_push(&lookup->instances, (struct instance){ *die, outer });
+	return lookup->instances.count;
 }
 
 /* libdw has already joined some relative paths to the compiler's directory. */
@@ -130,7 +90,7 @@ static const char *whole_path(struct lookup *lookup, const char *path)
 	whole = map_get(&lookup->paths, (uintptr_t)path);
 	if (whole)
 		return whole;
-	directory = text_of(&lookup->unit, DW_AT_comp_dir) ?: "";
+	directory = object_die_text(&lookup->unit->die, DW_AT_comp_dir) ?: "";
 	if (!*directory || (text_starts_with(path, directory) && path[strlen(directory)] == '/'))
 		return path;
 	whole = xasprintf("%s/%s", directory, path);
@@ -143,7 +103,7 @@ static struct symbol_scope scope_at(struct lookup *lookup, uint64_t file, uint32
 	const char *path = NULL;
 	Dwarf_Files *files;
 
-	if (line && !dwarf_getsrcfiles(&lookup->unit, &files, NULL))
+	if (line && !dwarf_getsrcfiles(&lookup->unit->die, &files, NULL))
 		path = dwarf_filesrc(files, file, NULL, NULL);
 	return (struct symbol_scope){ "", whole_path(lookup, path), line, false };
 }
@@ -152,41 +112,63 @@ static struct symbol_scope scope_of_call(struct lookup *lookup, Dwarf_Die *call)
 {
 	Dwarf_Word file = 0, line = 0;
 
-	if (number_of(call, DW_AT_call_file, &file))
-		number_of(call, DW_AT_call_line, &line);
+	if (object_die_number(call, DW_AT_call_file, &file))
+		object_die_number(call, DW_AT_call_line, &line);
 	return scope_at(lookup, file, line);
+}
+
+/*
+ * How far below the declaration of its function a sequence starts. Functions that gold has folded
+ * all keep their entries and their sequences, and this pairs them up.
+ */
+static uint32_t distance_of(struct lookup *lookup, const struct finding *finding,
+			    uint32_t first_line)
+{
+	size_t outermost = finding->innermost;
+	int declared = 0;
+
+	while (outermost && lookup->instances.items[outermost - 1].outer)
+		outermost = lookup->instances.items[outermost - 1].outer;
+	if (!outermost || dwarf_decl_line(&lookup->instances.items[outermost - 1].die, &declared))
+		return 0;
+	return first_line - declared;
 }
 
 static void take_line(void *context, const struct symbol_line *line)
 {
 	struct lookup *lookup = context;
-	const struct symbol_dwarf_query *query = lookup->query;
+	struct symbol_addresses addresses = lookup->query->addresses;
 
-	for (size_t i = first_from(query, line->start);
-	     i < query->count && query->addresses[i] < line->end; i++) {
-		if (lookup->findings[i].line)
+	for (size_t i = symbol_addresses_from(addresses, line->start);
+	     i < addresses.count && addresses.items[i] < line->end; i++) {
+		struct finding *finding = &lookup->findings[i];
+
+		if (finding->unit != lookup->unit_number ||
+		    (finding->line && distance_of(lookup, finding, line->first_line) >=
+					      distance_of(lookup, finding, finding->first_line)))
 			continue;
-		lookup->findings[i].file = line->file;
-		lookup->findings[i].line = line->line;
+		finding->file = line->file;
+		finding->line = line->line;
+		finding->first_line = line->first_line;
 	}
 }
 
 static void find_lines(struct lookup *lookup)
 {
-	struct cursor program = lookup->line_programs;
+	struct cursor program = object_dwarf_section(lookup->query->units->object, "line");
 	Dwarf_Word offset;
 
-	if (number_of(&lookup->unit, DW_AT_stmt_list, &offset) && cursor_bytes(&program, offset))
+	if (object_die_number(&lookup->unit->die, DW_AT_stmt_list, &offset) &&
+	    cursor_bytes(&program, offset))
 		symbol_lines_visit(program, take_line, lookup);
 }
 
 static void name_scope(struct symbol_scope *scope, Dwarf_Die *die)
 {
-	const char *symbol = text_of(die, DW_AT_linkage_name) ?:
-								text_of(die, DW_AT_MIPS_linkage_name);
+	const char *symbol = symbol_die_linkage_name(die);
 
 	scope->is_symbol = symbol;
-	scope->name = symbol ?: text_of(die, DW_AT_name) ?: "";
+	scope->name = symbol ?: object_die_text(die, DW_AT_name) ?: "";
 }
 
 static void visit_address(struct lookup *lookup, size_t index)
@@ -211,53 +193,29 @@ static void visit_address(struct lookup *lookup, size_t index)
 		lookup->query->visit(lookup->query->context, index, chain, depth);
 }
 
-static void visit_unit(struct lookup *lookup)
+static void visit_unit(void *context, struct symbol_unit *unit)
 {
+	struct lookup *lookup = context;
+
+	lookup->unit = unit;
+	lookup->unit_number++;
 	lookup->members.count = lookup->instances.count = 0;
-	for_each_covered(lookup, &lookup->unit, claim);
+	for_each_covered(lookup, &unit->die, claim);
 	if (!lookup->members.count)
 		return;
-	walk(lookup, &lookup->unit, 0, 0);
+	symbol_unit_walk(unit, take_instance, lookup);
 	find_lines(lookup);
 	vector_for_each(index, &lookup->members)
 		visit_address(lookup, *index);
 	map_free_values(&lookup->paths);
 }
 
-static Dwarf *open_dwarf(struct object *object)
+void symbol_dwarf_visit(const struct symbol_dwarf_query *query)
 {
-	if (!object)
-		return NULL;
-	object_prepare_dwarf(object);
-	return dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
-}
+	AUTO_FREE struct finding *findings = xcalloc(query->addresses.count, sizeof(*findings));
+	struct lookup lookup = { query, findings };
 
-static bool visit_units(Dwarf *dwarf, const struct symbol_dwarf_query *query)
-{
-	AUTO_FREE struct finding *findings = xcalloc(query->count, sizeof(*findings));
-	struct lookup lookup = { query, findings, object_line_programs(query->object) };
-	Dwarf_CU *unit = NULL;
-	bool any = false;
-
-	while (!dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &lookup.unit, NULL)) {
-		any = true;
-		if (lookup.unit.addr)
-			visit_unit(&lookup);
-	}
+	symbol_units_visit(query->units, visit_unit, &lookup);
 	vector_deinit(&lookup.members);
 	vector_deinit(&lookup.instances);
-	return any;
-}
-
-bool symbol_dwarf_visit(const struct symbol_dwarf_query *query)
-{
-	Dwarf *dwarf = open_dwarf(query->object), *shared = open_dwarf(query->shared);
-	bool sound;
-
-	if (dwarf && shared)
-		dwarf_setalt(dwarf, shared);
-	sound = dwarf && visit_units(dwarf, query);
-	dwarf_end(dwarf);
-	dwarf_end(shared);
-	return sound;
 }

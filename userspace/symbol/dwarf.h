@@ -3,7 +3,7 @@
 #ifndef SYMBOL_DWARF_H
 #define SYMBOL_DWARF_H
 
-#include "object/object.h"
+#include "symbol/units.h"
 
 #define SYMBOL_MAX_INLINE_DEPTH 256
 
@@ -20,18 +20,16 @@ typedef void symbol_chain_visitor(void *context, size_t index, const struct symb
 				  size_t depth);
 
 struct symbol_dwarf_query {
-	struct object *object;
-	struct object *shared; /* what dwz moved out of @object, or NULL */
-	const uint64_t *addresses; /* in rising order */
-	size_t count;
+	struct symbol_units *units;
+	struct symbol_addresses addresses;
 	symbol_chain_visitor *visit;
 	void *context;
 };
 
 /*
  * Visits each address that the DWARF describes, once. Of the compilation units that cover none,
- * it reads only the ranges. False if the DWARF cannot be read at all.
+ * it reads only the ranges.
  */
-bool symbol_dwarf_visit(const struct symbol_dwarf_query *query);
+void symbol_dwarf_visit(const struct symbol_dwarf_query *query);
 
 #endif

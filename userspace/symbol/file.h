@@ -4,17 +4,21 @@
 #define SYMBOL_FILE_H
 
 #include "object/go.h"
-#include "object/object.h"
+#include "object/split.h"
+#include "symbol/flow.h"
 #include "symbol/table.h"
 
 struct symbol_file {
 	struct object object;
 	struct object embedded; /* its MiniDebugInfo, if it has any */
 	VECTOR(struct object) debug_files;
+	struct object_splits splits;
 	struct symbol_table functions;
+	struct symbol_table aliases; /* their other names */
 	struct symbol_table stubs;
 	struct symbol_table points; /* symbols with no size */
 	struct symbol_table unwind_ranges;
+	struct symbol_flow flow;
 	struct object_go go;
 	struct strings stub_names;
 	bool stripped; /* neither it nor a debug file has a .symtab */
@@ -22,8 +26,9 @@ struct symbol_file {
 
 struct symbol_place {
 	const char *name; /* still mangled; NULL if no symbol covers the place */
-	uint64_t address; /* where its symbol or unwind entry starts; failing those, its own */
-	uint64_t size; /* of that symbol or entry; 0 without one */
+	uint64_t address; /* where its function starts; outside any, its own */
+	uint64_t size; /* of that function, or 0 */
+	bool is_go; /* the name is not mangled, and none of its dots starts a suffix */
 };
 
 /*
@@ -34,7 +39,7 @@ struct symbol_file *symbol_file_create(int fd, const int *debug_files, size_t de
 void symbol_file_destroy(struct symbol_file *file);
 
 /* What lies at @offset in the file. An offset that is never loaded stands for its own address. */
-struct symbol_place symbol_file_find(const struct symbol_file *file, uint64_t offset);
-struct symbol_place symbol_file_at(const struct symbol_file *file, uint64_t address);
+struct symbol_place symbol_file_find(struct symbol_file *file, uint64_t offset);
+struct symbol_place symbol_file_at(struct symbol_file *file, uint64_t address);
 
 #endif

@@ -48,10 +48,12 @@ static void start_sequence(struct machine *machine)
 static void add_row(struct machine *machine)
 {
 	machine->previous.end = machine->row.start;
-	if (!machine->in_sequence)
+	if (!machine->in_sequence) {
 		machine->discarded = symbol_is_discarded(machine->row.start);
-	else if (!machine->discarded && machine->previous.start < machine->previous.end)
+		machine->row.first_line = machine->row.line;
+	} else if (!machine->discarded && machine->previous.start < machine->previous.end) {
 		machine->visit(machine->context, &machine->previous);
+	}
 	machine->previous = machine->row;
 	machine->in_sequence = true;
 }

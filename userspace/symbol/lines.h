@@ -14,6 +14,7 @@ struct symbol_line {
 	uint64_t end;
 	uint64_t file; /* its number in the unit's list */
 	uint32_t line;
+	uint32_t first_line; /* of its sequence */
 };
 
 typedef void symbol_line_visitor(void *context, const struct symbol_line *line);

@@ -5,20 +5,21 @@
 #include "base/text.h"
 #include "symbol/demangle.h"
 #include "symbol/dwarf.h"
-#include "symbol/file.h"
-
-struct point {
-	uint64_t address;
-	size_t number; /* of its offset */
-	bool described;
-};
+#include "symbol/folds.h"
+#include "symbol/samples.h"
 
 struct replier {
 	const struct symbol_request *request;
 	struct symbol_file *file;
 	struct buffer *out;
+	struct symbol_units units;
 	struct pool texts; /* a symbol's key has its NUL, which sets it apart from a plain text */
-	VECTOR(struct point) points; /* the offsets that are loaded, by address */
+	struct symbol_samples samples;
+	bool *described; /* for each of those, whether it has a chain */
+	struct symbol_folds folds;
+	struct map
+		sent_folds; /* by start, their places in the list of folded functions, plus one */
+	size_t folded_count; /* in that list */
 };
 
 static void put_text(struct replier *replier, const char *text, bool is_symbol)
@@ -29,32 +30,52 @@ static void put_text(struct replier *replier, const char *text, bool is_symbol)
 	buffer_varint(replier->out, pool_intern(&replier->texts, text,
 						*text ? strlen(text) + is_symbol : 0, &added));
 	if (added && is_symbol)
-		name = symbol_demangle(text);
+		name = symbol_function_name(text);
 	if (added)
 		buffer_string(replier->out, name ?: text);
 }
 
-static void put_locations(struct replier *replier)
+static const struct strings *fold_at(const struct replier *replier, struct symbol_place place)
 {
-	for (size_t i = 0; i < replier->request->count; i++) {
-		struct symbol_place place = symbol_file_find(replier->file,
-							     replier->request->offsets[i]);
+	return place.name ? map_get(&replier->folds.by_start, place.address) : NULL;
+}
 
-		put_text(replier, place.name ?: "", true);
-		buffer_varint(replier->out, place.address);
-	}
+static void put_fold(struct replier *replier, uint64_t start, const struct strings *functions)
+{
+	uintptr_t sent = (uintptr_t)map_get(&replier->sent_folds, start);
+
+	buffer_varint(replier->out, sent ? sent - 1 : replier->folded_count);
+	if (sent)
+		return;
+	map_put(&replier->sent_folds, start, (void *)(replier->folded_count + 1));
+	replier->folded_count += functions->count;
+	vector_for_each(function, functions)
+		put_text(replier, *function, false);
+}
+
+static void put_location(struct replier *replier, uint64_t offset)
+{
+	struct symbol_place place = symbol_file_find(replier->file, offset);
+	const struct strings *fold = fold_at(replier, place);
+	AUTO_FREE char *label = fold ? symbol_fold_label(fold) : NULL;
+
+	put_text(replier, label ?: place.name ?: "", !label && !place.is_go);
+	buffer_varint(replier->out, place.address);
+	buffer_varint(replier->out, fold ? fold->count : 0);
+	if (fold)
+		put_fold(replier, place.address, fold);
 }
 
 /* DWARF gives a static C++ function its bare name, while its symbol has scope and parameters. */
-static struct symbol_scope outermost_scope(const struct replier *replier, const struct point *point,
+static struct symbol_scope outermost_scope(const struct replier *replier, uint64_t address,
 					   struct symbol_scope scope)
 {
-	const char *symbol =
-		symbol_file_find(replier->file, replier->request->offsets[point->number]).name;
+	struct symbol_place place = symbol_file_at(replier->file, address);
 
-	if (symbol && (!*scope.name || (!scope.is_symbol && text_starts_with(symbol, "_Z")))) {
-		scope.name = symbol;
-		scope.is_symbol = true;
+	if (place.name && !fold_at(replier, place) &&
+	    (!*scope.name || (!scope.is_symbol && text_starts_with(place.name, "_Z")))) {
+		scope.name = place.name;
+		scope.is_symbol = !place.is_go;
 	}
 	return scope;
 }
@@ -70,96 +91,29 @@ static void put_scope(struct replier *replier, struct symbol_scope scope)
 static void put_chain(void *context, size_t index, const struct symbol_scope *chain, size_t depth)
 {
 	struct replier *replier = context;
-	struct point *point = &replier->points.items[index];
 	size_t named = 0;
 
-	point->described = true;
+	replier->described[index] = true;
 	for (size_t i = 0; i + 1 < depth; i++)
 		named += *chain[i].name != '\0';
 	buffer_varint(replier->out, named + 1);
-	buffer_varint(replier->out, point->number);
+	buffer_varint(replier->out, replier->samples.numbers[index]);
 	for (size_t i = 0; i + 1 < depth; i++)
 		if (*chain[i].name)
 			put_scope(replier, chain[i]);
-	put_scope(replier, outermost_scope(replier, point, chain[depth - 1]));
-}
-
-static int compare_points(const void *first, const void *second)
-{
-	const struct point *a = first, *b = second;
-
-	return ORDER(a->address, b->address);
-}
-
-static void list_points(struct replier *replier)
-{
-	vector_reserve(&replier->points, replier->request->count);
-	for (size_t i = 0; i < replier->request->count; i++) {
-		struct point point = { .number = i };
-
-		if (object_address_of(&replier->file->object, replier->request->offsets[i],
-				      &point.address))
-			vector_push(&replier->points, point);
-	}
-	vector_sort(&replier->points, compare_points);
-}
-
-/* A file of shared DWARF is the one that loads nothing. */
-static struct object *find_dwarf(struct symbol_file *file)
-{
-	if (object_has_dwarf(&file->object))
-		return &file->object;
-	vector_for_each(debug, &file->debug_files)
-		if (debug->loads.count && object_has_dwarf(debug))
-			return debug;
-	return NULL;
-}
-
-static struct object *find_shared(struct symbol_file *file, const char *id)
-{
-	vector_for_each(debug, &file->debug_files) {
-		struct object_identity identity;
-
-		object_identity_init(&identity, debug);
-		if (*id && !strcmp(identity.build_id, id))
-			return debug;
-	}
-	return NULL;
-}
-
-/* Returns the note, or NULL. */
-static char *put_dwarf_chains(struct replier *replier, struct object *object)
-{
-	AUTO_FREE uint64_t *addresses = xcalloc(replier->points.count, sizeof(*addresses));
-	struct symbol_dwarf_query query = { .object = object,
-					    .addresses = addresses,
-					    .count = replier->points.count,
-					    .visit = put_chain,
-					    .context = replier };
-	struct object_identity identity;
-
-	for (size_t i = 0; i < query.count; i++)
-		addresses[i] = replier->points.items[i].address;
-	object_identity_init(&identity, object);
-	query.shared = find_shared(replier->file, identity.shared_id);
-	if (!symbol_dwarf_visit(&query))
-		return xstrdup("its DWARF is damaged, so it has no source lines");
-	if (*identity.shared_id && !query.shared)
-		return xasprintf("inlined functions may be missing: runsa -finalize can add the "
-				 "DWARF that it shares with other files (build id %s)",
-				 identity.shared_id);
-	return NULL;
+	put_scope(replier, outermost_scope(replier, replier->samples.addresses.items[index],
+					   chain[depth - 1]));
 }
 
 static void put_go_line(struct replier *replier, size_t index)
 {
-	const struct point *point = &replier->points.items[index];
+	uint64_t address = replier->samples.addresses.items[index];
 	struct symbol_scope scope = { .name = "" };
 	struct object_go_function function;
 
-	if (point->described || !object_go_find(&replier->file->go, point->address, &function))
+	if (replier->described[index] || !object_go_find(&replier->file->go, address, &function))
 		return;
-	scope.line = object_go_line(&replier->file->go, &function, point->address, &scope.file);
+	scope.line = object_go_line(&replier->file->go, &function, address, &scope.file);
 	if (scope.line)
 		put_chain(replier, index, &scope, 1);
 }
@@ -167,14 +121,16 @@ static void put_go_line(struct replier *replier, size_t index)
 /* Returns the note, or NULL. */
 static char *put_chains(struct replier *replier)
 {
-	struct object *dwarf = find_dwarf(replier->file);
-	char *note;
+	struct symbol_addresses addresses = replier->samples.addresses;
 
-	list_points(replier);
-	note = dwarf ? put_dwarf_chains(replier, dwarf) : NULL;
-	for (size_t i = 0; i < replier->points.count; i++)
+	replier->units.missing_split =
+		NULL; /* the search for folds also opens units without samples */
+	replier->described = xcalloc(addresses.count, sizeof(*replier->described));
+	symbol_dwarf_visit(
+		&(struct symbol_dwarf_query){ &replier->units, addresses, put_chain, replier });
+	for (size_t i = 0; i < addresses.count; i++)
 		put_go_line(replier, i);
-	return note;
+	return symbol_units_note(&replier->units);
 }
 
 static void put_header(struct replier *replier)
@@ -187,23 +143,38 @@ static void put_header(struct replier *replier)
 	pool_intern(&replier->texts, "", 0, NULL);
 }
 
+static void put_all(struct replier *replier)
+{
+	const struct symbol_request *request = replier->request;
+	AUTO_FREE char *note = NULL;
+
+	put_header(replier);
+	symbol_folds_find(&replier->folds, replier->file,
+			  request->shuns_dwarf ? NULL : &replier->units,
+			  replier->samples.addresses);
+	for (size_t i = 0; i < request->count; i++)
+		put_location(replier, request->offsets[i]);
+	note = request->sources ? put_chains(replier) : NULL;
+	buffer_varint(replier->out, 0);
+	buffer_string(replier->out, note);
+}
+
 void symbol_reply(const void *context, struct buffer *reply)
 {
 	const struct symbol_request *request = context;
-	struct replier replier = { request,
-				   symbol_file_create(request->files[0], request->files + 1,
-						      request->file_count - 1),
-				   reply };
-	AUTO_FREE char *note = NULL;
+	struct symbol_file *file = symbol_file_create(request->files[0], request->files + 1,
+						      request->file_count - 1);
+	struct replier replier = { request, file, reply, { file } };
 
-	if (!replier.file)
+	if (!file)
 		return;
-	put_header(&replier);
-	put_locations(&replier);
-	note = request->sources ? put_chains(&replier) : NULL;
-	buffer_varint(reply, 0);
-	buffer_string(reply, note);
-	vector_deinit(&replier.points);
+	symbol_samples_init(&replier.samples, request, &file->object);
+	put_all(&replier);
+	free(replier.described);
+	map_deinit(&replier.sent_folds);
+	symbol_folds_deinit(&replier.folds);
+	symbol_samples_deinit(&replier.samples);
 	pool_deinit(&replier.texts);
-	symbol_file_destroy(replier.file);
+	symbol_units_deinit(&replier.units);
+	symbol_file_destroy(file);
 }

@@ -4,7 +4,8 @@
  * and otherwise has, in numbers and strings:
  *
  *	the file's identity, and whether it is stripped
- *	for each offset: a text and an address
+ *	for each offset: a text, an address, and how many functions were folded there; if any, the
+ *	place of the first in the list of all such, and at the first use of that place their texts
  *	for each offset that has sources: their count, the offset's number, and for each source
  *	two texts and a line
  *	a 0, and a note or ""

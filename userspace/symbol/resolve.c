@@ -17,11 +17,23 @@ static symbol_text take_text(struct symbol_answer *answer, struct cursor *in)
 	return number;
 }
 
+static void take_folded(struct symbol_answer *answer, struct cursor *in,
+			struct symbol_location *location)
+{
+	location->first_folded = cursor_below(in, answer->folded.count + 1);
+	while (answer->folded.count - location->first_folded < location->folded_count &&
+	       !in->failed)
+		vector_push(&answer->folded, take_text(answer, in));
+}
+
 static void take_location(struct symbol_answer *answer, struct cursor *in)
 {
 	struct symbol_location location = { .name = take_text(answer, in) };
 
 	location.address = cursor_varint(in);
+	location.folded_count = cursor_below(in, UINT32_MAX);
+	if (location.folded_count)
+		take_folded(answer, in, &location);
 	vector_push(&answer->locations, location);
 }
 
@@ -59,12 +71,20 @@ static bool decode(struct symbol_answer *answer, size_t count)
 	return !in.failed;
 }
 
+const char *symbol_request_run(const struct symbol_request *request,
+			       void (*work)(const void *request, struct buffer *reply),
+			       struct buffer *reply)
+{
+	struct sandbox_job job = { work, request, request->files, request->file_count,
+				   TIME_LIMIT + request->count * TIME_PER_OFFSET };
+
+	return sandbox_run(&job, reply);
+}
+
 /* Returns what went wrong with the parser, or NULL. */
 static const char *attempt(const struct symbol_request *request, struct symbol_answer *answer)
 {
-	struct sandbox_job job = { symbol_reply, request, request->files, request->file_count,
-				   TIME_LIMIT + request->count * TIME_PER_OFFSET };
-	const char *failure = sandbox_run(&job, &answer->reply);
+	const char *failure = symbol_request_run(request, symbol_reply, &answer->reply);
 
 	if (!failure && !answer->reply.count)
 		answer->note = xstrdup("it is not a sound ELF file");
@@ -77,14 +97,15 @@ static const char *attempt(const struct symbol_request *request, struct symbol_a
 
 void symbol_resolve(const struct symbol_request *request, struct symbol_answer *answer)
 {
-	struct symbol_request bare = { request->files, 1, request->offsets, request->count, false };
+	struct symbol_request bare = { request->files, 1, request->offsets, request->count,
+				       .shuns_dwarf = true };
 	const char *failure;
 
 	*answer = (struct symbol_answer){};
 	failure = attempt(request, answer);
 	if (!failure)
 		return;
-	if ((!request->sources && request->file_count == 1) || attempt(&bare, answer))
+	if (attempt(&bare, answer))
 		answer->note = xasprintf("it has no names, since its parser %s", failure);
 	else if (!answer->note)
 		answer->note = xasprintf("its debug information is unused, since the parser %s",
@@ -96,6 +117,7 @@ void symbol_answer_deinit(struct symbol_answer *answer)
 	free(answer->note);
 	vector_deinit(&answer->locations);
 	vector_deinit(&answer->sources);
+	vector_deinit(&answer->folded);
 	vector_deinit(&answer->texts);
 	buffer_deinit(&answer->reply);
 	*answer = (struct symbol_answer){};

@@ -13,7 +13,8 @@ struct symbol_request {
 	size_t file_count;
 	const uint64_t *offsets;
 	size_t count;
-	bool sources; /* lines and inlined functions too; only this makes it read DWARF */
+	bool sources; /* lines and inlined functions too; otherwise only folded code needs DWARF */
+	bool shuns_dwarf; /* it is not read even for that */
 };
 
 /* A text's number in the answer. Number 0 is "". */
@@ -28,7 +29,10 @@ struct symbol_source {
 
 struct symbol_location {
 	symbol_text name; /* of its symbol or stub; 0 if none covers it */
-	uint64_t address; /* where its symbol or unwind entry starts; failing those, its own */
+	uint64_t address; /* where its function starts; outside any, its own */
+	/* If it is folded code, the name is a label, and these are its functions in the answer. */
+	uint32_t first_folded;
+	uint32_t folded_count;
 	/* Its chain of sources: from the innermost inlined function out to the one that was called. */
 	uint32_t first_source;
 	uint32_t depth;
@@ -40,9 +44,15 @@ struct symbol_answer {
 	char *note; /* why names or lines are missing that should be there; or NULL */
 	VECTOR(struct symbol_location) locations; /* one for each offset; none if all failed */
 	VECTOR(struct symbol_source) sources;
+	VECTOR(symbol_text) folded;
 	VECTOR(const char *) texts;
 	struct buffer reply; /* which the texts point into */
 };
+
+/* Runs @work on @request, as sandbox_run() does. */
+const char *symbol_request_run(const struct symbol_request *request,
+			       void (*work)(const void *request, struct buffer *reply),
+			       struct buffer *reply);
 
 void symbol_resolve(const struct symbol_request *request, struct symbol_answer *answer);
 void symbol_answer_deinit(struct symbol_answer *answer);

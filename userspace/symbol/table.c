@@ -37,8 +37,11 @@ void symbol_table_seal(struct symbol_table *table)
 		struct symbol next = symbols[i];
 
 		if (kept && symbols[kept - 1].start == next.start &&
-		    symbols[kept - 1].end == next.end)
+		    symbols[kept - 1].end == next.end) {
+			if (table->aliases)
+				symbol_table_add(table->aliases, &next);
 			continue;
+		}
 		next.outer = kept;
 		while (next.outer && symbols[next.outer - 1].end <= next.end)
 			next.outer = symbols[next.outer - 1].outer;
@@ -47,7 +50,7 @@ void symbol_table_seal(struct symbol_table *table)
 	table->symbols.count = kept;
 }
 
-const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
+static size_t count_up_to(const struct symbol_table *table, uint64_t address)
 {
 	const struct symbol *symbols = table->symbols.items;
 	size_t low = 0, high = table->symbols.count;
@@ -60,9 +63,34 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
 		else
 			high = middle;
 	}
+	return low;
+}
+
+size_t symbol_table_count_before(const struct symbol_table *table, uint64_t address)
+{
+	return address ? count_up_to(table, address - 1) : 0;
+}
+
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
+{
+	const struct symbol *symbols = table->symbols.items;
+	size_t low = count_up_to(table, address);
+
 	while (low && symbols[low - 1].end <= address)
 		low = symbols[low - 1].outer;
 	return low ? &symbols[low - 1] : NULL;
+}
+
+void symbol_table_narrow(const struct symbol_table *table, uint64_t address, uint64_t *start,
+			 uint64_t *end)
+{
+	const struct symbol *symbols = table->symbols.items;
+	size_t count = count_up_to(table, address);
+
+	if (count < table->symbols.count)
+		*end = MIN(*end, symbols[count].start);
+	for (; count; count = symbols[count - 1].outer)
+		*start = MAX(*start, symbols[count - 1].end);
 }
 
 void symbol_table_deinit(struct symbol_table *table)

@@ -11,7 +11,8 @@ enum symbol_rank {
 	SYMBOL_LOCAL,
 	SYMBOL_WEAK,
 	SYMBOL_FALLBACK, /* an old version's name, or the edge of a section */
-	SYMBOL_MARKER, /* only shows where something else ends */
+	SYMBOL_LABEL, /* local, with neither type nor size: perhaps only a place in a function */
+	SYMBOL_MARKER, /* only marks a place, such as the end of something else */
 };
 
 struct symbol {
@@ -26,6 +27,7 @@ struct symbol {
 
 struct symbol_table {
 	VECTOR(struct symbol) symbols;
+	struct symbol_table *aliases; /* if set, sealing adds the names that lose to it, in order */
 };
 
 void symbol_table_add(struct symbol_table *table, const struct symbol *symbol);
@@ -35,6 +37,13 @@ void symbol_table_seal(struct symbol_table *table);
 
 /* The innermost symbol that contains @address, or NULL. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+
+/* How many symbols start before @address. */
+size_t symbol_table_count_before(const struct symbol_table *table, uint64_t address);
+
+/* Narrows the range from *@start to *@end around @address, which no symbol has, until none is in it. */
+void symbol_table_narrow(const struct symbol_table *table, uint64_t address, uint64_t *start,
+			 uint64_t *end);
 
 void symbol_table_deinit(struct symbol_table *table);
 
