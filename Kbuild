@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 obj-m := sampdrv.o
 sampdrv-y := $(addprefix driver/,main.o device.o argument.o collection.o cpu.o scope.o cgroups.o \
-	sample.o pace.o ring.o sideband.o describe.o list.o files.o netlink.o \
+	sample.o pace.o ring.o sideband.o mappings.o describe.o list.o files.o netlink.o \
 	stack.o kernel_stack.o entry.o walk.o spaces.o tables.o hooks.o switches.o \
 	pmu.o pmu_nmi.o pmu_counters.o pmu_plan.o pmu_intel.o pmu_amd.o shared.o timer.o)
 

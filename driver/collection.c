@@ -6,6 +6,7 @@
 #include <linux/security.h>
 #include <linux/slab.h>
 
+#include "mappings.h"
 #include "netlink.h"
 #include "sideband.h"
 #include "switches.h"
@@ -208,7 +209,7 @@ static int begin(struct sampdrv_collection *collection)
 	if (error)
 		return error == -ENOMEM ? error :
 					  sampdrv_refuse(collection, SAMPDRV_REFUSAL_HOOKS, -error);
-	collection->mappings_missed_before = sampdrv_sideband_mappings_missed();
+	collection->mappings_missed_before = sampdrv_mappings_missed();
 
 	lock();
 	error = enlist(collection);

@@ -2,10 +2,13 @@
 #include "describe.h"
 
 #include <linux/kdev_t.h>
+#include <linux/magic.h>
 
 #include "compat.h"
 #include "files.h"
 #include "spaces.h"
+
+#define MAX_COPY_VMAS 4 /* small pages may come before and after the huge ones */
 
 static_assert(sizeof(struct sampdrv_mapping) + PATH_MAX <= SAMPDRV_MAX_SIDEBAND_SIZE);
 
@@ -32,11 +35,69 @@ static u64 nanoseconds(struct timespec64 time)
 	return (u64)time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
 }
 
-/* Shared memory that has no name, such as a memfd, is how a JIT compiler maps its code twice. */
+static bool is_on(const struct vm_area_struct *vma, unsigned long filesystem)
+{
+	return file_inode(vma->vm_file)->i_sb->s_magic == filesystem;
+}
+
+/*
+ * Shared memory that has no name, such as a memfd, is how a JIT compiler maps its code twice.
+ * MAP_HUGETLB too makes a file without a name.
+ */
 static bool maps_file(const struct vm_area_struct *vma)
 {
-	return vma->vm_file &&
-	       (file_inode(vma->vm_file)->i_nlink || !(vma->vm_flags & VM_MAYSHARE));
+	return vma->vm_file && (file_inode(vma->vm_file)->i_nlink ||
+				!((vma->vm_flags & VM_MAYSHARE) || is_on(vma, HUGETLBFS_MAGIC)));
+}
+
+/* Whether it is memory that a program fills itself, be that anonymous or a file's. */
+static bool is_memory(const struct vm_area_struct *vma)
+{
+	if (!vma->vm_file)
+		return vma_is_anonymous((struct vm_area_struct *)vma);
+	return !maps_file(vma) || is_on(vma, HUGETLBFS_MAGIC) ||
+	       (is_on(vma, TMPFS_MAGIC) && !file_inode(vma->vm_file)->i_nlink);
+}
+
+/* The first VMA after @vma that is not more executable memory, if that is near; or NULL. */
+static struct vm_area_struct *skip_copies(struct vm_area_struct *vma, bool *is_contiguous)
+{
+	unsigned int i;
+
+	*is_contiguous = true;
+	for (i = 0; i < MAX_COPY_VMAS; i++) {
+		unsigned long end = vma->vm_end;
+
+		vma = find_vma(vma->vm_mm, end);
+		if (!vma)
+			break;
+		*is_contiguous &= vma->vm_start == end;
+		if (!(vma->vm_flags & VM_EXEC) || !is_memory(vma))
+			return vma;
+	}
+	return NULL;
+}
+
+/*
+ * Whether it is memory in the place of a file's text: within the program's own, or right before a
+ * later segment of some file. One that is followed by its own file is simply loaded from a memfd.
+ */
+static bool may_be_text_copy(struct vm_area_struct *vma)
+{
+	const struct mm_struct *mm = vma->vm_mm;
+	struct vm_area_struct *next;
+	bool is_contiguous;
+
+	if (!is_memory(vma))
+		return false;
+	next = skip_copies(vma, &is_contiguous);
+	if (next && next->vm_file && vma->vm_file &&
+	    file_inode(next->vm_file) == file_inode(vma->vm_file))
+		return false;
+	if (vma->vm_start < mm->end_code && vma->vm_end > mm->start_code)
+		return true;
+	return next && is_contiguous && maps_file(next) && !(next->vm_flags & VM_MAYSHARE) &&
+	       next->vm_pgoff;
 }
 
 /* Returns the path, which is somewhere in @buffer. */
@@ -109,6 +170,8 @@ void sampdrv_describe_mapping(const struct sampdrv_scope *scope, struct sampdrv_
 	finish_with_path(&record->header, sizeof(*record),
 			 is_file ? describe_file(record, vma, (char *)(record + 1)) :
 				   describe_anonymous(record, vma));
+	if (may_be_text_copy(vma))
+		record->header.flags |= SAMPDRV_MAPPING_MAYBE_COPY;
 	if (is_targeted(scope, task))
 		record->header.flags |= SAMPDRV_MAPPING_TARGET;
 	if (scope->spaces)

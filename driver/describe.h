@@ -15,7 +15,7 @@ void sampdrv_describe_task(const struct sampdrv_scope *scope, struct sampdrv_tas
 			   enum sampdrv_record_type type, struct task_struct *task,
 			   struct sampdrv_ids ids);
 
-/* Of @task. Also holds the file and notes the range, if the scope does such things. */
+/* Under the mmap lock. Also holds the file and notes the range, if the scope does such things. */
 void sampdrv_describe_mapping(const struct sampdrv_scope *scope, struct sampdrv_mapping *record,
 			      struct task_struct *task, struct vm_area_struct *vma,
 			      struct sampdrv_ids ids);

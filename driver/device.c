@@ -11,7 +11,7 @@
 #include "collection.h"
 #include "files.h"
 #include "list.h"
-#include "sideband.h"
+#include "mappings.h"
 #include "spaces.h"
 
 struct client {
@@ -73,6 +73,7 @@ static int get_info(const struct client *client, void __user *user)
 			SAMPDRV_FEATURE_CGROUPS | SAMPDRV_FEATURE_STACKS |
 			SAMPDRV_FEATURE_SKIP_CPU | SAMPDRV_FEATURE_SWITCHES |
 			SAMPDRV_FEATURE_NO_CHILDREN | SAMPDRV_FEATURE_FINAL_TIME |
+			SAMPDRV_FEATURE_MOVED_CODE |
 			(client->may_take_files ? SAMPDRV_FEATURE_FILES : 0);
 	info.tsc_khz = tsc_khz;
 	strscpy_pad(info.version, SAMPDRV_VERSION, sizeof(info.version));
@@ -154,6 +155,16 @@ static int load_table(const struct sampdrv_scope *scope, void __user *user)
 		       sampdrv_argument_write(user, &table, sizeof(table));
 }
 
+static int identify_code(const struct sampdrv_scope *scope, const void __user *user)
+{
+	struct sampdrv_code code;
+	int error = sampdrv_argument_read(&code, sizeof(code), user);
+
+	if (error || !scope->spaces)
+		return error ?: -EINVAL;
+	return sampdrv_spaces_identify(scope->spaces, &code);
+}
+
 static int list(struct sampdrv_collection *collection, void __user *user, sampdrv_lister *lister)
 {
 	struct sampdrv_list request;
@@ -175,8 +186,7 @@ static int get_status(struct sampdrv_collection *collection, void __user *user)
 	status.id = collection->id;
 	status.cpu_count = 0;
 	status.switches_lost = 0;
-	status.sideband_lost = sampdrv_sideband_mappings_missed() -
-			       collection->mappings_missed_before;
+	status.sideband_lost = sampdrv_mappings_missed() - collection->mappings_missed_before;
 
 	/* Under the lock, a collection that has ended has also taken its last sample. */
 	mutex_lock(&sampdrv_lock);
@@ -239,6 +249,8 @@ static long device_ioctl(struct file *file, unsigned int request, unsigned long 
 		return take_file(&collection->scope, user);
 	case SAMPDRV_LOAD_TABLE:
 		return load_table(&collection->scope, user);
+	case SAMPDRV_IDENTIFY_CODE:
+		return identify_code(&collection->scope, user);
 	case SAMPDRV_LIST_TASKS:
 		return list(collection, user, sampdrv_list_tasks);
 	case SAMPDRV_LIST_MAPPINGS:

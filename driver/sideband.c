@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "sideband.h"
 
-#include <linux/kprobes.h>
 #include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
@@ -10,6 +9,7 @@
 #include "compat.h"
 #include "describe.h"
 #include "hooks.h"
+#include "mappings.h"
 #include "spaces.h"
 
 /* What a hook has seen, before it is put in each collection's terms. */
@@ -203,23 +203,9 @@ static void on_move(void *unused, struct cgroup *cgroup, const char *path, struc
 	tell(&(struct happening){ .type = SAMPDRV_RECORD_CGROUP, .task = task, .cgroup = cgroup });
 }
 
-/*
- * Where ftrace cannot serve, this runs from a breakpoint, which the kernel counts as an NMI because
- * most could be anywhere. Ours interrupts only one call by a task, which holds no spinlock there.
- * So it is counted as an ordinary interrupt, or the allocator would warn of what it calls.
- * Interrupts stay off: whoever holds a lock that this takes must not wait for another CPU.
- */
-static int on_mapping(struct kprobe *probe, struct pt_regs *regs)
+static void on_mapping(struct vm_area_struct *vma)
 {
-	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
-	int nesting = in_nmi();
-
-	if (!(vma->vm_flags & VM_EXEC))
-		return 0;
-	__preempt_count_sub(nesting);
 	tell(&(struct happening){ .type = SAMPDRV_RECORD_MAPPING, .task = current, .vma = vma });
-	__preempt_count_add(nesting);
-	return 0;
 }
 
 static struct sampdrv_hook hooks[] = {
@@ -227,9 +213,6 @@ static struct sampdrv_hook hooks[] = {
 	{ "task_rename", on_rename },	   { "sched_process_exit", on_exit },
 	{ "cgroup_attach_task", on_move },
 };
-
-/* No tracepoint reports a finished mapping, but the kernel tells perf of each, used or not. */
-static struct kprobe mapping_probe;
 
 static DEFINE_MUTEX(hooks_lock);
 static unsigned int holders;
@@ -246,9 +229,7 @@ static int install_hooks(void)
 	error = sampdrv_hooks_attach(hooks, ARRAY_SIZE(hooks), NULL);
 	if (error)
 		return error;
-	mapping_probe = (struct kprobe){ .symbol_name = "perf_event_mmap",
-					 .pre_handler = on_mapping };
-	error = register_kprobe(&mapping_probe);
+	error = sampdrv_mappings_attach(on_mapping);
 	if (error)
 		sampdrv_hooks_detach(hooks, ARRAY_SIZE(hooks), NULL);
 	return error;
@@ -271,13 +252,8 @@ void sampdrv_sideband_put(void)
 {
 	mutex_lock(&hooks_lock);
 	if (!--holders) {
-		unregister_kprobe(&mapping_probe);
+		sampdrv_mappings_detach();
 		sampdrv_hooks_detach(hooks, ARRAY_SIZE(hooks), NULL);
 	}
 	mutex_unlock(&hooks_lock);
-}
-
-unsigned long sampdrv_sideband_mappings_missed(void)
-{
-	return READ_ONCE(mapping_probe.nmissed);
 }

@@ -7,7 +7,4 @@
 int sampdrv_sideband_get(void);
 void sampdrv_sideband_put(void);
 
-/* How often the kernel has skipped the mapping hook. For holders only. */
-unsigned long sampdrv_sideband_mappings_missed(void);
-
 #endif

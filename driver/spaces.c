@@ -15,6 +15,8 @@
 #define MAX_LAYOUT_BYTES SZ_32M
 #define HOOK_GFP (GFP_NOWAIT | __GFP_NOWARN)
 
+static const struct sampdrv_layout empty_layout;
+
 /* The index of the first range that ends after @address. */
 static unsigned int first_after(const struct sampdrv_layout *layout, u64 address)
 {
@@ -131,8 +133,7 @@ static bool contradicts(const struct sampdrv_layout *layout, const struct sampdr
 static void replace_range(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
 			  const struct sampdrv_range *range, bool is_known)
 {
-	static const struct sampdrv_layout empty;
-	const struct sampdrv_layout *old = layout_of(spaces, space) ?: &empty;
+	const struct sampdrv_layout *old = layout_of(spaces, space) ?: &empty_layout;
 	const struct sampdrv_range *former = sampdrv_layout_find(old, range->start);
 	struct sampdrv_layout *layout;
 	unsigned int i;
@@ -207,6 +208,20 @@ static struct sampdrv_space *add_space(struct sampdrv_spaces *spaces, struct tas
 	return space;
 }
 
+/* Without a @file, it is generated code. */
+static void set_code(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
+		     struct sampdrv_range range, const struct sampdrv_file_identity *file,
+		     u64 file_offset)
+{
+	if (file) {
+		range.bias = range.start - file_offset;
+		range.file = sampdrv_tables_get_file(&spaces->tables, file);
+	}
+	replace_range(spaces, space, &range, range.file || !file);
+	if (range.file)
+		sampdrv_tables_put_file(&spaces->tables, range.file);
+}
+
 /* A 32-bit program has another vDSO, but its stacks are not walked. */
 static void map(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
 		const struct sampdrv_mapping *mapping)
@@ -218,13 +233,12 @@ static void map(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
 	struct sampdrv_range range = { mapping->start, mapping->end };
 	bool has_table = mapping->header.flags & (SAMPDRV_MAPPING_FILE | SAMPDRV_MAPPING_VDSO);
 
-	if (has_table) {
-		range.bias = mapping->start - mapping->file_offset;
-		range.file = sampdrv_tables_get_file(&spaces->tables, &identity);
+	if (mapping->header.flags & SAMPDRV_MAPPING_MAYBE_COPY) {
+		space->last_copy_time = mapping->time;
+		replace_range(spaces, space, &range, false);
+		return;
 	}
-	replace_range(spaces, space, &range, range.file || !has_table);
-	if (range.file)
-		sampdrv_tables_put_file(&spaces->tables, range.file);
+	set_code(spaces, space, range, has_table ? &identity : NULL, mapping->file_offset);
 }
 
 void sampdrv_spaces_map(struct sampdrv_spaces *spaces, struct task_struct *task,
@@ -237,6 +251,37 @@ void sampdrv_spaces_map(struct sampdrv_spaces *spaces, struct task_struct *task,
 	if (space)
 		map(spaces, space, mapping);
 	spin_unlock(&spaces->tables.lock);
+}
+
+static int identify(struct sampdrv_spaces *spaces, const struct sampdrv_code *code)
+{
+	struct sampdrv_space *space = find_space(spaces, code->address_space);
+	const struct sampdrv_layout *layout;
+	unsigned int next;
+
+	if (!space)
+		return -ESRCH;
+	if (space->last_copy_time > code->time)
+		return -ESTALE;
+	layout = layout_of(spaces, space) ?: &empty_layout;
+	next = first_after(layout, code->start);
+	if (next < layout->count && layout->ranges[next].start < code->end)
+		return -EEXIST;
+	set_code(spaces, space, (struct sampdrv_range){ code->start, code->end },
+		 code->flags & SAMPDRV_CODE_FILE ? &code->file : NULL, code->file_offset);
+	return 0;
+}
+
+int sampdrv_spaces_identify(struct sampdrv_spaces *spaces, const struct sampdrv_code *code)
+{
+	int error;
+
+	if ((code->flags & ~SAMPDRV_CODE_FILE) || code->start >= code->end)
+		return -EINVAL;
+	spin_lock(&spaces->tables.lock);
+	error = identify(spaces, code);
+	spin_unlock(&spaces->tables.lock);
+	return error;
 }
 
 void sampdrv_spaces_fork(struct sampdrv_spaces *spaces, struct task_struct *parent,

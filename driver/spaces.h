@@ -37,6 +37,7 @@ struct sampdrv_space {
 	struct sampdrv_layout __rcu *layout; /* or NULL */
 	struct hlist_node by_process;
 	pid_t process;
+	u64 last_copy_time; /* of its latest mapping with SAMPDRV_MAPPING_MAYBE_COPY */
 	struct rcu_head rcu;
 };
 
@@ -60,6 +61,9 @@ void sampdrv_spaces_map(struct sampdrv_spaces *spaces, struct task_struct *task,
 void sampdrv_spaces_fork(struct sampdrv_spaces *spaces, struct task_struct *parent,
 			 struct task_struct *child);
 void sampdrv_spaces_exit(struct sampdrv_spaces *spaces, struct task_struct *task);
+
+/* SAMPDRV_IDENTIFY_CODE. */
+int sampdrv_spaces_identify(struct sampdrv_spaces *spaces, const struct sampdrv_code *code);
 
 /* For an interrupt. Returns NULL if nothing is known. */
 static __always_inline const struct sampdrv_layout *

@@ -20,7 +20,7 @@ EACH_VENDOR := 6.1/intel-v4 6.12/amd-v2
 WITHOUT_PMU := $(KERNELS:%=%/none) $(OTHER_KERNELS:%=%/none)
 
 # These depend on the kernel: its hooks, scheduler, unwinder, netlink and perf.
-BY_KERNEL := files device admin scheduling samplers/shared stacks/pmu
+BY_KERNEL := moves files device admin scheduling samplers/shared stacks/pmu
 # These depend on the PMU's registers.
 BY_MODEL := events pmu samplers/pmu model
 # These depend only on whose PMU it is.

@@ -19,6 +19,7 @@
  *	poll			POLLIN: a ring is a quarter full; POLLHUP: the collection has ended
  *	SAMPDRV_TAKE_FILE	for each sampled file, under SAMPDRV_CONFIG_FILES
  *	SAMPDRV_LOAD_TABLE	for each file to be unwound, under SAMPDRV_CONFIG_STACKS
+ *	SAMPDRV_IDENTIFY_CODE	likewise for each mapping with SAMPDRV_MAPPING_MAYBE_COPY
  *	SAMPDRV_STOP		gives the counters back; rings and books stay readable
  *
  * Growth: an argument starts with its own size. The driver reads missing fields as zero, and
@@ -65,6 +66,7 @@ enum sampdrv_sampler {
 #define SAMPDRV_FEATURE_SWITCHES 0x80ULL
 #define SAMPDRV_FEATURE_NO_CHILDREN 0x100ULL
 #define SAMPDRV_FEATURE_FINAL_TIME 0x200ULL /* struct sampdrv_task has cpu_time */
+#define SAMPDRV_FEATURE_MOVED_CODE 0x400ULL /* mremap() is reported; SAMPDRV_IDENTIFY_CODE */
 
 struct sampdrv_info {
 	__u32 size;
@@ -266,6 +268,7 @@ struct sampdrv_books {
 #define SAMPDRV_TAKE_FILE _IO(SAMPDRV_IOCTL_TYPE, 11) /* struct sampdrv_file */
 #define SAMPDRV_LOAD_TABLE _IO(SAMPDRV_IOCTL_TYPE, 12) /* struct sampdrv_table */
 #define SAMPDRV_SKIP_CPU _IO(SAMPDRV_IOCTL_TYPE, 13) /* below cpu_limit; not with switches */
+#define SAMPDRV_IDENTIFY_CODE _IO(SAMPDRV_IOCTL_TYPE, 14) /* struct sampdrv_code */
 
 /*
  * Rings. Each CPU has one of each kind, so that no kind crowds out another. A ring is two shared
@@ -357,12 +360,13 @@ struct sampdrv_task {
 #define SAMPDRV_MAPPING_STAMPED 0x2U /* file_size, modified and changed are set */
 #define SAMPDRV_MAPPING_VDSO 0x4U
 #define SAMPDRV_MAPPING_TARGET 0x8U /* its task is a target, or in a cgroup that is one */
+#define SAMPDRV_MAPPING_MAYBE_COPY 0x10U /* memory where a file's text belongs: see sampdrv_code */
 
 /*
- * An executable mapping. It replaces whatever was known of its range; munmap() and mremap() are
- * not reported. On overlayfs the identity is that of the file in the layer. The path is the one
- * that the task sees, or in a list the one that /proc/PID/maps would show the caller.
- * A shared mapping of a file that has no name, such as a memfd, counts as anonymous memory.
+ * An executable mapping. It replaces whatever was known of its range; unmapping is not reported.
+ * On overlayfs the identity is that of the file in the layer. The path is the one that the task
+ * sees, or in a list the one that /proc/PID/maps would show the caller. A file that has no name,
+ * such as a memfd, counts as anonymous memory if it is mapped shared or is on huge pages.
  */
 struct sampdrv_mapping {
 	struct sampdrv_record header; /* flags: SAMPDRV_MAPPING_* */

@@ -115,4 +115,23 @@ struct sampdrv_table {
 	struct sampdrv_file_identity file;
 };
 
+#define SAMPDRV_CODE_FILE 0x1U /* it is `file` from `file_offset` on; or else generated code */
+
+/*
+ * Says what is in all or part of a mapping with SAMPDRV_MAPPING_MAYBE_COPY. A program may have
+ * copied its text there, to have it on huge pages, and only its bytes can tell. Until it is told,
+ * the driver copies stacks from there on. Fails with EEXIST if it knows any of the range, with
+ * ESTALE if the address space got such a mapping after @time, and with ESRCH if that is gone.
+ */
+struct sampdrv_code {
+	__u32 size;
+	__u32 flags; /* SAMPDRV_CODE_* */
+	__u64 time; /* up to which the caller has read the sideband */
+	__u64 address_space;
+	__u64 start;
+	__u64 end;
+	__u64 file_offset;
+	struct sampdrv_file_identity file;
+};
+
 #endif

@@ -16,7 +16,7 @@ FUZZ_SOURCES := $(wildcard $(patsubst %,userspace/%.c,base/* events/* object/* r
 	$(addprefix cli/,command option* plan* show terminal values) \
 	$(addprefix collect/,cgroup_* container_bolt container_files container_state control \
 		cpu_mask cpu_quota driverless_proc itt* jit jit_attach_java jit_dump* jit_file jit_map \
-		jit_news jit_process jit_table proc) \
+		jit_news jit_process jit_table proc proc_maps) \
 	$(addprefix remote/,address arrival connection errand install lines link proxy quote \
 		reception ssh)))
 FUZZ_SOURCES := $(filter-out %/embedded.c %/sandbox.c %/helper.c %/debuginfod.c %/index.c \

@@ -44,6 +44,10 @@ teardown() {
 	guest 'device_client tables'
 }
 
+@test "memory in the place of text is flagged, and identified only while that holds" {
+	guest 'taskset -c 0 device_client copies'
+}
+
 @test "held files, tables and stack bytes are only for one with CAP_SYS_PTRACE" {
 	in_guest "taskset -c 0 device_client files; as_tester $PERFMON taskset -c 0 device_client no-files"
 }

@@ -79,7 +79,8 @@ static void map_code(void)
 			    fd, 0) != MAP_FAILED);
 	}
 	expect(!mprotect(area, 2 * count * PAGE, PROT_READ | PROT_EXEC));
-	munmap(area, 2 * count * PAGE);
+	mremap(area, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, area + 2 * PAGE);
+	munmap(area + PAGE, (2 * count - 1) * PAGE);
 	close(files[0]);
 	close(files[1]);
 }

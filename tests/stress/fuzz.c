@@ -21,7 +21,7 @@
 #include "tests/workloads/spin.h"
 
 #define STEPS_IN_A_LIFE 200
-#define REQUEST_COUNT (_IOC_NR(SAMPDRV_SKIP_CPU) + 1)
+#define REQUEST_COUNT (_IOC_NR(SAMPDRV_IDENTIFY_CODE) + 1)
 #define MAX_ROWS 64
 
 union argument {
@@ -35,6 +35,7 @@ union argument {
 	struct sampdrv_status status;
 	struct sampdrv_books books;
 	struct sampdrv_table table;
+	struct sampdrv_code code;
 	char page[PAGE + sizeof(uint64_t)];
 };
 
@@ -96,6 +97,20 @@ static void make_cgroup_path(void)
 	*end = 0;
 }
 
+/* The first mapping in a list has the id of this process's address space. */
+static void make_code(struct sampdrv_code *code)
+{
+	struct sampdrv_list list = { sizeof(list), getpid(), .buffer = (uintptr_t)&area,
+				     .capacity = SAMPDRV_MAX_SIDEBAND_SIZE };
+
+	if (!ioctl(client.fd, SAMPDRV_LIST_MAPPINGS, &list) && list.used)
+		code->address_space = ((const struct sampdrv_mapping *)&area)->address_space;
+	code->flags = random_below(2);
+	code->start = random_word() >> 17;
+	code->end = code->start + (PAGE << random_below(20));
+	code->file.inode = random_below(8);
+}
+
 /* Fills in a request that makes sense, and returns its size. */
 static uint32_t make_argument(unsigned long request, union argument *argument)
 {
@@ -122,6 +137,9 @@ static uint32_t make_argument(unsigned long request, union argument *argument)
 		argument->table.file.inode = random_below(8);
 		damage(area.rows, argument->table.row_count * sizeof(*area.rows));
 		return sizeof(argument->table);
+	case SAMPDRV_IDENTIFY_CODE:
+		make_code(&argument->code);
+		return sizeof(argument->code);
 	case SAMPDRV_BOOKS:
 		argument->books.cpu = random_below(machine_cpu_count() + 1);
 		return sizeof(argument->books);
@@ -180,7 +198,8 @@ static void send_request(int fd, unsigned long request)
 	result = ioctl(fd, request, word);
 	expect(result >= 0 || is_documented(errno));
 	expect(result < 0 || identity->may_take_files ||
-	       (request != SAMPDRV_TAKE_FILE && request != SAMPDRV_LOAD_TABLE));
+	       (request != SAMPDRV_TAKE_FILE && request != SAMPDRV_LOAD_TABLE &&
+		request != SAMPDRV_IDENTIFY_CODE));
 	if (result < 0)
 		refused++;
 	else

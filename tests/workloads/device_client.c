@@ -293,6 +293,41 @@ static void check_tables(void)
 	expect_error(load_table(&table, NULL, 0), ESTALE);
 }
 
+/* Never called: its page is replaced. */
+static __attribute__((aligned(4096), section("spare_text"))) void spare(void)
+{
+	asm volatile(".skip 4096");
+}
+
+static void check_copies(void)
+{
+	struct ring ring = begin(SAMPDRV_CONFIG_FILES | SAMPDRV_CONFIG_STACKS,
+				 SAMPDRV_RING_SIDEBAND);
+	const int flags = MAP_PRIVATE | MAP_ANONYMOUS;
+	void *page = mmap(NULL, 4096, PROT_EXEC, flags, -1, 0);
+	const struct sampdrv_mapping *mapping = next(ring, SAMPDRV_RECORD_MAPPING);
+	struct sampdrv_code code = { sizeof(code) };
+
+	expect(mapping && !(mapping->header.flags & SAMPDRV_MAPPING_MAYBE_COPY));
+	expect(mremap(page, 4096, 4096, MREMAP_MAYMOVE | MREMAP_FIXED, spare) == spare);
+	mapping = next(ring, SAMPDRV_RECORD_MAPPING);
+	expect(mapping && mapping->start == (uintptr_t)spare);
+	expect(mapping->header.flags & SAMPDRV_MAPPING_MAYBE_COPY);
+
+	expect_error(ioctl(device, SAMPDRV_IDENTIFY_CODE, &code), EINVAL);
+	code.start = mapping->start;
+	code.end = mapping->end;
+	expect_error(ioctl(device, SAMPDRV_IDENTIFY_CODE, &code), ESRCH);
+	code.address_space = mapping->address_space;
+	expect_error(ioctl(device, SAMPDRV_IDENTIFY_CODE, &code), ESTALE);
+	code.time = mapping->time;
+	code.flags = SAMPDRV_CODE_FILE << 1;
+	expect_error(ioctl(device, SAMPDRV_IDENTIFY_CODE, &code), EINVAL);
+	code.flags = SAMPDRV_CODE_FILE;
+	expect(!ioctl(device, SAMPDRV_IDENTIFY_CODE, &code));
+	expect_error(ioctl(device, SAMPDRV_IDENTIFY_CODE, &code), EEXIST);
+}
+
 static void spin_a_little(void)
 {
 	spin(TURNS_PER_MILLION / 10);
@@ -414,7 +449,7 @@ int main(int argc, char **argv)
 		       { "sideband", check_sideband },	   { "files", check_files },
 		       { "tables", check_tables },	   { "no-files", check_no_files },
 		       { "crowd", check_crowd },	   { "restless", check_restless },
-		       { "switches", check_switches } };
+		       { "switches", check_switches },	   { "copies", check_copies } };
 
 	device = open("/dev/" SAMPDRV_NAME, O_RDWR | O_CLOEXEC);
 	expect(device >= 0);

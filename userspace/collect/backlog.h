@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Samples that wait for an unwind table, with their copies of stacks, in memory fit for secrets. */
+/*
+ * Samples that wait for an unwind table or for a copy of text to be verified,
+ * with their copies of stacks, in memory fit for secrets.
+ */
 #ifndef COLLECT_BACKLOG_H
 #define COLLECT_BACKLOG_H
 

@@ -178,6 +178,7 @@ static bool wait_for_news(struct collection *collection)
 		{ containers_fd(collection->containers), POLLIN, 0 },
 		{ collection->recorder.contents.copiers[LANE_FILES].channel, POLLIN, 0 },
 		{ collection->recorder.unwinder.compiler.channel, POLLIN, 0 },
+		{ collection->recorder.text_copies.comparer.channel, POLLIN, 0 },
 		{ collection->recorder.jit.fd, POLLIN, 0 },
 		{ collection->census.channel, POLLIN, 0 },
 		{ collection->control.fd, POLLIN, 0 },

@@ -125,6 +125,12 @@ static int load_table(struct sampler *sampler, struct sampdrv_table *table)
 	return ioctl(sampler->fd, SAMPDRV_LOAD_TABLE, table) ? errno : 0;
 }
 
+/* After a refusal the driver goes on copying stacks there, which is only slower. */
+static void identify_code(struct sampler *sampler, const struct sampdrv_code *code)
+{
+	ioctl(sampler->fd, SAMPDRV_IDENTIFY_CODE, code);
+}
+
 static struct error *start(struct sampler *sampler)
 {
 	struct driver *driver = driver_of(sampler);
@@ -218,6 +224,7 @@ static const struct sampler_operations operations = {
 	.add_cgroup = add_cgroup,
 	.take_file = take_file,
 	.load_table = load_table,
+	.identify_code = identify_code,
 	.start = start,
 	.pause = hold,
 	.drain = drain,

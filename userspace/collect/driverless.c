@@ -73,6 +73,7 @@ static void refresh_all(struct driverless *self)
 	for (uint32_t cpu = 0; cpu < self->rings.cpu_limit; cpu++)
 		perf_counters_read(&self->counters, cpu);
 	perf_tasks_forget(&self->tasks);
+	perf_moves_forget(&self->moves, self->sampler.time);
 	family_sweep(&self->tasks.family);
 	map_for_each(slot, &self->tasks.by_tid) {
 		const struct perf_task *task = slot->value;
@@ -258,6 +259,7 @@ static void driverless_destroy(struct sampler *sampler)
 	perf_counters_deinit(&self->counters);
 	perf_rings_deinit(&self->rings);
 	perf_switches_deinit(&self->switches);
+	perf_moves_deinit(&self->moves);
 	perf_tasks_deinit(&self->tasks);
 	perf_enclosure_deinit(&self->enclosure);
 	perf_cgroups_deinit(&self->cgroups);
@@ -338,6 +340,7 @@ struct error *driverless_open(const struct sampler_request *request, struct samp
 				   self->rings.cpu_limit);
 	self->keeps_idle = !request->events->items[0].clock && !namespace_is_nested(NAMESPACE_PID);
 	self->clock_offset = proc_clock_offset(0);
+	self->moves = (struct perf_moves){ &self->rings, self->clock_offset };
 	self->time_asleep = time_asleep();
 	self->sampler = (struct sampler){
 		.operations = &operations,

@@ -5,6 +5,7 @@
 
 #include "collect/driverless_books.h"
 #include "collect/driverless_enclosure.h"
+#include "collect/driverless_moves.h"
 #include "collect/driverless_switches.h"
 
 struct driverless {
@@ -15,6 +16,7 @@ struct driverless {
 	struct perf_cgroups cgroups;
 	struct perf_enclosure enclosure;
 	struct perf_tasks tasks;
+	struct perf_moves moves;
 	struct perf_switches switches;
 	struct perf_ledger *ledgers; /* by CPU */
 	bool keeps_idle; /* pid 0 is the idle task and no other, and its samples mean something */

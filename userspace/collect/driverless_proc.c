@@ -7,11 +7,10 @@
 #include <sys/sysmacros.h>
 
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/text.h"
 #include "collect/path.h"
+#include "collect/tasks.h"
 
-#define ESCAPED_NEWLINE "\\012"
+#define SMALLEST_HUGE_PAGE (2 << 20)
 
 static uint64_t nanoseconds(struct statx_timestamp time)
 {
@@ -35,67 +34,69 @@ static bool look_at_file(const struct sampdrv_mapping *mapping, struct statx *st
 	       makedev(status->stx_dev_major, status->stx_dev_minor) == mapping->device;
 }
 
-static void describe_file(struct sampdrv_mapping *mapping)
+/* Returns whether the file may be only memory: a memfd, or one of hugetlbfs. */
+static bool describe_file(struct sampdrv_mapping *record, const struct proc_mapping *mapping)
 {
 	struct statx status;
 
-	mapping->header.flags = SAMPDRV_MAPPING_FILE;
-	if (look_at_file(mapping, &status)) {
-		mapping->header.flags |= SAMPDRV_MAPPING_STAMPED;
-		mapping->file_size = status.stx_size;
-		mapping->modified = nanoseconds(status.stx_mtime);
-		mapping->changed = nanoseconds(status.stx_ctime);
-	}
+	record->header.flags = SAMPDRV_MAPPING_FILE;
+	record->file_offset = mapping->offset;
+	record->inode = mapping->inode;
+	record->device = mapping->device;
+	if (!look_at_file(record, &status))
+		return path_is_deleted(mapping->path);
+	record->header.flags |= SAMPDRV_MAPPING_STAMPED;
+	record->file_size = status.stx_size;
+	record->modified = nanoseconds(status.stx_mtime);
+	record->changed = nanoseconds(status.stx_ctime);
+	return proc_mapping_is_memfd(mapping) || status.stx_blksize >= SMALLEST_HUGE_PAGE;
 }
 
-void proc_yield_mapping(const struct sampdrv_mapping *mapping, const char *path, bool is_shared,
-			struct record_sink *sink)
+static bool replaces_text(const struct sampdrv_mapping *record, const struct tasks *tasks)
 {
-	struct sampdrv_mapping record = *mapping;
+	const struct space *space = tasks ? map_get(&tasks->spaces, record->address_space) : NULL;
 
-	if (mapping->inode && !(is_shared && path_is_deleted(path))) {
-		describe_file(&record);
-	} else {
-		/* perf's offset for other memory is its address. */
-		record.file_offset = record.inode = record.device = 0;
-		path = strcmp(path, "[vdso]") ? "" : path;
-		record.header.flags = *path ? SAMPDRV_MAPPING_VDSO : 0;
+	if (!space)
+		return false;
+	space_for_each_in(mapping, space, record->start, record->end) {
+		if (mapping->is_unverified ||
+		    (mapping->module && mapping->module->identity.inode != record->inode))
+			return true;
 	}
+	return false;
+}
+
+void proc_yield_mapping(const struct sampdrv_mapping *model, const struct proc_mapping *mapping,
+			const struct proc_maps *maps, struct record_sink *sink)
+{
+	struct sampdrv_mapping record = *model;
+	const char *path = mapping->path;
+	bool is_memory = false;
+
 	record.header.type = SAMPDRV_RECORD_MAPPING;
+	record.start = mapping->start;
+	record.end = mapping->end;
 	record.path_offset = sizeof(record);
-	path_yield_record(&record.header, sizeof(record), path, sink);
-}
-
-static char *unescape(char *path)
-{
-	for (char *found = path; (found = strstr(found, ESCAPED_NEWLINE));) {
-		const char *rest = found + strlen(ESCAPED_NEWLINE);
-
-		*found++ = '\n';
-		memmove(found, rest, strlen(rest) + 1);
+	if (proc_mapping_is_file(mapping)) {
+		is_memory = describe_file(&record, mapping);
+	} else if (!strcmp(path, "[vdso]")) {
+		record.header.flags = SAMPDRV_MAPPING_VDSO;
+	} else {
+		is_memory = true;
+		path = "";
 	}
-	return path;
-}
-
-static void yield_line(struct sampdrv_mapping mapping, char *line, struct record_sink *sink)
-{
-	unsigned int major, minor;
-	char executable, sharing;
-	int path_start = 0;
-
-	if (sscanf(line, "%llx-%llx %*c%*c%c%c %llx %x:%x %llu %n", &mapping.start, &mapping.end,
-		   &executable, &sharing, &mapping.file_offset, &major, &minor, &mapping.inode,
-		   &path_start) != 8 ||
-	    executable != 'x')
-		return;
-	mapping.device = makedev(major, minor);
-	proc_yield_mapping(&mapping, unescape(line + path_start), sharing == 's', sink);
+	if (is_memory && (replaces_text(&record, sink->tasks) ||
+			  (maps && proc_maps_is_among_segments(maps, mapping))))
+		record.header.flags |= SAMPDRV_MAPPING_MAYBE_COPY;
+	path_yield_record(&record.header, sizeof(record), path, sink);
 }
 
 void proc_yield_mappings(const struct sampdrv_mapping *model, struct record_sink *sink)
 {
-	AUTO_FREE char *maps = file_read_text("/proc/%u/maps", model->tid);
+	CLEANUP(proc_maps_deinit) struct proc_maps maps = proc_maps_read(model->tid);
 
-	for (char *rest = maps; rest;)
-		yield_line(*model, strsep(&rest, "\n"), sink);
+	vector_for_each(mapping, &maps) {
+		if (mapping->is_executable)
+			proc_yield_mapping(model, mapping, &maps, sink);
+	}
 }

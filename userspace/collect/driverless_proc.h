@@ -3,16 +3,17 @@
 #ifndef COLLECT_DRIVERLESS_PROC_H
 #define COLLECT_DRIVERLESS_PROC_H
 
+#include "collect/proc_maps.h"
 #include "collect/sampler.h"
 
 /*
- * Yields @mapping, whose addresses, task and file identity are set, with its flags, path and stamp.
- * @path is as the kernel shows it.
+ * Yields @mapping with its flags and its file's stamp. @model has the time, the task, its address
+ * space and any generation. @maps is what @mapping is a line of, or NULL.
  */
-void proc_yield_mapping(const struct sampdrv_mapping *mapping, const char *path, bool is_shared,
-			struct record_sink *sink);
+void proc_yield_mapping(const struct sampdrv_mapping *model, const struct proc_mapping *mapping,
+			const struct proc_maps *maps, struct record_sink *sink);
 
-/* Yields each executable mapping of a task. @model has the time, the task and its address space. */
+/* Yields each executable mapping of the task. */
 void proc_yield_mappings(const struct sampdrv_mapping *model, struct record_sink *sink);
 
 #endif

@@ -84,6 +84,8 @@ static void read_sample(struct driverless *self, uint32_t cpu, const struct perf
 	ledger->stored++;
 	if (mode == SAMPDRV_EVENT_USER)
 		perf_switches_notice(&self->switches, cpu, &sample);
+	if (sample.address_space && self->tasks.sink->tasks)
+		perf_moves_check(&self->moves, &sample, self->tasks.sink);
 	self->latest.sample = sample;
 	if (perf_has_stacks(&self->plan, sample.event))
 		perf_stack_read(&self->latest, &self->plan, record);

@@ -225,3 +225,23 @@ void perf_rings_drain(struct perf_rings *rings, uint64_t horizon, struct perf_re
 		sift_down(rings, 0);
 	}
 }
+
+void perf_rings_preview_sideband(const struct perf_rings *rings,
+				 void (*visit)(void *context,
+					       const struct perf_record_start *record),
+				 void *context)
+{
+	for (uint32_t cpu = 0; cpu < rings->cpu_limit; cpu++) {
+		const struct perf_ring *ring = perf_rings_at(rings, cpu, SAMPDRV_RING_SIDEBAND);
+		uint64_t head = ring->control ? perf_ring_head(ring) : ring->tail;
+		struct perf_record_start record;
+
+		for (uint64_t position = ring->tail; position < head;
+		     position += record.header.size) {
+			for (size_t i = 0; i < sizeof(record); i += sizeof(uint64_t))
+				memcpy((char *)&record + i, ring_at(ring, position + i),
+				       sizeof(uint64_t));
+			visit(context, &record);
+		}
+	}
+}

@@ -37,6 +37,18 @@ struct perf_rings {
 	uint64_t scratch[(UINT16_MAX + 1) / sizeof(uint64_t)]; /* a record that wraps around */
 };
 
+/* The first fields of a sideband record, if it is about a task. */
+struct perf_record_start {
+	struct perf_event_header header;
+	uint32_t pid;
+	uint32_t other_id;
+	union {
+		uint64_t start; /* MMAP2 */
+		uint32_t forked_tid; /* FORK */
+	};
+	uint64_t length; /* MMAP2 */
+};
+
 struct perf_reader {
 	void (*read)(struct perf_reader *reader, const struct perf_ring *ring,
 		     const struct perf_event_header *record);
@@ -72,5 +84,11 @@ static inline struct perf_ring *perf_rings_at(const struct perf_rings *rings, ui
  * comes before one that caused it: that one was published first, whichever ring it is in.
  */
 void perf_rings_drain(struct perf_rings *rings, uint64_t horizon, struct perf_reader *reader);
+
+/* Shows every sideband record that has not been read, in no order, and leaves it in its ring. */
+void perf_rings_preview_sideband(const struct perf_rings *rings,
+				 void (*visit)(void *context,
+					       const struct perf_record_start *record),
+				 void *context);
 
 #endif

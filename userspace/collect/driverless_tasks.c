@@ -286,18 +286,20 @@ static void read_name(struct perf_tasks *tasks, const struct name_record *record
 
 static void read_mapping(struct perf_tasks *tasks, const struct mapping_record *record)
 {
-	struct sampdrv_mapping mapping;
+	struct proc_mapping mapping = { .start = record->start,
+					.end = record->start + record->length,
+					.offset = record->file_offset,
+					.inode = record->inode,
+					.device = makedev(record->major, record->minor),
+					.is_shared = record->flags & MAP_SHARED,
+					.path = record->path };
+	struct sampdrv_mapping model;
 
 	if (!perf_task_has_ids(record->pid, record->tid))
 		return;
-	mapping = mapping_in(tasks, perf_tasks_get(tasks, record->pid, record->tid));
-	mapping.start = record->start;
-	mapping.end = record->start + record->length;
-	mapping.file_offset = record->file_offset;
-	mapping.device = makedev(record->major, record->minor);
-	mapping.inode = record->inode;
-	mapping.generation = record->generation;
-	proc_yield_mapping(&mapping, record->path, record->flags & MAP_SHARED, tasks->sink);
+	model = mapping_in(tasks, perf_tasks_get(tasks, record->pid, record->tid));
+	model.generation = record->generation;
+	proc_yield_mapping(&model, &mapping, NULL, tasks->sink);
 }
 
 static void read_cgroup(struct perf_tasks *tasks, const struct cgroup_record *record)

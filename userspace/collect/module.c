@@ -6,6 +6,7 @@
 
 #include "base/vector.h"
 #include "collect/path.h"
+#include "collect/space.h"
 
 #define MAX_ATTEMPTS 8
 
@@ -23,6 +24,8 @@ void module_put(struct module *module)
 	if (!module || --module->references)
 		return;
 	file_table_put(module->table);
+	space_put(module->originals);
+	free(module->origin);
 	free(module->path);
 	free(module->problem);
 	free(module->debug_note);
@@ -77,6 +80,26 @@ struct module *modules_find_file(struct modules *modules, const struct sampdrv_m
 	}
 	module->handle = mapping->handle;
 	return module_get(module);
+}
+
+struct module *modules_find_stamp(struct modules *modules, const struct sampdrv_mapping *mapping)
+{
+	map_for_each(slot, &modules->files) {
+		const struct file_identity *file = &((struct module *)slot->value)->identity;
+
+		if (file->inode == mapping->inode && file->size == mapping->file_size &&
+		    file->modified == mapping->modified && file->changed == mapping->changed)
+			return module_get(slot->value);
+	}
+	return modules_find_file(modules, mapping);
+}
+
+struct sampdrv_file_identity module_driver_identity(const struct module *module)
+{
+	const struct file_identity *file = &module->identity;
+
+	return (struct sampdrv_file_identity){ file->inode,   file->size,   file->modified,
+					       file->changed, file->device, file->generation };
 }
 
 void modules_sweep(struct modules *modules)

@@ -55,6 +55,10 @@ struct module {
 	enum jit_runtime runtime; /* that its file is part of */
 	bool is_precompiled; /* see jit_is_precompiled() */
 	struct jit_space *jit; /* the names of generated code, or NULL */
+
+	/* Of memory that may hold a copy of text. `compiling` is the comparing: see text_copies.h. */
+	struct sampdrv_mapping *origin; /* the record that told of it, without its path */
+	struct space *originals; /* the files' text that it was found to hold; NULL until then */
 };
 
 /* The modules of files, by identity. A zeroed set is empty. */
@@ -66,6 +70,12 @@ struct modules {
 NEVER_NULL struct module *module_create(enum result_module_kind kind, const char *path);
 NEVER_NULL struct module *modules_find_file(struct modules *modules,
 					    const struct sampdrv_mapping *mapping);
+
+/* For a record made from stat(), which on an overlay shows another device than a sampler does. */
+NEVER_NULL struct module *modules_find_stamp(struct modules *modules,
+					     const struct sampdrv_mapping *mapping);
+
+struct sampdrv_file_identity module_driver_identity(const struct module *module);
 
 static inline struct module *module_get(struct module *module)
 {

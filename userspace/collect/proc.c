@@ -70,6 +70,46 @@ void proc_read_name(uint32_t tid, char name[static 16])
 		strncpy(name, text, 15);
 }
 
+static uint64_t kilobytes(const char *status, const char *key)
+{
+	const char *line = status ? strstr(status, key) : NULL;
+
+	return line ? strtoull(line + strlen(key), NULL, 10) << 10 : 0;
+}
+
+static uint64_t code_size(uint32_t tid)
+{
+	AUTO_FREE char *status = file_read_text("/proc/%u/status", tid);
+
+	return kilobytes(status, "\nVmExe:") + kilobytes(status, "\nVmLib:");
+}
+
+bool proc_update_sizes(uint32_t tid, struct proc_sizes *sizes)
+{
+	enum {
+		TOTAL,
+		RESIDENT,
+		SHARED,
+		TEXT,
+		LIBRARIES,
+		DATA,
+		FIELD_COUNT
+	};
+	AUTO_FREE char *statm = file_read_text("/proc/%u/statm", tid);
+	uint64_t fields[FIELD_COUNT] = {};
+	char *next = statm;
+
+	for (size_t i = 0; statm && i < FIELD_COUNT; i++)
+		fields[i] = strtoull(next, &next, 10) * getpagesize();
+	if (!fields[TOTAL])
+		return false;
+	if (fields[TOTAL] != sizes->total || fields[DATA] != sizes->data)
+		sizes->code = code_size(tid);
+	*sizes = (struct proc_sizes){ fields[TOTAL], fields[DATA], sizes->code, fields[SHARED],
+				      fields[SHARED] < sizes->file_pages };
+	return true;
+}
+
 const char *proc_stat_field(const char *stat, unsigned int number)
 {
 	const char *field = stat ? strrchr(stat, ')') : NULL;

@@ -27,6 +27,21 @@ struct proc_task {
 bool proc_read_task(uint32_t tid, struct proc_task *task);
 void proc_read_name(uint32_t tid, char name[static 16]);
 
+/* In bytes. */
+struct proc_sizes {
+	uint64_t total;
+	uint64_t data;
+	uint64_t code; /* executable and not writable */
+	uint64_t file_pages; /* resident */
+	bool has_lost_file_pages; /* since the update before */
+};
+
+/*
+ * Takes no lock of the task's. `code` costs most to read, and is kept unless `total` or `data` has changed.
+ * Returns false if the task has no memory.
+ */
+bool proc_update_sizes(uint32_t tid, struct proc_sizes *sizes);
+
 /* Where field @number, from 3 on as in proc(5), begins in the text @stat. Either may be NULL. */
 const char *proc_stat_field(const char *stat, unsigned int number);
 

@@ -79,15 +79,50 @@ static inline __attribute__((always_inline)) void add_sample(struct recorder *re
 						   sample->event });
 }
 
-/* Returns false if the sample is to wait for a table. */
-static __attribute__((noinline)) bool walk_copy(struct recorder *recorder, struct thread *thread,
-						const struct sampdrv_sample *sample, uint32_t cpu,
-						struct user_stack *user)
+static inline struct user_stack stack_as_sampled(struct space *space,
+						 const struct sampdrv_sample *sample)
 {
-	struct module *awaited = unwinder_walk(&recorder->unwinder, thread->space, sample, user);
+	return (struct user_stack){ space, sample_frames(sample) + sample->kernel_depth,
+				    sample->user_depth, sample->stack_end };
+}
+
+static inline bool is_finished(const struct user_stack *user)
+{
+	return user->end != SAMPDRV_STACK_COPIED && !(user->space && user->space->unverified_end);
+}
+
+/* Returns the module that the sample is to wait for, or NULL. */
+static struct module *finish_stack(struct recorder *recorder, struct space *space,
+				   const struct sampdrv_sample *sample, struct user_stack *user)
+{
+	const struct mapping *unverified;
+	struct module *awaited;
+
+	do {
+		*user = stack_as_sampled(space, sample);
+		awaited = user->end == SAMPDRV_STACK_COPIED ?
+				  unwinder_walk(&recorder->unwinder, space, sample, user) :
+				  NULL;
+		unverified = text_copies_find(user, sample);
+		if (unverified)
+			awaited = text_copies_verify(&recorder->text_copies, space, unverified,
+						     sample);
+	} while (unverified && !awaited);
+	return awaited;
+}
+
+/* Returns false if the sample is to wait for a helper. */
+static __attribute__((noinline)) bool finish_or_defer(struct recorder *recorder,
+						      struct thread *thread,
+						      const struct sampdrv_sample *sample,
+						      uint32_t cpu, struct user_stack *user)
+{
+	struct module *awaited = finish_stack(recorder, thread->space, sample, user);
 	struct waiting_sample *waiting =
 		awaited ? backlog_add(&recorder->backlog, sample, thread->space, awaited) : NULL;
 
+	if (unlikely(thread->space->next_telling))
+		text_copies_tell_driver(recorder->contents.sampler, thread->space, sample);
 	if (!waiting)
 		return true;
 	waiting->cpu = cpu;
@@ -95,7 +130,8 @@ static __attribute__((noinline)) bool walk_copy(struct recorder *recorder, struc
 						   thread->process->inner_pid, thread->inner_tid };
 	memcpy(waiting->thread.process_name, thread->process->name, sizeof(thread->name));
 	snprintf(waiting->thread.name, sizeof(waiting->thread.name), "%s", thread_name(thread));
-	unwinder_secure(&recorder->unwinder, thread->space, sample);
+	if (sample->stack_end == SAMPDRV_STACK_COPIED)
+		unwinder_secure(&recorder->unwinder, thread->space, sample);
 	if (thread->space->has_generated_code)
 		jit_notice(&recorder->jit, thread->space, sample);
 	return false;
@@ -105,12 +141,9 @@ static void take_sample(struct record_sink *sink, const struct sampdrv_sample *s
 {
 	struct recorder *recorder = container_of(sink, struct recorder, sink);
 	struct thread *thread = find_thread(recorder, sample);
-	struct user_stack user = { find_space(recorder, thread, sample),
-				   sample_frames(sample) + sample->kernel_depth, sample->user_depth,
-				   sample->stack_end };
+	struct user_stack user = stack_as_sampled(find_space(recorder, thread, sample), sample);
 
-	if (likely(user.end != SAMPDRV_STACK_COPIED) ||
-	    walk_copy(recorder, thread, sample, cpu, &user))
+	if (likely(is_finished(&user)) || finish_or_defer(recorder, thread, sample, cpu, &user))
 		add_sample(recorder, sample, &user, thread->number, cpu);
 }
 
@@ -125,12 +158,9 @@ struct thread *recorder_find_thread(struct recorder *recorder, uint32_t pid, uin
 uint32_t recorder_number_stack(struct recorder *recorder, const struct sampdrv_sample *out)
 {
 	struct thread *thread = find_thread(recorder, out);
-	struct user_stack user = { find_space(recorder, thread, out),
-				   sample_frames(out) + out->kernel_depth, out->user_depth,
-				   out->stack_end };
+	struct user_stack user = stack_as_sampled(find_space(recorder, thread, out), out);
 
-	if (unlikely(user.end == SAMPDRV_STACK_COPIED) &&
-	    !walk_copy(recorder, thread, out, 0, &user))
+	if (unlikely(!is_finished(&user)) && !finish_or_defer(recorder, thread, out, 0, &user))
 		return RESULT_LATE_STACK;
 	return stacks_intern(&recorder->stacks, out, &user);
 }
@@ -159,8 +189,7 @@ static struct module *resume_sample(void *context, struct waiting_sample *waitin
 {
 	struct recorder *recorder = context;
 	struct user_stack user;
-	struct module *awaited = unwinder_walk(&recorder->unwinder, waiting->space,
-					       &waiting->sample, &user);
+	struct module *awaited = finish_stack(recorder, waiting->space, &waiting->sample, &user);
 	uint32_t thread = waiting->thread.number;
 
 	if (awaited)
@@ -225,7 +254,7 @@ void recorder_init(struct recorder *recorder, const struct result_directory *dir
 		   struct containers *containers, bool has_stacks)
 {
 	*recorder = (struct recorder){
-		.sink = { take_sample, take_sideband, switches_take },
+		.sink = { take_sample, take_sideband, switches_take, &recorder->tasks },
 		.directory = directory,
 		.containers = containers,
 		.has_stacks = has_stacks,
@@ -236,6 +265,7 @@ void recorder_init(struct recorder *recorder, const struct result_directory *dir
 	jit_init(&recorder->jit, &recorder->contents, &recorder->tasks);
 	stacks_init(&recorder->stacks, &recorder->contents);
 	unwinder_init(&recorder->unwinder, &recorder->contents, directory);
+	text_copies_init(&recorder->text_copies, &recorder->tasks, directory);
 }
 
 void recorder_begin(struct recorder *recorder, struct sampler *sampler,
@@ -259,6 +289,7 @@ void recorder_deinit(struct recorder *recorder)
 	itt_deinit(&recorder->itt);
 	switches_deinit(&recorder->switches);
 	backlog_deinit(&recorder->backlog);
+	text_copies_deinit(&recorder->text_copies);
 	unwinder_deinit(&recorder->unwinder);
 	stacks_deinit(&recorder->stacks);
 	jit_deinit(&recorder->jit);
@@ -272,7 +303,7 @@ void recorder_deinit(struct recorder *recorder)
 /* Returns whether the result still waits for a helper. */
 static bool collect_from_helpers(struct recorder *recorder)
 {
-	while (unwinder_collect(&recorder->unwinder))
+	while (unwinder_collect(&recorder->unwinder) || text_copies_collect(&recorder->text_copies))
 		backlog_resume(&recorder->backlog, resume_sample, recorder);
 	return contents_collect(&recorder->contents) || recorder->backlog.used;
 }
@@ -332,7 +363,8 @@ static bool wait_for_helpers(const struct recorder *recorder, int other)
 	struct pollfd news[] = { { other, POLLIN, 0 },
 				 { recorder->contents.copiers[LANE_FILES].channel, POLLIN, 0 },
 				 { recorder->contents.copiers[LANE_KERNEL].channel, POLLIN, 0 },
-				 { recorder->unwinder.compiler.channel, POLLIN, 0 } };
+				 { recorder->unwinder.compiler.channel, POLLIN, 0 },
+				 { recorder->text_copies.comparer.channel, POLLIN, 0 } };
 
 	return poll(news, ARRAY_SIZE(news), 1000) > 0 && news[0].revents;
 }
@@ -351,6 +383,7 @@ static void finish_copies(struct recorder *recorder, struct signals *signals)
 		for (size_t lane = 0; lane < LANE_COUNT; lane++)
 			recorder->contents.copiers[lane].out_of_time |= late;
 		recorder->unwinder.compiler.out_of_time |= late;
+		recorder->text_copies.comparer.out_of_time |= late;
 	}
 }
 

@@ -13,6 +13,7 @@
 #include "collect/jit.h"
 #include "collect/signals.h"
 #include "collect/switches.h"
+#include "collect/text_copies.h"
 #include "collect/unwinder.h"
 
 struct recorder {
@@ -33,6 +34,7 @@ struct recorder {
 	struct jit jit;
 	struct stacks stacks;
 	struct unwinder unwinder;
+	struct text_copies text_copies;
 	struct backlog backlog;
 	struct switches switches;
 	struct itt itt;

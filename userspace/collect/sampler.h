@@ -42,6 +42,8 @@ struct sampler_request {
 	bool pauses_armed_watchdog; /* the user has asked for pmu by name */
 };
 
+struct tasks;
+
 /* Where records go. They are whole and well-formed, and valid only during the call. */
 struct record_sink {
 	void (*sample)(struct record_sink *sink, const struct sampdrv_sample *sample, uint32_t cpu);
@@ -49,6 +51,7 @@ struct record_sink {
 	/* Those of uapi/sampdrv_switch.h, if they were asked for. */
 	void (*scheduling)(struct record_sink *sink, const struct sampdrv_record *record,
 			   uint32_t cpu);
+	struct tasks *tasks; /* what it has made of the sideband so far; or NULL */
 };
 
 /* What a sampler's events count, whichever of their samples it then keeps. */
@@ -71,6 +74,8 @@ struct sampler_operations {
 	int (*take_file)(struct sampler *sampler, uint32_t handle, bool keep_holding);
 	/* SAMPDRV_LOAD_TABLE. Returns 0 or an errno. Optional. */
 	int (*load_table)(struct sampler *sampler, struct sampdrv_table *table);
+	/* SAMPDRV_IDENTIFY_CODE. Optional. */
+	void (*identify_code)(struct sampler *sampler, const struct sampdrv_code *code);
 	struct error *(*start)(struct sampler *sampler);
 	/* Holds the samples, and the times in the books. The sideband goes on. */
 	void (*pause)(struct sampler *sampler);

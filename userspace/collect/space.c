@@ -7,7 +7,15 @@ static struct mapping share(struct mapping mapping)
 {
 	if (mapping.module)
 		module_get(mapping.module);
+	if (mapping.memory)
+		module_get(mapping.memory);
 	return mapping;
+}
+
+static void release(const struct mapping *mapping)
+{
+	module_put(mapping->module);
+	module_put(mapping->memory);
 }
 
 struct space *space_create(uint64_t id, const struct space *parent)
@@ -21,6 +29,9 @@ struct space *space_create(uint64_t id, const struct space *parent)
 		space->fork_time = parent->fork_time;
 		space->runtime = parent->runtime;
 		space->has_generated_code = parent->has_generated_code;
+		space->unverified_start = parent->unverified_start;
+		space->unverified_end = parent->unverified_end;
+		space->next_telling = parent->next_telling;
 		vector_for_each(mapping, &parent->mappings)
 			vector_push(&space->mappings, share(*mapping));
 	}
@@ -42,7 +53,7 @@ void space_put(struct space *space)
 		return;
 	space_put(space->snapshot);
 	vector_for_each(mapping, &space->mappings)
-		module_put(mapping->module);
+		release(mapping);
 	vector_deinit(&space->mappings);
 	module_put(space->generated);
 	module_put(space->inherited);
@@ -74,17 +85,33 @@ const struct mapping *space_find(const struct space *space, uint64_t address)
 	return &space->mappings.items[index];
 }
 
-bool space_map(struct space *space, struct mapping mapping)
+const struct mapping *space_first_in(const struct space *space, uint64_t start, uint64_t end)
+{
+	size_t index = first_after(space, start);
+
+	if (start >= end || index == space->mappings.count ||
+	    space->mappings.items[index].start >= end)
+		return NULL;
+	return &space->mappings.items[index];
+}
+
+uint64_t space_size(const struct space *space)
+{
+	uint64_t size = 0;
+
+	vector_for_each(mapping, &space->mappings)
+		size += mapping->start <= INT64_MAX ? mapping->end - mapping->start : 0;
+	return size;
+}
+
+/* Unless @is_kept, only its range counts. */
+static bool replace(struct space *space, struct mapping mapping, bool is_kept)
 {
 	size_t first = first_after(space, mapping.start), end = first, count = 0;
 	struct mapping pieces[3], *items;
 	bool cuts_head, cuts_tail, has_room;
 
 	space_put(steal(space->snapshot));
-	if (mapping.module)
-		space->runtime = MAX(space->runtime, mapping.module->runtime);
-	else
-		space->has_generated_code |= mapping.start <= INT64_MAX;
 	vector_reserve(&space->mappings, ARRAY_SIZE(pieces));
 	items = space->mappings.items;
 	while (end < space->mappings.count && items[end].start < mapping.end)
@@ -98,21 +125,54 @@ bool space_map(struct space *space, struct mapping mapping)
 		pieces[count] = share(items[first]);
 		pieces[count++].end = mapping.start;
 	}
-	if (has_room)
+	if (has_room && is_kept)
 		pieces[count++] = mapping;
 	else
-		module_put(mapping.module);
+		release(&mapping);
 	/* Without room, one that would be split in two keeps only its head. */
 	if (cuts_tail && (has_room || count < end - first)) {
 		pieces[count] = share(items[end - 1]);
 		pieces[count++].start = mapping.end;
 	}
 	for (size_t i = first; i < end; i++)
-		module_put(items[i].module);
+		release(&items[i]);
 	memmove(items + first + count, items + end, (space->mappings.count - end) * sizeof(*items));
 	memcpy(items + first, pieces, count * sizeof(*items));
 	space->mappings.count += count - (end - first);
 	return has_room;
+}
+
+static void note_unverified(struct space *space, const struct mapping *mapping)
+{
+	if (!mapping->is_unverified)
+		return;
+	space->unverified_start = space->unverified_end ?
+					  MIN(space->unverified_start, mapping->start) :
+					  mapping->start;
+	space->unverified_end = MAX(space->unverified_end, mapping->end);
+}
+
+bool space_map(struct space *space, struct mapping mapping)
+{
+	if (mapping.module)
+		space->runtime = MAX(space->runtime, mapping.module->runtime);
+	else
+		space->has_generated_code |= mapping.start <= INT64_MAX;
+	note_unverified(space, &mapping);
+	return replace(space, mapping, true);
+}
+
+void space_unmap(struct space *space, uint64_t start, uint64_t end)
+{
+	replace(space, (struct mapping){ start, end }, false);
+}
+
+void space_mark_verified(struct space *space, uint64_t address)
+{
+	space->mappings.items[first_after(space, address)].is_unverified = false;
+	space->unverified_start = space->unverified_end = 0;
+	vector_for_each(mapping, &space->mappings)
+		note_unverified(space, mapping);
 }
 
 struct module *space_generated(struct space *space)

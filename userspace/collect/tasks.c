@@ -170,6 +170,18 @@ static void apply_exit(struct tasks *tasks, const struct sampdrv_task *record)
 		thread->exit_time = record->time;
 }
 
+void tasks_map(struct tasks *tasks, struct space *space, struct mapping mapping)
+{
+	tasks->is_crowded |= !space_map(space, mapping);
+	space->version = ++tasks->last_version;
+}
+
+void tasks_unmap(struct tasks *tasks, struct space *space, uint64_t start, uint64_t end)
+{
+	space_unmap(space, start, end);
+	space->version = ++tasks->last_version;
+}
+
 static void apply_mapping(struct tasks *tasks, const struct sampdrv_mapping *record)
 {
 	struct space *space = tasks_space(tasks, record->address_space, record->time);
@@ -178,6 +190,7 @@ static void apply_mapping(struct tasks *tasks, const struct sampdrv_mapping *rec
 	if (record->header.flags & SAMPDRV_MAPPING_FILE) {
 		mapping.module = modules_find_file(&tasks->modules, record);
 		mapping.bias = record->start - record->file_offset;
+		space->load_time = record->time;
 	} else if (record->header.flags & SAMPDRV_MAPPING_VDSO) {
 		/* A 32-bit program's vDSO is another one, of which this process has no copy. */
 		mapping.module = record->end > UINT32_MAX ?
@@ -185,8 +198,12 @@ static void apply_mapping(struct tasks *tasks, const struct sampdrv_mapping *rec
 					 module_create(RESULT_MODULE_ANONYMOUS, "[vdso32]");
 		mapping.bias = record->end > UINT32_MAX ? record->start : 0;
 	}
-	tasks->is_crowded |= !space_map(space, mapping);
-	space->version = ++tasks->last_version;
+	if (record->header.flags & SAMPDRV_MAPPING_MAYBE_COPY) {
+		mapping.memory = module_create(RESULT_MODULE_ANONYMOUS, "");
+		mapping.memory->origin = xmemdup(record, sizeof(*record));
+		mapping.is_unverified = true;
+	}
+	tasks_map(tasks, space, mapping);
 }
 
 void tasks_apply(struct tasks *tasks, const struct sampdrv_record *record)

@@ -76,6 +76,10 @@ void tasks_apply(struct tasks *tasks, const struct sampdrv_record *record);
 NEVER_NULL struct thread *tasks_thread(struct tasks *tasks, uint32_t pid, uint32_t tid);
 NEVER_NULL struct space *tasks_space(struct tasks *tasks, uint64_t id, uint64_t time);
 
+/* As space_map() and space_unmap(), and they give the space a new version. */
+void tasks_map(struct tasks *tasks, struct space *space, struct mapping mapping);
+void tasks_unmap(struct tasks *tasks, struct space *space, uint64_t start, uint64_t end);
+
 /* Asks the kernel which threads have gone, for when their exit records may have been lost. */
 void tasks_notice_exits(struct tasks *tasks, uint64_t time);
 

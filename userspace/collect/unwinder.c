@@ -72,13 +72,11 @@ void unwinder_foresee(struct unwinder *unwinder, const struct space *space,
 /* Returns 0 or an errno. */
 static int load(struct sampler *sampler, const struct module *module)
 {
-	const struct file_identity *file = &module->identity;
 	struct file_table *table = module->table;
 	struct sampdrv_table request = {
 		.size = sizeof(request),
 		.id = table->driver_id,
-		.file = { file->inode, file->size, file->modified, file->changed, file->device,
-			  file->generation },
+		.file = module_driver_identity(module),
 	};
 	int code = request.id ? sampler->operations->load_table(sampler, &request) : ESTALE;
 	AUTO_FREE struct sampdrv_row *rows = NULL;
