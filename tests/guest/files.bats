@@ -86,6 +86,22 @@ teardown() {
 	holds "$SHARE/without-symbols" 'every(.rows[]; .function | startswith("func@")) and warned("rejected")'
 }
 
+@test "split DWARF inside the image tells folded functions apart by their callers" {
+	cat >"$SHARE/twins.c" <<-'EOF'
+		#define TWIN(name) __attribute__((noinline)) void name(long n) { while (n--) asm(""); }
+		TWIN(idle_twin) TWIN(busy)
+		int main(int count, char **words) { for (idle_twin(count);;) busy(count << 20); }
+	EOF
+	(cd "$SHARE" && clang -O2 -g -gsplit-dwarf -ffunction-sections -c twins.c)
+	cc -static -fuse-ld=lld -Wl,--icf=all -o "$SHARE/twins" "$SHARE/twins.o"
+	in_guest 'mkdir -p /tmp/twins/app; cp /share/twins{,.dwo} /tmp/twins/app
+		unshare -m chroot /tmp/twins /app/twins &>/dev/null & sleep 0.1
+		collect twins-apart -g -e cycles:u -pid $! -duration 0.3
+		collect twins-together -no-stacks -e cycles:u -pid $! -duration 0.3; kill $!'
+	holds "$SHARE/twins-apart" '.rows[0] | .function == "busy" and .percent > 95'
+	holds "$SHARE/twins-together" '.rows[0].function == "[folded] busy | idle_twin"'
+}
+
 @test "a pid that is used again belongs to each program in its turn" {
 	in_guest 'begin reuse -F 5000 -e cycles:u
 		for name in old new; do echo 9999 >/proc/sys/kernel/ns_last_pid; /programs/$name 20; done

@@ -116,6 +116,20 @@ START_TEST(a_file_with_its_own_dwarf_needs_none)
 	ck_assert_int_eq(find_for("full"), -1);
 }
 
+START_TEST(a_path_from_outside_a_chroot_is_taken_from_its_root)
+{
+	AUTO_FREE char *outside = NULL;
+	AUTO_CLOSE int root = -1;
+
+	build(WITH_ID, OTHER_ID);
+	root = open("root", O_PATH);
+	outside = realpath("root/usr/bin/app", NULL);
+	ck_assert_str_eq(debug_file_path_in_root(root, outside), "/usr/bin/app");
+	ck_assert_str_eq(debug_file_path_in_root(root, "/usr/bin/gone"), "/usr/bin/gone");
+	shell_output("install -D full root%s", outside);
+	ck_assert_str_eq(debug_file_path_in_root(root, outside), outside);
+}
+
 /* This needs libc6-dbg. */
 START_TEST(the_host_supplies_a_file_by_build_id)
 {
@@ -128,4 +142,4 @@ UNIT_MAIN("debug_file", it_is_found_by_build_id_and_in_each_place_of_a_debuglink
 	  a_stale_file_is_rejected_with_a_note_and_the_search_goes_on,
 	  without_a_build_id_the_crc_decides, links_are_resolved_inside_the_root,
 	  what_is_no_sound_file_is_passed_over, a_file_with_its_own_dwarf_needs_none,
-	  the_host_supplies_a_file_by_build_id)
+	  a_path_from_outside_a_chroot_is_taken_from_its_root, the_host_supplies_a_file_by_build_id)

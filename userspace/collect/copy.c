@@ -301,7 +301,7 @@ static const char *store_file(struct server *server, const struct copy_request *
 	if (problem)
 		return problem;
 	report(server);
-	store_debug_files(server, file, root, request->path);
+	store_debug_files(server, file, root, debug_file_path_in_root(root, request->path));
 	if (server->replies.count < MAX_REMEMBERED)
 		free(map_put(&server->replies, locate_key(&status),
 			     xmemdup(&server->reply, sizeof(server->reply))));

@@ -13,4 +13,10 @@
  */
 int debug_file_find(int file, int root, const char *path, char note[static DEBUG_FILE_NOTE_SIZE]);
 
+/*
+ * The end of @path that leads to its file from @root. The paths in /proc of a process that called
+ * chroot() start outside its root.
+ */
+const char *debug_file_path_in_root(int root, const char *path);
+
 #endif
