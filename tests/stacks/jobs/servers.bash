@@ -14,10 +14,10 @@ prepare_nginx() {
 	openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out certificate.pem
 	head -c 200000 "$GO_SOURCES/testdata/Isaac.Newton-Opticks.txt" >large.txt
 	head -c 4000 large.txt >small.html
-	cp "$PROGRAMS/nginx.conf" .
 }
 run_nginx() {
-	serve 8443 nginx -p "$PWD" -c nginx.conf -e stderr -g "pid $HOME/pid;"
+	cp ./*.* "$PROGRAMS/nginx.conf" "$HOME"
+	serve 8443 nginx -p "$HOME" -c nginx.conf -e stderr
 	wrk -t1 -c4 -d1 https://127.0.0.1:8443/large.txt
 	wrk -t1 -c4 -d1 -H 'Accept-Encoding: gzip' https://127.0.0.1:8443/small.html
 	wrk -t1 -c4 -d1 -H 'Connection: close' https://127.0.0.1:8443/small.html

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The command line, and what it prints."""
 
+import os
+import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -28,6 +30,8 @@ def _arguments(titles: dict[str, str]) -> Namespace:
     given = parser.parse_args()
     if unknown := set(given.jobs) - set(titles):
         parser.error(f"no such job: {', '.join(unknown)}")
+    if not given.table and os.geteuid():
+        parser.error("measuring needs root")
     given.jobs, given.side = given.jobs or list(titles), given.side or SIDES
     return given
 
@@ -42,6 +46,21 @@ def _measure(setting: Setting, job: str, side: str) -> None:
         return
     score.save(folder)
     print(f"{job}, {side}: {score.percent:.1f}% of {score.samples}", file=sys.stderr)
+
+
+def _measure_all(given: Namespace) -> None:
+    """Under sudo, the test machine's cache is still the user's, and so is what this leaves."""
+    user = os.environ.get("SUDO_USER", "")
+    os.environ.setdefault("XDG_CACHE_HOME", os.path.expanduser(f"~{user}/.cache"))
+    setting = Setting(*(path.resolve() for path in
+                        (given.runsa, given.conda, given.inputs, given.results)))
+    try:
+        for job in given.jobs:
+            for side in given.side:
+                _measure(setting, job, side)
+    finally:
+        if user:
+            subprocess.call(["chown", "-R", f"{user}:", setting.inputs, setting.results])
 
 
 def _print_table(titles: dict[str, str], kept: dict[str, dict[str, Score]]) -> None:
@@ -68,15 +87,12 @@ def _passes(folder: Path, row: dict[str, Score], always_explain: bool) -> bool:
 def main() -> int:
     titles = dict(line.split(" ", 1) for line in output_of(HERE / "job", "list").splitlines())
     given = _arguments(titles)
-    setting = Setting(*(path.resolve() for path in
-                        (given.runsa, given.conda, given.inputs, given.results)))
-    for job in [] if given.table else given.jobs:
-        for side in given.side:
-            _measure(setting, job, side)
+    if not given.table:
+        _measure_all(given)
     kept = {job: {side: score for side in SIDES
-                  if (score := Score.load(setting.results / job / side))} for job in given.jobs}
+                  if (score := Score.load(given.results / job / side))} for job in given.jobs}
     _print_table(titles, kept)
-    passed = [_passes(setting.results / job / side, kept[job], given.ends)
+    passed = [_passes(given.results / job / side, kept[job], given.ends)
               for job in given.jobs for side in given.side]
     print(f"\n{sum(passed)} passed, {passed.count(False)} failed")
     return 0 if all(passed) else 1

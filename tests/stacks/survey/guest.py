@@ -24,7 +24,6 @@ umount /share
 mount -t 9p -o trans=virtio,msize=512000,cache=loose share /share
 cp /share/runsa {RUNSA}
 insmod /share/sampdrv.ko
-mkdir -p /var/lib/nginx
 chrt --idle 0 sh -c 'while :; do :; done' &>/dev/null &
 """
 

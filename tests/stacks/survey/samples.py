@@ -82,7 +82,8 @@ def _module_paths(result: Path) -> dict[str, str]:
 def of_runsa(runsa: Path, result: Path) -> Counter[Stack]:
     script = output_of(runsa, "-export", "perf-script", "-r", result)
     result.with_suffix(".txt").write_text(script)
-    return _stacks(script, _module_paths(result))
+    # A command is runsa until its exec, and the guest has that at another path.
+    return _stacks(script, _module_paths(result) | {"runsa": str(runsa)})
 
 
 def of_perf(data: Path) -> Counter[Stack]:

@@ -16,7 +16,7 @@ DRIVER, DRIVERLESS, PERF_FP, PERF_DWARF = SIDES = ("driver", "driverless", "perf
 ENOUGH_SAMPLES, MOST_ROUNDS, ROUND_SECONDS = 1500, 12, 1800
 
 # No job reaches the host's network, or leaves a process behind.
-APART = ("unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc",
+APART = ("unshare", "--net", "--ipc", "--pid", "--fork", "--kill-child", "--mount-proc",
          "sh", "-c", 'ip link set lo up && "$@"', "-")
 PERF = ("perf", "record", "-q", "-N", "-B", "-e", "cpu-clock", "-F", "1000", "-m", "32M")
 PERF_OPTIONS = {PERF_FP: ("-g",), PERF_DWARF: ("--call-graph", "dwarf,65528")}  # its largest copy
