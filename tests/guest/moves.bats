@@ -12,7 +12,10 @@ setup_file() {
 	make_libraries "$SHARE"
 	make_library "$SHARE/huge.so" second 1000 0x200000
 	make_library "$SHARE/deep.so" second 30000 4096
-	guest 'mkdir /root/moves; cp /share/*.so /root/moves; mkfifo /root/moves/input; echo 8 >/proc/sys/vm/nr_hugepages'
+	# As in a container, stat() shows another device than the kernel's hooks see.
+	guest 'mkdir /root/{moves,layer} /run/{upper,work}; cp /share/*.so /root/layer
+		mount -t overlay -o lowerdir=/root/layer,upperdir=/run/upper,workdir=/run/work overlay /root/moves
+		mkfifo /root/moves/input; echo 8 >/proc/sys/vm/nr_hugepages'
 }
 
 teardown_file() {
@@ -64,16 +67,17 @@ saying() {
 	ran_unnamed "$SHARE/earlier" generated
 }
 
-# The host's tests have the other ways, but no huge pages.
-@test "so does one on huge pages without the driver" {
+# The host's tests have the other ways, but neither huge pages nor an overlay.
+@test "without the driver, so does one on huge pages, and so does moved code" {
 	in_guest "$(starting 100000 huge.so hugetlbfs)
 		$(saying ready 1)
 		begin driverless -a -sampler driverless
 		$(starting 100000 huge.so hugetlb)
-		$(saying ready 2)
-		sleep 0.2
+		$(starting 100000 second.so fresh)
+		$(saying ready 3)
+		sleep 0.3
 		finish driverless"
-	ran_as "$SHARE/driverless" second 100 hugetlb hugetlbfs
+	ran_as "$SHARE/driverless" second 100 hugetlb hugetlbfs fresh
 }
 
 # No copy of that frame fits the smallest ring.

@@ -193,11 +193,13 @@ static bool make_room(struct control *control)
 	return control->clients.count < MAX_CLIENTS;
 }
 
-/* Returns whether anybody was waiting to connect. */
+/* Returns whether anybody was waiting to connect. accept() makes a socket even if nobody is. */
 static bool admit(struct control *control)
 {
-	AUTO_CLOSE int fd = accept4(control->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+	AUTO_CLOSE int fd = -1;
 
+	if (poll(&(struct pollfd){ control->listener, POLLIN, 0 }, 1, 0) > 0)
+		fd = accept4(control->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
 	if (fd < 0)
 		return false;
 	if (!may_command(control, fd))

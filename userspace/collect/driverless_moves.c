@@ -12,8 +12,8 @@
 #define LONGEST_CHECK (5 * MILLISECOND) /* a longer one was probably preempted */
 #define MOST_SAVED (10 * SECOND)
 
-#define ROUTINE_INTERVAL (100 * MILLISECOND)
-#define LOADING_TIME SECOND
+#define ROUTINE_PART 8 /* of the time since a file was mapped */
+#define LONGEST_ROUTINE_INTERVAL SECOND
 #define STUCK_PAUSE (60 * SECOND)
 #define IDLE_LIFE (2 * SECOND)
 
@@ -21,7 +21,7 @@ struct watched_space {
 	struct space *space; /* a reference to the sink's */
 	uint64_t version; /* of that, as last checked */
 	uint64_t checked_time; /* samples up to then need no newer look at the process */
-	uint64_t read_time; /* of its mappings */
+	uint64_t read_time; /* when the last read of its mappings began */
 	uint32_t tid; /* through which it was last seen, or 0 */
 	struct proc_sizes sizes;
 	uint64_t surplus; /* of the records' sum over the kernel's count, when both were right */
@@ -40,6 +40,7 @@ static void destroy(struct watched_space *watched)
 	space_put(watched->space);
 	space_put(watched->unmapped);
 	proc_maps_deinit(&watched->maps);
+	cleanup_close(&watched->sizes.statm);
 	free(watched);
 }
 
@@ -53,7 +54,7 @@ static struct watched_space *find(struct perf_moves *moves, const struct sampdrv
 	watched = xcalloc(1, sizeof(*watched));
 	watched->space = tasks_space(tasks, sample->address_space, sample->time);
 	watched->space->references++;
-	watched->read_time = sample->time;
+	watched->sizes.statm = -1;
 	map_put(&moves->spaces, sample->address_space, watched);
 	return watched;
 }
@@ -68,12 +69,14 @@ static bool is_stray(const struct watched_space *watched, const struct sampdrv_s
 /* Another thread stands in for a main thread that has exited. */
 static void read_sizes(struct watched_space *watched, const struct sampdrv_sample *sample)
 {
-	if (proc_update_sizes(sample->pid, &watched->sizes))
-		watched->tid = sample->pid;
-	else if (sample->tid != sample->pid && proc_update_sizes(sample->tid, &watched->sizes))
-		watched->tid = sample->tid;
-	else
-		watched->tid = 0;
+	const uint32_t tids[] = { watched->tid, sample->pid, sample->tid };
+
+	if (!watched->tid)
+		cleanup_close(&watched->sizes.statm);
+	watched->tid = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(tids) && !watched->tid; i++)
+		if (tids[i] && proc_update_sizes(tids[i], &watched->sizes))
+			watched->tid = tids[i];
 }
 
 /* A process that is just starting has mapped more than its records have told so far. */
@@ -93,25 +96,25 @@ static bool has_other_size(const struct perf_moves *moves, const struct watched_
  */
 static bool is_routine_due(const struct perf_moves *moves, const struct watched_space *watched)
 {
-	uint64_t time = watched->checked_time;
+	uint64_t time = watched->checked_time, age = time - watched->space->load_time;
 
 	return moves->paid_until + MOST_SAVED / 2 <= time &&
-	       (time < watched->space->load_time + LOADING_TIME ||
-		time >= watched->read_time + ROUTINE_INTERVAL);
+	       time - watched->read_time >= MIN(age / ROUTINE_PART, LONGEST_ROUTINE_INTERVAL);
 }
 
 /* Returns how long it waited. */
 static uint64_t read_maps(struct perf_moves *moves, struct watched_space *watched)
 {
-	uint64_t began = now(moves), time, ended;
-	bool has_answered = maps_reader_read(&moves->reader, watched->tid, &watched->maps, &time);
+	uint64_t time;
 
-	ended = now(moves);
-	watched->read_time = has_answered ? time - moves->clock_offset : ended + STUCK_PAUSE;
-	watched->checked_time = watched->read_time;
+	watched->read_time = now(moves);
+	if (maps_reader_read(&moves->reader, watched->tid, &watched->maps, &time))
+		watched->checked_time = time - moves->clock_offset;
+	else
+		watched->checked_time = watched->read_time + STUCK_PAUSE;
 	if (!watched->maps.count)
 		watched->tid = 0;
-	return ended - began;
+	return now(moves) - watched->read_time;
 }
 
 /* What has been withdrawn is replaced only for samples that are later than the mappings. */
@@ -145,7 +148,8 @@ static void drop_maps(struct perf_moves *moves, struct watched_space *watched,
 {
 	if (watched->has_withdrawn) {
 		watched->has_withdrawn = false;
-		apply_maps(moves, watched, sample, sink);
+		if (watched->maps.count)
+			apply_maps(moves, watched, sample, sink);
 	}
 	proc_maps_deinit(&watched->maps);
 }
@@ -165,6 +169,9 @@ static __attribute__((noinline)) void check(struct perf_moves *moves, struct wat
 	uint64_t began = now(moves), waited = 0, cost;
 	bool is_new_period = sample->time > watched->checked_time;
 
+	/* A record that is newer than the mappings must not be undone by them. */
+	if (watched->space->map_time > watched->read_time)
+		proc_maps_deinit(&watched->maps);
 	if (is_new_period) {
 		drop_maps(moves, watched, sample, sink);
 		watched->checked_time = began;

@@ -2,11 +2,13 @@
 #include "collect/proc.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "collect/descriptors.h"
 
 static struct proc_ids ids_in(const char *path)
 {
@@ -84,6 +86,19 @@ static uint64_t code_size(uint32_t tid)
 	return kilobytes(status, "\nVmExe:") + kilobytes(status, "\nVmLib:");
 }
 
+/* Opening the file costs several times as much as reading it. */
+static void read_statm(uint32_t tid, int *statm, char *text, size_t size)
+{
+	char path[32];
+
+	if (*statm < 0) {
+		snprintf(path, sizeof(path), "/proc/%u/statm", tid);
+		*statm = open(path, O_RDONLY | O_CLOEXEC);
+	}
+	if (pread(*statm, text, size - 1, 0) <= 0 || *text == '0' || !descriptors_have_room(*statm))
+		cleanup_close(statm);
+}
+
 bool proc_update_sizes(uint32_t tid, struct proc_sizes *sizes)
 {
 	enum {
@@ -95,18 +110,19 @@ bool proc_update_sizes(uint32_t tid, struct proc_sizes *sizes)
 		DATA,
 		FIELD_COUNT
 	};
-	AUTO_FREE char *statm = file_read_text("/proc/%u/statm", tid);
-	uint64_t fields[FIELD_COUNT] = {};
-	char *next = statm;
+	char text[160] = "", *next = text;
+	uint64_t fields[FIELD_COUNT];
 
-	for (size_t i = 0; statm && i < FIELD_COUNT; i++)
+	read_statm(tid, &sizes->statm, text, sizeof(text));
+	for (size_t i = 0; i < FIELD_COUNT; i++)
 		fields[i] = strtoull(next, &next, 10) * getpagesize();
 	if (!fields[TOTAL])
 		return false;
 	if (fields[TOTAL] != sizes->total || fields[DATA] != sizes->data)
 		sizes->code = code_size(tid);
-	*sizes = (struct proc_sizes){ fields[TOTAL], fields[DATA], sizes->code, fields[SHARED],
-				      fields[SHARED] < sizes->file_pages };
+	*sizes = (struct proc_sizes){ sizes->statm,   fields[TOTAL],
+				      fields[DATA],   sizes->code,
+				      fields[SHARED], fields[SHARED] < sizes->file_pages };
 	return true;
 }
 

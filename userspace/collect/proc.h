@@ -27,8 +27,9 @@ struct proc_task {
 bool proc_read_task(uint32_t tid, struct proc_task *task);
 void proc_read_name(uint32_t tid, char name[static 16]);
 
-/* In bytes. */
+/* Of a process, in bytes. */
 struct proc_sizes {
+	int statm; /* kept open between updates, or -1; the owner closes it */
 	uint64_t total;
 	uint64_t data;
 	uint64_t code; /* executable and not writable */
@@ -38,7 +39,7 @@ struct proc_sizes {
 
 /*
  * Takes no lock of the task's. `code` costs most to read, and is kept unless `total` or `data` has changed.
- * Returns false if the task has no memory.
+ * Returns false if the task has no memory; then any other thread may be tried.
  */
 bool proc_update_sizes(uint32_t tid, struct proc_sizes *sizes);
 

@@ -22,7 +22,8 @@ struct space {
 	uint64_t id;
 	uint64_t version; /* its owner's, for whatever is remembered of its addresses */
 	uint64_t last_used;
-	uint64_t load_time; /* when it last mapped a file */
+	uint64_t map_time; /* of its last mapping record */
+	uint64_t load_time; /* likewise of a file */
 	size_t references;
 	struct space *snapshot; /* a reference to the last that was made, or NULL */
 	VECTOR(struct mapping) mappings; /* in order, and none overlaps another */

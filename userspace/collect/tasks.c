@@ -187,6 +187,7 @@ static void apply_mapping(struct tasks *tasks, const struct sampdrv_mapping *rec
 	struct space *space = tasks_space(tasks, record->address_space, record->time);
 	struct mapping mapping = { .start = record->start, .end = record->end };
 
+	space->map_time = record->time;
 	if (record->header.flags & SAMPDRV_MAPPING_FILE) {
 		mapping.module = modules_find_file(&tasks->modules, record);
 		mapping.bias = record->start - record->file_offset;
