@@ -53,9 +53,9 @@ static void describe_exec(const struct sampdrv_scope *scope, struct sampdrv_task
 #define MAX_SUMMED_THREADS 64
 
 /*
- * The process's CPU clock once none of its threads lives, or else 0. A thread that is being released
- * adds its time to the sum and then leaves the list, both under stats_lock; without the retry it
- * could count twice or not at all. No thread can be added any more, so the retries are few.
+ * The process's CPU clock once none of its threads lives, or else 0. A thread that is being
+ * released adds its time to the sum and then leaves the list, both under stats_lock; without the
+ * retry it could count twice or not at all. No thread can be added any more, so retries are few.
  */
 static u64 final_cpu_time(struct task_struct *task)
 {
@@ -69,7 +69,9 @@ static u64 final_cpu_time(struct task_struct *task)
 	do {
 		sequence = read_seqbegin(&signal->stats_lock);
 		time = signal->sum_sched_runtime;
-		for_each_thread(task, thread) time += READ_ONCE(thread->se.sum_exec_runtime);
+		/* Under lockdep, for_each_thread() needs the unexported tasklist_lock. */
+		list_for_each_entry_rcu(thread, &signal->thread_head, thread_node)
+			time += READ_ONCE(thread->se.sum_exec_runtime);
 	} while (read_seqretry(&signal->stats_lock, sequence));
 	return time;
 }
