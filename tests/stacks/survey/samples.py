@@ -13,6 +13,7 @@ from . import output_of
 FRAME = re.compile(r"^\t *([0-9a-f]+) (.*) \(([^()]*(?: \(deleted\))?)\)$", re.MULTILINE)
 ENDING = re.compile(r"\[(broken|truncated)")
 MODULE_RECORD, KERNEL_KIND = 3, 4
+KERNEL_PART = re.compile(r"\.ko$|^\[(bpf|__builtin__)")
 KERNEL = "[kernel.kallsyms]"
 
 
@@ -33,7 +34,7 @@ class Stack(NamedTuple):
 
 
 def _stack(text: str, paths: dict[str, str]) -> Stack:
-    frames = [Frame(KERNEL if module.endswith(".ko") else paths.get(module, module),
+    frames = [Frame(KERNEL if KERNEL_PART.search(module) else paths.get(module, module),
                     int(offset, 16), name) for offset, name, module in FRAME.findall(text)]
     ending = frames.pop().name if frames and ENDING.match(frames[-1].name) else ""
     return Stack(tuple(frame.name for frame in frames if frame.path == KERNEL),
