@@ -63,7 +63,7 @@ instructions_in() {
 	stepped faults 'entries faults 400'
 	entry_code_is_whole faults
 	# A tick can come anywhere, and shares some of that code.
-	stacks_hold "$SHARE/faults" "among(\";(near|far);.*$SYSCALL_CODE\") | share(\";call_(near|far);$SYSCALL_CODE\") == 100"
+	stacks_hold "$SHARE/faults" "among(\";(near|far);([a-z]+_(near|far);)?$SYSCALL_CODE\") | share(\";call_(near|far);$SYSCALL_CODE\") == 100"
 	stacks_hold "$SHARE/faults" "(among(\";fault_(near|far);$TRAP_CODE\") | weight) > 500 * (among(\";call_(near|far);$TRAP_CODE\") | weight)"
 }
 
