@@ -13,7 +13,7 @@ from . import output_of
 FRAME = re.compile(r"^\t *([0-9a-f]+) (.*) \(([^()]*(?: \(deleted\))?)\)$", re.MULTILINE)
 ENDING = re.compile(r"\[(broken|truncated)")
 MODULE_RECORD, KERNEL_KIND = 3, 4
-KERNEL_PART = re.compile(r"\.ko$|^\[(bpf|__builtin__)")
+KERNEL_PART = re.compile(r"\.ko$|^\[(kernel|bpf|__builtin__)")
 KERNEL = "[kernel.kallsyms]"
 
 
