@@ -73,7 +73,7 @@ static int get_info(const struct client *client, void __user *user)
 			SAMPDRV_FEATURE_CGROUPS | SAMPDRV_FEATURE_STACKS |
 			SAMPDRV_FEATURE_SKIP_CPU | SAMPDRV_FEATURE_SWITCHES |
 			SAMPDRV_FEATURE_NO_CHILDREN | SAMPDRV_FEATURE_FINAL_TIME |
-			SAMPDRV_FEATURE_MOVED_CODE |
+			SAMPDRV_FEATURE_MOVED_CODE | SAMPDRV_FEATURE_OTHER_STACKS |
 			(client->may_take_files ? SAMPDRV_FEATURE_FILES : 0);
 	info.tsc_khz = tsc_khz;
 	strscpy_pad(info.version, SAMPDRV_VERSION, sizeof(info.version));

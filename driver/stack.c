@@ -2,6 +2,7 @@
 #include "stack.h"
 
 #include <linux/mm_types.h>
+#include <linux/nospec.h>
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
 
@@ -19,6 +20,7 @@
 
 /* For a stack whose top is not known: a goroutine's or a fiber's, which may lie in the heap. */
 #define BLIND_COPY_SIZE SZ_32K
+#define MAX_CHAIN_SIZE (SAMPDRV_MAX_CHAIN_DEPTH * sizeof(u64))
 
 /*
  * A task may point its stack at a device's memory, which is a thousand times slower than RAM, so a
@@ -58,7 +60,7 @@ unsigned long sampdrv_walk_read(void *buffer, u64 address, unsigned long size)
 static const struct sampdrv_layout only_frame_pointers = { .salt = 1 },
 				   unknown_code = { .salt = 2 };
 
-/* Generated code keeps to frame pointers, except for the trampolines of Python 3.12 and 3.13. */
+/* Python's trampolines may set up no frame, and would then have every stack copied. */
 static bool find_generated_rule(struct sampdrv_stack *stack, u64 start, u64 address,
 				struct sampdrv_rule *rule)
 {
@@ -69,7 +71,7 @@ static bool find_generated_rule(struct sampdrv_stack *stack, u64 start, u64 addr
 	/* A guess would stay in the cache after the code could be read again. */
 	if (read_user(stack, code, address - offset, sizeof(code)) <= offset)
 		return false;
-	*rule = (struct sampdrv_rule){ .kind = SAMPDRV_RULE_FRAME_POINTER };
+	*rule = (struct sampdrv_rule){ .kind = SAMPDRV_RULE_NONE };
 	for (; memcmp(guess, TRAMPOLINE, strlen(TRAMPOLINE)); guess++) {
 		if (!offset--)
 			return true;
@@ -98,6 +100,18 @@ bool sampdrv_walk_find_rule(struct sampdrv_walker *walker, const void *code, u64
 	if (table)
 		*rule = sampdrv_rows_search(table->rows, table->row_count, address - range->bias);
 	return table;
+}
+
+bool sampdrv_walk_is_code(const void *code, u64 address)
+{
+	return sampdrv_layout_find(code, address);
+}
+
+u64 sampdrv_walk_r14(struct sampdrv_walker *walker)
+{
+	const struct sampdrv_stack *stack = container_of(walker, struct sampdrv_stack, walker);
+
+	return stack->user_regs_are_partial ? 0 : stack->user_regs->r14;
 }
 
 static __always_inline enum sampdrv_stack_end walk_user(struct sampdrv_stack *stack,
@@ -200,19 +214,48 @@ static u32 copy_stack(struct sampdrv_stack *stack, struct sampdrv_stack_copy *co
 	return last_read;
 }
 
+/* Follows frame pointers, which may lead to another stack. Returns the size of their chain. */
+static u32 add_chain(struct sampdrv_stack *stack, struct sampdrv_stack_copy *copy)
+{
+	const u8 *bytes = (const u8 *)(copy + 1);
+	u64 *chain = (u64 *)(bytes + copy->size), link[2] = { stack->walk.bp };
+	bool has_left = false;
+	u32 depth;
+
+	for (depth = 0; depth < SAMPDRV_MAX_CHAIN_DEPTH; depth++) {
+		u64 bp = link[0], offset = bp - copy->start;
+
+		if (copy->size >= sizeof(link) && offset <= copy->size - sizeof(link))
+			memcpy(link, bytes + array_index_nospec(offset, copy->size), sizeof(link));
+		else if (bp >= PAGE_SIZE && IS_ALIGNED(bp, sizeof(u64)) &&
+			 read_user(stack, link, bp, sizeof(link)) == sizeof(link))
+			has_left = true;
+		else
+			break;
+		chain[depth] = link[1];
+	}
+	return has_left ? depth * sizeof(u64) : 0;
+}
+
 /* As the ring fills, copies shrink and then stop, well before samples are lost. */
 static noinline void *reserve_with_copy(struct sampdrv_stack *stack, struct sampdrv_ring *ring)
 {
 	const u32 fixed = stack->record_size + sizeof(struct sampdrv_stack_copy);
 	u32 bytes = min_t(u32, distance_to_top(copy_start(stack)) ?: BLIND_COPY_SIZE,
 			  round_down(sampdrv_ring_spare(ring) / 4, sizeof(u64)));
-	void *record = bytes > RED_ZONE ? sampdrv_ring_reserve(ring, fixed + bytes) : NULL;
+	const bool may_copy = stack->walk.code != &only_frame_pointers;
+	struct sampdrv_stack_copy *copy;
+	void *record = NULL;
 
+	if (may_copy && bytes > RED_ZONE)
+		record = sampdrv_ring_reserve(ring, fixed + bytes + MAX_CHAIN_SIZE);
 	if (!record) {
-		stack->end = SAMPDRV_STACK_SHORT_COPY;
+		stack->end = may_copy ? SAMPDRV_STACK_SHORT_COPY : SAMPDRV_STACK_NO_RULE;
 		return sampdrv_ring_reserve(ring, stack->record_size);
 	}
-	stack->record_size = fixed + copy_stack(stack, record + stack->record_size, bytes);
+	copy = record + stack->record_size;
+	stack->record_size = fixed + copy_stack(stack, copy, bytes);
+	stack->record_size += add_chain(stack, copy);
 	return record;
 }
 

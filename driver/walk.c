@@ -8,6 +8,9 @@
 /* A frame pointer further off than this is some other value. */
 #define MAX_FRAME_SIZE (8ULL << 20)
 
+/* How many words a walk may look at, to prove frame pointers. */
+#define MAX_PROOF_WORDS 512
+
 /* Within a ucontext. */
 #define CONTEXT_BP 120
 #define CONTEXT_SP 160
@@ -34,6 +37,8 @@ static bool is_sound(struct sampdrv_rule rule)
 		return rule.kind > SAMPDRV_RULE_FAR_SP;
 	if (rule.kind == SAMPDRV_RULE_SP || rule.kind == SAMPDRV_RULE_BP)
 		return rule.words;
+	if (rule.kind == SAMPDRV_RULE_SAVED_CONTEXT)
+		return 1;
 	return rule.kind <= SAMPDRV_RULE_NEEDS_REGISTERS && !rule.words && !rule.saved_bp;
 }
 
@@ -152,8 +157,9 @@ static __always_inline enum sampdrv_stack_end step_to(struct state *state, __u64
 		return SAMPDRV_STACK_UNREADABLE;
 	if (unlikely(!read_word(state, cfa - WORD, &ip)))
 		return SAMPDRV_STACK_UNREADABLE;
+	/* Some fibers end on a return address of 0. The reader tells those from wrong rules. */
 	if (unlikely((__s64)ip <= PAGE))
-		return SAMPDRV_STACK_BAD_FRAME;
+		return ip ? SAMPDRV_STACK_BAD_FRAME : SAMPDRV_STACK_COPIED;
 	state->address = ip - 1;
 	state->sp = cfa;
 	state->bp = bp;
@@ -183,9 +189,88 @@ static __always_inline enum sampdrv_stack_end step_out_of_signal(struct state *s
 	return GOES_ON;
 }
 
-static __always_inline enum sampdrv_stack_end step(struct state *state,
-						   const struct sampdrv_cached_rule *rule)
+/*
+ * Code that has set up no frame has its caller's rbp, and a step by that would skip the caller.
+ * Its return address then lies between rsp and rbp.
+ */
+static bool has_own_frame(struct state *state, struct sampdrv_walk *walk)
 {
+	__u64 words = (state->bp - state->sp) / WORD, slot, word;
+
+	if (words > MAX_PROOF_WORDS - walk->proof_words)
+		return 0;
+	walk->proof_words += words;
+	for (slot = state->sp; words--; slot += WORD) {
+		if (!read_word(state, slot, &word) || sampdrv_walk_is_code(walk->code, word))
+			return 0;
+	}
+	return 1;
+}
+
+/* What holds for a call holds each time, so its proof is kept. */
+static enum sampdrv_stack_end step_unruled(struct state *state, struct sampdrv_walk *walk,
+					   __u16 kind, bool is_calling)
+{
+	const __u64 key = state->address + walk->salt;
+	struct state caller;
+
+	if (!has_own_frame(state, walk))
+		return SAMPDRV_STACK_COPIED;
+	caller = *state;
+	if (!step_by_frame_pointer(&caller) ||
+	    (kind == SAMPDRV_RULE_NONE && !sampdrv_walk_is_code(walk->code, caller.address)))
+		return SAMPDRV_STACK_COPIED;
+	if (is_calling && slot_of(state->walker, key)->key == key)
+		slot_of(state->walker, key)->kind = SAMPDRV_RULE_FRAME_POINTER;
+	*state = caller;
+	return GOES_ON;
+}
+
+static enum sampdrv_stack_end step_to_context(struct state *state,
+					      const struct sampdrv_cached_rule *rule)
+{
+	const __u64 path = (rule->frame_size & ~NOT_FROM_SP) / WORD;
+	__u64 pointer = sampdrv_walk_r14(state->walker), sp, ip;
+
+	if (!read_word(state, pointer + (path >> 8) * WORD, &pointer) ||
+	    !read_word(state, pointer + (path & 0xff) * WORD, &pointer))
+		return SAMPDRV_STACK_BAD_FRAME;
+	if (!pointer)
+		return SAMPDRV_STACK_WHOLE;
+	if (!read_word(state, pointer + rule->saved_bp, &sp) ||
+	    !read_word(state, pointer + rule->saved_bp + WORD, &ip) || (__s64)ip <= PAGE)
+		return SAMPDRV_STACK_BAD_FRAME;
+	state->address = ip - 1;
+	state->sp = sp;
+	return GOES_ON;
+}
+
+static noinline enum sampdrv_stack_end step_rarely(struct state *state, struct sampdrv_walk *walk,
+						   const struct sampdrv_cached_rule *rule,
+						   bool is_calling)
+{
+	switch (rule->kind) {
+	case SAMPDRV_RULE_NONE:
+	case SAMPDRV_RULE_FRAME_POINTER:
+		return step_unruled(state, walk, rule->kind, is_calling);
+	case SAMPDRV_RULE_OTHER_STACK:
+		return step_by_frame_pointer(state) ? GOES_ON : SAMPDRV_STACK_NO_RULE;
+	case SAMPDRV_RULE_SIGNAL:
+		return step_out_of_signal(state);
+	case SAMPDRV_RULE_SAVED_CONTEXT:
+		return step_to_context(state, rule);
+	default:
+		return SAMPDRV_STACK_COPIED;
+	}
+}
+
+static __always_inline enum sampdrv_stack_end step(struct state *state, struct sampdrv_walk *walk,
+						   const struct sampdrv_cached_rule *rule,
+						   bool is_calling)
+{
+	enum sampdrv_stack_end end;
+	struct state copy;
+
 	if (likely(rule->kind == SAMPDRV_RULE_SP))
 		return step_to(state, state->sp + rule->frame_size, rule->saved_bp);
 	if (rule->kind == SAMPDRV_RULE_BP) {
@@ -194,17 +279,15 @@ static __always_inline enum sampdrv_stack_end step(struct state *state,
 		return cfa > state->sp ? step_to(state, cfa, rule->saved_bp) :
 					 SAMPDRV_STACK_BAD_FRAME;
 	}
-	if (rule->kind == SAMPDRV_RULE_FRAME_POINTER)
-		return state->bp - state->sp <= MAX_FRAME_SIZE && step_by_frame_pointer(state) ?
-			       GOES_ON :
-			       SAMPDRV_STACK_NO_RULE;
 	if (rule->kind == SAMPDRV_RULE_OUTERMOST)
 		return SAMPDRV_STACK_WHOLE;
-	if (rule->kind == SAMPDRV_RULE_OTHER_STACK)
-		return step_by_frame_pointer(state) ? GOES_ON : SAMPDRV_STACK_NO_RULE;
-	if (rule->kind == SAMPDRV_RULE_SIGNAL)
-		return step_out_of_signal(state);
-	return rule->kind == SAMPDRV_RULE_NONE ? SAMPDRV_STACK_NO_RULE : SAMPDRV_STACK_COPIED;
+	if (rule->kind == SAMPDRV_RULE_FRAME_POINTER && is_calling &&
+	    state->bp - state->sp <= MAX_FRAME_SIZE && step_by_frame_pointer(state))
+		return GOES_ON;
+	copy = *state;
+	end = step_rarely(&copy, walk, rule, is_calling);
+	*state = copy;
+	return end;
 }
 
 /*
@@ -251,6 +334,7 @@ enum sampdrv_stack_end sampdrv_walk(struct sampdrv_walker *walker, struct sampdr
 	const struct sampdrv_cached_rule *rule;
 	enum sampdrv_stack_end end;
 
+	walk->proof_words = 0;
 	do {
 		__u64 key;
 
@@ -264,7 +348,7 @@ enum sampdrv_stack_end sampdrv_walk(struct sampdrv_walker *walker, struct sampdr
 			frame[-1] += frame - 1 != interrupted;
 			interrupted = frame;
 		}
-		end = step(&state, rule);
+		end = step(&state, walk, rule, frame - 1 != interrupted);
 	} while (end == GOES_ON && frame != limit);
 
 	if (rule->kind == SAMPDRV_RULE_NEEDS_REGISTERS) {

@@ -38,6 +38,7 @@ struct sampdrv_walk {
 	__u64 bp;
 	__u64 *frames; /* room for SAMPDRV_MAX_USER_DEPTH */
 	unsigned int depth; /* out: at least 1 */
+	unsigned int proof_words; /* the walk's own */
 };
 
 /* After SAMPDRV_STACK_COPIED, the caller is to copy the stack from the last frame. */
@@ -55,5 +56,11 @@ unsigned long sampdrv_walk_read(void *buffer, __u64 address, unsigned long size)
 /* False if there is no table for @address, which may change under the same salt. */
 bool sampdrv_walk_find_rule(struct sampdrv_walker *walker, const void *code, __u64 address,
 			    struct sampdrv_rule *rule);
+
+/* Whether anything executable is known to be mapped at @address. */
+bool sampdrv_walk_is_code(const void *code, __u64 address);
+
+/* What r14 held in the leaf, or 0. */
+__u64 sampdrv_walk_r14(struct sampdrv_walker *walker);
 
 #endif

@@ -4,7 +4,7 @@
 MACHINE_PACKAGES = $(BUILD_PACKAGES) $(shell cat tests/vm/host-packages)
 TEST_PACKAGES = $(MACHINE_PACKAGES) \
 	check clang dosfstools dwz g++ git golang-go libc6-dbg libdebuginfod1 lld llvm musl-tools openssh-client \
-	libomp5-14 shfmt tmux util-linux xz-utils zstd
+	libgmp-dev libomp5-14 libsqlite3-0 shfmt tmux util-linux xz-utils zstd
 
 KERNELS := 6.1 6.12
 OTHER_KERNELS := 5.10 newest
@@ -45,7 +45,14 @@ test-programs: $(BUILD)/runsa $(UNIT_TESTS) workloads
 machine: $(KERNELS:%=$(BUILD)/modules/%/sampdrv.ko)
 	tests/vm/vm prepare
 
-workloads: $(WORKLOADS)
+workloads: $(WORKLOADS) $(BUILD)/workloads/go_switches
+
+# $(call go_build,FOLDER,PROGRAM)
+go_build = mkdir -p $(dir $(2)) && cd $(1) && \
+	GO111MODULE=off GOCACHE=$(abspath $(BUILD))/go-cache go build -buildvcs=false -o $(abspath $(2))
+
+$(BUILD)/workloads/go_switches: tests/workloads/go_switches/main.go
+	$(call go_build,$(<D),$@)
 
 # Their true profiles are known for these flags, so CFLAGS does not apply.
 $(BUILD)/workloads/%: tests/workloads/%.c

@@ -67,6 +67,7 @@ enum sampdrv_sampler {
 #define SAMPDRV_FEATURE_NO_CHILDREN 0x100ULL
 #define SAMPDRV_FEATURE_FINAL_TIME 0x200ULL /* struct sampdrv_task has cpu_time */
 #define SAMPDRV_FEATURE_MOVED_CODE 0x400ULL /* mremap() is reported; SAMPDRV_IDENTIFY_CODE */
+#define SAMPDRV_FEATURE_OTHER_STACKS 0x800ULL /* see sampdrv_stack.h */
 
 struct sampdrv_info {
 	__u32 size;

@@ -3,9 +3,10 @@
  * Call stacks, under SAMPDRV_CONFIG_STACKS.
  *
  * The driver walks a user stack by the table loaded for each file, and by frame pointers in code
- * that is no file's. Where it has no table, or a rule is beyond one, it copies the stack from that
- * frame on and the reader finishes the walk. Tables and copies show a task's memory, so both need
- * SAMPDRV_FEATURE_FILES. Without that, the whole walk goes by frame pointers.
+ * that is no file's. Where it has no table, a rule is beyond it or a frame pointer is in doubt, it
+ * copies the stack from that frame on and the reader finishes the walk. Tables and copies show a
+ * task's memory, so both need SAMPDRV_FEATURE_FILES. Without that, the whole walk goes by frame
+ * pointers.
  *
  * A frame is an address inside the instruction that was running or calling: one below a return
  * address, but for the start of a signal trampoline.
@@ -18,6 +19,7 @@
 #define SAMPDRV_MAX_USER_DEPTH 512
 #define SAMPDRV_MAX_KERNEL_DEPTH 128
 #define SAMPDRV_MAX_STACK_COPY (256U << 10)
+#define SAMPDRV_MAX_CHAIN_DEPTH 256
 #define SAMPDRV_MAX_TABLE_ROWS (16U << 20)
 #define SAMPDRV_MAX_TABLE_MEMORY (1024U << 20)
 
@@ -39,6 +41,7 @@ enum sampdrv_stack_end {
 	SAMPDRV_STACK_NO_TABLE = 7, /* the reader could not get a file's table in time */
 	SAMPDRV_STACK_IN_KERNEL = 8, /* kernel frames or the user's registers are missing */
 	SAMPDRV_STACK_32_BIT = 9,
+	SAMPDRV_STACK_OTHER_STACK = 10, /* the reader was led to a stack that its copy lacks */
 	SAMPDRV_STACK_COPIED = 255, /* it goes on in a struct sampdrv_stack_copy */
 };
 
@@ -48,11 +51,17 @@ enum sampdrv_register {
 	SAMPDRV_REGISTER_BP = 6,
 	SAMPDRV_REGISTER_SP = 7,
 	SAMPDRV_REGISTER_R12 = 12,
+	SAMPDRV_REGISTER_R14 = 14,
 	SAMPDRV_REGISTER_IP = 16,
 	SAMPDRV_REGISTER_COUNT = 17,
 };
 
-/* The state in a sample's last frame. The bytes follow; pages that were absent read as zero. */
+/*
+ * The state in a sample's last frame. The bytes follow; pages that were absent read as zero.
+ *
+ * With SAMPDRV_FEATURE_OTHER_STACKS, if frame pointers lead from its rbp out of those bytes, the
+ * rest of the record is their chain: the return address of each link, from the first, as a __u64.
+ */
 struct sampdrv_stack_copy {
 	__u64 registers[SAMPDRV_REGISTER_COUNT];
 	__u64 start; /* the address of the bytes, up to 128 below the stack pointer */
@@ -65,20 +74,26 @@ struct sampdrv_stack_copy {
  * the word below it.
  */
 enum sampdrv_rule_kind {
-	SAMPDRV_RULE_NONE = 0, /* the walk ends */
+	SAMPDRV_RULE_NONE = 0, /* by rbp if no address of code lies between rsp and it */
 	SAMPDRV_RULE_SP = 1, /* the CFA is `words` above rsp */
 	SAMPDRV_RULE_BP = 2, /* the CFA is `words` above rbp */
-	SAMPDRV_RULE_FRAME_POINTER = 3, /* no unwind data, but rbp may head a chain of frames */
-	SAMPDRV_RULE_OTHER_STACK = 4, /* likewise, and the chain may lead into another stack */
+	SAMPDRV_RULE_FRAME_POINTER = 3, /* likewise, but in a call by rbp without that test */
+	SAMPDRV_RULE_OTHER_STACK = 4, /* by rbp, which may lead into another stack */
 	SAMPDRV_RULE_SIGNAL = 5, /* rsp points to a ucontext */
 	SAMPDRV_RULE_OUTERMOST = 6,
 	SAMPDRV_RULE_BEYOND = 7, /* copy the stack from this frame */
 	SAMPDRV_RULE_NEEDS_REGISTERS = 8, /* copy it from the leaf, where all of them are known */
+	/*
+	 * With SAMPDRV_FEATURE_OTHER_STACKS: the caller is a coroutine that has been switched out.
+	 * Two loads lead to it from the leaf's r14, at the numbers of words in the high and the low
+	 * byte of `words`. Its rsp and rip are `saved_bp` words into it. If it is NULL, there is none.
+	 */
+	SAMPDRV_RULE_SAVED_CONTEXT = 9,
 	/* This plus N, from 1 to 127, is SAMPDRV_RULE_SP with N * 65536 added to `words`. */
 	SAMPDRV_RULE_FAR_SP = 128,
 };
 
-/* The numbers are 0 but in the rules from rsp and rbp. */
+/* The numbers are 0 but in the rules that speak of them. */
 struct sampdrv_rule {
 	__u16 words;
 	__u8 kind; /* enum sampdrv_rule_kind */

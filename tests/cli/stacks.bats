@@ -11,6 +11,21 @@ load ../shapes
 	shapes_are_whole result
 }
 
+@test "what no copy holds is read from the thread before it moves on" {
+	runsa $NATIVELY -no-summary -r result -- shapes 2000 "${HARD_SHAPES[@]}"
+	hard_shapes_are_true result 60
+}
+
+@test "Go's stacks cross into C and onto the scheduler's stack" {
+	runsa $NATIVELY -no-summary -r result -- go_switches 15000
+	go_switches_are_true result 60
+}
+
+@test "a process in an exec has a whole kernel stack" {
+	runsa $NATIVELY -no-summary -r result -- shapes 60 execing
+	stacks_hold result 'among(";begin_new_exec;") | length > 0 and whole >= 95'
+}
+
 @test "each spelling turns them on or off" {
 	local options
 	for options in -g '-knob collection-detail=stack-sampling' '-knob enable-stack-collection=true'; do

@@ -4,6 +4,7 @@
 # shellcheck disable=SC2016 # the guest and jq expand their own variables
 
 load collecting
+load ../shapes
 
 DEEP=';main;deep;(descend;){300}work;'
 
@@ -57,6 +58,16 @@ teardown() {
 @test "a sample in the kernel's entry code has the user's stack" {
 	in_guest "collect entry $USE -F 10000 -- entries calls 100"
 	stacks_hold "$SHARE/entry" 'share(";main;(near;call_near|detour;far;call_far);") >= 85 and whole >= 99.5'
+}
+
+@test "frames of any size, frameless generated code and other stacks are crossed" {
+	in_guest "collect hard $USE -- sh -c 'shapes 1 sorting; sleep 1; shapes 200 ${HARD_SHAPES[*]}'"
+	hard_shapes_are_true "$SHARE/hard" 95
+}
+
+@test "so is each of Go's switches of stack" {
+	in_guest "collect go $USE -- sh -c 'go_switches 1; sleep 2; go_switches 1200'"
+	go_switches_are_true "$SHARE/go" 95
 }
 
 @test "a wild stack pointer ends the stack visibly, and harms nothing" {

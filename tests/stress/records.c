@@ -32,6 +32,8 @@ static void check_sample(const struct client *client, const struct sampdrv_sampl
 		expect(copy->size <= SAMPDRV_MAX_STACK_COPY);
 		expect(!copy->size || (int64_t)copy->start >= 0);
 		used += sizeof(*copy) + copy->size;
+		expect(size >= used && size - used <= SAMPDRV_MAX_CHAIN_DEPTH * sizeof(uint64_t));
+		used = size;
 	} else {
 		expect(sample->stack_end <= SAMPDRV_STACK_32_BIT);
 	}

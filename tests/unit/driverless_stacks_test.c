@@ -84,7 +84,10 @@ static void take_sample(struct record_sink *sink, const struct sampdrv_sample *s
 	(void)sink, (void)cpu;
 	if (sample->stack_end == SAMPDRV_STACK_COPIED)
 		size += sizeof(*copy_of(sample)) + copy_of(sample)->size;
-	ck_assert_uint_eq(sample->header.size, size);
+	ck_assert_uint_le(sample->header.size - size,
+			  sample->stack_end == SAMPDRV_STACK_COPIED ?
+				  SAMPDRV_MAX_CHAIN_DEPTH * sizeof(uint64_t) :
+				  0);
 	ck_assert_uint_eq(frames_of(sample)[0], sample->ip);
 	ck_assert_int_eq(!sample->kernel_depth, !(sample->header.flags & SAMPDRV_SAMPLE_KERNEL));
 	yielded++;
@@ -281,35 +284,48 @@ static bool has_no_user_stack(const struct sampdrv_sample *sample)
 	return sample->stack_end == SAMPDRV_STACK_WHOLE && !sample->user_depth;
 }
 
-static void exec_with_memory_to_free(void)
+static void exit_with_memory_to_free(void)
 {
 	for (;;) {
 		if (!fork()) {
 			(void)mmap(NULL, 32 << 20, PROT_READ | PROT_WRITE,
 				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-			execl("/bin/true", "true", NULL);
-			_exit(1);
+			_exit(0);
 		}
 		wait(NULL);
 	}
 }
 
-START_TEST(a_task_between_programs_has_a_whole_kernel_stack)
+START_TEST(a_task_that_exits_has_a_whole_kernel_stack)
 {
 	examine = has_no_user_stack;
-	start(exec_with_memory_to_free, "cpu-clock", MILLISECOND / 4);
+	start(exit_with_memory_to_free, "cpu-clock", MILLISECOND / 4);
 	finish(ENOUGH / 2);
 }
 
 static bool is_unreadable(const struct sampdrv_sample *sample)
 {
-	return sample->ip == (uintptr_t)spinning && sample->stack_end == SAMPDRV_STACK_UNREADABLE;
+	return sample->ip == (uintptr_t)spinning && !copy_of(sample)->size;
 }
 
 START_TEST(a_wild_stack_pointer_is_not_called_whole)
 {
 	examine = is_unreadable;
 	start(spin, "cpu-clock", MILLISECOND);
+	finish(ENOUGH);
+}
+
+static bool is_reading_without_stack(const struct sampdrv_sample *sample)
+{
+	return sample->kernel_depth >= 4 && sample->user_depth &&
+	       frames_of(sample)[sample->kernel_depth] == (uintptr_t)reading &&
+	       !copy_of(sample)->size;
+}
+
+START_TEST(nor_is_a_system_call_whose_stack_is_absent)
+{
+	examine = is_reading_without_stack;
+	start(read_zeros, "cpu-clock", MILLISECOND);
 	finish(ENOUGH);
 }
 
@@ -337,5 +353,5 @@ UNIT_MAIN("driverless stacks", a_copy_has_every_register_and_ends_with_the_stack
 	  dumps_shrink_with_the_ring_and_the_interval, dumps_fit_the_ring_that_a_user_really_gets,
 	  a_reader_that_never_comes_finds_its_loss_in_the_books,
 	  kernel_frames_join_the_system_call_instruction,
-	  a_task_between_programs_has_a_whole_kernel_stack,
-	  a_wild_stack_pointer_is_not_called_whole, code_of_32_bits_is_marked)
+	  a_task_that_exits_has_a_whole_kernel_stack, a_wild_stack_pointer_is_not_called_whole,
+	  nor_is_a_system_call_whose_stack_is_absent, code_of_32_bits_is_marked)

@@ -87,27 +87,50 @@ START_TEST(code_with_frame_pointers_is_covered_stripped_or_not)
 	}
 }
 
-START_TEST(code_without_frame_pointers_ends_the_walk_at_its_calls)
+START_TEST(so_is_code_without_them)
 {
-	COMPILED file = {};
+	static const char *const commands[] = { "gcc -O2", "gcc -Os", "clang -O2" };
 
 	enter_scratch();
-	build_c("gcc -O2", "");
-	ck_assert_uint_eq(trace("a", "").framed + trace("a", "-S").framed, 0);
-	build_c("gcc -O2", "-fno-asynchronous-unwind-tables");
-	file = compile_file("a");
-	assert_rule(&file, "leaf", "add", "sp+8");
-	assert_rule(&file, "early", "call", "none");
-	assert_rule(&file, "main", "call", "none");
+	for (size_t i = 0; i < ARRAY_SIZE(commands) * 2; i++) {
+		struct agreement agreement;
+
+		if (i % 2 == 0)
+			build_c(commands[i / 2], "");
+		agreement = trace("a", i % 2 ? "-S" : "");
+		ck_assert_msg(agreement.ruled > agreement.compared * 85 / 100 && !agreement.framed,
+			      "%s: %zu of %zu", commands[i / 2], agreement.ruled,
+			      agreement.compared);
+	}
 }
 
-START_TEST(no_rule_that_is_traced_in_a_large_library_is_wrong)
+START_TEST(no_rule_that_is_traced_in_real_libraries_is_wrong)
 {
-	struct agreement agreement;
+	static const char *const paths[] = { SYSTEM_LIBRARIES "libzstd.so.1",
+					     SYSTEM_LIBRARIES "libdw.so.1",
+					     SYSTEM_LIBRARIES "libsqlite3.so.0" };
 
 	enter_scratch();
-	agreement = trace(SYSTEM_LIBRARIES "libstdc++.so.6", "");
-	ck_assert_uint_gt(agreement.ruled, 50000);
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		struct agreement agreement = trace(paths[i], "");
+
+		ck_assert_uint_gt(agreement.ruled, agreement.compared * 9 / 10);
+	}
+}
+
+START_TEST(huge_code_goes_by_frame_pointers_but_for_its_assembly)
+{
+	enter_scratch();
+	put_file("a.s", "framed: .rept 9000; push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret\n"
+			"  .fill 1000, 1, 0xcc; .endr\n"
+			"assembly: push %rbx; .fill 20000, 1, 0xfc; call *%rdi; pop %rbx; ret\n");
+	shell_output("cc -shared -nostdlib a.s -o a 2>&1");
+	COMPILED file = compile_file("a");
+
+	ck_assert_str_eq(driver_rule_at(&file,
+					strtoull(shell_output("nm a | grep framed"), NULL, 16) + 5),
+			 "frame pointer");
+	assert_rule(&file, "assembly", "call", "sp+16");
 }
 
 START_TEST(assembly_gets_a_frame_only_where_it_makes_one)
@@ -128,13 +151,13 @@ START_TEST(assembly_gets_a_frame_only_where_it_makes_one)
 	assert_rule(&file, "framed", "push", "sp+8");
 	assert_rule(&file, "framed", "xor", "sp+16 saved");
 	assert_rule(&file, "framed", "mov", "sp+16 saved");
-	assert_rule(&file, "framed", "call", "frame pointer");
+	assert_rule(&file, "framed", "call", "bp+16 saved");
 	assert_rule(&file, "framed", "ret", "sp+8");
-	assert_rule(&file, "inherits", "call", "none");
-	assert_rule(&file, "dies", "call", "frame pointer");
-	assert_rule(&file, "follows", "call", "none");
-	assert_rule(&file, "buffer", "call", "none");
-	assert_rule(&file, "reuses", "call", "none");
+	assert_rule(&file, "inherits", "call", "sp+16");
+	assert_rule(&file, "dies", "call", "bp+16 saved");
+	assert_rule(&file, "follows", "call", "sp+16");
+	assert_rule(&file, "buffer", "call", "sp+24 saved");
+	assert_rule(&file, "reuses", "call", "sp+16 saved");
 }
 
 START_TEST(stubs_and_start_files_are_covered)
@@ -155,7 +178,7 @@ START_TEST(stubs_and_start_files_are_covered)
 		assert_rule(&file, "_init", "test", "sp+16");
 		assert_rule(&file, "_fini", "ret", "sp+8");
 		assert_rule(&file, "frame_dummy", "jmp", "sp+8");
-		assert_rule(&file, "__do_global_dtors_aux", "call", "frame pointer");
+		assert_rule(&file, "__do_global_dtors_aux", "call", "bp+16 saved");
 	}
 }
 
@@ -198,7 +221,7 @@ START_TEST(musl_is_outermost_only_where_it_calls_main_and_starts_threads)
 {
 	COMPILED library = compile_file(MUSL_LIBRARY);
 
-	ck_assert_uint_eq(count_rows(&library, UNWIND_OUTERMOST), 4);
+	ck_assert_uint_eq(count_rows(&library, UNWIND_OUTERMOST), 5);
 	ck_assert_uint_eq(count_rows(&library, UNWIND_SIGNAL), 1);
 	enter_scratch();
 	put_file("a.c", "void exit(), pthread_exit(), qsort(), signal(), pthread_create();\n"
@@ -218,10 +241,9 @@ START_TEST(musl_is_outermost_only_where_it_calls_main_and_starts_threads)
 			call += instruction_decode(object_bytes_at(&file.object, call)).size - 1;
 			ck_assert_str_eq(driver_rule_at(&file, call), "outermost");
 		}
-		ck_assert_uint_eq(count_rows(&file, UNWIND_OUTERMOST), 4);
+		ck_assert_uint_eq(count_rows(&file, UNWIND_OUTERMOST), 5);
 		assert_rule(&file, "_start", "call", "outermost");
-		assert_rule(&file, "sift", "call +\\*", "none");
-		assert_rule(&file, "__clone", "test", "none");
+		assert_contains(driver_rule_at(&file, address_in("a", "sift", "call +\\*")), "sp+");
 		ck_assert_str_eq(driver_rule_at(&file, address_in("a", "__restore_rt", "mov") - 1),
 				 "signal");
 	}
@@ -248,7 +270,8 @@ static void check_go(const char *source)
 	assert_rule(&file, "runtime.mstart.abi0", "call", "outermost");
 	assert_rule(&file, "runtime.mcall", "call +\\*", "outermost");
 	assert_rule(&file, "runtime.systemstack.abi0", "cmp", "sp+8");
-	assert_rule(&file, "runtime.systemstack.abi0", "call +\\*", "outermost");
+	assert_rule(&file, "runtime.systemstack.abi0", "call +\\*", "beyond");
+	assert_rule(&file, "runtime.morestack.abi0", "call.*newstack", "saved context");
 	assert_rule(&file, "runtime.nanotime1.abi0", "call +\\*", "other stack");
 	assert_rule(&file, "runtime.nanotime1.abi0", "ret", "sp+8");
 	ck_assert_str_eq(driver_rule_at(&file,
@@ -270,9 +293,9 @@ START_TEST(so_has_go_that_is_linked_with_c)
 }
 
 UNIT_MAIN("gaps", instructions_have_the_sizes_that_objdump_gives_them,
-	  code_with_frame_pointers_is_covered_stripped_or_not,
-	  code_without_frame_pointers_ends_the_walk_at_its_calls,
-	  no_rule_that_is_traced_in_a_large_library_is_wrong,
+	  code_with_frame_pointers_is_covered_stripped_or_not, so_is_code_without_them,
+	  no_rule_that_is_traced_in_real_libraries_is_wrong,
+	  huge_code_goes_by_frame_pointers_but_for_its_assembly,
 	  assembly_gets_a_frame_only_where_it_makes_one, stubs_and_start_files_are_covered,
 	  a_static_programs_stubs_and_clone_are_covered,
 	  a_loaders_entry_point_is_outermost_and_a_librarys_is_not,

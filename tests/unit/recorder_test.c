@@ -102,7 +102,7 @@ START_TEST(a_table_that_was_dropped_is_made_ahead_again)
 	map_library(2, SECOND);
 	ck_assert_uint_eq(recorder.unwinder.foreseen.count, 1);
 	begin();
-	while (recorder.unwinder.compiler.jobs.count)
+	while (unwinder_is_compiling(&recorder.unwinder))
 		unwinder_collect(&recorder.unwinder);
 	ck_assert_uint_eq(recorder.unwinder.foreseen.count, 0);
 	/* A file that is stored stays known when nothing maps it. */

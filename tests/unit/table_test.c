@@ -12,6 +12,17 @@ unsigned long sampdrv_walk_read(void *buffer, __u64 address, unsigned long size)
 	abort();
 }
 
+bool sampdrv_walk_is_code(const void *code, __u64 address)
+{
+	(void)code, (void)address;
+	abort();
+}
+
+__u64 sampdrv_walk_r14(struct sampdrv_walker *walker __attribute__((unused)))
+{
+	abort();
+}
+
 bool sampdrv_walk_find_rule(struct sampdrv_walker *walker __attribute__((unused)), const void *code,
 			    __u64 address, struct sampdrv_rule *rule)
 {
@@ -38,7 +49,7 @@ static void assert_usable(const struct unwind_table *table)
 
 		is_safe &= rule == &table->rules[table->rows[i].rule] &&
 			   rule < table->rules + table->header.rule_count &&
-			   rule->kind <= UNWIND_OUTERMOST && place_is_safe(table, &rule->cfa);
+			   rule->kind <= UNWIND_RUN_BY_SWITCHER && place_is_safe(table, &rule->cfa);
 		for (size_t j = 0; j < UNWIND_SAVED_COUNT; j++)
 			is_safe &= place_is_safe(table, &rule->saved[j]);
 	}
@@ -137,14 +148,11 @@ START_TEST(a_damaged_table_is_refused_or_still_sound)
 	ck_assert(!unwind_table_init(&table, &(struct unwind_header){}, sizeof(table.header)));
 }
 
-START_TEST(the_constant_tables_hold_everywhere)
+START_TEST(the_constant_table_holds_everywhere)
 {
 	assert_usable(&unwind_table_none);
-	assert_usable(&unwind_table_frame_pointer);
 	ck_assert_int_eq(unwind_table_find(&unwind_table_none, 1)->kind, UNWIND_NONE);
-	ck_assert_int_eq(unwind_table_find(&unwind_table_frame_pointer, UINT64_MAX)->kind,
-			 UNWIND_FRAME_POINTER);
 }
 
 UNIT_MAIN("table", a_damaged_file_gets_a_sound_table, so_does_a_damaged_go_program,
-	  a_damaged_table_is_refused_or_still_sound, the_constant_tables_hold_everywhere)
+	  a_damaged_table_is_refused_or_still_sound, the_constant_table_holds_everywhere)

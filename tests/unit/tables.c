@@ -5,6 +5,8 @@
 #include <elfutils/libdw.h>
 #include <fcntl.h>
 
+#include "unwind/instruction.h"
+
 static struct compiled compile(struct object object)
 {
 	struct compiled compiled = { object };
@@ -52,7 +54,8 @@ const char *driver_rule_at(const struct compiled *compiled, uint64_t address)
 {
 	static const char *const kinds[] = { "none",	      "sp",	     "bp",
 					     "frame pointer", "other stack", "signal",
-					     "outermost",     "beyond",	     "needs registers" };
+					     "outermost",     "beyond",	     "needs registers",
+					     "saved context" };
 	static char text[32];
 	size_t count;
 	AUTO_FREE struct sampdrv_row *rows = unwind_table_for_driver(&compiled->table, &count);
@@ -67,7 +70,7 @@ const char *driver_rule_at(const struct compiled *compiled, uint64_t address)
 		words += (rule.kind - SAMPDRV_RULE_FAR_SP) << 16;
 		rule.kind = SAMPDRV_RULE_SP;
 	}
-	if (!words)
+	if (!words || rule.kind == SAMPDRV_RULE_SAVED_CONTEXT)
 		return kinds[rule.kind];
 	snprintf(text, sizeof(text), "%s+%d%s", kinds[rule.kind], words * 8,
 		 rule.saved_bp ? " saved" : "");
@@ -178,10 +181,12 @@ static bool finds_same_bp(const struct unwind_rule *ours, const struct unwind_ru
 static bool is_like(const struct unwind_table *table, const struct unwind_rule *ours,
 		    const struct unwind_rule *theirs, enum likeness likeness)
 {
-	static const struct unwind_place frame = { UNWIND_REGISTER, SAMPDRV_REGISTER_BP, 0, 16 };
-
-	if (ours->kind == UNWIND_FRAME_POINTER && likeness == SAME_CALLER)
-		return is_same_place(table, frame, theirs->cfa);
+	/* Code may have the CFA in two registers at once, and then rbp's slot shows the frame. */
+	if (likeness == SAME_CALLER && ours->kind == UNWIND_PLACES &&
+	    theirs->kind == UNWIND_PLACES &&
+	    (ours->cfa.base != theirs->cfa.base || theirs->cfa.size ||
+	     theirs->cfa.kind != UNWIND_REGISTER))
+		return finds_same_bp(ours, theirs);
 	if (ours->kind != UNWIND_PLACES)
 		return ours->kind == theirs->kind || likeness != SAME_RULES;
 	for (size_t i = 0; i < UNWIND_SAVED_COUNT && likeness == SAME_RULES; i++)
@@ -198,19 +203,43 @@ struct comparison {
 	struct agreement agreement;
 };
 
+/* Some assembly keeps the rule of its first instruction while it moves rsp. */
+static bool is_untrue(const struct compiled *compiled, const struct unwind_rule *rule,
+		      uint64_t start, uint64_t end)
+{
+	struct cursor code = object_bytes_at(&compiled->object, start);
+
+	if (code_starts_with(code, "\x48\x89\xdc")) /* mov %rbx,%rsp, where a fiber ends */
+		return true;
+	for (uint64_t address = start;
+	     rule->cfa.base == SAMPDRV_REGISTER_SP && address < start + 16;) {
+		struct instruction instruction =
+			instruction_decode(cursor_from(code, address - start));
+
+		address += instruction.size;
+		if (instruction.kind == INSTRUCTION_PUSH && rule->cfa.value == 8 && address < end)
+			return true;
+		if (instruction_ends_flow(&instruction))
+			break;
+	}
+	return false;
+}
+
 /* Compares as far as libdw's rule goes, and returns the end of that. */
 static uint64_t compare_at(struct comparison *comparison, uint64_t address)
 {
 	const struct compiled *compiled = comparison->compiled;
 	AUTO_FREE Dwarf_Frame *frame = NULL;
 	struct unwind_rule theirs;
-	Dwarf_Addr end;
+	Dwarf_Addr start, end;
 
 	if (dwarf_cfi_addrframe(comparison->sources[0], address, &frame) &&
 	    dwarf_cfi_addrframe(comparison->sources[1], address, &frame))
 		return address + 1;
-	dwarf_frame_info(frame, NULL, &end, NULL);
+	dwarf_frame_info(frame, &start, &end, NULL);
 	theirs = rule_from(frame, address);
+	if (start == address && is_untrue(compiled, &theirs, start, end))
+		return end;
 	for (; address < end; address++) {
 		const struct unwind_rule *ours = rule_at(compiled, address);
 
@@ -224,7 +253,7 @@ static uint64_t compare_at(struct comparison *comparison, uint64_t address)
 				     theirs.cfa.value);
 		comparison->agreement.compared++;
 		comparison->agreement.ruled += ours->kind != UNWIND_NONE;
-		comparison->agreement.framed += ours->kind == UNWIND_FRAME_POINTER;
+		comparison->agreement.framed += ours->cfa.base == SAMPDRV_REGISTER_BP;
 	}
 	return end;
 }

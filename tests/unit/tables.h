@@ -40,7 +40,7 @@ enum likeness {
 struct agreement {
 	size_t compared; /* bytes of code for which libdw has a rule */
 	size_t ruled; /* those of them for which the table has one */
-	size_t framed; /* those where it is UNWIND_FRAME_POINTER */
+	size_t framed; /* those where it is from rbp */
 };
 
 /* Fails unless each row is like what libdw reads in @reference, a file with the same code. */

@@ -23,10 +23,19 @@ static struct buffer tables[MODULES];
 static struct module modules[MODULES];
 static size_t endings[SAMPDRV_STACK_COPIED + 1];
 
-static size_t read_stack(void *buffer, uint64_t address, size_t size)
+static size_t read_memory(void *buffer, uint64_t address, size_t size)
 {
+	/* Code is mostly what moves the stack: push, pop, leave, ret, and the makings of more. */
+	static const uint8_t opcodes[] =
+		"\x55\x5d\x5b\x5c\xc9\xc3\x48\x48\x89\x8b\x8d\x83\xe5\xec\x24\x74\xff";
 	uint64_t offset = address - stack_start;
 
+	if (address - CODE < (uint64_t)MODULES * CODE_SIZE) {
+		for (size_t i = 0; i < size; i++)
+			((uint8_t *)buffer)[i] =
+				opcodes[random_below(&(uint64_t){ address + i }, sizeof(opcodes))];
+		return size;
+	}
 	if (offset >= sizeof(words))
 		return 0;
 	size = MIN(size, sizeof(words) - offset);
@@ -34,7 +43,8 @@ static size_t read_stack(void *buffer, uint64_t address, size_t size)
 	return size;
 }
 
-static struct subject subject = { .code = { subject_find }, .read = read_stack };
+static struct subject subject = { .code = { subject_find, subject_look_ahead },
+				  .read = read_memory };
 
 static uint64_t below(uint64_t limit)
 {
@@ -92,9 +102,13 @@ static struct unwind_rule random_rule(void)
 		  [UNWIND_SAVED_IP] = { UNWIND_AT_CFA, .value = -8 } },
 	};
 
+	if (!simple && wild() && wild())
+		return (struct unwind_rule){ UNWIND_SAVED_CONTEXT + below(3),
+					     .cfa.value = (int32_t)absurd() };
 	if (wild())
-		return (struct unwind_rule){ below(5) ? UNWIND_FRAME_POINTER + below(4) :
-							UNWIND_NONE };
+		return (struct unwind_rule){ below(5) ?
+						     UNWIND_FRAME_POINTER + below(simple ? 4 : 5) :
+						     UNWIND_NONE };
 	if (wild())
 		rule.saved[UNWIND_SAVED_BP] = (struct unwind_place){};
 	if (!simple && wild())
@@ -188,7 +202,8 @@ static void check_alone(const struct stack *stack)
 	size_t depth = stack->frames.depth;
 
 	require(depth >= 1 && depth <= SAMPDRV_MAX_USER_DEPTH);
-	require(stack->end >= SAMPDRV_STACK_WHOLE && stack->end <= SAMPDRV_STACK_NO_TABLE);
+	require(stack->end >= SAMPDRV_STACK_WHOLE &&
+		(stack->end <= SAMPDRV_STACK_NO_TABLE || stack->end == SAMPDRV_STACK_OTHER_STACK));
 	require(stack->end != SAMPDRV_STACK_TOO_DEEP || depth == SAMPDRV_MAX_USER_DEPTH);
 	require(stack->frames.addresses[0] == subject.registers[SAMPDRV_REGISTER_IP]);
 	endings[stack->end]++;
@@ -207,6 +222,7 @@ static void walk_every_way(void)
 	modules[below(MODULES)].withheld = !below(4);
 	walk_in_driver(&subject, &walker, &stack);
 	check_alone(&stack);
+	subject.has_live_memory = !below(4);
 	walk_in_copy(&subject, below(129), &stack);
 	check_alone(&stack);
 }
@@ -245,12 +261,12 @@ static void walk_with_both(void)
 	static struct sampdrv_walker walker;
 	struct stack driver, collector;
 	const struct unwind_frames *frames = &driver.frames;
+	bool was_copied = walk_in_driver(&subject, &walker, &driver);
 
-	walk_in_driver(&subject, &walker, &driver);
 	walk_in_copy(&subject, subject.registers[SAMPDRV_REGISTER_SP] - stack_start, &collector);
 	check_alone(&driver);
 	check_alone(&collector);
-	if (same(&driver, &collector))
+	if (was_copied || same(&driver, &collector))
 		return;
 	if (!is_code(frames->addresses[frames->depth - 1])) {
 		driver.frames.depth--;
@@ -260,7 +276,7 @@ static void walk_with_both(void)
 	} else {
 		require(frames_equal(frames, &collector.frames));
 		require(driver.end == SAMPDRV_STACK_NO_RULE &&
-			collector.end == SAMPDRV_STACK_SHORT_COPY);
+			collector.end == SAMPDRV_STACK_OTHER_STACK);
 	}
 }
 
@@ -277,7 +293,7 @@ START_TEST(the_driver_takes_only_rows_that_it_can_search)
 		{ 0, SAMPDRV_RULE_BP, 2 },
 		{ 1, SAMPDRV_RULE_SIGNAL },
 		{ 0, SAMPDRV_RULE_NONE, 1 },
-		{ 0, SAMPDRV_RULE_NEEDS_REGISTERS + 1 },
+		{ 0, SAMPDRV_RULE_SAVED_CONTEXT + 1 },
 	};
 	struct sampdrv_row rows[] = { { 4, { 1, SAMPDRV_RULE_SP } },
 				      { 5, { 2, SAMPDRV_RULE_BP } } };

@@ -20,6 +20,8 @@ static struct {
 } stack = { { { [SP] = STACK, [IP] = CODE }, STACK, 256, 1 << BP | 1 << SP | 1 << IP } };
 static struct unwind_rule rules[3] = { [2] = { UNWIND_OUTERMOST } };
 static struct unwind_frames frames;
+static struct unwind_source source = { &stack.copy };
+static struct frame code_says;
 
 #define SECOND_FUNCTION (CODE + 20)
 #define OUTERMOST_FUNCTION (CODE + 36)
@@ -92,7 +94,8 @@ START_TEST(bad_expressions_fail_and_say_why)
 	FAILS(NO_RULE, DW_OP_bregx, 39, 0);
 	FAILS(NO_RULE, DW_OP_breg7, 0, DW_OP_deref_size, 9);
 	FAILS(SHORT_COPY, DW_OP_breg7, 0xf9, 1, DW_OP_deref);
-	FAILS(BAD_FRAME, DW_OP_breg7, 0x7f, DW_OP_deref);
+	FAILS(SHORT_COPY, DW_OP_breg7, 0x7f, DW_OP_deref); /* the red zone */
+	FAILS(BAD_FRAME, DW_OP_breg7, 0x80, 0x7e, DW_OP_deref);
 }
 
 static enum unwind_finding find(struct unwind_code *code, uint64_t address,
@@ -109,10 +112,17 @@ static enum unwind_finding find(struct unwind_code *code, uint64_t address,
 	return *offset < 64 ? UNWIND_NO_TABLE : UNWIND_NO_CODE;
 }
 
+static struct frame look_ahead(struct unwind_code *code, uint64_t address)
+{
+	(void)code, (void)address;
+	return code_says;
+}
+
 static void assert_walk(enum sampdrv_stack_end end, size_t depth)
 {
 	frames = (struct unwind_frames){ 1, { CODE } };
-	ck_assert_int_eq(unwind_walk(&stack.copy, &(struct unwind_code){ find }, &frames), end);
+	ck_assert_int_eq(unwind_walk(&source, &(struct unwind_code){ find, look_ahead }, &frames),
+			 end);
 	ck_assert_uint_eq(frames.depth, depth);
 }
 
@@ -150,8 +160,8 @@ START_TEST(a_register_is_known_only_if_it_was_given_or_saved)
 	stack.copy.known |= 1 << BX | 1 << 0;
 	assert_walk(SAMPDRV_STACK_WHOLE, 3);
 	stack.copy.registers[0] = STACK + 32;
-	rules[1] = frame_at(0, 8); /* rax does not outlast a call */
-	assert_walk(SAMPDRV_STACK_NO_RULE, 2);
+	rules[1] = frame_at(0, 8); /* a rule with rax shows that the call keeps it */
+	assert_walk(SAMPDRV_STACK_WHOLE, 3);
 }
 
 START_TEST(the_stack_pointer_rises_but_in_an_interrupted_vfork)
@@ -181,12 +191,72 @@ START_TEST(each_way_of_leaving_the_code_or_the_copy_has_its_ending)
 		stack.words[31] = CODE + 70;
 		assert_walk(no_code[kind], 1);
 		stack.copy.registers[BP] += 8;
-		assert_walk(SAMPDRV_STACK_SHORT_COPY, 1);
+		assert_walk(kind == UNWIND_OTHER_STACK ? SAMPDRV_STACK_OTHER_STACK :
+							 SAMPDRV_STACK_SHORT_COPY,
+			    1);
 	}
+	stack.copy.size = 0;
+	rules[0] = frame_at(SP, 8);
+	assert_walk(SAMPDRV_STACK_UNREADABLE, 1);
+}
+
+START_TEST(the_chain_serves_only_frames_that_keep_a_frame_pointer)
+{
+	static const uint64_t chain[] = { CODE + 1, SECOND_FUNCTION, OUTERMOST_FUNCTION };
+
+	source = (struct unwind_source){ &stack.copy, chain, ARRAY_SIZE(chain) };
+	rules[0] = frame_at(BP, 16);
+	rules[0].saved[UNWIND_SAVED_BP] = (struct unwind_place){ UNWIND_AT_CFA, .value = -16 };
+	rules[1] = rules[0];
+	stack.copy.registers[BP] = STACK;
+	stack.words[0] = STACK + 1000;
+	stack.words[1] = CODE + 1;
+	assert_walk(SAMPDRV_STACK_WHOLE, 4);
+	rules[1].cfa.base = SP;
+	assert_walk(SAMPDRV_STACK_SHORT_COPY, 3);
+}
+
+START_TEST(a_return_address_of_0_is_a_root_unless_another_lies_above)
+{
+	rules[0] = frame_at(SP, 16);
+	stack.words[0] = 7;
+	assert_walk(SAMPDRV_STACK_WHOLE, 1);
+	stack.words[9] = OUTERMOST_FUNCTION;
+	assert_walk(SAMPDRV_STACK_BAD_FRAME, 1);
+	stack.words[0] = stack.words[9] = 0; /* as where a page was absent */
+	assert_walk(SAMPDRV_STACK_BAD_FRAME, 1);
+}
+
+START_TEST(a_frame_pointer_in_doubt_needs_the_codes_word)
+{
+	rules[1] = frame_at(BP, 16);
+	stack.copy.registers[BP] = STACK + 32;
+	stack.words[5] = OUTERMOST_FUNCTION;
+	assert_walk(SAMPDRV_STACK_WHOLE, 2);
+	stack.words[0] = SECOND_FUNCTION;
+	assert_walk(SAMPDRV_STACK_NO_RULE, 1);
+	code_says = frame_at_entry;
+	assert_walk(SAMPDRV_STACK_WHOLE, 3);
+	code_says = frame_standard;
+	assert_walk(SAMPDRV_STACK_WHOLE, 2);
+}
+
+START_TEST(a_return_address_that_was_searched_for_must_lead_to_a_root)
+{
+	rules[1] = frame_at(SP, 16);
+	stack.words[3] = SECOND_FUNCTION;
+	stack.words[5] = OUTERMOST_FUNCTION;
+	assert_walk(SAMPDRV_STACK_WHOLE, 3);
+	stack.words[5] = 12345;
+	assert_walk(SAMPDRV_STACK_NO_RULE, 1);
 }
 
 UNIT_MAIN("walk rules", expressions_compute_what_dwarf_says, bad_expressions_fail_and_say_why,
 	  a_popped_register_is_unchanged_only_in_interrupted_code,
 	  a_register_is_known_only_if_it_was_given_or_saved,
 	  the_stack_pointer_rises_but_in_an_interrupted_vfork,
-	  each_way_of_leaving_the_code_or_the_copy_has_its_ending)
+	  each_way_of_leaving_the_code_or_the_copy_has_its_ending,
+	  the_chain_serves_only_frames_that_keep_a_frame_pointer,
+	  a_return_address_of_0_is_a_root_unless_another_lies_above,
+	  a_frame_pointer_in_doubt_needs_the_codes_word,
+	  a_return_address_that_was_searched_for_must_lead_to_a_root)

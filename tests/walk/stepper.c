@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include "base/map.h"
+#include "collect/proc.h"
 #include "tests/unit/unit.h"
 
 #define STEPS_PER_SIGNAL 200
@@ -17,30 +18,35 @@
 /* Enough for the frames that are there when stepping starts. */
 #define ABOVE_FIRST_FRAME 2048
 
-/* A frame lasts until the stack pointer passes its slot. These two are never passed. */
+/* A frame lasts until the stack pointer passes its slot. These are never passed. */
 #define SLOT_OF_SIGNAL UINT64_MAX
 #define SLOT_UNKNOWN (UINT64_MAX - 1)
+#define SLOT_OF_RESTORER (UINT64_MAX - 2)
 
 struct call {
 	uint64_t address;
 	uint64_t slot;
 };
 
-enum instruction {
+enum opcode {
 	OTHER,
 	CALL,
+	RETURN, /* or an indirect jump */
+	PUSH,
 	SYSCALL
 };
 
 struct thread {
 	struct user_regs_struct registers;
-	enum instruction next;
+	enum opcode next;
 	int signal; /* that it was resumed with */
 	bool entered_handler;
 	uint64_t top;
 	VECTOR(struct call) calls;
 	struct call left; /* the latest to end */
 };
+
+static enum stepping stepping;
 
 static uint64_t word_at(uint64_t address)
 {
@@ -50,7 +56,7 @@ static uint64_t word_at(uint64_t address)
 	return word;
 }
 
-static enum instruction instruction_at(uint64_t address)
+static enum opcode instruction_at(uint64_t address)
 {
 	static const uint8_t prefixes[] = { 0x3e, 0x66, 0x67, 0xf2 }; /* besides REX */
 	uint64_t bytes = word_at(address);
@@ -59,6 +65,10 @@ static enum instruction instruction_at(uint64_t address)
 		bytes >>= 8;
 	if ((bytes & 0xff) == 0xe8 || (bytes & 0x38ff) == 0x10ff)
 		return CALL;
+	if ((bytes & 0xf8) == 0x50)
+		return PUSH;
+	if ((bytes & 0xff) == 0xc3 || (bytes & 0x38ff) == 0x20ff)
+		return RETURN;
 	return (bytes & 0xffff) == 0x050f ? SYSCALL : OTHER;
 }
 
@@ -84,22 +94,37 @@ static bool entered_handler(const struct thread *thread, const struct user_regs_
 	       now->rdx != thread->registers.rdx;
 }
 
+static void leave_frames(struct thread *thread, const struct user_regs_struct *now)
+{
+	const struct call *calls = thread->calls.items;
+	size_t *count = &thread->calls.count;
+
+	while (stepping != STEP_GOROUTINE && *count && calls[*count - 1].slot < now->rsp)
+		thread->left = calls[--*count];
+	for (size_t i = *count; stepping == STEP_GOROUTINE && thread->next == RETURN && i--;)
+		if (calls[i].address + (calls[i].slot != SLOT_OF_RESTORER) == now->rip) {
+			*count = i;
+			break;
+		}
+}
+
 static void follow(struct thread *thread, const struct user_regs_struct *now)
 {
 	thread->entered_handler = entered_handler(thread, now);
 	if (thread->entered_handler) {
 		enter(thread, thread->registers.rip, SLOT_OF_SIGNAL);
-		enter(thread, word_at(now->rsp), now->rsp);
+		enter(thread, word_at(now->rsp),
+		      stepping == STEP_GOROUTINE ? SLOT_OF_RESTORER : now->rsp);
 	} else if (thread->next == CALL && now->rsp == thread->registers.rsp - 8) {
 		enter(thread, word_at(now->rsp) - 1, now->rsp);
 	} else if (thread->next == SYSCALL && now->rip != thread->registers.rip) {
 		follow_system_call(thread);
-	} else if (now->rsp == thread->left.slot && now->rsp == thread->registers.rsp - 8 &&
+	} else if (thread->next == PUSH && now->rsp == thread->left.slot &&
 		   word_at(now->rsp) - 1 == thread->left.address) {
 		vector_push(&thread->calls, thread->left); /* vfork puts its return address back */
 	}
-	while (thread->calls.count && thread->calls.items[thread->calls.count - 1].slot < now->rsp)
-		thread->left = thread->calls.items[--thread->calls.count];
+	if (!thread->entered_handler)
+		leave_frames(thread, now);
 	thread->registers = *now;
 	thread->next = instruction_at(now->rip);
 	thread->top = thread->top ?: now->rsp + ABOVE_FIRST_FRAME;
@@ -156,6 +181,18 @@ static void run_to_mark(struct thread *thread)
 		enter(thread, frames.addresses[frames.depth], SLOT_UNKNOWN);
 }
 
+/* Stepping is so slow that Go's monitor would do nothing but preempt the goroutine. */
+static void stop_other_threads(void)
+{
+	CLEANUP(proc_ids_deinit) struct proc_ids threads = proc_threads(tracee.pid);
+
+	vector_for_each(tid, &threads)
+		if (*tid != (uint32_t)tracee.pid)
+			ck_assert(!ptrace(PTRACE_SEIZE, *tid, 0, 0) &&
+				  !ptrace(PTRACE_INTERRUPT, *tid, 0, 0) &&
+				  waitpid((pid_t)*tid, NULL, __WALL) > 0);
+}
+
 static struct thread *thread_of(struct map *threads, pid_t tid)
 {
 	if (!map_get(threads, tid))
@@ -176,16 +213,19 @@ static int signal_to_send(const struct thread *thread, int stop)
 	return random_below(&seed, STEPS_PER_SIGNAL) ? 0 : SIGURG;
 }
 
-void step_through(const char *program, bool from_exec, void (*visit)(const struct step *step))
+void step_through(const char *program, enum stepping how, void (*visit)(const struct step *step))
 {
 	struct map threads = {};
 	int status = W_STOPCODE(SIGTRAP);
 
+	stepping = how;
 	launch(program);
-	if (from_exec)
+	if (how == STEP_FROM_EXEC)
 		tracee_read_mappings();
 	else
 		run_to_mark(thread_of(&threads, tracee.pid));
+	if (how == STEP_GOROUTINE)
+		stop_other_threads();
 	ptrace(PTRACE_SETOPTIONS, tracee.pid, 0, PTRACE_O_TRACECLONE | PTRACE_O_EXITKILL);
 	for (pid_t tid = tracee.pid; tid != tracee.pid || WIFSTOPPED(status);
 	     tid = waitpid(-1, &status, __WALL)) {

@@ -16,10 +16,14 @@ struct step {
 	bool on_other_stack;
 };
 
-/*
- * Calls @visit before each instruction of @program, with `tracee` ready for a walk. Unless
- * @from_exec, that starts at its first breakpoint. It gets SIGURG now and then.
- */
-void step_through(const char *program, bool from_exec, void (*visit)(const struct step *step));
+enum stepping {
+	STEP_FROM_EXEC,
+	STEP_FROM_MARK, /* its first breakpoint */
+	/* Likewise, for Go: other threads stay stopped, and a frame lasts until it is returned to. */
+	STEP_GOROUTINE,
+};
+
+/* Calls @visit before each instruction of @program, with `tracee` ready for a walk. It gets SIGURG now and then. */
+void step_through(const char *program, enum stepping how, void (*visit)(const struct step *step));
 
 #endif

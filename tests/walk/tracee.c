@@ -22,7 +22,8 @@ static size_t read_memory(void *buffer, uint64_t address, size_t size)
 	return MAX(count, 0);
 }
 
-struct tracee tracee = { .subject = { .code = { subject_find }, .read = read_memory } };
+struct tracee tracee = { .subject = { .code = { subject_find, subject_look_ahead },
+				      .read = read_memory } };
 
 static void open_object(struct object *object, const char *path, const struct range *range)
 {
@@ -61,15 +62,19 @@ static void read_ranges(void)
 	AUTO_FREE char *name = xasprintf("/proc/%d/maps", tracee.pid);
 	AUTO_FCLOSE FILE *maps = fopen(name, "re");
 	char line[PATH_MAX + 128], path[PATH_MAX], mode[5];
+	static struct sampdrv_row no_rule;
+	static struct module generated;
 	struct range range;
 
+	generated = (struct module){ unwind_table_none, &no_rule, 1 };
 	tracee.subject.ranges.count = 0;
 	while (fgets(line, sizeof(line), maps)) {
+		*path = 0;
 		if (sscanf(line, "%lx-%lx %4s %lx %*s %*s %4095[^\n]", &range.start, &range.end,
-			   mode, &range.offset, path) != 5 ||
+			   mode, &range.offset, path) < 4 ||
 		    mode[2] != 'x' || !strcmp(path, "[vsyscall]"))
 			continue;
-		range.module = module_of(path, &range);
+		range.module = *path ? module_of(path, &range) : &generated;
 		vector_push(&tracee.subject.ranges, range);
 	}
 	tracee.subject.salt += 0x123456789abcdef1;

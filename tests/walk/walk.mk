@@ -11,8 +11,8 @@ $(BUILD)/sanitized/%.o: %.c
 
 # At a fixed address, because the sanitizer collides with some kernels' random ones.
 $(BUILD)/tests/unit/walk_hostile_test $(BUILD)/tests/unit/walk_rules_test: $(BUILD)/%: \
-		$(addprefix $(BUILD)/sanitized/,%.o $(WALKERS) userspace/unwind/walk.o \
-		userspace/unwind/expression.o) $(BUILD)/tests/unit/unit.o $(BUILD)/librunsa.a
+		$(addprefix $(BUILD)/sanitized/,%.o $(WALKERS) \
+		$(patsubst %,userspace/unwind/%.o,walk walk_links walk_unruled expression frame lookahead)) $(BUILD)/tests/unit/unit.o $(BUILD)/librunsa.a
 	$(CC) $(SANITIZE) -no-pie -o $@ $^ $(LDLIBS) $(shell pkg-config --libs check)
 
 STEPPED_gcc-O2 := gcc -O2
@@ -21,10 +21,12 @@ STEPPED_gcc-static := gcc -O2 -static
 STEPPED_clang-O2 := clang -O2 -fuse-ld=lld
 STEPPED_clang-O0 := clang -O0 -fuse-ld=lld
 STEPPED_no-tables := gcc -O2 -static -fno-asynchronous-unwind-tables
+STEPPED_traps := clang -O2 -fno-omit-frame-pointer -fno-asynchronous-unwind-tables \
+	-fsanitize=signed-integer-overflow -fsanitize-trap=all
 STEPPED_musl := musl-gcc -O2
 STEPPED_musl-static := musl-gcc -O2 -static
-STEPPED := $(addprefix $(BUILD)/tests/walk/,throw chain $(addprefix tour-,gcc-O2 gcc-O0 gcc-static \
-	clang-O2 clang-O0 no-tables musl musl-static))
+STEPPED := $(addprefix $(BUILD)/tests/walk/,throw chain unruly unruly-framed \
+	$(addprefix tour-,gcc-O2 gcc-O0 gcc-static clang-O2 clang-O0 no-tables traps musl musl-static))
 
 $(BUILD)/tests/walk/tour-%: tests/walk/programs/tour.c
 	@mkdir -p $(@D)
@@ -34,9 +36,12 @@ $(BUILD)/tests/walk/throw: tests/walk/programs/throw.cc
 	@mkdir -p $(@D)
 	g++ -O2 -Wall -Werror -o $@ $<
 
-$(BUILD)/tests/walk/chain: tests/walk/programs/chain.go
+$(BUILD)/tests/walk/unruly $(BUILD)/tests/walk/unruly-framed: tests/walk/programs/unruly.c
 	@mkdir -p $(@D)
-	GOCACHE=$(abspath $(BUILD))/go-cache go build -o $@ $<
+	gcc -O2 $(if $(filter %-framed,$@),-fno-omit-frame-pointer) -Wall -Werror -Wl,-z,now -o $@ $< -lgmp
+
+$(BUILD)/tests/walk/chain: $(wildcard tests/walk/programs/chain/*)
+	$(call go_build,$(<D),$@)
 
 $(BUILD)/tests/unit/walk_test: $(addprefix $(BUILD)/,tests/unit/walk_test.o $(WALKERS) \
 		tests/walk/stepper.o tests/walk/tracee.o tests/unit/unit.o librunsa.a) | $(STEPPED)

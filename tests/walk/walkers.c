@@ -2,10 +2,12 @@
 #include "tests/walk/walkers.h"
 
 #include "tests/unit/unit.h"
+#include "unwind/lookahead.h"
 
 #define RED_ZONE 128
 #define LARGEST_COPY (1 << 20)
 #define BLIND_COPY (16 << 10)
+#define LOOKAHEAD_STEPS 4096
 
 static struct subject *walked;
 
@@ -46,6 +48,29 @@ enum unwind_finding subject_find(struct unwind_code *code, uint64_t address,
 	return UNWIND_FOUND;
 }
 
+static struct cursor code_at(struct lookahead *lookahead __attribute__((unused)), uint64_t address)
+{
+	static uint8_t bytes[INSTRUCTION_MAX_SIZE];
+
+	return cursor_over(bytes, walked->read(bytes, address, sizeof(bytes)));
+}
+
+struct frame subject_look_ahead(struct unwind_code *code __attribute__((unused)), uint64_t address)
+{
+	return lookahead_find_frame(
+		&(struct lookahead){ code_at, .steps_left = LOOKAHEAD_STEPS, true }, address);
+}
+
+bool sampdrv_walk_is_code(const void *code, __u64 address)
+{
+	return range_at(code, address);
+}
+
+__u64 sampdrv_walk_r14(struct sampdrv_walker *walker __attribute__((unused)))
+{
+	return walked->registers[SAMPDRV_REGISTER_R14];
+}
+
 unsigned long sampdrv_walk_read(void *buffer, __u64 address, unsigned long size)
 {
 	return walked->read(buffer, address, size);
@@ -63,14 +88,33 @@ bool sampdrv_walk_find_rule(struct sampdrv_walker *walker __attribute__((unused)
 	return true;
 }
 
+static bool read_live(struct unwind_memory *memory __attribute__((unused)), uint64_t address,
+		      void *out, size_t size)
+{
+	return walked->read(out, address, size) == size;
+}
+
+static size_t follow_chain(uint64_t bp, uint64_t chain[static SAMPDRV_MAX_CHAIN_DEPTH])
+{
+	uint64_t link[2] = { bp };
+	size_t depth = 0;
+
+	while (depth < SAMPDRV_MAX_CHAIN_DEPTH && read_live(NULL, link[0], link, sizeof(link)))
+		chain[depth++] = link[1];
+	return depth;
+}
+
 /* The copy has no byte to spare, so that a sanitizer sees a read beyond it. */
 static void finish(struct subject *subject, struct sampdrv_stack_copy state, size_t red_zone,
 		   struct stack *stack)
 {
 	static uint8_t bytes[LARGEST_COPY];
 	AUTO_FREE struct sampdrv_stack_copy *copy = NULL;
-	uint64_t size;
+	uint64_t size, chain[SAMPDRV_MAX_CHAIN_DEPTH];
+	struct unwind_memory live = { read_live };
+	struct unwind_source source;
 
+	walked = subject;
 	state.start = state.registers[SAMPDRV_REGISTER_SP] - red_zone;
 	size = subject->copy_end - state.start;
 	state.size = subject->read(bytes, state.start, size > LARGEST_COPY ? BLIND_COPY : size) &
@@ -78,7 +122,10 @@ static void finish(struct subject *subject, struct sampdrv_stack_copy state, siz
 	copy = xreallocarray(NULL, 1, sizeof(*copy) + state.size);
 	*copy = state;
 	memcpy(copy + 1, bytes, state.size);
-	stack->end = unwind_walk(copy, &subject->code, &stack->frames);
+	source = (struct unwind_source){ copy, chain,
+					 follow_chain(state.registers[SAMPDRV_REGISTER_BP], chain),
+					 subject->has_live_memory ? &live : NULL };
+	stack->end = unwind_walk(&source, &subject->code, &stack->frames);
 }
 
 void walk_in_copy(struct subject *subject, size_t red_zone, struct stack *stack)

@@ -27,6 +27,7 @@ struct subject {
 	/* Returns how many bytes, from the first on, could be read. */
 	size_t (*read)(void *buffer, uint64_t address, size_t size);
 	uint64_t registers[SAMPDRV_REGISTER_COUNT];
+	bool has_live_memory; /* the collector may read beyond its copy */
 	uint64_t copy_end; /* a copy that would be huge gets a few pages */
 };
 
@@ -42,6 +43,9 @@ void module_deinit(struct module *module);
 /* For `code.find`. */
 enum unwind_finding subject_find(struct unwind_code *code, uint64_t address,
 				 const struct unwind_table **table, uint64_t *offset);
+
+/* For `code.look_ahead`. */
+struct frame subject_look_ahead(struct unwind_code *code, uint64_t address);
 
 /* The collector alone, from the leaf, in a copy that starts @red_zone below the stack pointer. */
 void walk_in_copy(struct subject *subject, size_t red_zone, struct stack *stack);

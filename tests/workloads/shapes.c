@@ -11,7 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "spin.h"
@@ -147,18 +149,106 @@ FRAME void realigned(void)
 	aligned[1] = *room;
 }
 
+static void *generate(const char *code, size_t size)
+{
+	void *page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (page == MAP_FAILED || mprotect(memcpy(page, code, size), size, PROT_READ | PROT_EXEC))
+		err(1, "no generated code");
+	return page;
+}
+
+#define GENERATE(code) ((void (*)(void (*)(void)))generate(code, sizeof(code)))
+
 /* push %rbp; mov %rsp,%rbp; call *%rdi; pop %rbp; ret */
 FRAME void generated(void)
 {
-	static const uint8_t code[] = { 0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3 };
-	void *page = mmap(NULL, sizeof(code), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-			  -1, 0);
-
-	if (page == MAP_FAILED ||
-	    mprotect(memcpy(page, code, sizeof(code)), sizeof(code), PROT_READ | PROT_EXEC))
-		err(1, "no generated code");
-	((void (*)(void (*)(void)))page)(work);
+	GENERATE("\x55\x48\x89\xe5\xff\xd7\x5d\xc3")(work);
 	keep_frame();
+}
+
+/* push %rbx; push %r12; push %rax; call *%rdi; pop %rax; pop %r12; pop %rbx; ret. rbp is its caller's. */
+FRAME void frameless(void)
+{
+	asm volatile("" : : "r"(__builtin_frame_address(0)));
+	GENERATE("\x53\x41\x54\x50\xff\xd7\x58\x41\x5c\x5b\xc3")(work);
+	keep_frame();
+}
+
+FRAME void in_fiber(void)
+{
+	work();
+	keep_frame();
+}
+
+FRAME void fiber(void)
+{
+	static char stack[1 << 16];
+	ucontext_t home, away;
+
+	getcontext(&away);
+	away.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) };
+	away.uc_link = &home;
+	makecontext(&away, in_fiber, 0);
+	swapcontext(&home, &away);
+}
+
+#define SIDE(name)                            \
+	FRAME void in_##name(void)            \
+	{                                     \
+		spin(TURNS_PER_MILLION / 50); \
+	}                                     \
+	FRAME void name(void)                 \
+	{                                     \
+		under_large_frame(in_##name); \
+		keep_frame();                 \
+	}
+
+/* Most of it is never touched, and no copy would hold it anyway. */
+FRAME void under_large_frame(void (*callee)(void))
+{
+	volatile char locals[300 << 10];
+
+	locals[0] = 0;
+	callee();
+	locals[1] = locals[0];
+}
+
+SIDE(left)
+SIDE(right)
+
+/* The two stacks differ only beyond the large frame and at the leaf, and change within microseconds. */
+FRAME void alternating(void)
+{
+	for (unsigned long round = 0; round < millions * 25; round++) {
+		left();
+		right();
+	}
+}
+
+FRAME void on_other_stack(void)
+{
+	static char stack[1 << 16];
+
+	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = handler, .sa_flags = SA_ONSTACK },
+		  NULL);
+	raise(SIGUSR1);
+	keep_frame();
+}
+
+/* Each exec has to free the child's memory, when the old stack is gone and the new is not there. */
+FRAME void execing(void)
+{
+	for (unsigned long round = 0; round < millions; round++) {
+		if (!fork()) {
+			(void)mmap(NULL, 32 << 20, PROT_READ | PROT_WRITE,
+				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+			execl("/bin/true", "true", NULL);
+			_exit(1);
+		}
+		wait(NULL);
+	}
 }
 
 /* The stack pointer is in turn 0, in the kernel, and no address at all. */
@@ -196,10 +286,12 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} shapes[] = { SHAPE(sorting),	 SHAPE(copying),   SHAPE(reading),   SHAPE(timing),
-		       SHAPE(deep),	 SHAPE(too_deep),  SHAPE(signalled), SHAPE(threaded),
-		       SHAPE(realigned), SHAPE(generated), SHAPE(wild),	     SHAPE(secret),
-		       SHAPE(huge) };
+	} shapes[] = { SHAPE(sorting),	   SHAPE(copying),	  SHAPE(reading),
+		       SHAPE(timing),	   SHAPE(deep),		  SHAPE(too_deep),
+		       SHAPE(signalled),   SHAPE(threaded),	  SHAPE(realigned),
+		       SHAPE(generated),   SHAPE(wild),		  SHAPE(secret),
+		       SHAPE(huge),	   SHAPE(frameless),	  SHAPE(fiber),
+		       SHAPE(alternating), SHAPE(on_other_stack), SHAPE(execing) };
 	const size_t count = sizeof(shapes) / sizeof(*shapes);
 
 	if (argc < 3)

@@ -99,19 +99,6 @@ static const struct made_table *make(struct server *server, int file, uint64_t k
 	return remember(server, key, &bytes);
 }
 
-/* The stored copy is still there when the file's container is not. */
-static int open_file(const struct server *server, const struct copy_request *request,
-		     struct stat *status)
-{
-	AUTO_CLOSE int stored = openat(server->directory->files, request->hash,
-				       O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	const char *problem;
-
-	if (stored >= 0 && !fstat(stored, status) && S_ISREG(status->st_mode))
-		return steal_fd(&stored);
-	return locate_file(request, status, &problem);
-}
-
 static const struct made_table *find_table(struct server *server,
 					   const struct copy_request *request)
 {
@@ -121,7 +108,7 @@ static const struct made_table *find_table(struct server *server,
 
 	if (request->kind == RESULT_MODULE_VDSO)
 		return make(server, -1, 0);
-	file = open_file(server, request, &before);
+	file = locate_content(server->directory->files, request, &before);
 	table = file >= 0 ? make(server, file, locate_key(&before)) : NULL;
 	return table && !fstat(file, &after) && locate_is_unchanged(&before, &after) ? table : NULL;
 }

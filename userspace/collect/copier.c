@@ -64,25 +64,33 @@ static void hire_helper(struct copier *copier)
 	_exit(0);
 }
 
-static void hand_out(struct copier *copier, struct copy_job *job)
+struct copy_request copy_job_request(const struct copy_job *job)
 {
 	const struct module *module = job->module;
 	struct copy_request request = {
-		.sweep = copier->sweep,
-		.total_size = copier->total_size,
 		.kind = module->kind,
 		.identity = module->identity,
-		.layout = copier->layout,
 		.mapping_date = clock_read(CLOCK_REALTIME) -
 				(clock_now() - proc_clock_offset(0) - module->mapping_time),
 		.start = job->start,
 		.end = job->end,
 		.pid = job->pid,
 		.tid = job->tid,
+		.held = -1,
 	};
 
 	memcpy(request.hash, module->hash, sizeof(request.hash));
 	snprintf(request.path, sizeof(request.path), "%s", module->path);
+	return request;
+}
+
+static void hand_out(struct copier *copier, struct copy_job *job)
+{
+	struct copy_request request = copy_job_request(job);
+
+	request.sweep = copier->sweep;
+	request.total_size = copier->total_size;
+	request.layout = copier->layout;
 	if (copier->channel < 0)
 		hire_helper(copier);
 	parcel_send(copier->channel, &request, sizeof(request), job->held);

@@ -22,6 +22,9 @@ struct copy_job {
 	int held; /* an O_PATH descriptor of the file, or -1; the copier sets it */
 };
 
+/* What a helper needs to find the job's file. */
+struct copy_request copy_job_request(const struct copy_job *job);
+
 /* What the helper does with each module: see copy_serve(). */
 typedef void copier_service(int channel, const struct result_directory *directory);
 

@@ -3,9 +3,8 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "collect/cgroup_layout.h"
-
-#define MICROSECOND 1000
 
 void cpu_trees_init(struct cpu_trees *trees, const char *root)
 {

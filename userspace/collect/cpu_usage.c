@@ -5,8 +5,6 @@
 #include "base/file.h"
 #include "collect/proc.h"
 
-#define MICROSECOND 1000
-
 /* The fields of /proc/PID/stat. */
 enum {
 	STAT_USER = 14,

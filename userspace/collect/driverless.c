@@ -156,8 +156,9 @@ static void driverless_drain(struct sampler *sampler, struct record_sink *sink)
 	struct driverless *self = driverless_of(sampler);
 	bool after_sleep = self->counters.running && has_slept(self);
 
-	sampler->time = now(self);
+	sampler->time = MAX(sampler->time, now(self) - perf_live_runs(&self->live) * PERF_LIVE_LAG);
 	self->tasks.sink = sink;
+	perf_live_poll(&self->live);
 	perf_rings_drain(&self->rings, self->stopped ? UINT64_MAX : sampler->time, &self->reader);
 	if (self->plan.switches && !self->counters.running)
 		end_switches(self);
@@ -209,6 +210,15 @@ static struct error *driverless_add_cgroup(struct sampler *sampler, const char *
 	return self->stopped ? NULL : perf_cgroups_add(&self->cgroups, &self->counters, path);
 }
 
+/* Its threads would preempt the targets at each sample, and those would count as waits. */
+static void driverless_walk_live(struct sampler *sampler, struct live_walker *walker)
+{
+	struct driverless *self = driverless_of(sampler);
+
+	if (!self->stopped && !self->plan.switches)
+		perf_live_start(&self->live, walker, self->clock_offset);
+}
+
 static struct error *driverless_start(struct sampler *sampler)
 {
 	struct driverless *self = driverless_of(sampler);
@@ -256,6 +266,7 @@ static void driverless_destroy(struct sampler *sampler)
 {
 	struct driverless *self = driverless_of(sampler);
 
+	perf_live_deinit(&self->live);
 	perf_counters_deinit(&self->counters);
 	perf_rings_deinit(&self->rings);
 	perf_switches_deinit(&self->switches);
@@ -271,6 +282,7 @@ static const struct sampler_operations operations = {
 	.list = driverless_list,
 	.add_process = driverless_add_process,
 	.add_cgroup = driverless_add_cgroup,
+	.walk_live = driverless_walk_live,
 	.start = driverless_start,
 	.pause = driverless_pause,
 	.drain = driverless_drain,
@@ -323,8 +335,11 @@ static const char *describe_limits(const struct perf_plan *plan,
 struct error *driverless_open(const struct sampler_request *request, struct sampler **sampler)
 {
 	struct driverless *self = secret_alloc(sizeof(*self)); /* it holds the latest stack */
-	struct error *error = open_events(self, request);
+	struct error *error;
 
+	self->live.counters = &self->counters;
+	self->live.channel = -1;
+	error = open_events(self, request);
 	if (error) {
 		driverless_destroy(&self->sampler);
 		return error;

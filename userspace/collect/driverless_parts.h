@@ -5,6 +5,7 @@
 
 #include "collect/driverless_books.h"
 #include "collect/driverless_enclosure.h"
+#include "collect/driverless_live.h"
 #include "collect/driverless_moves.h"
 #include "collect/driverless_switches.h"
 
@@ -18,6 +19,7 @@ struct driverless {
 	struct perf_tasks tasks;
 	struct perf_moves moves;
 	struct perf_switches switches;
+	struct perf_live live;
 	struct perf_ledger *ledgers; /* by CPU */
 	bool keeps_idle; /* pid 0 is the idle task and no other, and its samples mean something */
 	bool stopped;

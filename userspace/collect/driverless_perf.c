@@ -109,7 +109,6 @@ void perf_ask_for_stacks(struct perf_event_attr *attributes, const struct perf_p
 {
 	attributes->sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
 				   PERF_SAMPLE_STACK_USER;
-	attributes->exclude_callchain_user = 1;
 	attributes->exclude_callchain_kernel = attributes->exclude_kernel; /* it takes privilege */
 	attributes->sample_max_stack = plan->kernel_depth;
 	attributes->sample_regs_user = PERF_USER_REGISTERS;

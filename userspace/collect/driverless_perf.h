@@ -63,6 +63,22 @@ static inline const struct perf_trailer *perf_trailer_of(const struct perf_event
 	return (const struct perf_trailer *)((const char *)record + record->size) - 1;
 }
 
+/* As far as the record alone tells, and without its stack. */
+static inline struct sampdrv_sample perf_sample_translate(const struct perf_sample *record)
+{
+	bool is_kernel = (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
+			 PERF_RECORD_MISC_KERNEL;
+
+	return (struct sampdrv_sample){
+		.header = { SAMPDRV_RECORD_SAMPLE, is_kernel ? SAMPDRV_SAMPLE_KERNEL : 0,
+			    sizeof(struct sampdrv_sample) },
+		.time = record->time,
+		.ip = record->ip,
+		.pid = record->pid,
+		.tid = record->tid,
+	};
+}
+
 static inline uint64_t perf_cgroup_of(const struct perf_sample *sample)
 {
 	return ((const uint64_t *)((const char *)sample + sample->header.size))[-1];

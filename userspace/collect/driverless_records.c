@@ -59,19 +59,12 @@ static void read_sample(struct driverless *self, uint32_t cpu, const struct perf
 	const struct perf_counter *counter = map_get(&self->counters.by_id, record->id);
 	struct perf_ledger *ledger = &self->ledgers[cpu];
 	uint32_t mode = mode_of(record);
-	struct sampdrv_sample sample = {
-		.header = { .type = SAMPDRV_RECORD_SAMPLE,
-			    .flags = mode == SAMPDRV_EVENT_KERNEL ? SAMPDRV_SAMPLE_KERNEL : 0,
-			    .size = sizeof(sample) },
-		.time = self->tasks.time,
-		.ip = record->ip,
-		.weight = self->plan.periods[counter->event],
-		.cgroup = self->plan.cgroups ? perf_cgroup_of(record) : 0,
-		.pid = record->pid,
-		.tid = record->tid,
-		.event = counter->event,
-	};
+	struct sampdrv_sample sample = perf_sample_translate(record);
 
+	sample.time = self->tasks.time;
+	sample.weight = self->plan.periods[counter->event];
+	sample.cgroup = self->plan.cgroups ? perf_cgroup_of(record) : 0;
+	sample.event = counter->event;
 	ledger->arrived++;
 	ledger->events[sample.event].busy_samples +=
 		(sample.pid || !self->keeps_idle) &&
@@ -89,6 +82,8 @@ static void read_sample(struct driverless *self, uint32_t cpu, const struct perf
 	self->latest.sample = sample;
 	if (perf_has_stacks(&self->plan, sample.event))
 		perf_stack_read(&self->latest, &self->plan, record);
+	if (self->latest.sample.stack_end == SAMPDRV_STACK_COPIED)
+		perf_live_complete(&self->live, &self->latest, record->time);
 	self->tasks.sink->sample(self->tasks.sink, &self->latest.sample, cpu);
 }
 

@@ -152,7 +152,7 @@ static bool peek(struct perf_ring *ring, uint64_t horizon)
 	return ring->time <= horizon;
 }
 
-static const struct perf_event_header *take(struct perf_rings *rings, struct perf_ring *ring)
+static const struct perf_event_header *take(struct perf_ring *ring, uint64_t *scratch)
 {
 	const struct perf_event_header *record = ring_at(ring, ring->tail);
 	size_t to_end = ring->data + ring->size - (const char *)record;
@@ -160,9 +160,27 @@ static const struct perf_event_header *take(struct perf_rings *rings, struct per
 	ring->tail += record->size;
 	if (likely(record->size <= to_end))
 		return record;
-	memcpy(rings->scratch, record, to_end);
-	memcpy((char *)rings->scratch + to_end, ring->data, record->size - to_end);
-	return (const struct perf_event_header *)rings->scratch;
+	memcpy(scratch, record, to_end);
+	memcpy((char *)scratch + to_end, ring->data, record->size - to_end);
+	return (const struct perf_event_header *)scratch;
+}
+
+const struct perf_sample *perf_ring_take_latest(struct perf_ring *ring, uint64_t *scratch)
+{
+	uint64_t freed = __atomic_load_n(&ring->control->data_tail, __ATOMIC_ACQUIRE);
+	const struct perf_event_header *record;
+
+	ring->head = perf_ring_head(ring);
+	for (ring->tail = MAX(ring->tail, freed); ring->tail < ring->head;
+	     ring->tail += record->size) {
+		record = ring_at(ring, ring->tail);
+		if (ring->tail + record->size == ring->head && record->type == PERF_RECORD_SAMPLE)
+			return (const void *)take(ring, scratch);
+		if (!record->size)
+			break;
+	}
+	ring->tail = ring->head;
+	return NULL;
 }
 
 static uint64_t heap_time(const struct perf_rings *rings, size_t place)
@@ -217,7 +235,7 @@ void perf_rings_drain(struct perf_rings *rings, uint64_t horizon, struct perf_re
 	while (rings->heap.count) {
 		struct perf_ring *ring = &rings->items[rings->heap.items[0]];
 
-		reader->read(reader, ring, take(rings, ring));
+		reader->read(reader, ring, take(ring, rings->scratch));
 		if (!peek(ring, horizon)) {
 			release(ring);
 			rings->heap.items[0] = rings->heap.items[--rings->heap.count];

@@ -15,6 +15,8 @@
 /* A sample ring holds at least this many, however large they are. */
 #define PERF_FEWEST_SAMPLES 4
 
+#define PERF_MAX_RECORD_WORDS ((UINT16_MAX + 1) / sizeof(uint64_t))
+
 struct perf_ring {
 	int fd;
 	uint32_t cpu;
@@ -34,7 +36,7 @@ struct perf_rings {
 	size_t sample_size; /* of each sample ring */
 	int epoll;
 	VECTOR(uint32_t) heap; /* indexes of those with records to yield, earliest first */
-	uint64_t scratch[(UINT16_MAX + 1) / sizeof(uint64_t)]; /* a record that wraps around */
+	uint64_t scratch[PERF_MAX_RECORD_WORDS]; /* a record that wraps around */
 };
 
 /* The first fields of a sideband record, if it is about a task. */
@@ -64,6 +66,12 @@ static inline uint64_t perf_ring_head(const struct perf_ring *ring)
 	/* Pairs with the kernel's barrier between writing records and publishing the head. */
 	return __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
 }
+
+/*
+ * For a second mapping of a ring, which frees nothing: the last sample since the call before, or
+ * NULL. One that wraps around is put together in @scratch.
+ */
+const struct perf_sample *perf_ring_take_latest(struct perf_ring *ring, uint64_t *scratch);
 
 /*
  * Gives sample rings @size bytes, or as much as the limit on locked memory leaves. Zeroed @rings

@@ -48,18 +48,24 @@ void perf_plan_stacks(struct perf_plan *plan, size_t ring_size)
 	plan->kernel_depth = MIN(depth, SAMPDRV_MAX_KERNEL_DEPTH);
 }
 
-/* The chain does not tell where an interrupt came, so each caller passes for a return address. */
-static void read_chain(struct perf_stack_sample *out, struct cursor *in)
+/*
+ * The chain does not tell where an interrupt came, so each caller passes for a return address.
+ * Returns the user's part, which is empty if the task has no memory.
+ */
+static struct cursor read_chain(struct perf_stack_sample *out, struct cursor *in)
 {
 	struct cursor chain = cursor_take(in, cursor_u64(in) * WORD);
 	struct sampdrv_sample *sample = &out->sample;
+	bool is_kernel = sample->header.flags & SAMPDRV_SAMPLE_KERNEL;
+	uint64_t address;
 
-	if (!(sample->header.flags & SAMPDRV_SAMPLE_KERNEL))
-		return;
-	out->frames[sample->kernel_depth++] = sample->ip;
-	cursor_bytes(&chain, 2 * WORD); /* PERF_CONTEXT_KERNEL and the leaf */
-	while (chain.left && sample->kernel_depth < SAMPDRV_MAX_KERNEL_DEPTH)
-		out->frames[sample->kernel_depth++] = cursor_u64(&chain) - 1;
+	if (is_kernel)
+		out->frames[sample->kernel_depth++] = sample->ip;
+	/* The first two are PERF_CONTEXT_KERNEL and the leaf. */
+	for (size_t i = 0; chain.left && (address = cursor_u64(&chain)) != PERF_CONTEXT_USER; i++)
+		if (is_kernel && i >= 2 && sample->kernel_depth < SAMPDRV_MAX_KERNEL_DEPTH)
+			out->frames[sample->kernel_depth++] = address - 1;
+	return chain;
 }
 
 /* In an NMI that finds the kernel running, perf gives these as all ones. */
@@ -101,16 +107,23 @@ static const void *read_dump(struct sampdrv_stack_copy *copy, struct cursor *in)
 }
 
 static void append_copy(struct perf_stack_sample *out, const struct sampdrv_stack_copy *copy,
-			const void *bytes)
+			const void *bytes, struct cursor chain)
 {
 	char *place = (char *)out + sizeof(out->sample) + (out->sample.kernel_depth + 1) * WORD;
+	size_t chain_size;
 
-	memcpy(mempcpy(place, copy, sizeof(*copy)), bytes, copy->size);
-	out->sample.header.size += sizeof(*copy) + copy->size;
+	cursor_bytes(&chain, WORD); /* the leaf */
+	chain_size = MIN(chain.left, sizeof(out->chain));
+	place = mempcpy(place, copy, sizeof(*copy));
+	if (copy->size)
+		memcpy(place, bytes, copy->size);
+	if (chain_size)
+		memcpy(place + copy->size, chain.position, chain_size);
+	out->sample.header.size += sizeof(*copy) + copy->size + chain_size;
 }
 
 static enum sampdrv_stack_end read_user(struct perf_stack_sample *out, const struct perf_plan *plan,
-					struct cursor *in)
+					struct cursor chain, struct cursor *in)
 {
 	struct sampdrv_sample *sample = &out->sample;
 	uint64_t abi = cursor_u64(in);
@@ -129,8 +142,8 @@ static enum sampdrv_stack_end read_user(struct perf_stack_sample *out, const str
 	if (join == PERF_JOIN_GAP)
 		out->frames[sample->kernel_depth++] = SAMPDRV_FRAME_GAP;
 	in_system_call = sample->kernel_depth && perf_registers_are_of_system_call(&copy);
-	/* The kernel's own tasks have no registers; those in exit or exec may have lost their stack. */
-	if (in_system_call && !copy.size)
+	/* The kernel's own tasks have no registers, and those in exit may have no memory. */
+	if (sample->kernel_depth && !copy.size && (!chain.left || !*ip))
 		return sample->kernel_depth > 1 ? SAMPDRV_STACK_WHOLE : SAMPDRV_STACK_IN_KERNEL;
 	/* A system call may be its function's last instruction. */
 	*ip -= in_system_call ? SYSCALL_SIZE : 0;
@@ -139,11 +152,9 @@ static enum sampdrv_stack_end read_user(struct perf_stack_sample *out, const str
 									   sample->ip;
 	if (abi == PERF_SAMPLE_REGS_ABI_32)
 		return SAMPDRV_STACK_32_BIT;
-	if (!copy.size)
-		return SAMPDRV_STACK_UNREADABLE;
 	if (sample->kernel_depth)
 		forget_withheld(&copy);
-	append_copy(out, &copy, bytes);
+	append_copy(out, &copy, bytes, chain);
 	return SAMPDRV_STACK_COPIED;
 }
 
@@ -152,10 +163,21 @@ void perf_stack_read(struct perf_stack_sample *out, const struct perf_plan *plan
 {
 	struct cursor in = cursor_over(record + 1, record->header.size - sizeof(*record));
 	struct sampdrv_sample *sample = &out->sample;
+	struct cursor chain = read_chain(out, &in);
 
-	read_chain(out, &in);
 	sample->stack_end = sample->kernel_depth && sample->kernel_depth >= plan->kernel_depth ?
 				    SAMPDRV_STACK_TOO_DEEP :
-				    read_user(out, plan, &in);
+				    read_user(out, plan, chain, &in);
 	sample->header.size += (sample->kernel_depth + sample->user_depth) * WORD;
+}
+
+void perf_stack_complete(struct perf_stack_sample *out, const struct live_stack *stack)
+{
+	struct sampdrv_sample *sample = &out->sample;
+	size_t before = sizeof(*sample) + sample->kernel_depth * WORD;
+
+	memcpy((char *)out + before, stack->frames.addresses, stack->frames.depth * WORD);
+	sample->header.size = before + stack->frames.depth * WORD;
+	sample->user_depth = stack->frames.depth;
+	sample->stack_end = stack->end;
 }

@@ -4,6 +4,7 @@
 #define COLLECT_DRIVERLESS_STACKS_H
 
 #include "collect/driverless_perf.h"
+#include "collect/live_walker.h"
 
 /* A record's size has 16 bits, and the kernel does not leave room for all its other fields. */
 #define PERF_MAX_DUMP_SIZE (62 << 10)
@@ -13,6 +14,7 @@ struct perf_stack_sample {
 	struct sampdrv_sample sample;
 	uint64_t frames[SAMPDRV_MAX_KERNEL_DEPTH + 1];
 	uint8_t copy[sizeof(struct sampdrv_stack_copy) + PERF_MAX_DUMP_SIZE];
+	uint64_t chain[SAMPDRV_MAX_CHAIN_DEPTH];
 };
 
 /*
@@ -24,5 +26,8 @@ void perf_plan_stacks(struct perf_plan *plan, size_t ring_size);
 /* Adds the stack in @record, whose event has stacks, to the leaf that `sample` describes. */
 void perf_stack_read(struct perf_stack_sample *out, const struct perf_plan *plan,
 		     const struct perf_sample *record);
+
+/* Puts the frames that were found in its thread's memory in the place of its copy. */
+void perf_stack_complete(struct perf_stack_sample *out, const struct live_stack *stack);
 
 #endif

@@ -25,7 +25,7 @@ static bool read_rules(struct file_table *table, int fd)
 {
 	void *bytes;
 
-	table->rules = unwind_table_frame_pointer;
+	table->rules = unwind_table_none;
 	if (!table->size)
 		return true;
 	bytes = mmap(NULL, table->size, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, 0);

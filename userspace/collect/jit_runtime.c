@@ -16,7 +16,7 @@ static const struct runtime {
 				  "it is generated code, and its program wrote neither "
 				  "/tmp/perf-PID.map nor a jitdump" },
 	[JIT_RUNTIME_PYTHON] = { "[jit:python]",
-				 { "python3.1[23]*", "libpython3.1[23]*" },
+				 { "python3.1[2-9]*", "libpython3.1[2-9]*" },
 				 "Python wrote no names for it; start it with -X perf, or with "
 				 "PYTHONPERFSUPPORT=1" },
 	[JIT_RUNTIME_NODE] = { "[jit:node]",

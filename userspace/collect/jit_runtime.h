@@ -8,7 +8,7 @@
 /* Where a process has several, the later counts. */
 enum jit_runtime {
 	JIT_RUNTIME_UNKNOWN,
-	JIT_RUNTIME_PYTHON, /* the versions whose trampolines set up no frame */
+	JIT_RUNTIME_PYTHON,
 	JIT_RUNTIME_NODE,
 	JIT_RUNTIME_DOTNET,
 	JIT_RUNTIME_JAVA,

@@ -148,3 +148,15 @@ bool locate_is_unchanged(const struct stat *before, const struct stat *after)
 	return before->st_size == after->st_size &&
 	       nanoseconds(before->st_mtim) == nanoseconds(after->st_mtim);
 }
+
+/* The stored copy is still there when the file's container is not. */
+int locate_content(int files, const struct copy_request *request, struct stat *status)
+{
+	AUTO_CLOSE int stored = openat(files, request->hash,
+				       O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	const char *problem;
+
+	if (stored >= 0 && !fstat(stored, status) && S_ISREG(status->st_mode))
+		return steal_fd(&stored);
+	return locate_file(request, status, &problem);
+}

@@ -11,6 +11,9 @@
 /* Returns the file, open for reading, and its @status; or -1, and sets *@problem. */
 int locate_file(const struct copy_request *request, struct stat *status, const char **problem);
 
+/* Likewise, but it takes a copy in the result's folder @files if the request names one. */
+int locate_content(int files, const struct copy_request *request, struct stat *status);
+
 /* Returns an O_PATH descriptor of the root directory of the request's thread, or -1. */
 int locate_root(const struct copy_request *request);
 

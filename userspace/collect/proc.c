@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/uio.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -143,4 +144,12 @@ int64_t proc_clock_offset(uint32_t pid)
 	uint64_t seconds = next ? strtoll(next, &next, 10) : 0; /* unsigned, so that it may wrap */
 
 	return next ? (int64_t)(seconds * SECOND + strtoll(next, NULL, 10)) : 0;
+}
+
+size_t proc_read_memory(uint32_t tid, uint64_t address, void *bytes, size_t size)
+{
+	ssize_t count = process_vm_readv((pid_t)tid, &(struct iovec){ bytes, size }, 1,
+					 &(struct iovec){ (void *)(uintptr_t)address, size }, 1, 0);
+
+	return MAX(count, 0);
 }

@@ -46,6 +46,12 @@ bool proc_update_sizes(uint32_t tid, struct proc_sizes *sizes);
 /* Where field @number, from 3 on as in proc(5), begins in the text @stat. Either may be NULL. */
 const char *proc_stat_field(const char *stat, unsigned int number);
 
+/*
+ * Returns how many bytes, from the first on, could be read. It may stall for as long as the task
+ * likes, so it is for helpers.
+ */
+size_t proc_read_memory(uint32_t tid, uint64_t address, void *bytes, size_t size);
+
 /* What the time namespace of process @pid, or of this one if that is 0, adds to CLOCK_MONOTONIC. */
 int64_t proc_clock_offset(uint32_t pid);
 

@@ -332,6 +332,7 @@ void recorder_tend(struct recorder *recorder, uint64_t time)
 	if (sweeps) {
 		recorder->sweep_time = time;
 		tasks_sweep(&recorder->tasks, time);
+		live_walker_sweep(&recorder->unwinder.live);
 		file_tables_sweep(&recorder->unwinder.tables);
 	}
 	note_crowding(recorder);
@@ -360,11 +361,14 @@ bool recorder_awaits_helpers(const struct recorder *recorder)
 /* Returns whether @other is readable. */
 static bool wait_for_helpers(const struct recorder *recorder, int other)
 {
-	struct pollfd news[] = { { other, POLLIN, 0 },
-				 { recorder->contents.copiers[LANE_FILES].channel, POLLIN, 0 },
-				 { recorder->contents.copiers[LANE_KERNEL].channel, POLLIN, 0 },
-				 { recorder->unwinder.compiler.channel, POLLIN, 0 },
-				 { recorder->text_copies.comparer.channel, POLLIN, 0 } };
+	struct pollfd news[] = {
+		{ other, POLLIN, 0 },
+		{ recorder->contents.copiers[LANE_FILES].channel, POLLIN, 0 },
+		{ recorder->contents.copiers[LANE_KERNEL].channel, POLLIN, 0 },
+		{ recorder->text_copies.comparer.channel, POLLIN, 0 },
+		{ recorder->unwinder.compilers[COMPILER_SMALL].channel, POLLIN, 0 },
+		{ recorder->unwinder.compilers[COMPILER_LARGE].channel, POLLIN, 0 }
+	};
 
 	return poll(news, ARRAY_SIZE(news), 1000) > 0 && news[0].revents;
 }
@@ -382,8 +386,9 @@ static void finish_copies(struct recorder *recorder, struct signals *signals)
 		late = clock_now() - began > (signalled ? SECOND : FINISH_PATIENCE);
 		for (size_t lane = 0; lane < LANE_COUNT; lane++)
 			recorder->contents.copiers[lane].out_of_time |= late;
-		recorder->unwinder.compiler.out_of_time |= late;
 		recorder->text_copies.comparer.out_of_time |= late;
+		for (size_t i = 0; i < COMPILER_COUNT; i++)
+			recorder->unwinder.compilers[i].out_of_time |= late;
 	}
 }
 

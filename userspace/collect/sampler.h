@@ -61,6 +61,7 @@ enum sampler_reach {
 	REACH_THREADS, /* likewise some threads, each of which starts with a whole period to go */
 };
 
+struct live_walker;
 struct sampler;
 
 struct sampler_operations {
@@ -76,6 +77,8 @@ struct sampler_operations {
 	int (*load_table)(struct sampler *sampler, struct sampdrv_table *table);
 	/* SAMPDRV_IDENTIFY_CODE. Optional. */
 	void (*identify_code)(struct sampler *sampler, const struct sampdrv_code *code);
+	/* Has @walker finish the stacks of samples as they are taken, while that helps. Optional. */
+	void (*walk_live)(struct sampler *sampler, struct live_walker *walker);
 	struct error *(*start)(struct sampler *sampler);
 	/* Holds the samples, and the times in the books. The sideband goes on. */
 	void (*pause)(struct sampler *sampler);

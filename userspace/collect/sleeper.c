@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "collect/sleeper.h"
 
-#include <sys/uio.h>
-
 #include "base/file.h"
 #include "collect/proc.h"
 
@@ -42,12 +40,11 @@ static size_t read_fields(const struct sampdrv_sample *out, uint64_t fields[stat
 /* /proc has no rbp, so a walk ends at a frame that needs it before any has saved it. */
 static void copy_stack(struct sleeper *sleeper, uint64_t sp)
 {
-	struct iovec here = { sleeper->bytes, sizeof(sleeper->bytes) };
-	struct iovec there = { (void *)(uintptr_t)sp, sizeof(sleeper->bytes) };
-	ssize_t size = process_vm_readv((pid_t)sleeper->out.tid, &here, 1, &there, 1, 0);
+	size_t size = proc_read_memory(sleeper->out.tid, sp, sleeper->bytes,
+				       sizeof(sleeper->bytes));
 
 	sleeper->out.stack_end = SAMPDRV_STACK_UNREADABLE;
-	if (size < (ssize_t)sizeof(uint64_t))
+	if (size < sizeof(uint64_t))
 		return;
 	sleeper->copy = (struct sampdrv_stack_copy){
 		.registers = { [SAMPDRV_REGISTER_SP] = sp, [SAMPDRV_REGISTER_IP] = sleeper->leaf },

@@ -38,6 +38,11 @@ struct space {
 	uint64_t next_telling; /* when the driver may next be told of verified ones; 0 for none */
 };
 
+static inline bool mapping_is_generated(const struct mapping *mapping)
+{
+	return !mapping->module || mapping->module->kind == RESULT_MODULE_ANONYMOUS;
+}
+
 static inline bool mapping_is_named_by_runtime(const struct mapping *mapping)
 {
 	return !mapping->module || mapping->module->is_precompiled;

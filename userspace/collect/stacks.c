@@ -22,6 +22,7 @@ SAME_NUMBER(SHORT_COPY);
 SAME_NUMBER(NO_TABLE);
 SAME_NUMBER(IN_KERNEL);
 SAME_NUMBER(32_BIT);
+SAME_NUMBER(OTHER_STACK);
 
 /* Some frames that are in this segment. */
 struct known_part {

@@ -7,6 +7,7 @@
 #define COLLECT_STACKS_H
 
 #include "collect/contents.h"
+#include "collect/copy_walk.h"
 
 struct known_part;
 
@@ -23,11 +24,6 @@ struct user_stack {
 	size_t depth;
 	enum sampdrv_stack_end end;
 };
-
-static inline const uint64_t *sample_frames(const struct sampdrv_sample *sample)
-{
-	return (const uint64_t *)(sample + 1);
-}
 
 void stacks_init(struct stacks *stacks, struct contents *contents);
 void stacks_deinit(struct stacks *stacks);

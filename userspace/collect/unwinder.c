@@ -8,44 +8,46 @@
 #include "collect/compile.h"
 
 #define MAX_JOBS 1024
+#define MAX_SMALL_SIZE (8 << 20)
 #define MAX_FORESEEN 4096
 #define PREPARATION_TIME (SECOND / 2)
 #define OFFER_INTERVAL (SECOND / 2)
 #define MAX_OFFER_DOUBLINGS 7
-#define PYTHON_ARENA_SIZE (64 << 10)
-
-struct lookup {
-	struct unwind_code code;
-	const struct space *space;
-	const struct mapping *mapping; /* the last that was found */
-};
 
 void unwinder_init(struct unwinder *unwinder, struct contents *contents,
 		   const struct result_directory *directory)
 {
 	*unwinder = (struct unwinder){ .contents = contents };
-	copier_init(&unwinder->compiler, directory, compile_serve);
+	for (size_t i = 0; i < COMPILER_COUNT; i++)
+		copier_init(&unwinder->compilers[i], directory, compile_serve);
+	code_reader_init(&unwinder->reader, directory);
 }
 
 void unwinder_deinit(struct unwinder *unwinder)
 {
-	copier_deinit(&unwinder->compiler);
+	for (size_t i = 0; i < COMPILER_COUNT; i++)
+		copier_deinit(&unwinder->compilers[i]);
+	code_reader_deinit(&unwinder->reader);
+	live_walker_deinit(&unwinder->live);
 	vector_for_each(job, &unwinder->foreseen)
 		module_put(job->module);
 	vector_deinit(&unwinder->foreseen);
 	file_tables_deinit(&unwinder->tables);
 }
 
-static bool is_generated(const struct mapping *mapping)
+static struct copier *compiler_for(struct unwinder *unwinder, const struct copy_job *job)
 {
-	return !mapping->module || mapping->module->kind == RESULT_MODULE_ANONYMOUS;
+	return &unwinder->compilers[job->end - job->start > MAX_SMALL_SIZE ? COMPILER_LARGE :
+									     COMPILER_SMALL];
 }
 
 static void compile(struct unwinder *unwinder, struct copy_job job)
 {
-	if (!job.module->table && unwinder->compiler.jobs.count < MAX_JOBS &&
+	struct copier *compiler = compiler_for(unwinder, &job);
+
+	if (!job.module->table && compiler->jobs.count < MAX_JOBS &&
 	    quest_begin(&job.module->compiling, job.pid))
-		copier_add(&unwinder->compiler, job, unwinder->contents->sampler, true);
+		copier_add(compiler, job, unwinder->contents->sampler, true);
 }
 
 static void compile_for(struct unwinder *unwinder, const struct mapping *mapping,
@@ -55,18 +57,25 @@ static void compile_for(struct unwinder *unwinder, const struct mapping *mapping
 					     sample->pid, sample->tid });
 }
 
-void unwinder_foresee(struct unwinder *unwinder, const struct space *space,
-		      const struct sampdrv_mapping *record)
+static void foresee(struct unwinder *unwinder, const struct mapping *mapping, uint32_t pid,
+		    uint32_t tid)
 {
-	const struct mapping *mapping = space_find(space, record->start);
-
-	if (!mapping || is_generated(mapping) || mapping->module->foreseen ||
+	if (mapping_is_generated(mapping) || mapping->module->foreseen ||
 	    unwinder->foreseen.count == MAX_FORESEEN)
 		return;
 	mapping->module->foreseen = true;
 	vector_push(&unwinder->foreseen,
 		    (struct copy_job){ module_get(mapping->module), mapping->start, mapping->end,
-				       record->pid, record->tid });
+				       pid, tid });
+}
+
+void unwinder_foresee(struct unwinder *unwinder, const struct space *space,
+		      const struct sampdrv_mapping *record)
+{
+	const struct mapping *mapping = space_find(space, record->start);
+
+	if (mapping)
+		foresee(unwinder, mapping, record->pid, record->tid);
 }
 
 /* Returns 0 or an errno. */
@@ -105,67 +114,47 @@ static void offer(struct unwinder *unwinder, struct module *module)
 	module->next_offer = sampler->time + (OFFER_INTERVAL << module->refusals);
 }
 
-/* The driver looks at the code itself, of which a sample has no copy. */
-static bool holds_trampolines(const struct space *space, const struct mapping *mapping)
+/* Nothing tells which files the rest of a stack that was cut short is in. */
+static void count_walk(struct unwinder *unwinder, struct space *space,
+		       const struct sampdrv_sample *sample, enum sampdrv_stack_end end)
 {
-	return space->runtime == JIT_RUNTIME_PYTHON &&
-	       !((mapping->end - mapping->start) % PYTHON_ARENA_SIZE);
-}
+	struct sampler *sampler = unwinder->contents->sampler;
 
-static enum unwind_finding find(struct unwind_code *code, uint64_t address,
-				const struct unwind_table **table, uint64_t *offset)
-{
-	struct lookup *lookup = container_of(code, struct lookup, code);
-	const struct mapping *mapping = lookup->mapping;
-
-	if (!mapping || address - mapping->start >= mapping->end - mapping->start)
-		mapping = space_find(lookup->space, address);
-	if (!mapping)
-		return UNWIND_NO_CODE;
-	lookup->mapping = mapping;
-	*offset = is_generated(mapping) ? 0 : address - mapping->bias;
-	if (is_generated(mapping))
-		*table = holds_trampolines(lookup->space, mapping) ? &unwind_table_trampoline :
-								     &unwind_table_frame_pointer;
-	else if (mapping->module->table)
-		*table = &mapping->module->table->rules;
-	else
-		return UNWIND_NO_TABLE;
-	return UNWIND_FOUND;
-}
-
-static const struct sampdrv_stack_copy *copy_of(const struct sampdrv_sample *sample)
-{
-	return (const void *)(sample_frames(sample) + sample->kernel_depth + sample->user_depth);
+	if (!sampler || !sampler->operations->walk_live ||
+	    !live_walker_count(&unwinder->live, space, sample, end))
+		return;
+	vector_for_each(mapping, &space->mappings)
+		foresee(unwinder, mapping, sample->pid, sample->tid);
+	sampler->operations->walk_live(sampler, &unwinder->live);
 }
 
 struct module *unwinder_walk(struct unwinder *unwinder, struct space *space,
 			     const struct sampdrv_sample *sample, struct user_stack *stack)
 {
+	const struct sampler *sampler = unwinder->contents->sampler;
+	struct copy_walk walk = { .reader = &unwinder->reader, space };
 	struct unwind_frames *frames = &unwinder->frames;
-	struct lookup lookup = { { find }, space };
+	const struct mapping *last = space_find(
+		space, sample_frames(sample)[sample->kernel_depth + sample->user_depth - 1]);
 	enum sampdrv_stack_end end;
 
-	frames->depth = sample->user_depth;
-	memcpy(frames->addresses, sample_frames(sample) + sample->kernel_depth,
-	       frames->depth * sizeof(*frames->addresses));
-	lookup.mapping = space_find(space, frames->addresses[frames->depth - 1]);
-	if (lookup.mapping && !is_generated(lookup.mapping) && lookup.mapping->module->table)
-		offer(unwinder, lookup.mapping->module);
-
-	end = unwind_walk(copy_of(sample), &lookup.code, frames);
+	if (last && !mapping_is_generated(last) && last->module->table)
+		offer(unwinder, last->module);
+	unwinder->reader.time = sampler ? sampler->time + 1 : UINT64_MAX;
+	end = copy_walk_run(&walk, sample, frames);
 	*stack = (struct user_stack){ space, frames->addresses, frames->depth, end };
-	if (end != SAMPDRV_STACK_NO_TABLE || !lookup.mapping)
+	count_walk(unwinder, space, sample, end);
+	if (end != SAMPDRV_STACK_NO_TABLE || !walk.mapping)
 		return NULL;
-	compile_for(unwinder, lookup.mapping, sample);
-	return lookup.mapping->module->compiling.under_way ? lookup.mapping->module : NULL;
+	compile_for(unwinder, walk.mapping, sample);
+	return walk.mapping->module->compiling.under_way ? walk.mapping->module : NULL;
 }
 
 static bool is_unsecured(const struct mapping *mapping)
 {
 	const struct module *module = mapping->module;
 
-	return !is_generated(mapping) &&
+	return !mapping_is_generated(mapping) &&
 	       ((!module->table && !module->compiling.under_way) ||
 		(!*module->hash && !module->copying.under_way && !module->is_precompiled));
 }
@@ -198,25 +187,29 @@ static void secure_words(struct unwinder *unwinder, const struct space *space,
 void unwinder_secure(struct unwinder *unwinder, const struct space *space,
 		     const struct sampdrv_sample *sample)
 {
-	const struct sampdrv_stack_copy *copy = copy_of(sample);
+	const struct sampdrv_stack_copy *copy = sample_copy(sample);
 
 	secure_words(unwinder, space, sample, sample_frames(sample) + sample->kernel_depth,
 		     sample->user_depth);
 	secure_words(unwinder, space, sample, (const uint64_t *)(copy + 1),
-		     copy->size / sizeof(uint64_t));
+		     (const uint64_t *)((const char *)sample + sample->header.size) -
+			     (const uint64_t *)(copy + 1));
 }
 
+/* Each compiler takes one at a time, so that a sample's file is never far down its line. */
 static void compile_foreseen(struct unwinder *unwinder)
 {
-	while (unwinder->contents->sampler && unwinder->foreseen.count &&
-	       !unwinder->compiler.jobs.count) {
-		struct copy_job job = unwinder->foreseen.items[0];
+	size_t kept = 0;
 
-		memmove(unwinder->foreseen.items, unwinder->foreseen.items + 1,
-			--unwinder->foreseen.count * sizeof(job));
-		compile(unwinder, job);
-		module_put(job.module);
+	vector_for_each(job, &unwinder->foreseen) {
+		if (!unwinder->contents->sampler || compiler_for(unwinder, job)->jobs.count) {
+			unwinder->foreseen.items[kept++] = *job;
+			continue;
+		}
+		compile(unwinder, *job);
+		module_put(job->module);
 	}
+	unwinder->foreseen.count = kept;
 }
 
 static void take_outcome(struct unwinder *unwinder, struct copy_outcome *outcome)
@@ -229,6 +222,7 @@ static void take_outcome(struct unwinder *unwinder, struct copy_outcome *outcome
 						outcome->fd);
 	if (module->table)
 		offer(unwinder, module);
+	unwinder->live.has_changed = true;
 	cleanup_close(&outcome->fd);
 	module_put(module);
 }
@@ -239,10 +233,17 @@ bool unwinder_collect(struct unwinder *unwinder)
 
 	for (bool has_news = false;; has_news = true) {
 		compile_foreseen(unwinder);
-		if (!copier_poll(&unwinder->compiler, &outcome))
+		if (!copier_poll(&unwinder->compilers[COMPILER_SMALL], &outcome) &&
+		    !copier_poll(&unwinder->compilers[COMPILER_LARGE], &outcome))
 			return has_news;
 		take_outcome(unwinder, &outcome);
 	}
+}
+
+bool unwinder_is_compiling(const struct unwinder *unwinder)
+{
+	return unwinder->compilers[COMPILER_SMALL].jobs.count ||
+	       unwinder->compilers[COMPILER_LARGE].jobs.count;
 }
 
 void unwinder_prepare(struct unwinder *unwinder, struct sampler *sampler)
@@ -251,10 +252,13 @@ void unwinder_prepare(struct unwinder *unwinder, struct sampler *sampler)
 
 	unwinder->contents->sampler = sampler;
 	unwinder_collect(unwinder);
-	for (uint64_t now; unwinder->compiler.jobs.count && (now = clock_now()) < deadline;) {
+	for (uint64_t now; unwinder_is_compiling(unwinder) && (now = clock_now()) < deadline;) {
 		struct timespec left = clock_timespec(deadline - now);
+		struct pollfd replies[] = { { unwinder->compilers[COMPILER_SMALL].channel, POLLIN },
+					    { unwinder->compilers[COMPILER_LARGE].channel,
+					      POLLIN } };
 
-		ppoll(&(struct pollfd){ unwinder->compiler.channel, POLLIN, 0 }, 1, &left, NULL);
+		ppoll(replies, ARRAY_SIZE(replies), &left, NULL);
 		unwinder_collect(unwinder);
 	}
 }

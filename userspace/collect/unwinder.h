@@ -6,14 +6,23 @@
 #ifndef COLLECT_UNWINDER_H
 #define COLLECT_UNWINDER_H
 
+#include "collect/live_walker.h"
 #include "collect/stacks.h"
-#include "unwind/walk.h"
+
+/* Every stack needs the C library's table, which must not wait for that of a huge file. */
+enum {
+	COMPILER_SMALL,
+	COMPILER_LARGE,
+	COMPILER_COUNT
+};
 
 struct unwinder {
 	struct contents *contents;
-	struct copier compiler;
+	struct copier compilers[COMPILER_COUNT];
 	struct file_tables tables;
 	VECTOR(struct copy_job) foreseen; /* for when no sample is waiting; each has a reference */
+	struct code_reader reader;
+	struct live_walker live;
 	struct unwind_frames frames; /* of the last walk */
 };
 
@@ -38,6 +47,8 @@ struct module *unwinder_walk(struct unwinder *unwinder, struct space *space,
 /* For a sample that must wait: secures every file that its stack may prove to be in. */
 void unwinder_secure(struct unwinder *unwinder, const struct space *space,
 		     const struct sampdrv_sample *sample);
+
+bool unwinder_is_compiling(const struct unwinder *unwinder);
 
 /* Moves the compiling on. Returns whether any attempt has ended. */
 bool unwinder_collect(struct unwinder *unwinder);

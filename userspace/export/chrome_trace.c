@@ -6,7 +6,6 @@
 #include "export/encode.h"
 #include "export/lanes.h"
 
-#define MICROSECOND 1000
 #define MICROSECOND_DECIMALS 3
 #define MAX_SLICES (1 << 24)
 

@@ -192,6 +192,7 @@ enum result_stack_end {
 	RESULT_STACK_NO_TABLE = 7, /* a file's unwind data could not be had in time */
 	RESULT_STACK_IN_KERNEL = 8, /* kernel frames or the user's registers are missing */
 	RESULT_STACK_32_BIT = 9,
+	RESULT_STACK_OTHER_STACK = 10, /* the callers were on a stack that was not copied */
 };
 
 #define RESULT_NO_CALLERS UINT32_MAX

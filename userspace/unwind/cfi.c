@@ -316,3 +316,13 @@ void unwind_cfi_run(struct unwind_draft *draft, const struct object_frames *fram
 	}
 	unwind_draft_add(draft, machine.rest.start, span.end, UNWIND_NONE);
 }
+
+bool unwind_cfi_is_usual(const struct object_frame_common *common)
+{
+	static const uint8_t usual[] = { DW_CFA_def_cfa, SAMPDRV_REGISTER_SP, UNWIND_WORD,
+					 DW_CFA_offset + SAMPDRV_REGISTER_IP, 1 };
+	struct cursor program = common->program;
+	const void *head = cursor_bytes(&program, sizeof(usual));
+
+	return head && !memcmp(head, usual, sizeof(usual)) && cursor_u8(&program) == DW_CFA_nop;
+}

@@ -10,4 +10,7 @@
 void unwind_cfi_run(struct unwind_draft *draft, const struct object_frames *frames,
 		    const struct object_frame *frame, struct unwind_span span);
 
+/* Whether entries under @common start as a function does, with only its return address. */
+bool unwind_cfi_is_usual(const struct object_frame_common *common);
+
 #endif

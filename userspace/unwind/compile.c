@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unwind/compile.h"
 
+#include <dwarf.h>
+
 #include "unwind/cfi.h"
 #include "unwind/gaps.h"
 #include "unwind/go.h"
+#include "unwind/instruction.h"
 #include "unwind/landmarks.h"
 
 #define MAX_TRAMPOLINE_SIZE 16
+#define MAX_FIBER_ROOT_SIZE 64
+#define PROLOGUE_INSTRUCTIONS 4
 
 struct entry {
 	struct unwind_span span;
@@ -28,13 +33,38 @@ static void add_entry(void *context, const struct object_frame *frame)
 		vector_push(&entries->all, (struct entry){ span, *frame });
 }
 
+/* Some assembly, as OpenBLAS's, opens an entry for each function and then says nothing of its frame. */
+static bool is_untrue(const struct unwind_draft *draft, const struct entry *entry)
+{
+	struct cursor program = entry->frame.program;
+	struct cursor code = unwind_draft_code(draft, entry->span.start, entry->span.end);
+
+	while (program.left)
+		if (cursor_u8(&program) != DW_CFA_nop)
+			return false;
+	for (int i = 0; i < PROLOGUE_INSTRUCTIONS && unwind_cfi_is_usual(entry->frame.common);
+	     i++) {
+		struct instruction instruction = instruction_decode(code);
+
+		if (instruction.kind == INSTRUCTION_PUSH ||
+		    instruction.kind == INSTRUCTION_GROW_STACK)
+			return true;
+		if (instruction_ends_flow(&instruction))
+			break;
+		cursor_bytes(&code, instruction.size);
+	}
+	return false;
+}
+
 static void add_rules(struct unwind_draft *draft, const struct object_frames *frames,
 		      const struct entry *entry)
 {
 	if (unwind_is_entry(draft->object, entry->frame.address))
 		unwind_draft_add(draft, entry->span.start, entry->span.end, UNWIND_OUTERMOST);
-	else
+	else if (!is_untrue(draft, entry))
 		unwind_cfi_run(draft, frames, &entry->frame, entry->span);
+	if (entry->frame.size <= MAX_FIBER_ROOT_SIZE)
+		unwind_mark_fiber_root(draft, entry->span);
 	if (entry->frame.size <= MAX_TRAMPOLINE_SIZE) {
 		/* It may start a byte early, for the sake of return addresses less one. */
 		unwind_mark_trampoline(draft, entry->span.start);

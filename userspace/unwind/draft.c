@@ -63,7 +63,7 @@ void unwind_draft_init(struct unwind_draft *draft, const struct object *object)
 	size_t tried = 0;
 
 	*draft = (struct unwind_draft){ object, object->bytes.position };
-	for (uint32_t kind = UNWIND_NONE; kind <= UNWIND_OUTERMOST; kind++) {
+	for (uint32_t kind = UNWIND_NONE; kind <= UNWIND_FRAMELESS_SWITCH; kind++) {
 		struct unwind_rule rule = { kind };
 
 		/* Any sound rule will do to fill this number. */
@@ -115,14 +115,8 @@ uint32_t unwind_draft_rule(struct unwind_draft *draft, const struct unwind_rule 
 uint32_t unwind_draft_stack_rule(struct unwind_draft *draft, int32_t size, int32_t saved_bp,
 				 enum unwind_place_kind others)
 {
-	struct unwind_rule rule = { UNWIND_PLACES,
-				    { UNWIND_REGISTER, SAMPDRV_REGISTER_SP, .value = size } };
+	struct unwind_rule rule = unwind_stack_rule(size, saved_bp, others);
 
-	for (size_t i = 0; i < UNWIND_SAVED_COUNT; i++)
-		rule.saved[i].kind = i == UNWIND_SAVED_SP ? UNWIND_SAME : others;
-	rule.saved[UNWIND_SAVED_BP] = (struct unwind_place){ saved_bp ? UNWIND_AT_CFA : UNWIND_SAME,
-							     .value = -saved_bp };
-	rule.saved[UNWIND_SAVED_IP] = (struct unwind_place){ UNWIND_AT_CFA, .value = -UNWIND_WORD };
 	return unwind_draft_rule(draft, &rule);
 }
 

@@ -47,7 +47,7 @@ struct unwind_draft {
 	struct unwind_pieces settled; /* likewise */
 	struct unwind_pieces layer;
 	struct unwind_pieces forced;
-	struct pool rules; /* the number of one without places is its kind */
+	struct pool rules; /* the number of one that is only its kind is that */
 	struct pool expressions;
 };
 
@@ -83,10 +83,7 @@ bool unwind_draft_search(const struct unwind_draft *draft, uint32_t *offset, uin
 /* The number of a sound rule of the kind UNWIND_PLACES. */
 uint32_t unwind_draft_rule(struct unwind_draft *draft, const struct unwind_rule *rule);
 
-/*
- * The number of the rule for a CFA @size bytes above rsp. The caller's rbp is @saved_bp bytes below
- * that, or in rbp if 0. @others is UNWIND_SAME or UNWIND_UNDEFINED, for the other registers.
- */
+/* The number of what unwind_stack_rule() gives. */
 uint32_t unwind_draft_stack_rule(struct unwind_draft *draft, int32_t size, int32_t saved_bp,
 				 enum unwind_place_kind others);
 

@@ -108,8 +108,14 @@ static struct sampdrv_rule simplify(const struct unwind_table *table,
 		[UNWIND_OTHER_STACK] = SAMPDRV_RULE_OTHER_STACK,
 		[UNWIND_SIGNAL] = SAMPDRV_RULE_SIGNAL,
 		[UNWIND_OUTERMOST] = SAMPDRV_RULE_OUTERMOST,
+		[UNWIND_FRAMELESS_SWITCH] = SAMPDRV_RULE_BEYOND,
+		[UNWIND_CALLS_SWITCHER] = SAMPDRV_RULE_NONE,
+		[UNWIND_RUN_BY_SWITCHER] = SAMPDRV_RULE_NONE,
 	};
 
+	if (rule->kind == UNWIND_SAVED_CONTEXT)
+		return (struct sampdrv_rule){ rule->cfa.value >> 8, SAMPDRV_RULE_SAVED_CONTEXT,
+					      rule->cfa.value };
 	return rule->kind == UNWIND_PLACES ? simplify_places(table, rule) :
 					     (struct sampdrv_rule){ .kind = kinds[rule->kind] };
 }

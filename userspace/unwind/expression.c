@@ -216,3 +216,15 @@ enum sampdrv_stack_end unwind_evaluate(const struct unwind_state *state, struct 
 	*value = pop(&machine);
 	return machine.end;
 }
+
+/* What lies far below the copy is no part of a stack, unless the walk has moved to another one. */
+enum sampdrv_stack_end unwind_read_outside(const struct unwind_state *state, uint64_t address,
+					   void *out, size_t size)
+{
+	uint64_t lowest = MIN(state->copy->start, state->registers[SAMPDRV_REGISTER_SP]);
+
+	if (state->memory && state->memory->read(state->memory, address, out, size))
+		return UNWIND_OK;
+	return address < lowest && lowest - address > UNWIND_RED_ZONE ? SAMPDRV_STACK_BAD_FRAME :
+									SAMPDRV_STACK_SHORT_COPY;
+}

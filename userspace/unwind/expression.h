@@ -12,11 +12,20 @@
 /* Where a function below does not return this, it returns why the walk cannot go on. */
 #define UNWIND_OK SAMPDRV_STACK_LEAF_ONLY
 
+/* Code may keep data this far below rsp. */
+#define UNWIND_RED_ZONE 128
+
+/* A task's memory, while it is as it was at the sample. */
+struct unwind_memory {
+	bool (*read)(struct unwind_memory *memory, uint64_t address, void *out, size_t size);
+};
+
 /* What is known in one frame. */
 struct unwind_state {
 	const struct sampdrv_stack_copy *copy;
 	uint64_t registers[SAMPDRV_REGISTER_COUNT];
 	uint32_t known; /* a bit for each register */
+	struct unwind_memory *memory; /* or NULL */
 };
 
 static inline enum sampdrv_stack_end unwind_register(const struct unwind_state *state,
@@ -28,7 +37,9 @@ static inline enum sampdrv_stack_end unwind_register(const struct unwind_state *
 	return UNWIND_OK;
 }
 
-/* What lies below the copy is no part of a stack, unless the walk has moved to another one. */
+enum sampdrv_stack_end unwind_read_outside(const struct unwind_state *state, uint64_t address,
+					   void *out, size_t size);
+
 static inline enum sampdrv_stack_end unwind_read(const struct unwind_state *state, uint64_t address,
 						 void *out, size_t size)
 {
@@ -36,9 +47,7 @@ static inline enum sampdrv_stack_end unwind_read(const struct unwind_state *stat
 	uint64_t offset = address - copy->start;
 
 	if (unlikely(offset > copy->size || size > copy->size - offset))
-		return address < MIN(copy->start, state->registers[SAMPDRV_REGISTER_SP]) ?
-			       SAMPDRV_STACK_BAD_FRAME :
-			       SAMPDRV_STACK_SHORT_COPY;
+		return unwind_read_outside(state, address, out, size);
 	memcpy(out, (const uint8_t *)(copy + 1) + offset, size);
 	return UNWIND_OK;
 }

@@ -9,17 +9,15 @@
 #define ENTRY_PROLOGUE_SIZE 16
 #define V8_PREFIX "_ZN2v88internal"
 #define MIN_BUILTINS_SIZE (256 << 10)
+#define MIN_HUGE_SIZE (8 << 20)
+#define MAX_FRAMED_SIZE (16 << 10)
 #define COPY_SP_TO_DI "\x48\x89\xe7"
-
-struct function {
-	struct unwind_span span;
-	bool is_whole; /* and no cold part, which starts within the other part's frame */
-};
 
 struct filler {
 	struct unwind_draft *draft;
 	struct unwind_spans gaps;
-	VECTOR(struct function) functions; /* those that start in a gap */
+	struct unwind_spans functions; /* those that start in a gap */
+	size_t next_function; /* to be traced */
 	bool is_v8;
 };
 
@@ -46,12 +44,11 @@ static void add_function(void *context, const struct object_symbol *symbol)
 	const struct unwind_span *gap = gap_at(filler, span);
 
 	filler->is_v8 |= text_starts_with(symbol->name, V8_PREFIX);
-	if (gap && symbol->size)
+	/* A cold part starts within the other part's frame. */
+	if (gap && symbol->size &&
+	    !memmem(symbol->name, strnlen(symbol->name, MAX_NAME_LENGTH), ".cold", strlen(".cold")))
 		vector_push(&filler->functions,
-			    (struct function){ { span.start, MIN(span.end, gap->end) },
-					       !memmem(symbol->name,
-						       strnlen(symbol->name, MAX_NAME_LENGTH),
-						       ".cold", strlen(".cold")) });
+			    (struct unwind_span){ span.start, MIN(span.end, gap->end) });
 }
 
 static void find_functions(struct filler *filler)
@@ -102,26 +99,27 @@ static void add_entry(const struct filler *filler)
 		return;
 	span.end = end_of_flow(draft, (struct unwind_span){ span.start, gap->end });
 	vector_for_each(function, &filler->functions)
-		if (function->span.start == span.start)
-			span = function->span;
+		if (function->start == span.start)
+			span = *function;
 	unwind_draft_force(draft, span.start, span.end, UNWIND_OUTERMOST);
 }
 
-/* Most gaps are only the padding between functions. */
-static void trace_unknown(struct unwind_draft *draft, uint32_t start, uint32_t end)
+/* Most gaps are only that, between functions. */
+static bool is_padding(const struct unwind_draft *draft, struct unwind_span span)
 {
-	while (start < end) {
+	while (span.start < span.end) {
 		struct instruction instruction =
-			instruction_decode(unwind_draft_code(draft, start, end));
+			instruction_decode(unwind_draft_code(draft, span.start, span.end));
 
 		if (instruction.kind != INSTRUCTION_PADDING)
-			return unwind_trace(draft, (struct unwind_span){ start, end }, false);
-		start += instruction.size;
+			return false;
+		span.start += instruction.size;
 	}
+	return true;
 }
 
 /*
- * V8's builtins are one block of code that its own compiler made. Most of them work in a frame that
+ * V8's builtins are one block of code that its own compiler made. Many of them work in a frame that
  * another has set up, which tracing cannot show, but all keep to frame pointers.
  */
 static bool holds_builtins(const struct filler *filler, const struct unwind_span *gap)
@@ -129,32 +127,49 @@ static bool holds_builtins(const struct filler *filler, const struct unwind_span
 	return filler->is_v8 && gap->end - gap->start >= MIN_BUILTINS_SIZE;
 }
 
-static void trace_gaps(const struct filler *filler)
+static void trace(struct filler *filler, struct unwind_span span)
 {
-	const struct function *functions = filler->functions.items;
-	size_t next = 0, count = filler->functions.count;
+	const struct unwind_spans *functions = &filler->functions;
+	size_t *next = &filler->next_function, first;
 
-	vector_for_each(gap, &filler->gaps) {
-		uint32_t done = gap->start;
+	while (*next < functions->count && functions->items[*next].start < span.start)
+		++*next;
+	for (first = *next; *next < functions->count && functions->items[*next].start < span.end;)
+		++*next;
+	if (!is_padding(filler->draft, span))
+		unwind_trace(filler->draft, span, first < *next ? &functions->items[first] : NULL,
+			     *next - first);
+}
 
-		if (holds_builtins(filler, gap)) {
-			unwind_draft_add(filler->draft, gap->start, gap->end, UNWIND_FRAME_POINTER);
-			while (next < count && functions[next].span.start < gap->end)
-				next++;
-			continue;
-		}
-		for (; next < count && functions[next].span.start < gap->end; next++) {
-			struct unwind_span span = functions[next].span;
-
-			if (next + 1 < count)
-				span.end = MIN(span.end, functions[next + 1].span.start);
-			trace_unknown(filler->draft, done, span.start);
-			if (span.start < span.end)
-				unwind_trace(filler->draft, span, functions[next].is_whole);
-			done = span.end;
-		}
-		trace_unknown(filler->draft, done, gap->end);
+/*
+ * Chromium has 230 MB without unwind data, and samples could not wait for all that to be traced.
+ * It keeps frame pointers, so only the long stretches without a prologue are: its assembly.
+ */
+static void trace_huge(struct filler *filler, struct unwind_span gap)
+{
+	for (uint32_t start = gap.start, end; start < gap.end; start = end) {
+		end = start + 1;
+		if (!unwind_draft_search(filler->draft, &end, gap.end, INSTRUCTION_PROLOGUE,
+					 strlen(INSTRUCTION_PROLOGUE)))
+			end = gap.end;
+		if (end - start > MAX_FRAMED_SIZE)
+			trace(filler, (struct unwind_span){ start, end });
+		else
+			unwind_draft_add(filler->draft, start, end, UNWIND_FRAME_POINTER);
 	}
+}
+
+static void trace_gaps(struct filler *filler)
+{
+	vector_for_each(gap, &filler->gaps) {
+		if (holds_builtins(filler, gap))
+			unwind_draft_add(filler->draft, gap->start, gap->end, UNWIND_FRAME_POINTER);
+		else if (gap->end - gap->start >= MIN_HUGE_SIZE)
+			trace_huge(filler, *gap);
+		else
+			trace(filler, *gap);
+	}
+	unwind_draft_end_layer(filler->draft);
 }
 
 void unwind_fill_gaps(struct unwind_draft *draft)
@@ -164,7 +179,6 @@ void unwind_fill_gaps(struct unwind_draft *draft)
 	find_functions(&filler);
 	add_entry(&filler);
 	trace_gaps(&filler);
-	unwind_draft_end_layer(draft);
 	vector_deinit(&filler.gaps);
 	vector_deinit(&filler.functions);
 }

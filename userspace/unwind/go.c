@@ -3,11 +3,14 @@
 
 #include "object/go.h"
 #include "unwind/gaps.h"
+#include "unwind/go_switch.h"
 #include "unwind/instruction.h"
 #include "unwind/landmarks.h"
 
 #define PUSH_BP "\x55"
 #define SAVE_BP "\x48\x89"
+#define SHORT_ADD_SIZE 4
+#define LONG_ADD_SIZE 7
 #define NO_FRAME UINT32_MAX
 
 /* These stand in for the flags that tables lack before Go 1.17. */
@@ -24,9 +27,6 @@ static const char *const switching[] = { "runtime.asmcgocall",	  "runtime.callCg
 
 /* Go's own walk stops at the first, but a trampoline calls it as any other handler. */
 static const char *const handlers[] = { "runtime.sigtramp", NULL };
-
-/* The goroutine that called these may run on elsewhere, or move its stack. */
-static const char *const leaving[] = { "runtime.mcall", "runtime.morestack", NULL };
 
 struct function {
 	struct object_go_function entry;
@@ -100,32 +100,68 @@ static uint32_t find_switch(const struct unwind_draft *draft, struct unwind_span
 		span.start += instruction.size;
 		*is_clone = instruction.kind == INSTRUCTION_SYSCALL;
 		if (*is_clone || instruction.kind == INSTRUCTION_INVALID ||
-		    (instruction.kind == INSTRUCTION_OTHER &&
-		     instruction.operand == INSTRUCTION_SP))
+		    (instruction.operand == INSTRUCTION_SP &&
+		     instruction.kind != INSTRUCTION_GROW_STACK))
 			break;
 	}
 	return span.start;
 }
 
 /*
- * Without a frame of its own, a function's rbp is its caller's, and a step by it would skip that
- * caller. Outside the runtime, a function only aligns its stack, and so begins none.
+ * After mcall the goroutine runs on elsewhere, so the scheduler's stack is whole by itself.
+ * morestack moves the goroutine's stack, and only the goroutine knows where that is by now.
  */
-static void plan_switch(const struct unwind_draft *draft, struct function *function)
+static uint32_t rule_in_runtime(struct unwind_draft *draft, const struct object_go *go,
+				const struct function *function)
+{
+	const char *name = function->entry.name;
+
+	if (!strcmp(name, "runtime.morestack"))
+		return unwind_go_goroutine_rule(draft, go);
+	if (function->saved_from != NO_FRAME && strcmp(name, "runtime.mcall") != 0)
+		return UNWIND_OTHER_STACK;
+	return unwind_go_is_switcher(name) ? UNWIND_FRAMELESS_SWITCH : UNWIND_OUTERMOST;
+}
+
+/* Outside the runtime, a function only aligns its stack. */
+static void plan_switch(struct unwind_draft *draft, const struct object_go *go,
+			struct function *function)
 {
 	const char *name = function->entry.name;
 	bool is_runtime = !strncmp(name, "runtime.", strlen("runtime.")) ||
 			  !strcmp(name, "time.now") || !strcmp(name, "gogo");
-	bool is_clone = false;
+	bool has_frame = function->saved_from != NO_FRAME, is_clone = false;
 
 	function->switch_from = find_switch(draft, function->span, &is_clone);
-	if (function->saved_from != NO_FRAME && !is_among(name, leaving))
-		function->switched_rule = is_runtime ? UNWIND_OTHER_STACK : UNWIND_FRAME_POINTER;
+	if (is_runtime && (has_frame || !is_clone))
+		function->switched_rule = rule_in_runtime(draft, go, function);
 	else
-		function->switched_rule = is_runtime && !is_clone ? UNWIND_OUTERMOST : UNWIND_NONE;
+		function->switched_rule = has_frame ? UNWIND_FRAME_POINTER : UNWIND_NONE;
 }
 
-/* Go keeps no other register for its caller. */
+/* Go keeps no other register for its caller, but has the running goroutine in r14. */
+static uint32_t stack_rule(struct unwind_draft *draft, int32_t size, bool has_frame)
+{
+	struct unwind_rule rule = unwind_stack_rule(size + UNWIND_WORD, has_frame * 2 * UNWIND_WORD,
+						    UNWIND_UNDEFINED);
+
+	rule.saved[UNWIND_SAVED_R14].kind = UNWIND_SAME;
+	rule.keeps_frame_pointer = has_frame;
+	return unwind_draft_rule(draft, &rule);
+}
+
+/* Up to Go 1.20, rbp is the caller's again at the add that ends a frame. Returns that add's size. */
+static uint32_t final_add(const struct unwind_draft *draft, struct unwind_span run, int32_t size)
+{
+	uint32_t length = size <= INT8_MAX ? SHORT_ADD_SIZE : LONG_ADD_SIZE;
+	struct instruction last;
+
+	if (run.end - run.start < length)
+		return 0;
+	last = instruction_decode(unwind_draft_code(draft, run.end - length, run.end));
+	return last.kind == INSTRUCTION_GROW_STACK && last.amount == -size ? length : 0;
+}
+
 static void add_run(struct unwind_draft *draft, const struct function *function,
 		    struct unwind_span run, int32_t size)
 {
@@ -133,16 +169,15 @@ static void add_run(struct unwind_draft *draft, const struct function *function,
 	uint32_t switched = has_left_frame ? run.end :
 					     MIN(MAX(function->switch_from, run.start), run.end);
 	uint32_t saved = size ? MIN(MAX(function->saved_from, run.start), switched) : switched;
+	uint32_t back = MAX(switched, run.end - final_add(draft, run, size));
 
-	size += UNWIND_WORD;
 	if (run.start < saved)
-		unwind_draft_add(draft, run.start, saved,
-				 unwind_draft_stack_rule(draft, size, 0, UNWIND_UNDEFINED));
+		unwind_draft_add(draft, run.start, saved, stack_rule(draft, size, false));
 	if (saved < switched)
-		unwind_draft_add(draft, saved, switched,
-				 unwind_draft_stack_rule(draft, size, 2 * UNWIND_WORD,
-							 UNWIND_UNDEFINED));
-	unwind_draft_add(draft, switched, run.end, function->switched_rule);
+		unwind_draft_add(draft, saved, switched, stack_rule(draft, size, true));
+	unwind_draft_add(draft, switched, back, function->switched_rule);
+	if (back < run.end)
+		unwind_draft_add(draft, back, run.end, stack_rule(draft, size, false));
 }
 
 static void add_function(struct unwind_draft *draft, const struct object_go *go,
@@ -158,7 +193,7 @@ static void add_function(struct unwind_draft *draft, const struct object_go *go,
 	function->switch_from = function->span.end;
 	if (entry->flags & OBJECT_GO_WRITES_SP ||
 	    (go->layout != GO_1_18 && is_among(entry->name, switching)))
-		plan_switch(draft, function);
+		plan_switch(draft, go, function);
 	for (struct unwind_span run; take_run(function, &sizes, &run);)
 		if (is_outermost)
 			unwind_draft_add(draft, run.start, run.end, UNWIND_OUTERMOST);
@@ -168,6 +203,7 @@ static void add_function(struct unwind_draft *draft, const struct object_go *go,
 
 void unwind_add_go(struct unwind_draft *draft)
 {
+	bool has_frameless_switch = false;
 	struct object_go go;
 
 	object_go_init(&go, draft->object);
@@ -180,6 +216,9 @@ void unwind_add_go(struct unwind_draft *draft)
 		if (function.span.start < function.span.end &&
 		    !unwind_mark_trampoline(draft, function.span.start))
 			add_function(draft, &go, &function);
+		has_frameless_switch |= function.switched_rule == UNWIND_FRAMELESS_SWITCH;
 	}
 	unwind_draft_end_layer(draft);
+	if (has_frameless_switch)
+		unwind_go_add_call_sites(draft, &go);
 }

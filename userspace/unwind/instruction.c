@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unwind/instruction.h"
 
-#define MAX_SIZE 15
 #define REX_B 1
+#define REX_X 2
 #define REX_R 4
 #define REX_W 8
 
@@ -42,7 +42,7 @@ struct fields {
 	int extension; /* the ModRM's middle, as part of the opcode */
 	int middle; /* likewise, as a register */
 	int direct; /* its last field, if that is a register */
-	bool is_from_sp; /* memory is at rsp plus the displacement */
+	int base; /* if memory is at just this register plus the displacement */
 	int64_t displacement;
 	int64_t immediate;
 };
@@ -91,6 +91,7 @@ static void take_opcode(struct cursor *in, struct fields *fields)
 static void take_modrm(struct cursor *in, struct fields *fields)
 {
 	uint8_t modrm = cursor_u8(in), mode = modrm >> 6, base = modrm & 7;
+	bool has_index = false;
 
 	fields->extension = modrm >> 3 & 7;
 	fields->middle = fields->extension | (fields->rex & REX_R ? 8 : 0);
@@ -101,9 +102,11 @@ static void take_modrm(struct cursor *in, struct fields *fields)
 	if (base == 4) {
 		uint8_t scaled = cursor_u8(in);
 
-		fields->is_from_sp = scaled == 0x24 && !(fields->rex & 3);
+		has_index = (scaled >> 3 & 7) != 4 || fields->rex & REX_X;
 		base = scaled & 7;
 	}
+	if (!has_index && !fields->has_short_address && (mode || base != 5))
+		fields->base = base | (fields->rex & REX_B ? 8 : 0);
 	fields->displacement = cursor_signed_fixed(in, mode == 1	      ? 1 :
 						       mode == 2 || base == 5 ? 4 :
 										0);
@@ -222,6 +225,7 @@ static enum instruction_kind kind_of(const struct fields *fields)
 	case 0xcc:
 	case MAP_0F + 0x1f:
 		return INSTRUCTION_PADDING;
+	case 0xc2:
 	case 0xc3:
 		return INSTRUCTION_RETURN;
 	case 0xc9:
@@ -231,12 +235,13 @@ static enum instruction_kind kind_of(const struct fields *fields)
 	case 0xe9:
 	case 0xeb:
 		return INSTRUCTION_JUMP;
-	case 0xc2: /* other ways to return */
-	case 0xca:
+	case 0xca: /* far returns */
 	case 0xcb:
 	case 0xcf:
 	case 0xf4: /* hlt */
-	case MAP_0F + 0x0b: /* ud2 */
+	case MAP_0F + 0x0b: /* ud2, ud1 and ud0 */
+	case MAP_0F + 0xb9:
+	case MAP_0F + 0xff:
 		return INSTRUCTION_TRAP;
 	case 0xff:
 		return group[fields->extension];
@@ -247,31 +252,51 @@ static enum instruction_kind kind_of(const struct fields *fields)
 	}
 }
 
-/* Picks out add, sub and lea of a constant to rsp, and the copying of rsp to rbp. */
+static void set_move(struct instruction *instruction, enum instruction_kind kind, int base,
+		     int64_t amount)
+{
+	bool grows = kind == INSTRUCTION_COPY && base == INSTRUCTION_SP &&
+		     instruction->operand == INSTRUCTION_SP;
+
+	if (base == INSTRUCTION_NO_REGISTER)
+		return;
+	instruction->kind = grows ? INSTRUCTION_GROW_STACK : kind;
+	instruction->base = (int16_t)base;
+	instruction->amount = grows ? -amount : amount;
+}
+
+/* Picks out the moves of whole words, and the adding of constants to rsp. */
 static void refine(const struct fields *fields, struct instruction *instruction)
 {
-	bool is_arithmetic = fields->opcode == 0x81 || fields->opcode == 0x83;
-	int source = fields->opcode == 0x89 ? fields->middle :
-		     fields->opcode == 0x8b ? fields->direct :
-					      INSTRUCTION_NO_REGISTER;
+	bool is_direct = fields->direct != INSTRUCTION_NO_REGISTER;
 
-	if (instruction->operand == INSTRUCTION_BP && source == INSTRUCTION_SP)
-		instruction->kind = INSTRUCTION_SET_FRAME;
-	if (instruction->operand != INSTRUCTION_SP)
-		return;
-	if (is_arithmetic && (fields->extension == 0 || fields->extension == 5)) {
-		instruction->kind = INSTRUCTION_GROW_STACK;
-		instruction->amount = fields->extension ? fields->immediate : -fields->immediate;
-	} else if (fields->opcode == 0x8d && fields->is_from_sp) {
-		instruction->kind = INSTRUCTION_GROW_STACK;
-		instruction->amount = -fields->displacement;
+	switch (fields->opcode) {
+	case 0x81:
+	case 0x83:
+		if (fields->direct == INSTRUCTION_SP && fields->extension % 5 == 0)
+			set_move(instruction, INSTRUCTION_COPY, INSTRUCTION_SP,
+				 fields->extension ? -fields->immediate : fields->immediate);
+		break;
+	case 0x89:
+		instruction->source = (int16_t)fields->middle;
+		set_move(instruction, is_direct ? INSTRUCTION_COPY : INSTRUCTION_STORE,
+			 is_direct ? fields->middle : fields->base, fields->displacement);
+		break;
+	case 0x8b:
+		set_move(instruction, is_direct ? INSTRUCTION_COPY : INSTRUCTION_LOAD,
+			 is_direct ? fields->direct : fields->base, fields->displacement);
+		break;
+	case 0x8d:
+		set_move(instruction, INSTRUCTION_COPY, fields->base, fields->displacement);
+		break;
 	}
 }
 
 struct instruction instruction_decode(struct cursor code)
 {
-	struct cursor in = cursor_over(code.position, MIN(code.left, MAX_SIZE));
-	struct fields fields = { .direct = INSTRUCTION_NO_REGISTER };
+	struct cursor in = cursor_over(code.position, MIN(code.left, INSTRUCTION_MAX_SIZE));
+	struct fields fields = { .direct = INSTRUCTION_NO_REGISTER,
+				 .base = INSTRUCTION_NO_REGISTER };
 	struct instruction instruction = { INSTRUCTION_INVALID, 1, INSTRUCTION_NO_REGISTER };
 
 	take_opcode(&in, &fields);

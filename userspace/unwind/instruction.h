@@ -5,6 +5,10 @@
 
 #include "base/cursor.h"
 
+#define INSTRUCTION_MAX_SIZE 15
+#define INSTRUCTION_PROLOGUE "\x55\x48\x89\xe5" /* push %rbp; mov %rsp,%rbp */
+#define INSTRUCTION_ENDBR64 "\xf3\x0f\x1e\xfa"
+
 enum instruction_kind {
 	INSTRUCTION_INVALID, /* or cut short; its size is 1 */
 	INSTRUCTION_OTHER,
@@ -12,7 +16,9 @@ enum instruction_kind {
 	INSTRUCTION_PUSH,
 	INSTRUCTION_POP,
 	INSTRUCTION_GROW_STACK, /* by `amount`, which may be negative */
-	INSTRUCTION_SET_FRAME, /* mov %rsp,%rbp */
+	INSTRUCTION_COPY, /* of `base` plus `amount`, by mov or lea */
+	INSTRUCTION_LOAD, /* of the word at `base` plus `amount` */
+	INSTRUCTION_STORE, /* of `source` there */
 	INSTRUCTION_LEAVE,
 	INSTRUCTION_SYSCALL,
 	INSTRUCTION_BRANCH, /* this and the next two go `amount` bytes on from their end */
@@ -27,8 +33,10 @@ enum instruction_kind {
 /* As instructions number them. */
 enum instruction_register {
 	INSTRUCTION_NO_REGISTER = -1,
+	INSTRUCTION_CX = 1,
 	INSTRUCTION_SP = 4,
 	INSTRUCTION_BP = 5,
+	INSTRUCTION_R10 = 10,
 	INSTRUCTION_R11 = 11,
 };
 
@@ -37,6 +45,8 @@ struct instruction {
 	uint32_t size;
 	int operand; /* the register that it pushes or names as its destination */
 	int64_t amount;
+	int16_t base;
+	int16_t source;
 };
 
 /* The instruction that @code starts with. */
@@ -58,5 +68,18 @@ static inline bool instruction_ends_flow(const struct instruction *instruction)
 /* Whether @code starts with the bytes of the string literal @bytes. */
 #define code_starts_with(code, bytes) \
 	((code).left >= sizeof(bytes) - 1 && !memcmp((code).position, bytes, sizeof(bytes) - 1))
+
+static inline struct cursor instruction_skip_endbr64(struct cursor code)
+{
+	return cursor_from(code, code_starts_with(code, INSTRUCTION_ENDBR64) ?
+					 sizeof(INSTRUCTION_ENDBR64) - 1 :
+					 0);
+}
+
+/* int3 is padding between functions, and elsewhere a trap. */
+static inline bool instruction_is_breakpoint(struct cursor code)
+{
+	return code_starts_with(code, "\xcc");
+}
 
 #endif

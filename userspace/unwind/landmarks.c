@@ -9,7 +9,6 @@
 #define STUB_SIZE 16
 #define PUSH_SLOT "\xff\x35"
 #define PUSH_SLOT_SIZE 6
-#define ENDBR64 "\xf3\x0f\x1e\xfa"
 #define SYSCALL "\x0f\x05"
 
 /* mov $15,%rax or %eax; syscall */
@@ -20,6 +19,11 @@
 /* syscall; test %rax,%rax; jl, whose distance follows; je past the next; ret */
 #define CLONE_HEAD SYSCALL "\x48\x85\xc0\x7c"
 #define CLONE_TAIL "\x74\x01\xc3"
+
+/* A fiber's function is given one of these to return to: glibc's, and Boost.Context's. */
+#define START_CONTEXT "\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff\x74"
+#define BOOST_CALL "\x55\xff\xe3"
+#define BOOST_FINISH "\x48\x31\xff\xe8"
 
 #define LENGTH(literal) (sizeof(literal) - 1)
 
@@ -50,6 +54,27 @@ static void find_trampolines(struct unwind_draft *draft, struct unwind_span gap)
 			unwind_mark_trampoline(draft, end - LENGTH(LONG_SIGRETURN));
 		if (tail > gap.start)
 			unwind_mark_trampoline(draft, tail - 1);
+	}
+}
+
+void unwind_mark_fiber_root(struct unwind_draft *draft, struct unwind_span function)
+{
+	struct cursor code =
+		instruction_skip_endbr64(unwind_draft_code(draft, function.start, function.end));
+
+	if (function.start && code_starts_with(code, START_CONTEXT))
+		unwind_draft_force(draft, function.start - 1, function.end, UNWIND_OUTERMOST);
+}
+
+static void find_boost_roots(struct unwind_draft *draft, struct unwind_span gap)
+{
+	for (uint32_t call = gap.start;
+	     unwind_draft_search(draft, &call, gap.end, BOOST_CALL, LENGTH(BOOST_CALL)); call++) {
+		struct cursor code = instruction_skip_endbr64(
+			unwind_draft_code(draft, call + LENGTH(BOOST_CALL), gap.end));
+
+		if (code_starts_with(code, BOOST_FINISH))
+			unwind_draft_add(draft, call, call + LENGTH(BOOST_CALL), UNWIND_OUTERMOST);
 	}
 }
 
@@ -84,7 +109,8 @@ static bool fits_stub(struct cursor code, const struct instruction *instruction)
 	return instruction->kind == INSTRUCTION_JUMP ||
 	       instruction->kind == INSTRUCTION_INDIRECT_JUMP ||
 	       instruction->kind == INSTRUCTION_PADDING ||
-	       instruction->operand == INSTRUCTION_R11 || code_starts_with(code, ENDBR64);
+	       instruction->operand == INSTRUCTION_R11 ||
+	       code_starts_with(code, INSTRUCTION_ENDBR64);
 }
 
 /* The stubs jump to the table's head with the slot's number pushed. Returns where they end. */
@@ -145,6 +171,7 @@ void unwind_add_landmarks(struct unwind_draft *draft)
 			find_stubs(draft, *gap);
 		find_trampolines(draft, *gap);
 		add_clone(draft, *gap);
+		find_boost_roots(draft, *gap);
 		unwind_add_musl_roots(draft, *gap);
 	}
 	unwind_draft_end_layer(draft);

@@ -12,6 +12,9 @@
 #define PASS_POINTER "\x48\x89\xc7\xe8"
 #define PASS_INT_AS_POINTER "\x48\x63\xf8\xe8"
 
+/* The child of clone: xor %ebp,%ebp; pop %rdi; call *%r9 */
+#define START_CHILD "\x31\xed\x5f\x41\xff\xd1"
+
 #define EXIT_GROUP "\xb8\xe7\0\0\0"
 #define THREAD_POINTER_OPERAND "\x25\0\0\0\0"
 
@@ -99,7 +102,7 @@ static bool finds_environment(const struct unwind_draft *draft, uint32_t end)
 
 static void add_root(struct unwind_draft *draft, const struct site *site)
 {
-	unwind_draft_add(draft, site->return_address - 1, site->return_address, UNWIND_OUTERMOST);
+	unwind_draft_force(draft, site->return_address - 1, site->return_address, UNWIND_OUTERMOST);
 }
 
 /* C11's threads and POSIX's start side by side, and end in one function that reads %fs:0. */
@@ -129,6 +132,9 @@ void unwind_add_musl_roots(struct unwind_draft *draft, struct unwind_span gap)
 	/* Most gaps are only the padding between functions. */
 	if (gap.end - gap.start < EXIT_GROUP_REACH)
 		return;
+	for (uint32_t child = gap.start;
+	     unwind_draft_search(draft, &child, gap.end, START_CHILD, strlen(START_CHILD)); child++)
+		unwind_draft_force(draft, child, child + strlen(START_CHILD), UNWIND_OUTERMOST);
 	for (struct unwind_span rest = gap; take_site(draft, &rest, PASS_INT, &site);)
 		if (finds_environment(draft, site.return_address) && is_exit(draft, site.taker))
 			add_root(draft, &site);

@@ -4,20 +4,23 @@
 #include "base/cursor.h"
 
 static const struct unwind_row only_row;
-static const struct unwind_rule no_rule, frame_pointer_rule = { UNWIND_FRAME_POINTER };
+static const struct unwind_rule no_rule;
 
 const struct unwind_table unwind_table_none = { { 1, 1, 0 }, &only_row, &no_rule };
-const struct unwind_table unwind_table_frame_pointer = { { 1, 1, 0 },
-							 &only_row,
-							 &frame_pointer_rule };
 
-static const struct unwind_rule trampoline_rule = {
-	UNWIND_PLACES,
-	{ UNWIND_REGISTER, SAMPDRV_REGISTER_SP, .value = 16 },
-	.saved[UNWIND_SAVED_IP] = { UNWIND_AT_CFA, .value = -8 },
-};
+struct unwind_rule unwind_stack_rule(int32_t size, int32_t saved_bp, enum unwind_place_kind others)
+{
+	struct unwind_rule rule = { UNWIND_PLACES,
+				    .cfa = { UNWIND_REGISTER, SAMPDRV_REGISTER_SP, 0, size } };
 
-const struct unwind_table unwind_table_trampoline = { { 1, 1, 0 }, &only_row, &trampoline_rule };
+	for (size_t i = 0; i < UNWIND_SAVED_COUNT; i++)
+		rule.saved[i].kind = i == UNWIND_SAVED_SP ? UNWIND_SAME : others;
+	rule.saved[UNWIND_SAVED_BP] = (struct unwind_place){ saved_bp ? UNWIND_AT_CFA : UNWIND_SAME,
+							     .value = -saved_bp };
+	rule.saved[UNWIND_SAVED_IP] = (struct unwind_place){ UNWIND_AT_CFA,
+							     .value = -(int)sizeof(uint64_t) };
+	return rule;
+}
 
 static bool place_is_sound(const struct unwind_table *table, const struct unwind_place *place)
 {
@@ -42,9 +45,12 @@ static bool place_is_sound(const struct unwind_table *table, const struct unwind
 
 static bool rule_is_sound(const struct unwind_table *table, const struct unwind_rule *rule)
 {
+	const struct unwind_rule bare = {
+		rule->kind, .cfa.value = rule->kind >= UNWIND_SAVED_CONTEXT ? rule->cfa.value : 0
+	};
+
 	if (rule->kind != UNWIND_PLACES)
-		return rule->kind <= UNWIND_OUTERMOST &&
-		       !memcmp(rule, &(struct unwind_rule){ rule->kind }, sizeof(*rule));
+		return rule->kind <= UNWIND_RUN_BY_SWITCHER && !memcmp(rule, &bare, sizeof(*rule));
 	for (size_t i = 0; i < UNWIND_SAVED_COUNT; i++)
 		if (!place_is_sound(table, &rule->saved[i]))
 			return false;

@@ -37,6 +37,7 @@ struct unwind_place {
 /* Where some of them are in that list. */
 #define UNWIND_SAVED_BP 1
 #define UNWIND_SAVED_SP 2
+#define UNWIND_SAVED_R14 5
 #define UNWIND_SAVED_IP 7
 
 enum unwind_rule_kind {
@@ -46,13 +47,30 @@ enum unwind_rule_kind {
 	UNWIND_OTHER_STACK,
 	UNWIND_SIGNAL,
 	UNWIND_OUTERMOST,
+	UNWIND_FRAMELESS_SWITCH, /* as UNWIND_OTHER_STACK, but rbp is the caller's */
+	UNWIND_SAVED_CONTEXT, /* the bytes of the CFA's `value` are its path, from the highest */
+	/* For these two, that value is the offset of a call of a frameless switch. */
+	UNWIND_CALLS_SWITCHER, /* this calls the function which has that call */
+	UNWIND_RUN_BY_SWITCHER, /* this is what that call has the switch run */
 };
+
+/* No code lies beyond this, and the last two kinds have their rows this far above their code. */
+#define UNWIND_CALL_SITES 0x80000000U
+
+#define UNWIND_THREAD_REGISTER_BIT (1U << SAMPDRV_REGISTER_R14)
 
 struct unwind_rule {
 	uint32_t kind; /* enum unwind_rule_kind */
 	struct unwind_place cfa; /* UNWIND_REGISTER or UNWIND_EXPRESSION */
 	struct unwind_place saved[UNWIND_SAVED_COUNT];
+	uint32_t keeps_frame_pointer; /* though its CFA is from rsp */
 };
+
+/*
+ * The rule for a CFA @size bytes above rsp. The caller's rbp is @saved_bp bytes below that, or in
+ * rbp if 0. @others is UNWIND_SAME or UNWIND_UNDEFINED, for the other registers.
+ */
+struct unwind_rule unwind_stack_rule(int32_t size, int32_t saved_bp, enum unwind_place_kind others);
 
 /* As in struct sampdrv_row. */
 struct unwind_row {
@@ -76,11 +94,8 @@ struct unwind_table {
 /* False unless the bytes are a sound table. They must be aligned to 4, and outlive @table. */
 bool unwind_table_init(struct unwind_table *table, const void *bytes, size_t size);
 
-/* These have one rule for all code: to end the walk, and to follow the frame pointer. */
-extern const struct unwind_table unwind_table_none, unwind_table_frame_pointer;
-
-/* For Python's trampolines, which make their call with one word on the stack and no frame. */
-extern const struct unwind_table unwind_table_trampoline;
+/* For code of which nothing is known, such as generated code. */
+extern const struct unwind_table unwind_table_none;
 
 NEVER_NULL const struct unwind_rule *unwind_table_find(const struct unwind_table *table,
 						       uint64_t offset);

@@ -1,27 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "unwind/walk.h"
-
-#include "unwind/expression.h"
-
-#define WORD 8ULL
-#define PAGE 4096
-
-/* As in the driver: a frame pointer further off than this is some other value. */
-#define MAX_FRAME_SIZE (8ULL << 20)
+#include "unwind/walk_parts.h"
 
 /* Where a ucontext's registers start. */
 #define CONTEXT_REGISTERS 40
 
-#define BP SAMPDRV_REGISTER_BP
-#define SP SAMPDRV_REGISTER_SP
-#define IP SAMPDRV_REGISTER_IP
-
-struct walk {
-	struct unwind_state state;
-	const struct unwind_table *table;
-	const struct unwind_rule *rule;
-	bool interrupted; /* the frame was not calling */
-};
+/* More than the kernel puts between a signal's frame and the stack that it interrupted. */
+#define MAX_SIGNAL_FRAME_SIZE (64 << 10)
 
 static bool could_be_code(uint64_t ip)
 {
@@ -52,7 +36,8 @@ static inline enum sampdrv_stack_end load(const struct walk *walk, unsigned int 
 {
 	enum sampdrv_stack_end end = unwind_read(&walk->state, slot, value, WORD);
 
-	if (end == SAMPDRV_STACK_BAD_FRAME && walk->interrupted && number != SP && number != IP)
+	if (end && slot < walk->state.registers[SP] && walk->interrupted && number != SP &&
+	    number != IP)
 		return unwind_register(&walk->state, number, value);
 	return end;
 }
@@ -91,19 +76,23 @@ static bool must_rise(const struct walk *walk)
 				      saved[UNWIND_SAVED_IP].kind == UNWIND_AT_CFA);
 }
 
-/* A register that cannot be recovered ends the walk only when a later rule needs it. */
+/*
+ * A register that cannot be recovered ends the walk only when a later rule needs it. Those that the
+ * ABI lets a call change are taken as kept: a rule relies on one only around a call that keeps it.
+ */
 static void recover_others(struct walk *walk, uint64_t cfa)
 {
 	static const uint8_t numbers[] = { UNWIND_SAVED_REGISTERS };
 	uint64_t values[UNWIND_SAVED_COUNT];
-	uint32_t known = 0, changed = 0;
+	uint32_t known = walk->state.known, changed = 0;
 
 	for (unsigned int i = 0; i < UNWIND_SAVED_COUNT; i++) {
 		const struct unwind_place *place = &walk->rule->saved[i];
 
-		if (place->kind == UNWIND_SAME || i == UNWIND_SAVED_SP || i == UNWIND_SAVED_IP) {
-			known |= walk->state.known & 1U << numbers[i];
-		} else if (recover(walk, place, numbers[i], cfa, &values[i]) == UNWIND_OK) {
+		if (place->kind == UNWIND_SAME || i == UNWIND_SAVED_SP || i == UNWIND_SAVED_IP)
+			continue;
+		known &= ~(1U << numbers[i]);
+		if (recover(walk, place, numbers[i], cfa, &values[i]) == UNWIND_OK) {
 			known |= 1U << numbers[i];
 			changed |= 1U << i;
 		}
@@ -114,7 +103,7 @@ static void recover_others(struct walk *walk, uint64_t cfa)
 	walk->state.known = known;
 }
 
-static enum sampdrv_stack_end enter_caller(struct walk *walk, uint64_t sp, uint64_t ip)
+enum sampdrv_stack_end walk_enter_caller(struct walk *walk, uint64_t sp, uint64_t ip)
 {
 	walk->state.registers[SP] = sp;
 	walk->state.registers[IP] = ip;
@@ -123,7 +112,7 @@ static enum sampdrv_stack_end enter_caller(struct walk *walk, uint64_t sp, uint6
 	return could_be_code(ip) ? UNWIND_OK : SAMPDRV_STACK_BAD_FRAME;
 }
 
-static enum sampdrv_stack_end step_by_places(struct walk *walk)
+enum sampdrv_stack_end walk_step_by_places(struct walk *walk)
 {
 	const struct unwind_rule *rule = walk->rule;
 	enum sampdrv_stack_end end;
@@ -140,35 +129,31 @@ static enum sampdrv_stack_end step_by_places(struct walk *walk)
 		return SAMPDRV_STACK_BAD_FRAME;
 	end = recover(walk, &rule->saved[UNWIND_SAVED_IP], IP, cfa, &ip);
 	if (end)
-		return end;
+		return end == SAMPDRV_STACK_SHORT_COPY && walk_has_link(walk) ?
+			       walk_follow_link(walk) :
+			       end;
+	if (!ip && rule->saved[UNWIND_SAVED_IP].kind == UNWIND_AT_CFA && walk_is_at_top(walk, cfa))
+		return SAMPDRV_STACK_WHOLE;
 	recover_others(walk, cfa);
-	return enter_caller(walk, sp, ip);
+	return walk_enter_caller(walk, sp, ip);
 }
 
-/* Nothing says what such code did with the other registers. */
-static enum sampdrv_stack_end follow_frame_pointer(struct walk *walk, uint64_t bp)
+/* See SAMPDRV_RULE_SAVED_CONTEXT. */
+static enum sampdrv_stack_end step_to_context(struct walk *walk)
 {
-	uint64_t link[2];
+	uint32_t path = walk->rule->cfa.value;
+	uint64_t pointer, context[2];
 
-	if (bp < PAGE || bp % WORD)
-		return SAMPDRV_STACK_NO_RULE;
-	if (unwind_read(&walk->state, bp, link, sizeof(link)))
+	walk->has_switched = true;
+	if (unwind_register(&walk->state, SAMPDRV_REGISTER_R14, &pointer) ||
+	    unwind_read(&walk->state, pointer + (path >> 16 & 0xff) * WORD, &pointer, WORD) ||
+	    unwind_read(&walk->state, pointer + (path >> 8 & 0xff) * WORD, &pointer, WORD))
 		return SAMPDRV_STACK_SHORT_COPY;
-	walk->state.registers[BP] = link[0];
-	walk->state.known = 1U << BP;
-	return enter_caller(walk, bp + sizeof(link), link[1]) ? SAMPDRV_STACK_NO_RULE : UNWIND_OK;
-}
-
-static enum sampdrv_stack_end step_by_frame_pointer(struct walk *walk)
-{
-	uint64_t bp;
-
-	if (unwind_register(&walk->state, BP, &bp))
-		return SAMPDRV_STACK_NO_RULE;
-	if (walk->rule->kind != UNWIND_OTHER_STACK &&
-	    bp - walk->state.registers[SP] > MAX_FRAME_SIZE)
-		return SAMPDRV_STACK_NO_RULE;
-	return follow_frame_pointer(walk, bp);
+	if (!pointer)
+		return SAMPDRV_STACK_WHOLE;
+	if (unwind_read(&walk->state, pointer + (path & 0xff) * WORD, context, sizeof(context)))
+		return SAMPDRV_STACK_SHORT_COPY;
+	return walk_enter_caller(walk, context[0], context[1]);
 }
 
 static enum sampdrv_stack_end step_out_of_signal(struct walk *walk)
@@ -177,70 +162,113 @@ static enum sampdrv_stack_end step_out_of_signal(struct walk *walk)
 					   4, BP, 3,  1,  0,  2,  SP, IP };
 	struct unwind_state *state = &walk->state;
 	uint64_t values[SAMPDRV_REGISTER_COUNT];
+	const uint64_t sp = state->registers[SP];
 	enum sampdrv_stack_end end;
 
-	end = unwind_read(state, state->registers[SP] + CONTEXT_REGISTERS, values, sizeof(values));
+	end = unwind_read(state, sp + CONTEXT_REGISTERS, values, sizeof(values));
 	if (end)
 		return end;
 	for (size_t i = 0; i < SAMPDRV_REGISTER_COUNT; i++)
 		state->registers[numbers[i]] = values[i];
 	state->known = (1U << SAMPDRV_REGISTER_COUNT) - 1;
 	walk->interrupted = true;
+	walk->has_switched |= state->registers[SP] - sp > MAX_SIGNAL_FRAME_SIZE;
 	return could_be_code(state->registers[IP]) ? UNWIND_OK : SAMPDRV_STACK_BAD_FRAME;
 }
 
 static enum sampdrv_stack_end step(struct walk *walk)
 {
+	if (unlikely(walk->next_link))
+		return walk_step_in_chain(walk);
 	switch (walk->rule->kind) {
 	case UNWIND_PLACES:
-		return step_by_places(walk);
-	case UNWIND_FRAME_POINTER:
+		return walk_step_by_places(walk);
 	case UNWIND_OTHER_STACK:
-		return step_by_frame_pointer(walk);
+	case UNWIND_FRAMELESS_SWITCH:
+		return walk_step_across_switch(walk);
+	case UNWIND_SAVED_CONTEXT:
+		return step_to_context(walk);
 	case UNWIND_SIGNAL:
 		return step_out_of_signal(walk);
 	case UNWIND_OUTERMOST:
 		return SAMPDRV_STACK_WHOLE;
 	default:
-		return SAMPDRV_STACK_NO_RULE;
+		return walk_step_without_rule(walk);
 	}
 }
 
-/* The ending when @rule has led to no code. A frame pointer was only a guess. */
-static enum sampdrv_stack_end led_astray(const struct unwind_rule *rule)
+/* The ending when a step has led to no code. A frame pointer was only a guess. */
+static enum sampdrv_stack_end led_astray(const struct walk *walk)
 {
-	return rule->kind == UNWIND_FRAME_POINTER || rule->kind == UNWIND_OTHER_STACK ?
-		       SAMPDRV_STACK_NO_RULE :
-		       SAMPDRV_STACK_BAD_FRAME;
+	if (walk->next_link)
+		return SAMPDRV_STACK_SHORT_COPY;
+	return walk->rule->kind == UNWIND_PLACES || walk->rule->kind == UNWIND_SIGNAL ?
+		       SAMPDRV_STACK_BAD_FRAME :
+		       SAMPDRV_STACK_NO_RULE;
 }
 
-enum sampdrv_stack_end unwind_walk(const struct sampdrv_stack_copy *copy, struct unwind_code *code,
-				   struct unwind_frames *frames)
+static enum sampdrv_stack_end take_frames(struct walk *walk)
 {
-	uint64_t address = frames->addresses[frames->depth - 1], offset;
-	struct walk walk = { { copy, .known = copy->known },
-			     .interrupted = address == copy->registers[IP] };
-	enum unwind_finding finding = code->find(code, address, &walk.table, &offset);
+	struct unwind_frames *frames = walk->frames;
+	struct unwind_code *code = walk->code;
+	uint64_t address = frames->addresses[frames->depth - 1];
+	enum unwind_finding finding = code->find(code, address, &walk->table, &walk->offset);
 
 	if (finding == UNWIND_NO_CODE)
 		return SAMPDRV_STACK_BAD_FRAME;
-	memcpy(walk.state.registers, copy->registers, sizeof(copy->registers));
-	while (finding == UNWIND_FOUND) {
+	/* Memory will not wait for a table. */
+	while (finding == UNWIND_FOUND || walk->source->memory) {
 		enum sampdrv_stack_end end;
 
-		walk.rule = unwind_table_find(walk.table, offset);
-		if (walk.rule->kind == UNWIND_SIGNAL)
-			frames->addresses[frames->depth - 1] += !walk.interrupted;
-		end = step(&walk);
+		if (finding != UNWIND_FOUND)
+			walk->table = &unwind_table_none;
+		walk->rule = unwind_table_find(walk->table, walk->offset);
+		if (walk->rule->kind == UNWIND_SIGNAL)
+			frames->addresses[frames->depth - 1] += !walk->interrupted;
+		end = step(walk);
 		if (end)
 			return end;
 		if (frames->depth == SAMPDRV_MAX_USER_DEPTH)
 			return SAMPDRV_STACK_TOO_DEEP;
-		address = walk.state.registers[IP] - !walk.interrupted;
-		finding = code->find(code, address, &walk.table, &offset);
+		address = walk->state.registers[IP] - !walk->interrupted;
+		finding = code->find(code, address, &walk->table, &walk->offset);
 		if (finding == UNWIND_NO_CODE)
-			return led_astray(walk.rule);
+			return led_astray(walk);
 		frames->addresses[frames->depth++] = address;
 	}
 	return SAMPDRV_STACK_NO_TABLE;
+}
+
+/* A copy that ends with a page was stopped by the next one, and not by its room. */
+static enum sampdrv_stack_end why_cut(const struct walk *walk)
+{
+	const struct sampdrv_stack_copy *copy = walk->source->copy;
+
+	if (walk->has_switched)
+		return SAMPDRV_STACK_OTHER_STACK;
+	return copy->size && (copy->start + copy->size) % PAGE ? SAMPDRV_STACK_SHORT_COPY :
+								 SAMPDRV_STACK_UNREADABLE;
+}
+
+enum sampdrv_stack_end unwind_walk(const struct unwind_source *source, struct unwind_code *code,
+				   struct unwind_frames *frames)
+{
+	const struct sampdrv_stack_copy *copy = source->copy;
+	struct walk walk = { { copy, .known = copy->known, source->memory },
+			     source,
+			     code,
+			     frames,
+			     .interrupted = frames->addresses[frames->depth - 1] ==
+					    copy->registers[IP] };
+	enum sampdrv_stack_end end;
+
+	memcpy(walk.state.registers, copy->registers, sizeof(copy->registers));
+	end = take_frames(&walk);
+	/* A guess is the last resort, and with memory there may yet be a table. */
+	if (walk.sure_depth &&
+	    (source->memory || (end != SAMPDRV_STACK_WHOLE && end != SAMPDRV_STACK_NO_TABLE))) {
+		frames->depth = walk.sure_depth;
+		return SAMPDRV_STACK_NO_RULE;
+	}
+	return end == SAMPDRV_STACK_SHORT_COPY ? why_cut(&walk) : end;
 }

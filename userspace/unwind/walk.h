@@ -3,7 +3,8 @@
 #ifndef UNWIND_WALK_H
 #define UNWIND_WALK_H
 
-#include "unwind/table.h"
+#include "unwind/expression.h"
+#include "unwind/frame.h"
 
 enum unwind_finding {
 	UNWIND_FOUND,
@@ -15,6 +16,16 @@ enum unwind_finding {
 struct unwind_code {
 	enum unwind_finding (*find)(struct unwind_code *code, uint64_t address,
 				    const struct unwind_table **table, uint64_t *offset);
+	/* What lookahead.h finds at @address; an unknown frame if the code cannot be read. */
+	struct frame (*look_ahead)(struct unwind_code *code, uint64_t address);
+};
+
+/* What there is of a stack. */
+struct unwind_source {
+	const struct sampdrv_stack_copy *copy; /* its bytes follow it */
+	const uint64_t *chain; /* see struct sampdrv_stack_copy */
+	size_t chain_depth;
+	struct unwind_memory *memory; /* for what the copy lacks; or NULL */
 };
 
 /* From the leaf, with addresses as uapi/sampdrv_stack.h defines them. */
@@ -24,11 +35,10 @@ struct unwind_frames {
 };
 
 /*
- * Appends the callers of the last of @frames, whose state is @copy and whose bytes follow that.
- * An address where there is no code is not appended. SAMPDRV_STACK_NO_TABLE means that the last
- * frame's table was not found.
+ * Appends the callers of the last of @frames, whose state is the copy's. An address where there is
+ * no code is not appended. SAMPDRV_STACK_NO_TABLE means that the last frame's table was not found.
  */
-enum sampdrv_stack_end unwind_walk(const struct sampdrv_stack_copy *copy, struct unwind_code *code,
+enum sampdrv_stack_end unwind_walk(const struct unwind_source *source, struct unwind_code *code,
 				   struct unwind_frames *frames);
 
 #endif

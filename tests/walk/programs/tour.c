@@ -140,7 +140,7 @@ int main(void)
 	/* Nobody else can read a stack beyond where it has grown to. */
 	asm volatile("movb $0, -700 * 1024(%rsp)");
 	handle(SIGURG, inner_handler, SA_RESTART); /* the stepper sends it at random */
-	asm volatile("int3"); /* and may run freely up to here */
+	asm volatile("cld; int3"); /* and may run freely up to here */
 	in_libc();
 	over_aligned();
 	huge_frame();

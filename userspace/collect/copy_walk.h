@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Walking the copy of a stack that a sample has, by the tables that its address space has so far. */
+#ifndef COLLECT_COPY_WALK_H
+#define COLLECT_COPY_WALK_H
+
+#include "collect/code_reader.h"
+#include "unwind/walk.h"
+
+struct copy_walk {
+	struct unwind_code code;
+	struct code_reader *reader; /* the caller sets these three */
+	const struct space *space;
+	struct unwind_memory *memory; /* or NULL */
+	const struct sampdrv_sample *sample;
+	const struct mapping
+		*mapping; /* out: after SAMPDRV_STACK_NO_TABLE, the one that lacks it */
+};
+
+static inline const uint64_t *sample_frames(const struct sampdrv_sample *sample)
+{
+	return (const uint64_t *)(sample + 1);
+}
+
+static inline const struct sampdrv_stack_copy *sample_copy(const struct sampdrv_sample *sample)
+{
+	return (const void *)(sample_frames(sample) + sample->kernel_depth + sample->user_depth);
+}
+
+/* Sets @frames to the user's frames of @sample, which ends as SAMPDRV_STACK_COPIED, and their callers. */
+enum sampdrv_stack_end copy_walk_run(struct copy_walk *walk, const struct sampdrv_sample *sample,
+				     struct unwind_frames *frames);
+
+#endif

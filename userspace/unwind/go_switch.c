@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "unwind/go_switch.h"
+
+#include "base/map.h"
+#include "unwind/instruction.h"
+
+#define CALL "\xe8"
+#define CALL_SIZE 5
+#define MAX_CALLERS 1024
+#define REGISTER_COUNT 16
+#define SYSTEM_STACK "runtime.systemstack"
+
+struct caller {
+	const char *name;
+	uint32_t start;
+	uint32_t site; /* of its call of a switcher; its start if it has several */
+};
+
+struct sites {
+	struct unwind_draft *draft;
+	const struct object_go *go;
+	struct map switchers; /* by their starts */
+	VECTOR(struct caller) callers; /* in order */
+};
+
+bool unwind_go_is_switcher(const char *name)
+{
+	return !strcmp(name, SYSTEM_STACK) || !strcmp(name, "runtime.asmcgocall");
+}
+
+static struct unwind_span get_function(const struct unwind_draft *draft, const struct object_go *go,
+				       size_t number, struct object_go_function *function)
+{
+	object_go_get(go, number, function);
+	return unwind_draft_locate(draft, function->address, function->room);
+}
+
+/* Other bytes that look like a call would need all 32 bits of the same target to matter. */
+static bool take_call(const struct unwind_draft *draft, struct unwind_span *rest, uint32_t *end,
+		      uint32_t *target)
+{
+	struct cursor code;
+
+	if (!unwind_draft_search(draft, &rest->start, rest->end, CALL, 1))
+		return false;
+	code = unwind_draft_code(draft, ++rest->start, rest->end);
+	*end = rest->start + CALL_SIZE - 1;
+	*target = *end + cursor_u32(&code);
+	return !code.failed;
+}
+
+static void find_callers(struct sites *sites)
+{
+	for (size_t i = 0; i < sites->go->function_count && sites->callers.count < MAX_CALLERS;
+	     i++) {
+		struct object_go_function function;
+		struct unwind_span rest = get_function(sites->draft, sites->go, i, &function);
+		struct caller caller = { function.name, rest.start };
+
+		for (uint32_t end, target; take_call(sites->draft, &rest, &end, &target);)
+			if (map_get(&sites->switchers, target))
+				caller.site = caller.site ? caller.start : end - 1;
+		if (caller.site)
+			vector_push(&sites->callers, caller);
+	}
+}
+
+static void add_site(struct sites *sites, struct unwind_span span, enum unwind_rule_kind kind,
+		     const struct caller *caller)
+{
+	struct unwind_rule rule = { kind, .cfa.value = (int32_t)caller->site };
+
+	unwind_draft_add(sites->draft, UNWIND_CALL_SITES + span.start, UNWIND_CALL_SITES + span.end,
+			 unwind_draft_rule(sites->draft, &rule));
+}
+
+/* A closure is called after the function that it is written in. */
+static const struct caller *parent_of(const struct sites *sites, const char *name)
+{
+	const char *dot = strrchr(name, '.');
+
+	if (!dot || (strncmp(dot, ".func", strlen(".func")) != 0 && (dot[1] < '0' || dot[1] > '9')))
+		return NULL;
+	vector_for_each(caller, &sites->callers)
+		if (!strncmp(caller->name, name, dot - name) && !caller->name[dot - name])
+			return caller;
+	return NULL;
+}
+
+static int compare_start(const void *key, const void *caller)
+{
+	return ORDER(*(const uint32_t *)key, ((const struct caller *)caller)->start);
+}
+
+static void add_calls(struct sites *sites, struct unwind_span rest)
+{
+	for (uint32_t end, target; take_call(sites->draft, &rest, &end, &target);) {
+		const struct caller *caller = bsearch(&target, sites->callers.items,
+						      sites->callers.count, sizeof(*caller),
+						      compare_start);
+
+		if (caller)
+			add_site(sites, (struct unwind_span){ end - 1, end }, UNWIND_CALLS_SWITCHER,
+				 caller);
+	}
+}
+
+void unwind_go_add_call_sites(struct unwind_draft *draft, const struct object_go *go)
+{
+	struct sites sites = { draft, go };
+	struct object_go_function function;
+
+	for (size_t i = 0; i < go->function_count; i++) {
+		struct unwind_span span = get_function(draft, go, i, &function);
+
+		if (span.end && unwind_go_is_switcher(function.name))
+			map_put(&sites.switchers, span.start, &sites);
+	}
+	find_callers(&sites);
+	for (size_t i = 0; i < go->function_count && sites.callers.count; i++) {
+		struct unwind_span span = get_function(draft, go, i, &function);
+		const struct caller *parent = parent_of(&sites, function.name);
+
+		if (parent)
+			add_site(&sites, span, UNWIND_RUN_BY_SWITCHER, parent);
+		else
+			add_calls(&sites, span);
+	}
+	unwind_draft_end_layer(draft);
+	map_deinit(&sites.switchers);
+	vector_deinit(&sites.callers);
+}
+
+/* systemstack ends by going back to g.m.curg.sched, which shows each offset. */
+static int32_t read_path(struct cursor code)
+{
+	uint32_t paths[REGISTER_COUNT] = {}, found = 0;
+
+	while (code.left) {
+		struct instruction load = instruction_decode(code);
+		bool fits = load.amount > 0 && load.amount / UNWIND_WORD <= UINT8_MAX &&
+			    !(load.amount % UNWIND_WORD);
+
+		if (load.kind == INSTRUCTION_LOAD && fits)
+			paths[load.operand] = paths[load.base] << 8 | load.amount / UNWIND_WORD;
+		else if (load.operand != INSTRUCTION_NO_REGISTER)
+			paths[load.operand] = 0;
+		if (load.operand == INSTRUCTION_SP && paths[INSTRUCTION_SP] >> 16)
+			found = paths[INSTRUCTION_SP];
+		cursor_bytes(&code, load.size);
+	}
+	return found >> 24 ? 0 : (int32_t)found;
+}
+
+uint32_t unwind_go_goroutine_rule(struct unwind_draft *draft, const struct object_go *go)
+{
+	struct unwind_rule rule = { UNWIND_SAVED_CONTEXT };
+
+	/* Before that, no register holds the goroutine. */
+	for (size_t i = 0; go->layout == GO_1_18 && !rule.cfa.value && i < go->function_count;
+	     i++) {
+		struct object_go_function function;
+		struct unwind_span span = get_function(draft, go, i, &function);
+
+		if (!strcmp(function.name, SYSTEM_STACK))
+			rule.cfa.value = read_path(unwind_draft_code(draft, span.start, span.end));
+	}
+	return rule.cfa.value ? unwind_draft_rule(draft, &rule) : UNWIND_NONE;
+}

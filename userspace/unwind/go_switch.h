@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The switches of stack in Go's runtime that no frame pointer crosses by itself. */
+#ifndef UNWIND_GO_SWITCH_H
+#define UNWIND_GO_SWITCH_H
+
+#include "object/go.h"
+#include "unwind/draft.h"
+
+/* Whether this function comes back to its caller's stack, and leaves rbp alone meanwhile. */
+bool unwind_go_is_switcher(const char *name);
+
+/*
+ * Up to Go 1.20 the switchers have no frame. This adds a layer of UNWIND_CALL_SITES, which tell
+ * their caller by its own caller, or by the closure that it had them run.
+ */
+void unwind_go_add_call_sites(struct unwind_draft *draft, const struct object_go *go);
+
+/* The number of the rule that leads from the scheduler's stack to its current goroutine's. */
+uint32_t unwind_go_goroutine_rule(struct unwind_draft *draft, const struct object_go *go);
+
+#endif
