@@ -105,7 +105,7 @@ static __always_inline u64 sampdrv_user_address_nospec(u64 address)
 #ifdef CONFIG_UNWINDER_ORC
 #define sampdrv_unwind_sp(state) ((state)->sp)
 #else
-#define sampdrv_unwind_sp(state) 0UL
+#define sampdrv_unwind_sp(state) ((void)(state), 0UL)
 #endif
 
 /* Such a kernel's exit code saves the registers once more, at another place on the entry stack. */

@@ -12,7 +12,7 @@
 /* A BPF program has up to 512 bytes of variables, besides the registers that it saves. */
 #define MAX_GUESSED_FRAME 1024
 
-/* Some helpers of entry code, such as clear_bhb_loop(), make calls within this much of themselves. */
+/* Helpers of entry code, such as clear_bhb_loop(), make calls within this much of themselves. */
 #define HELPER_SIZE 256
 
 /* Returns whether there was room. */

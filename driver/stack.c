@@ -111,7 +111,7 @@ u64 sampdrv_walk_r14(struct sampdrv_walker *walker)
 {
 	const struct sampdrv_stack *stack = container_of(walker, struct sampdrv_stack, walker);
 
-	return stack->user_regs_are_partial ? 0 : stack->user_regs->r14;
+	return stack->user_regs->r14;
 }
 
 static __always_inline enum sampdrv_stack_end walk_user(struct sampdrv_stack *stack,
@@ -132,7 +132,7 @@ static __always_inline enum sampdrv_stack_end walk_user(struct sampdrv_stack *st
 	walk->salt = layout->salt;
 	walk->ip = stack->leaf;
 	walk->sp = stack->user_regs->sp;
-	walk->bp = stack->user_regs_are_partial ? 0 : stack->user_regs->bp;
+	walk->bp = stack->user_regs->bp;
 	return sampdrv_walk(&stack->walker, walk);
 }
 
@@ -144,7 +144,6 @@ static __always_inline void walk_both(struct sampdrv_stack *stack,
 	stack->kernel_depth = 0;
 	stack->walk.depth = 0;
 	stack->user_regs = regs;
-	stack->user_regs_are_partial = false;
 	stack->leaf = instruction_pointer(regs);
 	if (user_mode(regs) || sampdrv_kernel_stack_walk(stack, regs))
 		stack->end = walk_user(stack, spaces);
@@ -172,7 +171,7 @@ static void copy_registers(const struct sampdrv_stack *stack, struct sampdrv_sta
 {
 	const struct pt_regs *regs = stack->user_regs;
 
-	if (stack->walk.depth == 1 && !stack->user_regs_are_partial) {
+	if (stack->walk.depth == 1) {
 		*copy = (struct sampdrv_stack_copy){
 			.registers = { regs->ax, regs->dx, regs->cx, regs->bx, regs->si, regs->di,
 				       regs->bp, regs->sp, regs->r8, regs->r9, regs->r10, regs->r11,
@@ -185,10 +184,8 @@ static void copy_registers(const struct sampdrv_stack *stack, struct sampdrv_sta
 		.registers = { [SAMPDRV_REGISTER_BP] = stack->walk.bp,
 			       [SAMPDRV_REGISTER_SP] = stack->walk.sp,
 			       [SAMPDRV_REGISTER_IP] = stack->walk.ip },
-		.known = (stack->user_regs_are_partial && !stack->walk.bp ?
-				  0 :
-				  BIT(SAMPDRV_REGISTER_BP)) |
-			 BIT(SAMPDRV_REGISTER_SP) | BIT(SAMPDRV_REGISTER_IP),
+		.known = BIT(SAMPDRV_REGISTER_BP) | BIT(SAMPDRV_REGISTER_SP) |
+			 BIT(SAMPDRV_REGISTER_IP),
 	};
 }
 

@@ -17,7 +17,6 @@ struct sampdrv_stack {
 	u64 reading_time; /* that the last walk spent in user memory, in TSC ticks */
 	u64 counted_time; /* of that, towards its limit */
 	const struct pt_regs *user_regs; /* or NULL */
-	bool user_regs_are_partial;
 	u64 leaf; /* the first user frame */
 	struct sampdrv_walk walk;
 	u64 frames[SAMPDRV_MAX_KERNEL_DEPTH + SAMPDRV_MAX_USER_DEPTH];

@@ -1,10 +1,9 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
-# Stacks at each instruction of the kernel's entry and exit code, and of code that has no unwind data.
-# $SAMPLER is one that uses NMIs. Those would come only between the emulator's blocks, so it single-steps.
+# Stacks at each instruction of the kernel's entry and exit code.
 # shellcheck disable=SC2016 # the guest and jq expand their own variables
 
-load collecting
+load stepping
 
 SYSCALL_CODE='(entry_SYSCALL|entry_SYSRET|syscall_return_via)[^;]*;'
 TRAP_CODE='(asm_exc_page_fault|asm_sysvec[^;]*|error_entry|error_return|[^;]*restore_regs[^;]*|common_interrupt_return|native_irq_return_iret);'
@@ -13,31 +12,6 @@ ENTRY_LEAF="($SYSCALL_CODE|$TRAP_CODE|sync_regs;)\$"
 # Each of these stacks is one that the workload really has.
 TRUE_CALLERS='among(";(near|far|[a-z]+_(near|far));") | among("^entries;[^[]") |
 	share(";main;(near;([a-z]+_near;|(?![a-z]+_far;))|detour;far;([a-z]+_far;|(?![a-z]+_near;)))") == 100'
-
-setup_file() {
-	boot_with_module --icount --memory 2048
-}
-
-teardown_file() {
-	guest_halt
-}
-
-teardown() {
-	"$VM" step off
-	sweep_guest
-}
-
-# stepped NAME COMMAND: only the command runs slowly, after the kernel's symbols have been copied.
-stepped() {
-	in_guest "mkfifo /tmp/go /tmp/done /tmp/end
-		begin $1 -sampler ${SAMPLER:=pmu} -e instructions:k:sa=50021 -- sh -c \
-			'entries calls 5; read x </tmp/go; $2; echo >/tmp/done; read x </tmp/end'
-		sleep 3"
-	"$VM" step on
-	guest --timeout 900 'echo >/tmp/go; read </tmp/done'
-	"$VM" step off
-	in_guest "sleep 3; echo >/tmp/end; ended $1"
-}
 
 # perf has no registers, or stale ones, in part of the entry code.
 entry_code_is_whole() {
@@ -76,13 +50,4 @@ instructions_in() {
 @test "a system call is known without its return address in rcx, as under FRED" {
 	in_guest "collect fred -sampler ${SAMPLER:=pmu} -- entries no-rcx 300"
 	stacks_hold "$SHARE/fred" 'among("getrandom;") | share(";main;(near;call_near|detour;far;call_far);") == 100'
-}
-
-@test "BPF code has the user's stack, and is whole only with its true caller" {
-	# The program must stay loaded until its name has been read.
-	stepped bpf 'bpf_burn 100000 & until grep -q stopped /proc/$!/status; do sleep 0.1; done'
-	stacks_hold "$SHARE/bpf" 'among("_spinner;$") | share(";main;") == 100 and whole >= 80'
-	# With frame pointers the kernel does not tell where it has skipped a caller.
-	[ "$VM_KERNEL" = debug ] ||
-		stacks_hold "$SHARE/bpf" 'among("_spinner;$") | share(";(bpf_test_run|.missing frames.);[^;]*;$") == 100'
 }

@@ -50,10 +50,11 @@ $(KERNELS:%=lint-sparse-%): lint-sparse-%:
 	@! grep -E '/(driver|uapi)/[a-z_]+\.[ch]:[0-9:]+ (warning|error)' $(BUILD)/sparse/$*.log
 
 # The script comes only with the kernel's source, so this is too slow for `make lint`.
+# The driver looks for ENOSYS in saved registers, and never returns it.
 lint-checkpatch:
 	@$(call install_packages,$(STRESS_PACKAGES))
 	@source=$$(tests/vm/vm kdir debug) && $$source/scripts/checkpatch.pl --strict --no-tree --terse \
-		--no-summary -f $(filter %.c %.h,$(MODULE_SOURCES))
+		--no-summary --ignore ENOSYS -f $(filter %.c %.h,$(MODULE_SOURCES))
 
 # The workloads use attributes that only gcc has.
 $(BUILD)/tidy/%.ok: % .clang-tidy $(wildcard userspace/*/*.h tests/*/*.h uapi/*.h)
