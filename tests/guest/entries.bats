@@ -28,7 +28,9 @@ instructions_in() {
 }
 
 @test "a system call has its own caller, from its first instruction to its last" {
-	stepped calls 'entries calls 200'
+	local time=200
+	[ "$VM_KERNEL" != debug ] || time=800 # its checks leave entry code few of the samples
+	stepped calls "entries calls $time"
 	entry_code_is_whole calls
 	[ "$(instructions_in calls "$SYSCALL_CODE")" -ge 45 ]
 }
