@@ -5,9 +5,20 @@
 #include <linux/sched/task_stack.h>
 
 #include "compat.h"
+#include "msr.h"
 
 /* The most stack that the helpers of entry code use, such as clear_bhb_loop() and sync_regs(). */
 #define HELPER_STACK 64
+
+/* endbr64, swapgs, and the move of the user's stack pointer to where stashed_sp() finds it. */
+#define SYSCALL_HEAD 16
+
+static unsigned long syscall_entry __ro_after_init;
+
+void __init sampdrv_entry_init(void)
+{
+	syscall_entry = sampdrv_msr_read(MSR_LSTAR);
+}
 
 /* Without FRED, interrupts and exceptions from user mode arrive on the CPU's entry stack. */
 static const struct pt_regs *entry_stack_regs(void)
@@ -36,15 +47,23 @@ static bool holds_cr3(unsigned long sp)
 	       !((sp ^ native_read_cr3_pa()) & CR3_ADDR_MASK & ~PAGE_SIZE);
 }
 
-bool sampdrv_entry_in_syscall_gap(const struct pt_regs *regs)
-{
-	return regs->sp < TASK_SIZE_MAX || holds_cr3(regs->sp);
-}
-
 /* Where a system call keeps the user's stack pointer until it has a stack to push it on. */
 static unsigned long stashed_sp(void)
 {
 	return this_cpu_read(cpu_tss_rw.x86_tss.sp2);
+}
+
+/* Around syscall and sysret, rsp is the user's, who may have made it look like any other place. */
+static bool is_forged(const struct pt_regs *regs)
+{
+	return regs->sp >= TASK_SIZE_MAX && current->mm &&
+	       (regs->ip - syscall_entry < SYSCALL_HEAD || regs->sp == stashed_sp() ||
+		regs->sp == task_pt_regs(current)->sp);
+}
+
+bool sampdrv_entry_in_syscall_gap(const struct pt_regs *regs)
+{
+	return regs->sp < TASK_SIZE_MAX || holds_cr3(regs->sp) || is_forged(regs);
 }
 
 /* Without a hardware frame, all is live but the stack pointer, and rcx has the return address. */
@@ -81,6 +100,8 @@ const struct pt_regs *sampdrv_entry_user_regs(const struct pt_regs *regs, struct
 	const struct pt_regs *saved = task_pt_regs(current), *frame = sampdrv_entry_frame(regs);
 	unsigned long area = (unsigned long)get_cpu_entry_area(smp_processor_id());
 
+	if (is_forged(regs))
+		return NULL;
 	if (sampdrv_entry_in_syscall_gap(regs))
 		return from_syscall(regs, holds_cr3(regs->sp) ? stashed_sp() : regs->sp, scratch);
 	/* The exception stacks are in this area. What runs there may have interrupted an entry. */

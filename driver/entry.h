@@ -2,12 +2,14 @@
 /*
  * The user's registers, at any instruction of the kernel. While the entry code runs,
  * task_pt_regs() still holds some or all of an earlier entry's. How far it has come shows in the
- * stack pointer, so nothing here needs the address of any code.
+ * stack pointer, unless the user has forged that.
  */
 #ifndef SAMPDRV_ENTRY_H
 #define SAMPDRV_ENTRY_H
 
 #include <linux/ptrace.h>
+
+void sampdrv_entry_init(void);
 
 /*
  * The pt_regs that entry code at @regs is saving or restoring, or that lie just above a helper

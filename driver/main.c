@@ -7,6 +7,7 @@
 
 #include "collection.h"
 #include "device.h"
+#include "entry.h"
 #include "files.h"
 #include "netlink.h"
 
@@ -44,6 +45,7 @@ static int __init sampdrv_init(void)
 {
 	int error;
 
+	sampdrv_entry_init();
 	error = sampdrv_files_init();
 	if (error)
 		return error;

@@ -230,6 +230,7 @@ static enum sampdrv_stack_end step_to_context(struct state *state,
 					      const struct sampdrv_cached_rule *rule)
 {
 	const __u64 path = (rule->frame_size & ~NOT_FROM_SP) / WORD;
+	const __u64 in_call = rule->saved_bp & SAMPDRV_CONTEXT_IN_CALL * WORD;
 	__u64 pointer = sampdrv_walk_r14(state->walker), sp, ip;
 
 	if (!read_word(state, pointer + (path >> 8) * WORD, &pointer) ||
@@ -237,8 +238,12 @@ static enum sampdrv_stack_end step_to_context(struct state *state,
 		return SAMPDRV_STACK_BAD_FRAME;
 	if (!pointer)
 		return SAMPDRV_STACK_WHOLE;
-	if (!read_word(state, pointer + rule->saved_bp, &sp) ||
-	    !read_word(state, pointer + rule->saved_bp + WORD, &ip) || (__s64)ip <= PAGE)
+	pointer += rule->saved_bp - in_call;
+	if (!read_word(state, pointer, &sp))
+		return SAMPDRV_STACK_BAD_FRAME;
+	if (in_call)
+		return step_to(state, sp + WORD, 0);
+	if (!read_word(state, pointer + WORD, &ip) || (__s64)ip <= PAGE)
 		return SAMPDRV_STACK_BAD_FRAME;
 	state->address = ip - 1;
 	state->sp = sp;

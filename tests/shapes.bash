@@ -5,8 +5,9 @@
 WHOLE_SHAPES=(sorting copying reading timing signalled threaded realigned fiber generated)
 
 # shapes_are_whole RESULT: it is of a run of WHOLE_SHAPES. The kernel's frames need have no names.
+# A shape may have only 100 samples, and a few of any run fall where the kernel's unwinder fails.
 shapes_are_whole() {
-	stacks_hold "$1" 'def always($shape; $path): among($shape) | length > 0 and share($path) >= 99;
+	stacks_hold "$1" 'def always($shape; $path): among($shape) | length > 0 and share($path) >= 97;
 		def main: "^shapes;_start;(__libc_start_[^;]*;|func@[^;]*;)+main;";
 		always(";compare;"; main + "sorting;[^;]*qsort[^;]*;(.*;)?compare;")
 		and always(";copying;[^;]*;$"; main + "copying;")

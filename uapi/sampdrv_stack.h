@@ -87,11 +87,14 @@ enum sampdrv_rule_kind {
 	 * With SAMPDRV_FEATURE_OTHER_STACKS: the caller is a coroutine that has been switched out.
 	 * Two loads lead to it from the leaf's r14, at the numbers of words in the high and the low
 	 * byte of `words`. Its rsp and rip are `saved_bp` words into it. If it is NULL, there is none.
+	 * With SAMPDRV_CONTEXT_IN_CALL added to `saved_bp`, that rsp points to its return address.
 	 */
 	SAMPDRV_RULE_SAVED_CONTEXT = 9,
 	/* This plus N, from 1 to 127, is SAMPDRV_RULE_SP with N * 65536 added to `words`. */
 	SAMPDRV_RULE_FAR_SP = 128,
 };
+
+#define SAMPDRV_CONTEXT_IN_CALL 0x80
 
 /* The numbers are 0 but in the rules that speak of them. */
 struct sampdrv_rule {

@@ -43,6 +43,11 @@ instructions_in() {
 	stacks_hold "$SHARE/faults" "(among(\";fault_(near|far);$TRAP_CODE\") | weight) > 500 * (among(\";call_(near|far);$TRAP_CODE\") | weight)"
 }
 
+@test "a kernel address in the user's stack pointer leads to no earlier entry's registers" {
+	stepped forged 'entries forged 300'
+	stacks_hold "$SHARE/forged" "among(\";$SYSCALL_CODE\$\") | length > 0 and share(\";fault_near;\") == 0" -filter process=entries
+}
+
 @test "an interrupt has the stack that it interrupted" {
 	stepped interrupts 'entries interrupts 200'
 	entry_code_is_whole interrupts

@@ -93,7 +93,8 @@ watchdog_counts() {
 		kill_cgroup service; ended doomed
 		await "! pgrep -x -r R,S,D sampdrv-guard"
 		perf stat -e instructions:u burn 10 2>&1 | grep -E "10,?[0-9]{3},?[0-9]{3}"
-		rmmod sampdrv; insmod sampdrv.ko'
+		await "rmmod sampdrv" # whichever killed process closed the device last may still be at it
+		insmod sampdrv.ko'
 	watchdog_counts
 }
 

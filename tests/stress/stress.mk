@@ -22,10 +22,11 @@ coverage-driver:
 stress-programs: $(BUILD)/runsa workloads $(BUILD)/modules/debug/sampdrv.ko $(BUILD)/canary/canary.ko
 	tests/vm/vm prepare --kernel debug
 
-# Static, so that it is all that a container needs.
+# Static, so that it is all that a container needs. Sanitizers cannot be.
+$(BUILD)/tests/stress/%.o: override CFLAGS = -O2 -g
 $(BUILD)/workloads/stress: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/stress/*.c))
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -static -pthread -o $@ $^
+	$(CC) -static -pthread -o $@ $^
 
 $(BUILD)/canary/canary.ko: $(wildcard tests/stress/canary/*)
 	@mkdir -p $(@D) && ln -sf $(abspath $^) $(@D)

@@ -241,6 +241,41 @@ START_TEST(a_frame_pointer_in_doubt_needs_the_codes_word)
 	assert_walk(SAMPDRV_STACK_WHOLE, 2);
 }
 
+static size_t lookups;
+
+static enum unwind_finding find_counting(struct unwind_code *code, uint64_t address,
+					 const struct unwind_table **table, uint64_t *offset)
+{
+	lookups++;
+	return find(code, address, table, offset);
+}
+
+START_TEST(a_large_frame_that_a_signal_leads_back_to_is_not_searched_without_end)
+{
+	enum {
+		LINK = 8000,
+		CONTEXT = LINK + 2,
+		SIZE = (CONTEXT + 32) * 8
+	};
+	AUTO_FREE struct sampdrv_stack_copy *copy = xcalloc(1, sizeof(*copy) + SIZE);
+	uint64_t *words = (uint64_t *)(copy + 1);
+
+	*copy = stack.copy;
+	copy->size = SIZE;
+	for (size_t i = 0; i < LINK; i++)
+		words[i] = STACK;
+	words[LINK + 1] = SECOND_FUNCTION;
+	words[CONTEXT + 15] = copy->registers[BP] = STACK + LINK * 8UL;
+	words[CONTEXT + 20] = STACK;
+	words[CONTEXT + 21] = CODE;
+	rules[1].kind = UNWIND_SIGNAL;
+	frames = (struct unwind_frames){ 1, { CODE } };
+	ck_assert_int_eq(unwind_walk(&(struct unwind_source){ copy },
+				     &(struct unwind_code){ find_counting, look_ahead }, &frames),
+			 SAMPDRV_STACK_NO_RULE);
+	ck_assert(frames.depth > 2 && lookups < 20000);
+}
+
 START_TEST(a_return_address_that_was_searched_for_must_lead_to_a_root)
 {
 	rules[1] = frame_at(SP, 16);
@@ -259,4 +294,5 @@ UNIT_MAIN("walk rules", expressions_compute_what_dwarf_says, bad_expressions_fai
 	  the_chain_serves_only_frames_that_keep_a_frame_pointer,
 	  a_return_address_of_0_is_a_root_unless_another_lies_above,
 	  a_frame_pointer_in_doubt_needs_the_codes_word,
+	  a_large_frame_that_a_signal_leads_back_to_is_not_searched_without_end,
 	  a_return_address_that_was_searched_for_must_lead_to_a_root)

@@ -377,8 +377,7 @@ START_TEST(go_across_each_switch_of_stack)
 	       met.checks, met.whole, met.whole_in_copy, met.whole_in_memory);
 	ASSERT_MET(" runtime.systemstack", " runtime.sigtramp", "[vdso", " in_c ", " main.fromC ",
 		   " runtime.copystack ");
-	/* Go 1.19's systemstack is crossed in the chain, which ends at the C under a callback. */
-	ck_assert_uint_gt(met.whole, met.checks * 90 / 100);
+	ck_assert_uint_gt(met.whole, met.checks * 97 / 100);
 	ck_assert_uint_gt(met.whole_in_memory, met.checks * 97 / 100);
 	ck_assert_uint_gt(met.whole_in_copy, met.checks / 4);
 }

@@ -157,7 +157,8 @@ static void launch(const char *program)
 	tracee.pid = fork();
 	if (!tracee.pid) {
 		ptrace(PTRACE_TRACEME, 0, 0, 0);
-		execle(program, program, NULL, (char *[]){ "GODEBUG=asyncpreemptoff=1", NULL });
+		execle(program, program, NULL,
+		       (char *[]){ "GODEBUG=asyncpreemptoff=1", "GOMAXPROCS=1", NULL });
 		_exit(1);
 	}
 	ck_assert(waitpid(tracee.pid, &status, 0) == tracee.pid);

@@ -7,6 +7,7 @@
  *   calls       system calls, in call_near() and call_far()
  *   faults      those, and after each a page fault in fault_near() or fault_far()
  *   interrupts  those calls, and after each a loop in spin_near() or spin_far(), under a fast timer
+ *   forged      faults, but each call is made with a kernel address in rsp
  *   no-rcx      calls that take long, and from which a tracer removes rcx, as if under FRED
  */
 #include <alloca.h>
@@ -45,10 +46,12 @@ asm(".macro function name, code\n"
     "function fault_\\place, \"mov (%rdi), %al; ret\"\n"
     "function spin_\\place, \"1: dec %edi; jnz 1b; ret\"\n"
     ".endr\n"
+    "function call_forged, \"xchg %rsi, %rsp; mov %edi, %eax; syscall; xchg %rsi, %rsp; ret\"\n"
     ".popsection");
 
 void call_near(void *buffer, size_t size, int flags, int number);
 void call_far(void *buffer, size_t size, int flags, int number);
+void call_forged(int number, unsigned long sp);
 void fault_near(const char *page), fault_far(const char *page);
 void spin_near(int count), spin_far(int count);
 
@@ -111,6 +114,20 @@ static void lose_rcx(void)
 	exit(!!status);
 }
 
+/* Before 6.2 that address is on the first CPU's entry stack, where the fault left its registers. */
+static void forge_until_signalled(void)
+{
+	static char stack[1 << 16];
+
+	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
+	for (unsigned long page = 0;; page = (page + 1) % PAGES) {
+		if (!page)
+			madvise(pages, PAGES * PAGE, MADV_DONTNEED);
+		fault_near(pages + page * PAGE);
+		call_forged(number, 0xfffffe0000002f58);
+	}
+}
+
 static void finish(__attribute__((unused)) int signal)
 {
 	_exit(0);
@@ -121,7 +138,7 @@ int main(int argc, char **argv)
 	long time = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
 
 	if (time <= 0)
-		errx(2, "usage: entries calls|faults|interrupts|no-rcx MILLISECONDS");
+		errx(2, "usage: entries calls|faults|interrupts|forged|no-rcx MILLISECONDS");
 	pages = mmap(NULL, PAGES * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
 		     0);
 	faults = !strcmp(argv[1], "faults");
@@ -129,9 +146,12 @@ int main(int argc, char **argv)
 		start_timer();
 	if (!strcmp(argv[1], "no-rcx"))
 		lose_rcx();
-	signal(SIGALRM, finish);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = finish, .sa_flags = SA_ONSTACK },
+		  NULL);
 	setitimer(ITIMER_REAL,
 		  &(struct itimerval){ .it_value = { time / 1000, time % 1000 * 1000 } }, NULL);
+	if (!strcmp(argv[1], "forged"))
+		forge_until_signalled();
 	for (unsigned long page = 0;; page = (page + 2) % PAGES) {
 		if (faults && !page)
 			madvise(pages, PAGES * PAGE, MADV_DONTNEED);

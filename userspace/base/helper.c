@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 
+#define MANY_LINGERING 8
 #define LAST_WAITS 100 /* of a millisecond */
 
 static void close_between(unsigned int first, unsigned int last)
@@ -89,6 +90,12 @@ void lingering_reap(struct lingering *lingering)
 			lingering->items[kept++] = *pid;
 	}
 	lingering->count = kept;
+}
+
+bool lingering_are_many(struct lingering *lingering)
+{
+	lingering_reap(lingering);
+	return lingering->count >= MANY_LINGERING;
 }
 
 void lingering_deinit(struct lingering *lingering)

@@ -32,6 +32,9 @@ void helper_dismiss(pid_t helper, int *channel, struct lingering *lingering);
 /* Forgets those that have died. */
 void lingering_reap(struct lingering *lingering);
 
+/* Whether so many are left that no more had better be started. */
+bool lingering_are_many(struct lingering *lingering);
+
 /* Gives them a moment. */
 void lingering_deinit(struct lingering *lingering);
 

@@ -69,6 +69,7 @@ void code_reader_deinit(struct code_reader *reader)
 {
 	helper_dismiss(reader->helper, &reader->channel, &reader->lingering);
 	lingering_deinit(&reader->lingering);
+	vector_deinit(&reader->stalled_cgroups);
 	free(reader->chunks);
 	free(reader->frames);
 }
@@ -111,13 +112,23 @@ static ssize_t await_reply(struct code_reader *reader, void *bytes, size_t room)
 	reader->asking_time = 0;
 	if (size > 0)
 		return size - 1;
-	reader->stalled_space = reader->asked_space;
+	vector_push(&reader->stalled_cgroups, reader->asked_cgroup);
 	helper_dismiss(reader->helper, &reader->channel, &reader->lingering);
 	return -1;
 }
 
+static bool has_stalled(const struct code_reader *reader, uint64_t cgroup)
+{
+	vector_for_each(stalled, &reader->stalled_cgroups)
+		if (*stalled == cgroup)
+			return true;
+	return false;
+}
+
 static bool start_helper(struct code_reader *reader)
 {
+	if (lingering_are_many(&reader->lingering))
+		return false;
 	reader->helper = helper_start("runsa-reader", reader->directory->files, &reader->channel);
 	if (!reader->helper)
 		serve(reader->channel, reader->directory->files);
@@ -139,7 +150,7 @@ static size_t fetch(struct search *search, const struct mapping *mapping, uint64
 		return proc_read_memory(sample->tid, start, bytes, size);
 	if (reader->asking_time)
 		await_reply(reader, NULL, 0);
-	if (reader->asking_time || search->space->id == reader->stalled_space ||
+	if (reader->asking_time || has_stalled(reader, sample->cgroup) ||
 	    (reader->channel < 0 && !start_helper(reader)))
 		return 0;
 	if (request.is_in_file)
@@ -147,7 +158,7 @@ static size_t fetch(struct search *search, const struct mapping *mapping, uint64
 			mapping->module, mapping->start, mapping->end, sample->pid, sample->tid });
 	send(reader->channel, &request, sizeof(request), MSG_DONTWAIT | MSG_NOSIGNAL);
 	reader->asking_time = clock_now();
-	reader->asked_space = search->space->id;
+	reader->asked_cgroup = sample->cgroup;
 	count = await_reply(reader, bytes, size);
 	return MAX(count, 0);
 }
@@ -175,12 +186,16 @@ static const struct code_chunk *find_chunk(struct search *search, const struct m
 	struct code_chunk *chunk = &search->reader->chunks[slot_of(owner, start, CHUNK_BITS)];
 	bool is_same = chunk->owner == owner && chunk->start == start;
 	bool is_good = is_same && address - start < chunk->size;
+	static const struct code_chunk nothing;
 	uint8_t bytes[sizeof(chunk->bytes)];
 	size_t size;
 
 	if (is_same &&
 	    (chunk->time > search->sample->time || (is_good && !mapping_is_generated(mapping))))
 		return chunk;
+	if (!search->reader->fetches_left)
+		return &nothing;
+	search->reader->fetches_left--;
 	size = MIN(aligned + sizeof(bytes), mapping->end) - start;
 	size = fetch(search, mapping, start, bytes, size);
 	memcpy(chunk->bytes, bytes, size);
@@ -246,6 +261,7 @@ bool code_reader_finds(struct code_reader *reader, const struct space *space,
 {
 	struct search search = { .reader = reader, space, sample };
 	struct cursor code = code_at(&search.lookahead, address);
+	const void *found = cursor_bytes(&code, size);
 
-	return code.left >= size && !memcmp(code.position, bytes, size);
+	return found && !memcmp(found, bytes, size);
 }

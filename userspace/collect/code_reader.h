@@ -20,14 +20,15 @@ struct code_reader {
 	uint64_t
 		time; /* on the records' clock, and later than the samples to come; the user sets it */
 	uint64_t steps_left; /* for lookahead.h; likewise */
+	unsigned int fetches_left; /* of code that is in no cache; likewise */
 	struct code_chunk *chunks; /* these two are caches, made when first needed */
 	struct known_frame *frames;
 	pid_t helper;
 	int channel; /* or -1 */
 	struct lingering lingering;
 	uint64_t asking_time; /* of a request that has no reply yet, or 0 */
-	uint64_t asked_space;
-	uint64_t stalled_space; /* is not asked about again */
+	uint64_t asked_cgroup;
+	VECTOR(uint64_t) stalled_cgroups; /* are not asked about again */
 	uint64_t waited_until; /* when the waiting so far will have been paid for */
 };
 

@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "collect/copy_walk.h"
 
+#include "base/clock.h"
+
 /* The instructions that one walk may look ahead at, which take under a millisecond. */
 #define MAX_STEPS 32768
+#define MAX_FETCHES 32
+
+/* The kernel maps a program, its loader and the vDSO, before the exec ends. */
+#define MAX_EXEC_MAPPINGS 4
 
 /* mov $SYS_execve,%eax, as C libraries have it before the system call. */
 #define LOAD_EXECVE "\xb8\x3b\0\0\0"
@@ -15,7 +21,7 @@ static enum unwind_finding find(struct unwind_code *code, uint64_t address,
 
 	if (!mapping || address - mapping->start >= mapping->end - mapping->start)
 		mapping = space_find(walk->space, address);
-	if (!mapping)
+	if (!mapping || (walk->deadline && clock_now() > walk->deadline))
 		return UNWIND_NO_CODE;
 	walk->mapping = mapping;
 	*offset = mapping_is_generated(mapping) ? 0 : address - mapping->bias;
@@ -40,7 +46,8 @@ static bool is_in_exec(const struct copy_walk *walk, uint64_t leaf)
 {
 	const size_t size = sizeof(LOAD_EXECVE) - 1;
 
-	return !space_find(walk->space, leaf) ||
+	return (!space_find(walk->space, leaf) &&
+		walk->space->mappings.count <= MAX_EXEC_MAPPINGS) ||
 	       code_reader_finds(walk->reader, walk->space, walk->sample, leaf - size, LOAD_EXECVE,
 				 size);
 }
@@ -57,6 +64,7 @@ enum sampdrv_stack_end copy_walk_run(struct copy_walk *walk, const struct sampdr
 	walk->sample = sample;
 	walk->mapping = NULL;
 	walk->reader->steps_left = MAX_STEPS;
+	walk->reader->fetches_left = MAX_FETCHES;
 	frames->depth = sample->user_depth;
 	memcpy(frames->addresses, sample_frames(sample) + sample->kernel_depth,
 	       frames->depth * sizeof(*frames->addresses));

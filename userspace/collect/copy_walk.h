@@ -8,9 +8,10 @@
 
 struct copy_walk {
 	struct unwind_code code;
-	struct code_reader *reader; /* the caller sets these three */
+	struct code_reader *reader; /* the caller sets these four */
 	const struct space *space;
 	struct unwind_memory *memory; /* or NULL */
+	uint64_t deadline; /* after which its outcome is of no use; or 0 */
 	const struct sampdrv_sample *sample;
 	const struct mapping
 		*mapping; /* out: after SAMPDRV_STACK_NO_TABLE, the one that lacks it */

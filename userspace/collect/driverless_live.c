@@ -214,6 +214,8 @@ void perf_live_start(struct perf_live *live, struct live_walker *walker, int64_t
 		return;
 	perf_live_poll(live);
 	stop(live);
+	if (lingering_are_many(&live->lingering))
+		return;
 	live->paid_until = MAX(live->paid_until, now) +
 			   (START_INTERVAL
 			    << MIN(live->failures++ / FAILURES_PER_DOUBLING, MAX_DOUBLINGS));

@@ -8,6 +8,7 @@
 #include "collect/proc.h"
 
 #define PAGE 4096
+#define LONGEST_WALK (2 * MILLISECOND)
 #define MAX_PROCESSES 1024
 #define WINDOW (2 * SECOND)
 
@@ -120,7 +121,8 @@ bool live_walker_finish(const struct live_walker *walker, struct code_reader *re
 	struct live_memory live = { { read_memory }, sample->tid };
 	struct copy_walk walk = { .reader = reader,
 				  map_get(&walker->spaces, sample->pid),
-				  &live.memory };
+				  &live.memory,
+				  clock_now() + LONGEST_WALK };
 
 	if (!walk.space)
 		return false;
@@ -129,5 +131,5 @@ bool live_walker_finish(const struct live_walker *walker, struct code_reader *re
 	stack->tid = sample->tid;
 	stack->end = copy_walk_run(&walk, sample, &stack->frames);
 	return (stack->end == SAMPDRV_STACK_WHOLE || stack->end == SAMPDRV_STACK_TOO_DEEP) &&
-	       live.pages_read && is_unchanged(&live, copy);
+	       live.pages_read && clock_now() <= walk.deadline && is_unchanged(&live, copy);
 }

@@ -113,7 +113,8 @@ static struct sampdrv_rule simplify(const struct unwind_table *table,
 		[UNWIND_RUN_BY_SWITCHER] = SAMPDRV_RULE_NONE,
 	};
 
-	if (rule->kind == UNWIND_SAVED_CONTEXT)
+	if (rule->kind == UNWIND_SAVED_CONTEXT ||
+	    (rule->kind == UNWIND_FRAMELESS_SWITCH && rule->cfa.value))
 		return (struct sampdrv_rule){ rule->cfa.value >> 8, SAMPDRV_RULE_SAVED_CONTEXT,
 					      rule->cfa.value };
 	return rule->kind == UNWIND_PLACES ? simplify_places(table, rule) :

@@ -232,7 +232,7 @@ static void retreat_pop(struct frame *frame, int to)
 	if (to != SP)
 		grow(frame, WORD);
 	if (to == BP && !frame->saved_bp)
-		frame->saved_bp = frame->depth;
+		frame->saved_bp = frame->depth ?: LOST;
 	retreat_load(frame, to, SP, 0);
 }
 
@@ -243,6 +243,8 @@ static bool retreat(struct frame *frame, const struct instruction *instruction)
 
 	switch (instruction->kind) {
 	case INSTRUCTION_PUSH:
+		if (operand == BP && frame->saved_bp == LOST)
+			frame->saved_bp = 0;
 		retreat_store(frame, operand, SP, 0);
 		return grow(frame, -WORD);
 	case INSTRUCTION_POP:
@@ -267,10 +269,8 @@ static bool retreat(struct frame *frame, const struct instruction *instruction)
 		retreat_pop(frame, BP);
 		retreat_copy(frame, SP, BP, 0);
 		return true;
-	case INSTRUCTION_CALL:
-	case INSTRUCTION_INDIRECT_CALL:
 	case INSTRUCTION_INDIRECT_JUMP:
-		/* What follows is then another function, which this does not lead to. */
+		/* It is then a tail call, and does not lead to what follows it. */
 		return frame->depth != WORD;
 	default:
 		return overwrite(frame, operand);

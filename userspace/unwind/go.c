@@ -34,6 +34,7 @@ struct function {
 	uint32_t saved_from; /* rbp is below the return address from here on, if there is a frame */
 	uint32_t switch_from; /* rsp may be anywhere from here on */
 	uint32_t switched_rule;
+	int32_t path; /* see unwind_go_context_path() */
 };
 
 static bool is_among(const char *name, const char *const *names)
@@ -107,25 +108,45 @@ static uint32_t find_switch(const struct unwind_draft *draft, struct unwind_span
 	return span.start;
 }
 
+static uint32_t path_rule(struct unwind_draft *draft, enum unwind_rule_kind kind, int32_t path)
+{
+	return unwind_draft_rule(draft, &(struct unwind_rule){ kind, .cfa.value = path });
+}
+
+/* While systemstack runs its closure, the goroutine's context is that of the call of systemstack. */
+static void mark_closure_call(struct unwind_draft *draft, const struct function *function)
+{
+	for (uint32_t offset = function->switch_from; offset < function->span.end;) {
+		struct instruction instruction =
+			instruction_decode(unwind_draft_code(draft, offset, function->span.end));
+
+		offset += instruction.size;
+		if (instruction_is_call(&instruction))
+			return unwind_draft_force(draft, offset - 1, offset,
+						  path_rule(draft, UNWIND_FRAMELESS_SWITCH,
+							    function->path |
+								    SAMPDRV_CONTEXT_IN_CALL));
+	}
+}
+
 /*
  * After mcall the goroutine runs on elsewhere, so the scheduler's stack is whole by itself.
  * morestack moves the goroutine's stack, and only the goroutine knows where that is by now.
  */
-static uint32_t rule_in_runtime(struct unwind_draft *draft, const struct object_go *go,
-				const struct function *function)
+static uint32_t rule_in_runtime(struct unwind_draft *draft, const struct function *function)
 {
 	const char *name = function->entry.name;
 
 	if (!strcmp(name, "runtime.morestack"))
-		return unwind_go_goroutine_rule(draft, go);
+		return function->path ? path_rule(draft, UNWIND_SAVED_CONTEXT, function->path) :
+					UNWIND_NONE;
 	if (function->saved_from != NO_FRAME && strcmp(name, "runtime.mcall") != 0)
 		return UNWIND_OTHER_STACK;
 	return unwind_go_is_switcher(name) ? UNWIND_FRAMELESS_SWITCH : UNWIND_OUTERMOST;
 }
 
 /* Outside the runtime, a function only aligns its stack. */
-static void plan_switch(struct unwind_draft *draft, const struct object_go *go,
-			struct function *function)
+static void plan_switch(struct unwind_draft *draft, struct function *function)
 {
 	const char *name = function->entry.name;
 	bool is_runtime = !strncmp(name, "runtime.", strlen("runtime.")) ||
@@ -134,7 +155,7 @@ static void plan_switch(struct unwind_draft *draft, const struct object_go *go,
 
 	function->switch_from = find_switch(draft, function->span, &is_clone);
 	if (is_runtime && (has_frame || !is_clone))
-		function->switched_rule = rule_in_runtime(draft, go, function);
+		function->switched_rule = rule_in_runtime(draft, function);
 	else
 		function->switched_rule = has_frame ? UNWIND_FRAME_POINTER : UNWIND_NONE;
 }
@@ -193,7 +214,10 @@ static void add_function(struct unwind_draft *draft, const struct object_go *go,
 	function->switch_from = function->span.end;
 	if (entry->flags & OBJECT_GO_WRITES_SP ||
 	    (go->layout != GO_1_18 && is_among(entry->name, switching)))
-		plan_switch(draft, go, function);
+		plan_switch(draft, function);
+	if (function->switched_rule == UNWIND_FRAMELESS_SWITCH && function->path &&
+	    !strcmp(entry->name, "runtime.systemstack"))
+		mark_closure_call(draft, function);
 	for (struct unwind_span run; take_run(function, &sizes, &run);)
 		if (is_outermost)
 			unwind_draft_add(draft, run.start, run.end, UNWIND_OUTERMOST);
@@ -205,10 +229,12 @@ void unwind_add_go(struct unwind_draft *draft)
 {
 	bool has_frameless_switch = false;
 	struct object_go go;
+	int32_t path;
 
 	object_go_init(&go, draft->object);
+	path = unwind_go_context_path(draft, &go);
 	for (size_t i = 0; i < go.function_count; i++) {
-		struct function function = {};
+		struct function function = { .path = path };
 
 		object_go_get(&go, i, &function.entry);
 		function.span = unwind_draft_locate(draft, function.entry.address,

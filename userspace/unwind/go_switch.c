@@ -149,21 +149,20 @@ static int32_t read_path(struct cursor code)
 			found = paths[INSTRUCTION_SP];
 		cursor_bytes(&code, load.size);
 	}
-	return found >> 24 ? 0 : (int32_t)found;
+	return found >> 24 || found & SAMPDRV_CONTEXT_IN_CALL ? 0 : (int32_t)found;
 }
 
-uint32_t unwind_go_goroutine_rule(struct unwind_draft *draft, const struct object_go *go)
+int32_t unwind_go_context_path(const struct unwind_draft *draft, const struct object_go *go)
 {
-	struct unwind_rule rule = { UNWIND_SAVED_CONTEXT };
+	int32_t path = 0;
 
 	/* Before that, no register holds the goroutine. */
-	for (size_t i = 0; go->layout == GO_1_18 && !rule.cfa.value && i < go->function_count;
-	     i++) {
+	for (size_t i = 0; go->layout == GO_1_18 && !path && i < go->function_count; i++) {
 		struct object_go_function function;
 		struct unwind_span span = get_function(draft, go, i, &function);
 
 		if (!strcmp(function.name, SYSTEM_STACK))
-			rule.cfa.value = read_path(unwind_draft_code(draft, span.start, span.end));
+			path = read_path(unwind_draft_code(draft, span.start, span.end));
 	}
-	return rule.cfa.value ? unwind_draft_rule(draft, &rule) : UNWIND_NONE;
+	return path;
 }

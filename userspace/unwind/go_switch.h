@@ -15,7 +15,7 @@ bool unwind_go_is_switcher(const char *name);
  */
 void unwind_go_add_call_sites(struct unwind_draft *draft, const struct object_go *go);
 
-/* The number of the rule that leads from the scheduler's stack to its current goroutine's. */
-uint32_t unwind_go_goroutine_rule(struct unwind_draft *draft, const struct object_go *go);
+/* The path from r14 to the current goroutine's context, as UNWIND_SAVED_CONTEXT has it; or 0. */
+int32_t unwind_go_context_path(const struct unwind_draft *draft, const struct object_go *go);
 
 #endif

@@ -5,6 +5,7 @@
 #define REX_X 2
 #define REX_R 4
 #define REX_W 8
+#define KEPT_REGISTERS 0xf028 /* rbx, rbp, and r12 to r15 */
 
 /* An opcode's map is its upper byte. */
 #define MAP_0F 0x100
@@ -308,4 +309,22 @@ struct instruction instruction_decode(struct cursor code)
 	if (fields.rex & REX_W)
 		refine(&fields, &instruction);
 	return instruction;
+}
+
+/* Arguments are pushed too, but seldom from the registers that a function has to keep. */
+bool instruction_is_prologue(struct cursor code)
+{
+	struct instruction first = instruction_decode(instruction_skip_endbr64(code));
+
+	if (first.kind == INSTRUCTION_PUSH)
+		return first.operand != INSTRUCTION_NO_REGISTER &&
+		       KEPT_REGISTERS >> first.operand & 1;
+	return first.kind == INSTRUCTION_GROW_STACK && first.amount > (int)sizeof(uint64_t);
+}
+
+bool instruction_may_start_function(struct cursor code, uint64_t address)
+{
+	return !(address % INSTRUCTION_FUNCTION_ALIGNMENT) ||
+	       instruction_decode(code).kind == INSTRUCTION_PADDING ||
+	       code_starts_with(code, INSTRUCTION_ENDBR64) || instruction_is_prologue(code);
 }

@@ -6,6 +6,7 @@
 #include "base/cursor.h"
 
 #define INSTRUCTION_MAX_SIZE 15
+#define INSTRUCTION_FUNCTION_ALIGNMENT 16
 #define INSTRUCTION_PROLOGUE "\x55\x48\x89\xe5" /* push %rbp; mov %rsp,%rbp */
 #define INSTRUCTION_ENDBR64 "\xf3\x0f\x1e\xfa"
 
@@ -51,6 +52,12 @@ struct instruction {
 
 /* The instruction that @code starts with. */
 struct instruction instruction_decode(struct cursor code);
+
+/* Whether @code starts as functions that need the stack do. */
+bool instruction_is_prologue(struct cursor code);
+
+/* Whether @code, which is at @address, could well be a function or the padding before one. */
+bool instruction_may_start_function(struct cursor code, uint64_t address);
 
 static inline bool instruction_is_call(const struct instruction *instruction)
 {

@@ -72,7 +72,16 @@ static int16_t next_path(struct search *search)
 	return NO_PATH;
 }
 
-/* From @frame at @place, to the frame where the search began. */
+static bool may_start_function(const struct search *search, uint64_t address)
+{
+	return instruction_may_start_function(search->lookahead->code(search->lookahead, address),
+					      address + search->lookahead->bias);
+}
+
+/*
+ * A call with a function after it does not return. Only assembly calls without room on the stack.
+ * From @frame at @place, this goes to the frame where the search began.
+ */
 static struct frame go_back(struct search *search, struct place place, struct frame frame)
 {
 	struct instruction run[MAX_PATH_LENGTH];
@@ -84,6 +93,9 @@ static struct frame go_back(struct search *search, struct place place, struct fr
 		for (size_t i = 0; i < place.length; address += run[i++].size)
 			run[i] = instruction_decode(
 				search->lookahead->code(search->lookahead, address));
+		if (place.length && instruction_is_call(&run[place.length - 1]) &&
+		    frame_equals(&frame, &frame_at_entry) && may_start_function(search, address))
+			return (struct frame){};
 		for (size_t i = place.length; i--;)
 			if (!frame_ignores(&frame, &run[i]) &&
 			    (!frame_retreat(&frame, &run[i]) || !frame_is_known(&frame)))

@@ -18,6 +18,7 @@ struct lookahead {
 			   uint64_t end);
 	uint64_t steps_left; /* for all searches together; each instruction takes one */
 	bool may_guess; /* that an indirect jump is a tail call, since the stack will show if it is not */
+	uint64_t bias; /* an address plus this is aligned as the code is */
 };
 
 /* Returns an unknown frame if no path within its bounds tells. */

@@ -46,7 +46,7 @@ static bool place_is_sound(const struct unwind_table *table, const struct unwind
 static bool rule_is_sound(const struct unwind_table *table, const struct unwind_rule *rule)
 {
 	const struct unwind_rule bare = {
-		rule->kind, .cfa.value = rule->kind >= UNWIND_SAVED_CONTEXT ? rule->cfa.value : 0
+		rule->kind, .cfa.value = rule->kind >= UNWIND_FRAMELESS_SWITCH ? rule->cfa.value : 0
 	};
 
 	if (rule->kind != UNWIND_PLACES)

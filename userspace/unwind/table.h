@@ -47,7 +47,7 @@ enum unwind_rule_kind {
 	UNWIND_OTHER_STACK,
 	UNWIND_SIGNAL,
 	UNWIND_OUTERMOST,
-	UNWIND_FRAMELESS_SWITCH, /* as UNWIND_OTHER_STACK, but rbp is the caller's */
+	UNWIND_FRAMELESS_SWITCH, /* as UNWIND_OTHER_STACK, but rbp is the caller's; it may have a path too */
 	UNWIND_SAVED_CONTEXT, /* the bytes of the CFA's `value` are its path, from the highest */
 	/* For these two, that value is the offset of a call of a frameless switch. */
 	UNWIND_CALLS_SWITCHER, /* this calls the function which has that call */

@@ -15,9 +15,7 @@
 #define STEPS_PER_BYTE 8
 #define MIN_STEPS 256
 #define MAX_SAVED_STEPS 65536
-#define FUNCTION_ALIGNMENT 16
 #define CALL_SIZE 5
-#define KEPT_REGISTERS 0xf028 /* rbx, rbp, and r12 to r15 */
 
 /* A jump further than this goes to a function or to a cold part, and those lie side by side. */
 #define FAR_JUMP 4096
@@ -106,18 +104,7 @@ static bool may_return(struct lookahead *lookahead, const struct instruction *ca
 
 static bool is_aligned(const struct tracer *tracer, uint32_t offset)
 {
-	return !((tracer->start + offset) % FUNCTION_ALIGNMENT);
-}
-
-/* Arguments are pushed too, but seldom from the registers that a function has to keep. */
-static bool looks_like_prologue(struct cursor code)
-{
-	struct instruction first = instruction_decode(instruction_skip_endbr64(code));
-
-	if (first.kind == INSTRUCTION_PUSH)
-		return first.operand != INSTRUCTION_NO_REGISTER &&
-		       KEPT_REGISTERS >> first.operand & 1;
-	return first.kind == INSTRUCTION_GROW_STACK && first.amount > UNWIND_WORD;
+	return !((tracer->start + offset) % INSTRUCTION_FUNCTION_ALIGNMENT);
 }
 
 /* Compilers leave no dead code, so a call returns if nothing else could lead to what follows it. */
@@ -125,9 +112,8 @@ static bool has_other_way_in(const struct tracer *tracer, uint32_t offset)
 {
 	struct cursor code = cursor_from(tracer->code, offset);
 
-	return !code.left || tracer->cells[offset].is_target || is_aligned(tracer, offset) ||
-	       instruction_decode(code).kind == INSTRUCTION_PADDING ||
-	       code_starts_with(code, INSTRUCTION_ENDBR64) || looks_like_prologue(code);
+	return !code.left || tracer->cells[offset].is_target ||
+	       instruction_may_start_function(code, tracer->start + offset);
 }
 
 static void find_targets(struct tracer *tracer)
@@ -314,7 +300,7 @@ static struct frame guess_frame(const struct tracer *tracer, struct piece piece)
 {
 	const struct cell *first = &tracer->cells[piece.offset];
 	const struct cell *last = &tracer->cells[MAX(piece.previous_end, 1) - 1];
-	bool is_prologue = looks_like_prologue(cursor_from(tracer->code, piece.offset));
+	bool is_prologue = instruction_is_prologue(cursor_from(tracer->code, piece.offset));
 	struct instruction call = call_before(tracer, piece.previous_end);
 	bool is_adjacent = piece.offset == piece.previous_end &&
 			   !is_fatal(tracer, &call, piece.previous_end);
@@ -420,7 +406,7 @@ void unwind_trace(struct unwind_draft *draft, struct unwind_span span,
 {
 	uint64_t size = span.end - span.start;
 	AUTO_FREE struct cell *cells = xcalloc(size, sizeof(*cells));
-	struct tracer tracer = { { code_at, known_at, may_return },
+	struct tracer tracer = { { code_at, known_at, may_return, .bias = span.start },
 				 unwind_draft_code(draft, span.start, span.end),
 				 span.start,
 				 cells,

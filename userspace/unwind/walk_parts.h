@@ -24,6 +24,7 @@ struct walk {
 	bool interrupted; /* the frame was not calling */
 	bool has_switched; /* to a stack other than the copy's */
 	size_t next_link; /* 0 until the walk has left memory for the chain */
+	size_t scanned_words;
 	size_t sure_depth; /* if not 0, the frames beyond it hold only if they lead to a root */
 };
 

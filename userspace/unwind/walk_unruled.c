@@ -13,6 +13,7 @@
 /* How far above rsp a return address is looked for: with a frame pointer, and without. */
 #define PROOF_REACH (64ULL << 10)
 #define SEARCH_REACH 256
+#define MAX_SCANNED_WORDS 16384 /* in one walk */
 
 /* A wrong rule may lead to a 0 too, but then a return address is seldom further above it. */
 #define TOP_REACH 512
@@ -28,14 +29,16 @@ static bool is_native(struct walk *walk, uint64_t address)
 	       (finding == UNWIND_FOUND && unwind_table_find(table, offset)->kind == UNWIND_PLACES);
 }
 
-/* The first slot from @start whose word passes @test. Returns @end if there is none. */
+/*
+ * The first slot from @start whose word passes @test, or cannot be looked at: it is beyond the copy
+ * or beyond the walk's limit. Returns @end if there is none.
+ */
 static uint64_t find_slot(struct walk *walk, uint64_t start, uint64_t end,
 			  bool (*test)(struct walk *, uint64_t))
 {
-	uint64_t word;
-
-	for (; start < end && !unwind_read(&walk->state, start, &word, WORD); start += WORD)
-		if (test(walk, word))
+	for (uint64_t word; start < end; start += WORD)
+		if (walk->scanned_words++ >= MAX_SCANNED_WORDS ||
+		    unwind_read(&walk->state, start, &word, WORD) || test(walk, word))
 			return start;
 	return end;
 }
@@ -50,9 +53,11 @@ bool walk_is_at_top(struct walk *walk, uint64_t cfa)
 {
 	uint64_t below = MAX((cfa - WORD) / PAGE * PAGE,
 			     walk->state.registers[SP] - (walk->interrupted ? 0 : WORD));
+	uint64_t above = find_slot(walk, cfa, cfa + TOP_REACH, walk_is_code), word;
 
 	return !(cfa % (2 * WORD)) && find_slot(walk, below, cfa, is_not_zero) != cfa &&
-	       find_slot(walk, cfa, cfa + TOP_REACH, walk_is_code) == cfa + TOP_REACH;
+	       walk->scanned_words <= MAX_SCANNED_WORDS &&
+	       (above == cfa + TOP_REACH || unwind_read(&walk->state, above, &word, WORD));
 }
 
 /* Returns false if the copy of rsp, which is in memory, cannot be had. */
@@ -69,16 +74,19 @@ static bool load_cfa(struct walk *walk, const struct frame *frame, struct unwind
 }
 
 /* Leaves the walk as it was if it returns SAMPDRV_STACK_NO_RULE. */
-static enum sampdrv_stack_end step_by_code(struct walk *walk)
+static enum sampdrv_stack_end step_by_code(struct walk *walk, struct frame frame)
 {
-	struct frame frame = walk->code->look_ahead(walk->code, walk->state.registers[IP]);
 	const struct walk before = *walk;
 	enum sampdrv_stack_end end;
 
-	/* A function that follows a call is another's. */
-	if (!frame_is_known(&frame) ||
-	    (!walk->interrupted && frame_equals(&frame, &frame_at_entry)))
+	if (!frame_is_known(&frame))
 		return SAMPDRV_STACK_NO_RULE;
+	/* Either the call does not return and another function follows, or it is assembly's. */
+	if (!walk->interrupted && frame_equals(&frame, &frame_at_entry)) {
+		if (walk->rule->kind != UNWIND_NONE)
+			return SAMPDRV_STACK_NO_RULE;
+		walk->sure_depth = walk->sure_depth ?: walk->frames->depth;
+	}
 	walk->traced = frame_rule(&frame);
 	if (!frame.depth && frame.copy == FRAME_COPY_IN_MEMORY &&
 	    !load_cfa(walk, &frame, &walk->traced.cfa))
@@ -98,8 +106,8 @@ static enum sampdrv_stack_end step_by_search(struct walk *walk)
 	uint64_t sp = walk->state.registers[SP], ip;
 	uint64_t slot = find_slot(walk, sp, sp + SEARCH_REACH, walk_is_code);
 
-	if (slot == sp + SEARCH_REACH || unwind_read(&walk->state, slot, &ip, WORD) ||
-	    !is_native(walk, ip))
+	if (slot == sp + SEARCH_REACH || walk->scanned_words > MAX_SCANNED_WORDS ||
+	    unwind_read(&walk->state, slot, &ip, WORD) || !is_native(walk, ip))
 		return SAMPDRV_STACK_NO_RULE;
 	walk->sure_depth = walk->sure_depth ?: walk->frames->depth;
 	walk->state.known &= slot - sp > WORD ? 0 : 1U << BP;
@@ -112,7 +120,8 @@ static enum sampdrv_stack_end step_by_search(struct walk *walk)
  */
 static bool is_in_doubt(struct walk *walk, uint64_t slot, uint64_t bp, uint64_t caller)
 {
-	if (walk->interrupted && slot - walk->state.registers[SP] <= WORD)
+	if (walk->scanned_words > MAX_SCANNED_WORDS ||
+	    (walk->interrupted && slot - walk->state.registers[SP] <= WORD))
 		return true;
 	return is_native(walk, caller) && find_slot(walk, slot, bp, is_native) != bp;
 }
@@ -125,6 +134,7 @@ enum sampdrv_stack_end walk_step_without_rule(struct walk *walk)
 	bool is_beyond = is_near && unwind_read(&walk->state, bp + WORD, &caller, WORD);
 	bool has_link = is_near && !is_beyond && walk_is_code(walk, caller);
 	enum sampdrv_stack_end end;
+	struct frame frame;
 
 	if ((has_link || is_beyond) && walk->rule->kind == UNWIND_FRAME_POINTER &&
 	    !walk->interrupted)
@@ -134,8 +144,11 @@ enum sampdrv_stack_end walk_step_without_rule(struct walk *walk)
 		if (slot == bp)
 			return walk_follow_link(walk);
 	}
-	end = step_by_code(walk);
-	if (end != SAMPDRV_STACK_NO_RULE)
+	frame = walk->code->look_ahead(walk->code, walk->state.registers[IP]);
+	end = step_by_code(walk, frame);
+	/* Code that has aligned its stack may have put a copy of its return address on top. */
+	if (end != SAMPDRV_STACK_NO_RULE ||
+	    (!has_link && frame.copy && !frame_equals(&frame, &frame_standard)))
 		return end;
 	if (!has_link)
 		return is_beyond && bp - sp <= PROOF_REACH ? SAMPDRV_STACK_SHORT_COPY :

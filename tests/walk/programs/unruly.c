@@ -34,6 +34,10 @@ __asm__(".text\n"
 	"  mov %rax, %rsp\n .cfi_def_cfa_register %rsp\n ret\n .cfi_endproc\n"
 	"function keeps_rax\n .cfi_startproc\n nop; nop; ret\n .cfi_endproc\n"
 
+	/* As x264's helpers call each other, from where no symbol or call tells of a function. */
+	"function calls_from_no_frame\n"
+	"  lea 1f(%rip), %rax; jmp *%rax; .p2align 4\n 1: cld; call keeps_rax; cld; call keeps_rax; ret\n"
+
 	"function start_on\n"
 	"  mov %rsi, %rsp; push $0; jmp *%rdi\n"
 
@@ -54,8 +58,9 @@ __asm__(".text\n"
 	"function movable_end\n ret\n");
 
 typedef void routine(void (*callee)(void));
-routine copy_in_memory, copy_under_rbp, empty_cfi, cfa_in_rax, movable_start, frameless_leaf,
-	only_pushes, over_stale_frames, old_trampoline, new_trampoline, switches, movable_end;
+routine calls_from_no_frame, copy_in_memory, copy_under_rbp, empty_cfi, cfa_in_rax, movable_start,
+	frameless_leaf, only_pushes, over_stale_frames, old_trampoline, new_trampoline, switches,
+	movable_end;
 void start_on(void (*function)(void), void *top);
 
 static APART void callee(void)
@@ -128,6 +133,7 @@ int main(void)
 	call(copy_in_memory);
 	call(copy_under_rbp);
 	call(empty_cfi);
+	call(calls_from_no_frame);
 	call(cfa_in_rax);
 	in_generated_code();
 	in_gmp();

@@ -41,6 +41,7 @@ func main() {
 	grow(0)
 	time.Sleep(50 * time.Millisecond) // for the other threads to go idle
 	runtime.Breakpoint()
+	runtime.UnlockOSThread() // or a preemption would need another thread
 	allocate()
 	grow(6)
 	C.from_go()
