@@ -86,7 +86,7 @@ enum sampdrv_rule_kind {
 	/*
 	 * With SAMPDRV_FEATURE_OTHER_STACKS: the caller is a coroutine that has been switched out.
 	 * Two loads lead to it from the leaf's r14, at the numbers of words in the high and the low
-	 * byte of `words`. Its rsp and rip are `saved_bp` words into it. If it is NULL, there is none.
+	 * byte of `words`. Its rsp and rip are `saved_bp` words into it. NULL ends the stack.
 	 * With SAMPDRV_CONTEXT_IN_CALL added to `saved_bp`, that rsp points to its return address.
 	 */
 	SAMPDRV_RULE_SAVED_CONTEXT = 9,

@@ -104,8 +104,7 @@ has_no_files() {
 		has_no_files
 	done
 	is_unharmed
-	run runsa -report summary -r first
-	says '-XX:+PreserveFramePointer'
+	reaches first 'Hot.hot' 'start_thread;.*JavaMain'
 }
 
 @test "a JVM that does not allow attaching is not signalled" {
