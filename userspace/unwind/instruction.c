@@ -305,7 +305,7 @@ struct instruction instruction_decode(struct cursor code)
 		return instruction;
 	instruction = (struct instruction){ fields.is_vector ? INSTRUCTION_OTHER : kind_of(&fields),
 					    in.position - code.position, destination_of(&fields),
-					    fields.immediate };
+					    .amount = fields.immediate };
 	if (fields.rex & REX_W)
 		refine(&fields, &instruction);
 	return instruction;

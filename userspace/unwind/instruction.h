@@ -45,9 +45,9 @@ struct instruction {
 	enum instruction_kind kind;
 	uint32_t size;
 	int operand; /* the register that it pushes or names as its destination */
-	int64_t amount;
 	int16_t base;
 	int16_t source;
+	int64_t amount;
 };
 
 /* The instruction that @code starts with. */
