@@ -107,6 +107,11 @@ bool sampdrv_walk_is_code(const void *code, u64 address)
 	return sampdrv_layout_find(code, address);
 }
 
+bool sampdrv_walk_may_copy(const void *code)
+{
+	return code != &only_frame_pointers;
+}
+
 u64 sampdrv_walk_r14(struct sampdrv_walker *walker)
 {
 	const struct sampdrv_stack *stack = container_of(walker, struct sampdrv_stack, walker);
@@ -240,7 +245,7 @@ static noinline void *reserve_with_copy(struct sampdrv_stack *stack, struct samp
 	const u32 fixed = stack->record_size + sizeof(struct sampdrv_stack_copy);
 	u32 bytes = min_t(u32, distance_to_top(copy_start(stack)) ?: BLIND_COPY_SIZE,
 			  round_down(sampdrv_ring_spare(ring) / 4, sizeof(u64)));
-	const bool may_copy = stack->walk.code != &only_frame_pointers;
+	const bool may_copy = sampdrv_walk_may_copy(stack->walk.code);
 	struct sampdrv_stack_copy *copy;
 	void *record = NULL;
 

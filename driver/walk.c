@@ -214,7 +214,8 @@ static enum sampdrv_stack_end step_unruled(struct state *state, struct sampdrv_w
 	const __u64 key = state->address + walk->salt;
 	struct state caller;
 
-	if (!has_own_frame(state, walk))
+	if (state->bp - state->sp > MAX_FRAME_SIZE ||
+	    (sampdrv_walk_may_copy(walk->code) && !has_own_frame(state, walk)))
 		return SAMPDRV_STACK_COPIED;
 	caller = *state;
 	if (!step_by_frame_pointer(&caller) ||

@@ -60,6 +60,9 @@ bool sampdrv_walk_find_rule(struct sampdrv_walker *walker, const void *code, __u
 /* Whether anything executable is known to be mapped at @address. */
 bool sampdrv_walk_is_code(const void *code, __u64 address);
 
+/* If not, nothing is known of the code, and frame pointers are taken on trust. */
+bool sampdrv_walk_may_copy(const void *code);
+
 /* What r14 held in the leaf, or 0. */
 __u64 sampdrv_walk_r14(struct sampdrv_walker *walker);
 

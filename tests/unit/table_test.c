@@ -18,6 +18,12 @@ bool sampdrv_walk_is_code(const void *code, __u64 address)
 	abort();
 }
 
+bool sampdrv_walk_may_copy(const void *code)
+{
+	(void)code;
+	abort();
+}
+
 __u64 sampdrv_walk_r14(struct sampdrv_walker *walker __attribute__((unused)))
 {
 	abort();

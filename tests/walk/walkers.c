@@ -66,6 +66,11 @@ bool sampdrv_walk_is_code(const void *code, __u64 address)
 	return range_at(code, address);
 }
 
+bool sampdrv_walk_may_copy(const void *code)
+{
+	return code;
+}
+
 __u64 sampdrv_walk_r14(struct sampdrv_walker *walker __attribute__((unused)))
 {
 	return walked->registers[SAMPDRV_REGISTER_R14];
