@@ -37,12 +37,12 @@ offsets_agree() {
 		script, kallsyms, module = sys.argv[1:]
 		tag = [f"[{module[:-3]}]"] if module.endswith(".ko") else []
 		symbols = [line.split() for line in open(kallsyms)]
-		functions = {(int(at, 16), name) for at, kind, name, *rest in symbols if kind in "tTwW" and rest == tag}
+		functions = {(int(at, 16), name.split(".")[0]) for at, kind, name, *rest in symbols if kind in "tTwW" and rest == tag}
 		starts = sorted(start for start, _ in functions)
 		frames = set(re.findall(rf"^\t *(\w+) (\S+) \({re.escape(module)}\)$", open(script).read(), re.M))
 		assert frames
 		for offset, name in frames:
 		    start = starts[bisect.bisect(starts, starts[0] + int(offset, 16)) - 1]
-		    assert (start, name) in functions, (offset, name)
+		    assert (start, name.split(".")[0]) in functions, (offset, name)
 	END
 }
