@@ -58,7 +58,7 @@ static void walk(const struct buffer *bytes)
 	static struct stack stack;
 	static uint64_t salt;
 	CLEANUP(module_deinit) struct module module;
-	struct subject subject = { .code = { subject_find },
+	struct subject subject = { .code = { subject_find, subject_look_ahead },
 				   .salt = random_below(&salt, UINT64_MAX),
 				   .read = read_stack,
 				   .copy_end = STACK + sizeof(stack_words) };

@@ -107,7 +107,8 @@ DAEMON='(setsid sh -c "trap \"\" INT TERM HUP; echo \$\$ >daemon; exec sleep 600
 	program build/tests/unit/signals_test 'printf "1..1\nok 1\n"; grep "^Sig[BI]" /proc/self/status >masks; exit 3'
 	run -1 "${ALONE[@]}" env --ignore-signal=HUP,INT,QUIT,PIPE,CHLD --block-signal=USR1 tests/run unit/signals
 	[[ $output == *'status 3'* ]]
-	[ "$(grep -c ':.0*$' masks)" = 2 ]
+	# Under make, glibc leaves its own two signals ignored, and lets nobody change that.
+	[ "$(grep -cE ':.0*(180000000)?$' masks)" = 2 ]
 }
 
 @test "the last ten logs of a suite are kept, whatever else runs" {
