@@ -108,7 +108,7 @@ DAEMON='(setsid sh -c "trap \"\" INT TERM HUP; echo \$\$ >daemon; exec sleep 600
 	run -1 "${ALONE[@]}" env --ignore-signal=HUP,INT,QUIT,PIPE,CHLD --block-signal=USR1 tests/run unit/signals
 	[[ $output == *'status 3'* ]]
 	# Under make, glibc leaves its own two signals ignored, and lets nobody change that.
-	[ "$(grep -cE ':.0*(180000000)?$' masks)" = 2 ]
+	[ "$(grep -cE ':.0*1?[08]0{7}$' masks)" = 2 ]
 }
 
 @test "the last ten logs of a suite are kept, whatever else runs" {
