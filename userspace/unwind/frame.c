@@ -82,6 +82,7 @@ static bool moves_bp(const struct frame *frame, const struct instruction *instru
 	       (is_store ? instruction->source : instruction->operand) == BP;
 }
 
+/* Any code may do this, so it returns true. */
 static bool overwrite(struct frame *frame, int number)
 {
 	if (number == SP)
