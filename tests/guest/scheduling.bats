@@ -131,10 +131,11 @@ teardown() {
 }
 
 @test "a stop, a disk and a poll are told apart" {
-	# The machine's own disk takes no time, so nothing would wait for it.
+	# The machine's own disk takes no time, so nothing would wait for it. Nor would a dd
+	# that the loop device's worker could preempt.
 	in_guest 'modprobe loop; truncate -s 1M /tmp/disk; losetup /dev/loop0 /tmp/disk
 		collect causes -collect lw -- bash -c "sleep 0.5 & sleep 0.1; kill -STOP \$!; sleep 0.2; kill -CONT \$!
-			dd if=/dev/zero of=/dev/loop0 bs=64K count=4 oflag=direct status=none; sleep 0.4 | read -t 0.3; wait"'
+			chrt -f 1 dd if=/dev/zero of=/dev/loop0 bs=64K count=4 oflag=direct status=none; sleep 0.4 | read -t 0.3; wait"'
 	waits_hold "$SHARE/causes" '(waited(.cause == "stopped") | within(20; 0.2))
 		and waits(.process == "dd" and .cause == "disk") > 0
 		and (waited(.process == "bash" and .cause == "io" and .object == "") | within(10; 0.3))'

@@ -54,10 +54,11 @@ teardown() {
 		and (among("^kworker") | share("^[^;]*;ret_from_fork[^;]*;(.*;)?kthread;worker_thread;") >= 80)'
 }
 
-# entries.bats goes through that code instruction by instruction.
+# entries.bats goes through that code instruction by instruction. In 5.10, ORC has no data for retpolines.
 @test "a sample in the kernel's entry code has the user's stack" {
 	in_guest "collect entry $USE -F 10000 -- entries calls 100"
-	stacks_hold "$SHARE/entry" 'share(";main;(near;call_near|detour;far;call_far);") >= 85 and whole >= 99.5'
+	stacks_hold "$SHARE/entry" 'share(";main;(near;call_near|detour;far;call_far);") >= 85
+		and share("^entries;(.broken: in the kernel.;)?(_start|func@[^;]*);") >= 99 and whole >= 90'
 }
 
 @test "frames of any size, frameless generated code and other stacks are crossed" {
