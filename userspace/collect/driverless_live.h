@@ -12,6 +12,8 @@
 /* While it runs, samples are drained this much later, so that their stacks have come. */
 #define PERF_LIVE_LAG MILLISECOND
 
+#define PERF_LIVE_MAX_RATE 1500
+
 /* A thread's first message. Any other is a stack. */
 struct perf_greeting {
 	uint32_t cpu;

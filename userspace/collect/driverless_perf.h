@@ -30,6 +30,7 @@ struct perf_plan {
 	uint32_t modes[SAMPDRV_MAX_EVENTS]; /* SAMPDRV_EVENT_* */
 	bool slowed; /* the kernel's perf cannot go as fast as was asked */
 	uint32_t dump_size; /* of user stacks; 0 if no stacks are wanted */
+	double sample_rate; /* roughly, on a busy CPU; set with that */
 	uint16_t kernel_depth; /* the longest chain */
 	enum switch_detail switches; /* as far as it is allowed */
 };

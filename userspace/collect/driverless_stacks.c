@@ -38,10 +38,11 @@ void perf_plan_stacks(struct perf_plan *plan, size_t ring_size)
 	long depth = file_read_number("/proc/sys/kernel/perf_event_max_stack",
 				      PERF_MAX_STACK_DEPTH);
 	size_t room = ring_size - ring_size / PERF_WAKING_PART, size;
-	double samples = 0;
+	double samples;
 
 	for (size_t i = 0; i < plan->events->count; i++)
-		samples += samples_per_second(plan, i) * READER_DELAY / SECOND;
+		plan->sample_rate += samples_per_second(plan, i);
+	samples = plan->sample_rate * READER_DELAY / SECOND;
 	size = (size_t)((double)room / MAX(samples, 2 * PERF_FEWEST_SAMPLES));
 	size = MAX(size, SMALLEST_DUMP + USUAL_FIELDS_SIZE) - USUAL_FIELDS_SIZE;
 	plan->dump_size = MIN(size, PERF_MAX_DUMP_SIZE) / WORD * WORD;
