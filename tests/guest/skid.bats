@@ -4,7 +4,7 @@
 
 load collecting
 
-JOB='requests calls 200000 1'
+JOB='requests calls 800000 1'
 
 setup_file() {
 	boot_with_module --icount --quirk late-nmi
@@ -24,7 +24,7 @@ counted_by_perf() {
 	for mode in u k; do
 		truth=$(counted_by_perf instructions:$mode)
 		for sampler in pmu shared driverless; do
-			in_guest "collect $mode -sampler $sampler -no-stacks -e instructions:$mode:sa=$((truth / 200)) -- $JOB"
+			in_guest "collect $mode -sampler $sampler -no-stacks -e instructions:$mode:sa=$((truth / 600)) -- $JOB"
 			holds "$SHARE/$mode" "balanced and (total(\"instructions:$mode\") | within(2; $truth))"
 		done
 	done
