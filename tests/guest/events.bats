@@ -52,7 +52,7 @@ perf_stat() {
 }
 
 @test "twice as many events as counters are estimates within 5% of perf stat" {
-	local counters events='' claim=true name sampler index
+	local counters events='' claim=true name sampler index stacks
 	local -a names=(instructions branches branch-misses cache-references)
 	# Columns need different titles, so each repeat of an event is spelled another way.
 	local -a modes=({u,os=no}{,:cmask=0} cmask=0:{u,os=no})
@@ -65,7 +65,10 @@ perf_stat() {
 		claim+=" and (.events[$index].total | within(5; ${answers[$name]} * 15))"
 	done
 	for sampler in $SAMPLERS; do
-		in_guest "collect $sampler -sampler $sampler $events -- burn 1500"
+		# Copies of stacks would keep runsa on the CPU for some events' turns more than for others'.
+		stacks=''
+		[ "$sampler" != driverless ] || stacks=-no-stacks
+		in_guest "collect $sampler -sampler $sampler $stacks $events -- burn 1500"
 		holds "$SHARE/$sampler" "any(.events[]; .estimated) and warned(\"estimate\") and $claim"
 	done
 }
