@@ -58,7 +58,7 @@ teardown() {
 @test "a sample in the kernel's entry code has the user's stack" {
 	in_guest "collect entry $USE -F 10000 -- entries calls 100"
 	stacks_hold "$SHARE/entry" 'share(";main;(near;call_near|detour;far;call_far);") >= 85
-		and share("^entries;(.broken: in the kernel.;)?(_start|func@[^;]*);") >= 99 and whole >= 90'
+		and whole + share("^entries;.broken: in the kernel.;_start;") >= 99 and whole >= 90'
 }
 
 @test "frames of any size, frameless generated code and other stacks are crossed" {
