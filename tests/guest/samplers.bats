@@ -45,7 +45,9 @@ teardown() {
 
 @test "so it is with stacks, on every sampler" {
 	in_guest "collect stacked $USE -g -F 10000 -- burn 1000"
-	holds "$SHARE/stacked" 'balanced and .samples.lost == 0 and (split_75 | near(75; 2))'
+	# At this rate perf's ring lasts 40 ms, and the collector shares its one CPU with its helpers.
+	holds "$SHARE/stacked" 'balanced and (split_75 | near(75; 2))
+		and .samples.lost <= (if .sampler == "driverless" then .samples.stored / 50 else 0 end)'
 	stacks_hold "$SHARE/stacked" 'among(";hot_[ab];") | whole >= 99 and (share(";main;outer;hot_a;") - 75 | fabs) <= 2'
 }
 
