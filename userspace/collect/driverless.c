@@ -212,13 +212,15 @@ static struct error *driverless_add_cgroup(struct sampler *sampler, const char *
 
 /*
  * Its threads preempt the targets at each sample, which would count as waits. And events on CPUs
- * count those threads' work towards the next sample, which is too much at a high rate.
+ * count those threads' work towards the next sample, which is too much at a high rate, and
+ * which only a target's account of CPU time takes out again.
  */
 static void driverless_walk_live(struct sampler *sampler, struct live_walker *walker)
 {
 	struct driverless *self = driverless_of(sampler);
 
-	if (!self->stopped && !self->plan.switches && self->plan.sample_rate <= PERF_LIVE_MAX_RATE)
+	if (!self->stopped && !self->plan.switches && !self->plan.whole_system &&
+	    self->plan.sample_rate <= PERF_LIVE_MAX_RATE)
 		perf_live_start(&self->live, walker, self->clock_offset);
 }
 
