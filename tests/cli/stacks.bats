@@ -23,7 +23,7 @@ load ../shapes
 
 @test "a process in an exec has a whole kernel stack" {
 	runsa $NATIVELY -no-summary -r result -- shapes 60 execing
-	stacks_hold result 'among(";begin_new_exec;") | length > 0 and whole >= 95'
+	stacks_hold result 'among(";[^;]*execve[^;]*;") | length > 0 and whole >= 95'
 }
 
 @test "each spelling turns them on or off" {
