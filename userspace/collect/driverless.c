@@ -211,16 +211,20 @@ static struct error *driverless_add_cgroup(struct sampler *sampler, const char *
 }
 
 /*
- * Its threads preempt the targets at each sample, which would count as waits. And events on CPUs
+ * The live walker's threads preempt the targets at each sample, which would count as waits. And events on CPUs
  * count those threads' work towards the next sample, which is too much at a high rate, and
  * which only a target's account of CPU time takes out again.
  */
+static bool may_walk_live(const struct perf_plan *plan)
+{
+	return !plan->switches && !plan->whole_system && plan->sample_rate <= PERF_LIVE_MAX_RATE;
+}
+
 static void driverless_walk_live(struct sampler *sampler, struct live_walker *walker)
 {
 	struct driverless *self = driverless_of(sampler);
 
-	if (!self->stopped && !self->plan.switches && !self->plan.whole_system &&
-	    self->plan.sample_rate <= PERF_LIVE_MAX_RATE)
+	if (!self->stopped)
 		perf_live_start(&self->live, walker, self->clock_offset);
 }
 
@@ -287,7 +291,6 @@ static const struct sampler_operations operations = {
 	.list = driverless_list,
 	.add_process = driverless_add_process,
 	.add_cgroup = driverless_add_cgroup,
-	.walk_live = driverless_walk_live,
 	.start = driverless_start,
 	.pause = driverless_pause,
 	.drain = driverless_drain,
@@ -362,8 +365,11 @@ struct error *driverless_open(const struct sampler_request *request, struct samp
 	self->clock_offset = proc_clock_offset(0);
 	self->moves = (struct perf_moves){ &self->rings, self->clock_offset };
 	self->time_asleep = time_asleep();
+	self->operations = operations;
+	if (may_walk_live(&self->plan))
+		self->operations.walk_live = driverless_walk_live;
 	self->sampler = (struct sampler){
-		.operations = &operations,
+		.operations = &self->operations,
 		.fd = self->rings.epoll,
 		.cpu_limit = self->rings.cpu_limit,
 		.time = now(self),

@@ -11,6 +11,7 @@
 
 struct driverless {
 	struct sampler sampler;
+	struct sampler_operations operations;
 	struct perf_reader reader;
 	struct perf_plan plan;
 	struct perf_counters counters;
