@@ -6,6 +6,7 @@
 
 #define NO_SUCH_PID 4194304
 #define CODE 0x10000UL
+#define COPY_SIZE (32 << 10)
 
 static struct result_directory directory;
 static struct recorder recorder;
@@ -29,7 +30,7 @@ static void begin(void)
 	recorder_begin(&recorder, &sampler, &run);
 }
 
-static struct module *map_library(uint64_t address_space, uint64_t time)
+static struct module *map_file(uint64_t address_space, uint64_t time, uint64_t size)
 {
 	struct {
 		struct sampdrv_mapping mapping;
@@ -41,8 +42,8 @@ static struct module *map_library(uint64_t address_space, uint64_t time)
 		       .time = time,
 		       .address_space = address_space,
 		       .start = CODE,
-		       .end = 2 * CODE,
-		       .inode = 1,
+		       .end = CODE + size,
+		       .inode = size,
 		       .pid = NO_SUCH_PID,
 		       .tid = NO_SUCH_PID,
 		       .path_offset = sizeof(record.mapping) },
@@ -52,23 +53,30 @@ static struct module *map_library(uint64_t address_space, uint64_t time)
 	return space_find(tasks_space(&recorder.tasks, address_space, time), CODE)->module;
 }
 
-static void sample_with_copy(uint64_t time)
+static struct module *map_library(uint64_t address_space, uint64_t time)
+{
+	return map_file(address_space, time, CODE);
+}
+
+static void sample_with_copy(uint64_t address_space, uint64_t time)
 {
 	struct {
 		struct sampdrv_sample sample;
 		uint64_t frame;
 		struct sampdrv_stack_copy copy;
+		uint8_t bytes[COPY_SIZE];
 	} record = { { .header = { SAMPDRV_RECORD_SAMPLE, 0, sizeof(record) },
 		       .time = time,
 		       .ip = CODE,
 		       .weight = 1,
-		       .address_space = 1,
+		       .address_space = address_space,
 		       .pid = NO_SUCH_PID,
 		       .tid = NO_SUCH_PID,
 		       .stack_end = SAMPDRV_STACK_COPIED,
 		       .user_depth = 1 },
 		     CODE,
 		     { .registers[SAMPDRV_REGISTER_IP] = CODE,
+		       .size = COPY_SIZE,
 		       .known = 1 << SAMPDRV_REGISTER_IP | 1 << SAMPDRV_REGISTER_SP } };
 
 	recorder.sink.sample(&recorder.sink, &record.sample, 0);
@@ -84,7 +92,7 @@ START_TEST(a_sample_that_waits_into_the_next_segment_keeps_its_threads_given_nam
 	map_library(1, time);
 	memcpy(tasks_thread(&recorder.tasks, NO_SUCH_PID, NO_SUCH_PID)->given_name, name,
 	       sizeof(name));
-	sample_with_copy(time);
+	sample_with_copy(1, time);
 	ck_assert(recorder.backlog.used);
 	recorder_next_segment(&recorder, time);
 	recorder_finish(&recorder, &signals);
@@ -113,5 +121,25 @@ START_TEST(a_table_that_was_dropped_is_made_ahead_again)
 }
 END_TEST
 
+START_TEST(samples_of_a_large_file_leave_room_for_others_to_wait)
+{
+	uint64_t time = plain_run().start_time;
+	size_t used;
+
+	prepare();
+	map_file(1, time, 64 << 20);
+	map_library(2, time);
+	begin();
+	for (size_t i = 0; i < BACKLOG_CAPACITY / COPY_SIZE; i++)
+		sample_with_copy(1, time);
+	used = recorder.backlog.used;
+	ck_assert_uint_gt(used, BACKLOG_CAPACITY / 2);
+	for (size_t i = 0; i < 400; i++)
+		sample_with_copy(2, time);
+	ck_assert_uint_gt(recorder.backlog.used - used, 400UL * COPY_SIZE);
+}
+END_TEST
+
 UNIT_MAIN("recorder", a_sample_that_waits_into_the_next_segment_keeps_its_threads_given_name,
-	  a_table_that_was_dropped_is_made_ahead_again)
+	  a_table_that_was_dropped_is_made_ahead_again,
+	  samples_of_a_large_file_leave_room_for_others_to_wait)

@@ -16,10 +16,10 @@ struct waiting_sample *backlog_add(struct backlog *backlog, const struct sampdrv
 				   struct space *space, struct module *awaited)
 {
 	size_t snapshot_size = space->snapshot ? 0 : space->mappings.count * sizeof(struct mapping);
+	size_t capacity = BACKLOG_CAPACITY - (awaited->is_large ? BACKLOG_RESERVE : 0);
 	struct waiting_sample *waiting;
 
-	if (entry_size(sample) + snapshot_size >
-	    BACKLOG_CAPACITY - backlog->used - backlog->snapshots_size)
+	if (backlog->used + backlog->snapshots_size + entry_size(sample) + snapshot_size > capacity)
 		return NULL;
 	backlog->bytes = backlog->bytes ?: secret_alloc(BACKLOG_CAPACITY);
 	backlog->snapshots_size += snapshot_size;

@@ -10,6 +10,9 @@
 
 #define BACKLOG_CAPACITY (64 << 20)
 
+/* A large file's table takes long, and its samples must leave this much room for those of others. */
+#define BACKLOG_RESERVE (16 << 20)
+
 /* A thread as it was when sampled, and its record in the result. */
 struct sampled_thread {
 	uint32_t segment;

@@ -47,6 +47,7 @@ struct module {
 
 	/* Its unwind table. */
 	struct quest compiling;
+	bool is_large; /* so that it is compiled apart from the others */
 	bool foreseen; /* it is a target's, and has been put in line for one */
 	struct file_table *table; /* a reference, or NULL */
 	uint64_t next_offer; /* to the driver, on the records' clock */

@@ -45,9 +45,11 @@ static void compile(struct unwinder *unwinder, struct copy_job job)
 {
 	struct copier *compiler = compiler_for(unwinder, &job);
 
-	if (!job.module->table && compiler->jobs.count < MAX_JOBS &&
-	    quest_begin(&job.module->compiling, job.pid))
-		copier_add(compiler, job, unwinder->contents->sampler, true);
+	if (job.module->table || compiler->jobs.count >= MAX_JOBS ||
+	    !quest_begin(&job.module->compiling, job.pid))
+		return;
+	job.module->is_large = compiler == &unwinder->compilers[COMPILER_LARGE];
+	copier_add(compiler, job, unwinder->contents->sampler, true);
 }
 
 static void compile_for(struct unwinder *unwinder, const struct mapping *mapping,
