@@ -11,6 +11,10 @@
 #define HASTY_INTERVAL (5 * MILLISECOND)
 #define SAVE_INTERVAL (500 * MILLISECOND) /* what a sudden death can lose, with one drain */
 
+/* How long the start may wait for unwind tables. A command has done nothing yet that could be missed. */
+#define ATTACH_PREPARATION (SECOND / 2)
+#define COMMAND_PREPARATION (20 * SECOND)
+
 static bool samples_kernel(const struct events *events)
 {
 	for (size_t i = 0; i < events->count; i++) {
@@ -88,7 +92,7 @@ static struct error *list_tasks(struct collection *collection)
 	struct recorder *recorder = &collection->recorder;
 	struct error *error;
 
-	recorder->unreleased_pid = collection->targets.child;
+	recorder->unreleased = &collection->targets;
 	if (collection_takes_everything(collection) && sampler->operations->load_table)
 		recorder->sampled_own_pid = getpid();
 	if (collection->plan->pids.count || collection->plan->process_names.count)
@@ -96,7 +100,10 @@ static struct error *list_tasks(struct collection *collection)
 	error = sampler->operations->list(sampler, &recorder->sink) ?:
 								      follow_containers(collection);
 	if (!error)
-		unwinder_prepare(&recorder->unwinder, sampler);
+		unwinder_prepare(&recorder->unwinder, sampler,
+				 collection->targets.preview.count ? COMMAND_PREPARATION :
+								     ATTACH_PREPARATION,
+				 collection->signals.fd);
 	return error;
 }
 

@@ -72,10 +72,16 @@ static char *describe_command(const struct collection_plan *plan)
 static struct error *prepare_command(struct collection *collection)
 {
 	const struct collection_plan *plan = collection->plan;
+	struct targets *targets = &collection->targets;
 	AUTO_FREE char *description = describe_command(plan);
+	struct error *error;
 
-	return targets_prepare(&collection->targets, plan->command, plan->working_directory,
-			       &collection->signals.former_mask, description);
+	if (plan->stacks)
+		preview_map(&targets->preview, plan->command[0], plan->working_directory);
+	error = targets_prepare(targets, plan->command, plan->working_directory,
+				&collection->signals.former_mask, description);
+	preview_unmap(&targets->preview);
+	return error;
 }
 
 struct error *collection_find_targets(struct collection *collection)

@@ -215,8 +215,10 @@ static bool holds(const struct sampdrv_mapping *mapping, uintptr_t address)
  */
 static bool will_be_unwound(const struct recorder *recorder, const struct sampdrv_mapping *mapping)
 {
-	if (!recorder->has_stacks || mapping->pid == recorder->unreleased_pid)
+	if (!recorder->has_stacks)
 		return false;
+	if (recorder->unreleased && mapping->pid == (uint32_t)recorder->unreleased->child)
+		return preview_has(&recorder->unreleased->preview, mapping->start);
 	return (mapping->header.flags & SAMPDRV_MAPPING_TARGET) ||
 	       (mapping->pid == recorder->sampled_own_pid &&
 		(holds(mapping, (uintptr_t)recorder_init) || holds(mapping, (uintptr_t)getpid)));
@@ -272,7 +274,7 @@ void recorder_begin(struct recorder *recorder, struct sampler *sampler,
 		    const struct result_run *run)
 {
 	recorder->contents.sampler = sampler;
-	recorder->unreleased_pid = 0;
+	recorder->unreleased = NULL;
 	for (size_t i = 0; i < run->event_count; i++)
 		if (!(run->events[i].flags & RESULT_EVENT_KERNEL))
 			recorder->stacks.user_events |= 1U << i;

@@ -13,6 +13,7 @@
 #include "collect/jit.h"
 #include "collect/signals.h"
 #include "collect/switches.h"
+#include "collect/targets.h"
 #include "collect/text_copies.h"
 #include "collect/unwinder.h"
 
@@ -22,7 +23,7 @@ struct recorder {
 	struct containers *containers;
 	bool has_stacks;
 	uint32_t sampled_own_pid; /* these two are set before the listing, or are 0 */
-	uint32_t unreleased_pid;
+	const struct targets *unreleased; /* until the start */
 	struct map cgroups; /* those that this segment uses, to whether it tells of them */
 	struct map renumbered; /* waiting samples' threads, to their numbers in this segment */
 	struct tasks tasks;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/vector.h"
+#include "collect/preview.h"
 
 struct targets {
 	VECTOR(pid_t) pids;
@@ -15,6 +16,7 @@ struct targets {
 
 	char *const *command; /* or NULL */
 	pid_t child;
+	struct preview preview; /* what the child has mapped of the command so far */
 	bool spares_command; /* it is to outlive the collection */
 	int gate; /* the child waits on this, and answers through it if it cannot exec */
 	int status; /* the child's, as waitpid() gives it; -1 while it runs */

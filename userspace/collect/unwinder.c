@@ -10,7 +10,6 @@
 #define MAX_JOBS 1024
 #define MAX_SMALL_SIZE (8 << 20)
 #define MAX_FORESEEN 4096
-#define PREPARATION_TIME (SECOND / 2)
 #define OFFER_INTERVAL (SECOND / 2)
 #define MAX_OFFER_DOUBLINGS 7
 
@@ -248,19 +247,23 @@ bool unwinder_is_compiling(const struct unwinder *unwinder)
 	       unwinder->compilers[COMPILER_LARGE].jobs.count;
 }
 
-void unwinder_prepare(struct unwinder *unwinder, struct sampler *sampler)
+void unwinder_prepare(struct unwinder *unwinder, struct sampler *sampler, uint64_t timeout,
+		      int interruption)
 {
-	uint64_t deadline = clock_now() + PREPARATION_TIME;
+	uint64_t deadline = clock_now() + timeout;
 
 	unwinder->contents->sampler = sampler;
 	unwinder_collect(unwinder);
 	for (uint64_t now; unwinder_is_compiling(unwinder) && (now = clock_now()) < deadline;) {
 		struct timespec left = clock_timespec(deadline - now);
-		struct pollfd replies[] = { { unwinder->compilers[COMPILER_SMALL].channel, POLLIN },
-					    { unwinder->compilers[COMPILER_LARGE].channel,
-					      POLLIN } };
+		struct pollfd sources[] = {
+			{ interruption, POLLIN },
+			{ unwinder->compilers[COMPILER_SMALL].channel, POLLIN },
+			{ unwinder->compilers[COMPILER_LARGE].channel, POLLIN },
+		};
 
-		ppoll(replies, ARRAY_SIZE(replies), &left, NULL);
+		if (ppoll(sources, ARRAY_SIZE(sources), &left, NULL) > 0 && sources[0].revents)
+			return;
 		unwinder_collect(unwinder);
 	}
 }

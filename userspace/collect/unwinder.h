@@ -34,8 +34,12 @@ void unwinder_deinit(struct unwinder *unwinder);
 void unwinder_foresee(struct unwinder *unwinder, const struct space *space,
 		      const struct sampdrv_mapping *record);
 
-/* Before the start: waits a moment for the tables that are foreseen, and loads them. */
-void unwinder_prepare(struct unwinder *unwinder, struct sampler *sampler);
+/*
+ * Before the start: waits for the tables that are foreseen, and loads them. It stops waiting after
+ * @timeout, or when @interruption is readable.
+ */
+void unwinder_prepare(struct unwinder *unwinder, struct sampler *sampler, uint64_t timeout,
+		      int interruption);
 
 /*
  * Walks the copy in @sample, and sets @stack, which is good until the next walk. If a table that is
