@@ -33,6 +33,11 @@ teardown() {
 		and whole >= 99"
 }
 
+@test "a command's tables are loaded before its first instruction" {
+	in_guest "collect first $USE -buffer-size 16 -F 2000 -- shapes 15 deep huge"
+	stacks_hold "$SHARE/first" 'among(";work;") | length > 0 and whole == 100'
+}
+
 @test "recursion is whole 300 deep, and visibly cut beyond the limit" {
 	in_guest "collect deep $USE -- shapes 150 deep too_deep"
 	stacks_hold "$SHARE/deep" "among(\";work;\") | (share(\"$DEEP\") | . > 45 and . < 55)

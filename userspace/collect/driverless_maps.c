@@ -7,32 +7,32 @@
 #include "collect/path.h"
 #include "collect/tasks.h"
 
-struct preview {
+struct unread {
 	uint32_t pid;
 	struct space *ranges;
 };
 
-static void preview_record(void *context, const struct perf_record_start *record)
+static void add_unread(void *context, const struct perf_record_start *record)
 {
-	struct preview *preview = context;
+	struct unread *unread = context;
 	const struct perf_event_header *header = &record->header;
 
-	if (record->pid != preview->pid || !preview->ranges)
+	if (record->pid != unread->pid || !unread->ranges)
 		return;
 	if (header->type == PERF_RECORD_MMAP2)
-		space_map(preview->ranges,
+		space_map(unread->ranges,
 			  (struct mapping){ record->start, record->start + record->length });
 	else if ((header->type == PERF_RECORD_COMM && header->misc & PERF_RECORD_MISC_COMM_EXEC) ||
-		 (header->type == PERF_RECORD_FORK && record->forked_tid == preview->pid))
-		space_put(steal(preview->ranges));
+		 (header->type == PERF_RECORD_FORK && record->forked_tid == unread->pid))
+		space_put(steal(unread->ranges));
 }
 
 struct space *perf_unread_mappings(const struct perf_rings *rings, uint32_t pid)
 {
-	struct preview preview = { pid, space_create(0, NULL) };
+	struct unread unread = { pid, space_create(0, NULL) };
 
-	perf_rings_preview_sideband(rings, preview_record, &preview);
-	return preview.ranges;
+	perf_rings_preview_sideband(rings, add_unread, &unread);
+	return unread.ranges;
 }
 
 /* On an overlay, perf may give the layer's device and inode where /proc gives the overlay's. */
