@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel_stack.h"
 
+#include <asm/switch_to.h>
+#include <asm/text-patching.h>
 #include <asm/unwind.h>
 #include <linux/mm_types.h>
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
 
 #include "compat.h"
 #include "entry.h"
@@ -14,6 +18,18 @@
 
 /* Helpers of entry code, such as clear_bhb_loop(), make calls within this much of themselves. */
 #define HELPER_SIZE 256
+
+/* Code this soon after the target of a call is taken for that function's. */
+#define MAX_FUNCTION_SIZE 8192UL
+
+/* The six registers that a function has to preserve. */
+#define MAX_PUSHED_SIZE (6 * sizeof(long))
+
+/* The most stack that the functions which switch tasks use. */
+#define MAX_SWITCH_FRAMES 512
+
+/* Stuffing the return stack buffer makes calls to just beyond their own end. */
+#define STUFFING_SIZE 16
 
 /* Returns whether there was room. */
 static bool add_frame(struct sampdrv_stack *stack, u64 address)
@@ -33,11 +49,44 @@ static void add_gap(struct sampdrv_stack *stack)
 		add_frame(stack, SAMPDRV_FRAME_GAP);
 }
 
+static unsigned long stack_word(unsigned long slot)
+{
+	return READ_ONCE_NOCHECK(*(unsigned long *)slot);
+}
+
+/* Returns false unless @address is in the kernel's or a module's image, and its @call can be read. */
+static bool read_call(unsigned long address, u8 call[CALL_INSN_SIZE])
+{
+	return address - __START_KERNEL_map < MODULES_END - __START_KERNEL_map &&
+	       !copy_from_kernel_nofault(call, (void *)address - CALL_INSN_SIZE, CALL_INSN_SIZE);
+}
+
+/* How far @inner is beyond the target of a direct call that ends at @address; or ULONG_MAX. */
+static unsigned long depth_in_callee(unsigned long address, unsigned long inner)
+{
+	u8 call[CALL_INSN_SIZE];
+	s32 displacement;
+
+	if (!read_call(address, call) || call[0] != CALL_INSN_OPCODE)
+		return ULONG_MAX;
+	memcpy(&displacement, call + 1, sizeof(displacement));
+	return inner - (address + displacement);
+}
+
+/* Whether a direct call, or one through a register, ends at @address. */
+static bool is_return_address(unsigned long address)
+{
+	u8 call[CALL_INSN_SIZE];
+
+	return read_call(address, call) &&
+	       (call[0] == CALL_INSN_OPCODE || (call[3] == 0xff && (call[4] & 0xf8) == 0xd0));
+}
+
 /* Whether a word from @sp up to @end could be a return address. None near @helper counts. */
 static bool holds_code_address(unsigned long sp, unsigned long end, unsigned long helper)
 {
 	for (; sp < end; sp += sizeof(long)) {
-		unsigned long word = READ_ONCE_NOCHECK(*(unsigned long *)sp);
+		unsigned long word = stack_word(sp);
 
 		if (word >= __START_KERNEL_map && abs((long)(word - helper)) > HELPER_SIZE)
 			return true;
@@ -59,10 +108,57 @@ static bool may_have_skipped(struct unwind_state *state, unsigned long sp)
 	       holds_code_address(sp, found, 0);
 }
 
+/* Assembly may have pushed registers onto its return address, which must then fit both calls. */
+static void add_buried_caller(struct sampdrv_stack *stack, struct unwind_state *state,
+			      const struct pt_regs *regs, unsigned long next)
+{
+	unsigned long slot;
+
+	for (slot = regs->sp; slot - regs->sp <= MAX_PUSHED_SIZE && slot != regs->bp &&
+			      on_stack(&state->stack_info, (void *)slot, sizeof(long));
+	     slot += sizeof(long)) {
+		unsigned long address = stack_word(slot);
+
+		if (depth_in_callee(address, regs->ip) < MAX_FUNCTION_SIZE &&
+		    depth_in_callee(next, address) < MAX_FUNCTION_SIZE) {
+			add_frame(stack, address - 1);
+			return;
+		}
+	}
+}
+
+/*
+ * Frame pointers pass over the caller of a function that has no frame: one in assembly, or any at
+ * its start or its end. Its return address is then on top of the stack, or under the rbp that it has
+ * just pushed. A stale one may lie there too. The targets of its call and of the one before @next,
+ * which rbp led to, tell which it is.
+ */
+static void add_passed_caller(struct sampdrv_stack *stack, struct unwind_state *state,
+			      const struct pt_regs *regs, unsigned long next)
+{
+	unsigned long slot = regs->sp, address, in_next;
+
+	if (slot == regs->bp || !on_stack(&state->stack_info, (void *)slot, 2 * sizeof(long)))
+		return;
+	address = stack_word(slot + (stack_word(slot) == regs->bp ? sizeof(long) : 0));
+	in_next = min(depth_in_callee(next, regs->ip), MAX_FUNCTION_SIZE);
+	if (!is_return_address(address)) {
+		if (in_next == MAX_FUNCTION_SIZE)
+			add_buried_caller(stack, state, regs, next);
+		return;
+	}
+	if (depth_in_callee(address, regs->ip) < in_next ||
+	    (in_next == MAX_FUNCTION_SIZE && depth_in_callee(next, address) < MAX_FUNCTION_SIZE))
+		add_frame(stack, address - 1);
+	else if (in_next == MAX_FUNCTION_SIZE)
+		add_gap(stack);
+}
+
 /* Returns whether the unwinder came to the end of the stack, or else the frames to their limit. */
-static bool walk_kernel(struct sampdrv_stack *stack, struct pt_regs *regs)
+static bool walk_kernel(struct sampdrv_stack *stack, struct pt_regs *regs, bool is_calling)
 {
 	unsigned long sp = regs->sp, address;
+	const struct pt_regs *interrupted = is_calling ? NULL : regs; /* the last frame's */
 	struct unwind_state state;
 	bool partial;
 
@@ -76,11 +172,14 @@ static bool walk_kernel(struct sampdrv_stack *stack, struct pt_regs *regs)
 			if (unwind_error(&state))
 				add_gap(stack);
 		}
+		address = unwind_get_return_address(&state);
+		if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && interrupted)
+			add_passed_caller(stack, &state, interrupted, address);
+		interrupted = entry;
 		if (entry && user_mode(entry)) {
 			stack->user_regs = partial ? NULL : entry;
 			return true;
 		}
-		address = unwind_get_return_address(&state);
 		if (!address)
 			return entry && !entry->ip;
 		if (!add_frame(stack, entry ? address : address - 1))
@@ -88,6 +187,66 @@ static bool walk_kernel(struct sampdrv_stack *stack, struct pt_regs *regs)
 		sp = sampdrv_unwind_sp(&state);
 	}
 	return !unwind_error(&state) && stack->kernel_depth > 1;
+}
+
+/* The slot of @address in the top of a stack that need not be one, or 0. */
+static unsigned long find_slot(unsigned long sp, unsigned long address)
+{
+	unsigned long slot, word;
+
+	for (slot = sp; slot - sp < MAX_SWITCH_FRAMES; slot += sizeof(long)) {
+		if (copy_from_kernel_nofault(&word, (void *)slot, sizeof(word)))
+			break;
+		if (word == address)
+			return slot;
+	}
+	return 0;
+}
+
+/* For functions that are each called directly. A return address that does not fit may be stale. */
+static void add_direct_callers(struct sampdrv_stack *stack, unsigned long slot, unsigned long end)
+{
+	unsigned long inner = stack->frames[0];
+
+	for (; slot < end; slot += sizeof(long)) {
+		unsigned long word = stack_word(slot);
+
+		if (!is_return_address(word) ||
+		    depth_in_callee(word, word + STUFFING_SIZE) <= STUFFING_SIZE)
+			continue;
+		if (depth_in_callee(word, inner) >= MAX_FUNCTION_SIZE) {
+			add_gap(stack);
+			return;
+		}
+		inner = word - 1;
+		add_frame(stack, inner);
+	}
+}
+
+/*
+ * A switch of tasks takes the next one's stack well before it makes that task current, and the
+ * unwinder refuses a stack that is not current's. There the frames of the switch end at the return
+ * address into the scheduler, which both tasks share. Current's own go on from where it left its
+ * stack. Returns false if this is no such moment.
+ */
+static bool walk_across_switch(struct sampdrv_stack *stack, const struct pt_regs *regs)
+{
+	struct inactive_task_frame *left = (void *)current->thread.sp;
+	struct pt_regs caller = { .sp = (unsigned long)(left + 1), .cs = __KERNEL_CS };
+	unsigned long end;
+
+	if ((regs->flags & X86_EFLAGS_IF) || object_is_on_stack((void *)regs->sp))
+		return false;
+	caller.ip = READ_ONCE_NOCHECK(left->ret_addr);
+	caller.bp = READ_ONCE_NOCHECK(left->bp);
+	end = is_return_address(caller.ip) ? find_slot(regs->sp, caller.ip) : 0;
+	if (!end)
+		return false;
+	stack->kernel_depth = 1;
+	stack->end = SAMPDRV_STACK_WHOLE;
+	add_direct_callers(stack, regs->sp, end);
+	add_frame(stack, caller.ip - 1);
+	return walk_kernel(stack, &caller, true);
 }
 
 /*
@@ -99,14 +258,15 @@ static void add_callers(struct sampdrv_stack *stack, struct pt_regs *regs)
 	unsigned long frame = (unsigned long)sampdrv_entry_frame(regs), slot = frame - sizeof(long);
 
 	if (sampdrv_entry_in_syscall_gap(regs) || (frame && regs->sp >= frame) ||
-	    walk_kernel(stack, regs))
+	    walk_kernel(stack, regs, false) ||
+	    (!frame && stack->kernel_depth <= 2 && walk_across_switch(stack, regs)))
 		return;
 	if (!frame || holds_code_address(regs->sp, slot, regs->ip)) {
 		add_gap(stack);
 		return;
 	}
 	stack->kernel_depth = 1;
-	add_frame(stack, READ_ONCE_NOCHECK(*(unsigned long *)slot) - 1);
+	add_frame(stack, stack_word(slot) - 1);
 }
 
 /* An exec has a new address space long before it has a program, or registers for one. */
@@ -114,6 +274,12 @@ static bool has_user_stack(const struct task_struct *task)
 {
 	return task->mm && !(task->flags & SAMPDRV_PF_KERNEL_ONLY) &&
 	       (!task->in_execve || task->mm->end_code);
+}
+
+/* A switch of tasks loads the next one's page tables first of all. */
+static bool has_left_memory(const struct pt_regs *regs)
+{
+	return !(regs->flags & X86_EFLAGS_IF) && read_cr3_pa() != __pa(current->mm->pgd);
 }
 
 /*
@@ -138,7 +304,7 @@ bool sampdrv_kernel_stack_walk(struct sampdrv_stack *stack, struct pt_regs *regs
 	if (stack->end == SAMPDRV_STACK_TOO_DEEP || !has_user_stack(current))
 		return false;
 	user = sampdrv_entry_user_regs(regs, &stack->entry_regs) ?: stack->user_regs;
-	if (!user) {
+	if (!user || has_left_memory(regs)) {
 		stack->end = SAMPDRV_STACK_IN_KERNEL;
 		return false;
 	}

@@ -39,7 +39,7 @@ FULL_SUITES += $(call on,5.10/intel-v4 6.1/none newest/amd-v2,samplers/driverles
 # Entry code differs by kernel, and by KPTI, which only Intel's models have on.
 FULL_SUITES += $(call on,$(EACH_KERNEL) newest/intel-v4,entries/pmu) 6.1/amd-v2/entries/shared \
 	6.12/intel-v4/entries/driverless
-FULL_SUITES += $(call on,$(EACH_KERNEL),orc/pmu) 6.12/intel-v4/orc/driverless
+FULL_SUITES += $(call on,$(EACH_KERNEL),orc/pmu task_switch/pmu) 6.12/intel-v4/orc/driverless
 # CPU time rests on the kernel's accounts, its exit hook and its perf.
 FULL_SUITES += $(call on,5.10/intel-v4 newest/amd-v2,accounts/pmu accounts/driverless) \
 	6.1/intel-v4/accounts/shared 6.12/none/accounts/timer 6.12/amd-v2/unprivileged

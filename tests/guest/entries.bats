@@ -33,6 +33,9 @@ instructions_in() {
 	stepped calls "entries calls $time"
 	entry_code_is_whole calls
 	[ "$(instructions_in calls "$SYSCALL_CODE")" -ge 45 ]
+	# A function has no frame at its first and last instructions, which hides its caller from frame pointers.
+	stacks_hold "$SHARE/calls" 'among(";call_(near|far);([^;]*;){0,4}__task_pid_nr_ns;") |
+		share("(getppid|missing frames.);__task_pid_nr_ns;") == 100' -filter process=entries
 }
 
 @test "neither a page fault nor the next system call has the other's registers" {

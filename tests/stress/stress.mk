@@ -3,7 +3,7 @@
 
 STRESS_PACKAGES = $(TEST_PACKAGES) bc bison flex libssl-dev openssl
 STRESS_MODELS := intel-v4 amd-v2
-STRESS_SUITES := $(foreach name,stress fuzz entries/pmu,$(STRESS_MODELS:%=debug/%/$(name))) \
+STRESS_SUITES := $(foreach name,stress fuzz entries/pmu task_switch/pmu,$(STRESS_MODELS:%=debug/%/$(name))) \
 	debug/intel-v4/faults debug/intel-v4/canary
 
 .PHONY: stress stress-programs coverage-driver

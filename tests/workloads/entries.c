@@ -8,11 +8,13 @@
  *   faults      those, and after each a page fault in fault_near() or fault_far()
  *   interrupts  those calls, and after each a loop in spin_near() or spin_far(), under a fast timer
  *   forged      faults, but each call is made with a kernel address in rsp
+ *   switches    calls that each yield the CPU to a second thread
  *   no-rcx      calls that take long, and from which a tracer removes rcx, as if under FRED
  */
 #include <alloca.h>
 #include <err.h>
 #include <linux/perf_event.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -95,6 +97,23 @@ static void start_timer(void)
 	spins = true;
 }
 
+static void *yield_back(void *unused)
+{
+	while (!sched_yield())
+		continue;
+	return unused;
+}
+
+/* The test machine has one CPU. */
+static void start_partner(void)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, yield_back, NULL))
+		errx(1, "cannot start a thread");
+	number = SYS_sched_yield;
+}
+
 /* Returns in a child, whose rcx is 1 during each system call. */
 static void lose_rcx(void)
 {
@@ -138,12 +157,14 @@ int main(int argc, char **argv)
 	long time = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
 
 	if (time <= 0)
-		errx(2, "usage: entries calls|faults|interrupts|forged|no-rcx MILLISECONDS");
+		errx(2, "usage: entries calls|faults|interrupts|forged|switches|no-rcx MILLISECONDS");
 	pages = mmap(NULL, PAGES * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
 		     0);
 	faults = !strcmp(argv[1], "faults");
 	if (!strcmp(argv[1], "interrupts"))
 		start_timer();
+	if (!strcmp(argv[1], "switches"))
+		start_partner();
 	if (!strcmp(argv[1], "no-rcx"))
 		lose_rcx();
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = finish, .sa_flags = SA_ONSTACK },

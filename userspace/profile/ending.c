@@ -28,7 +28,7 @@ const struct profile_ending profile_endings[PROFILE_ENDING_COUNT] = {
 		"the file's unwind data could not be read in time",
 		"check that the file can be read, or collect for longer" },
 	[RESULT_STACK_IN_KERNEL] = { "in-kernel", "[broken: in the kernel]",
-		"the kernel's unwinder may have missed frames, or perf had no user registers in entry code",
+		"the kernel was being entered or switching tasks, or its unwinder may have missed frames",
 		"use the driver's samplers; an event with :u leaves the kernel out" },
 	[RESULT_STACK_32_BIT] = { "32-bit", "[broken: 32-bit code]",
 		"the stacks of 32-bit programs are not unwound",
