@@ -3,7 +3,7 @@
 
 #define WORD 8
 #define PAGE SAMPDRV_WALK_WINDOW
-#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+#define GOLDEN_RATIO 0x9e3779b1U
 
 /* A frame pointer further off than this is some other value. */
 #define MAX_FRAME_SIZE (8ULL << 20)
@@ -69,7 +69,8 @@ struct sampdrv_rule sampdrv_rows_search(const struct sampdrv_row *rows, __u32 co
 static __always_inline struct sampdrv_cached_rule *slot_of(struct sampdrv_walker *walker, __u64 key)
 {
 	/* A mask gives the offset at once, which saves scaling an index. */
-	__u64 offset = key * GOLDEN_RATIO >> 48 & (sizeof(walker->cache) - sizeof(*walker->cache));
+	__u32 offset = (__u32)key * GOLDEN_RATIO >> 16 &
+		       (sizeof(walker->cache) - sizeof(*walker->cache));
 
 	return (void *)((char *)walker->cache + offset);
 }
@@ -121,14 +122,20 @@ static noinline __u64 fill_window(struct sampdrv_walker *walker, __u64 address)
 	return size < WORD ? 0 : size - WORD + 1;
 }
 
-/* The task chooses the offset, so the mask bounds it where a mispredicted branch would not. */
+/* The task chooses the offset, so a mask bounds it where a mispredicted branch would not. */
+static __always_inline __u64 offset_nospec(__u64 offset)
+{
+	/* Or the compiler, which knows of the branch, could leave the mask out. */
+	__asm__("" : "+r"(offset));
+	return offset % SAMPDRV_WALK_WINDOW;
+}
+
+/* @offset is from offset_nospec(). */
 static __always_inline __u64 word_at(const struct sampdrv_walker *walker, __u64 offset)
 {
 	__u64 word;
 
-	/* Or the compiler, which knows of the branch, could leave the mask out. */
-	__asm__("" : "+r"(offset));
-	__builtin_memcpy(&word, walker->window + offset % SAMPDRV_WALK_WINDOW, WORD);
+	__builtin_memcpy(&word, walker->window + offset, WORD);
 	return word;
 }
 
@@ -143,7 +150,7 @@ static __always_inline bool read_word(struct state *state, __u64 address, __u64 
 			return 0;
 		offset = 0;
 	}
-	*word = word_at(state->walker, offset);
+	*word = word_at(state->walker, offset_nospec(offset));
 	return 1;
 }
 
@@ -270,13 +277,23 @@ static noinline enum sampdrv_stack_end step_rarely(struct state *state, struct s
 	}
 }
 
+/* A kernel may zero each local variable, so only the steps that need this one have it. */
+static __always_inline enum sampdrv_stack_end step_on_copy(struct state *state,
+							   struct sampdrv_walk *walk,
+							   const struct sampdrv_cached_rule *rule,
+							   bool is_calling)
+{
+	struct state copy = *state;
+	enum sampdrv_stack_end end = step_rarely(&copy, walk, rule, is_calling);
+
+	*state = copy;
+	return end;
+}
+
 static __always_inline enum sampdrv_stack_end step(struct state *state, struct sampdrv_walk *walk,
 						   const struct sampdrv_cached_rule *rule,
 						   bool is_calling)
 {
-	enum sampdrv_stack_end end;
-	struct state copy;
-
 	if (likely(rule->kind == SAMPDRV_RULE_SP))
 		return step_to(state, state->sp + rule->frame_size, rule->saved_bp);
 	if (rule->kind == SAMPDRV_RULE_BP) {
@@ -290,10 +307,7 @@ static __always_inline enum sampdrv_stack_end step(struct state *state, struct s
 	if (rule->kind == SAMPDRV_RULE_FRAME_POINTER && is_calling &&
 	    state->bp - state->sp <= MAX_FRAME_SIZE && step_by_frame_pointer(state))
 		return GOES_ON;
-	copy = *state;
-	end = step_rarely(&copy, walk, rule, is_calling);
-	*state = copy;
-	return end;
+	return step_on_copy(state, walk, rule, is_calling);
 }
 
 /*
@@ -310,10 +324,14 @@ static __always_inline __u64 *take_plain_frames(struct state *state, __u64 salt,
 	while (frame != last) {
 		const __u64 key = state->address + salt;
 		const struct sampdrv_cached_rule *rule = slot_of(state->walker, key);
-		__u64 next = top + rule->frame_size, ip;
+		__u64 next, ip;
 
-		if (unlikely(rule->key != key) || unlikely(next >= state->window_reach))
+		if (unlikely(rule->key != key))
 			break;
+		next = top + rule->frame_size;
+		if (unlikely(next >= state->window_reach))
+			break;
+		next = offset_nospec(next);
 		ip = word_at(state->walker, next);
 		if (unlikely((__s64)ip <= PAGE))
 			break;
@@ -322,7 +340,7 @@ static __always_inline __u64 *take_plain_frames(struct state *state, __u64 salt,
 
 			if (unlikely(offset >= state->window_reach))
 				break;
-			state->bp = word_at(state->walker, offset);
+			state->bp = word_at(state->walker, offset_nospec(offset));
 		}
 		*frame++ = state->address;
 		state->address = ip - 1;
