@@ -157,7 +157,8 @@ int main(int argc, char **argv)
 	long time = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
 
 	if (time <= 0)
-		errx(2, "usage: entries calls|faults|interrupts|forged|switches|no-rcx MILLISECONDS");
+		errx(2,
+		     "usage: entries calls|faults|interrupts|forged|switches|no-rcx MILLISECONDS");
 	pages = mmap(NULL, PAGES * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
 		     0);
 	faults = !strcmp(argv[1], "faults");

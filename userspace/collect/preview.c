@@ -14,6 +14,7 @@
 #include "base/file.h"
 
 #define MAX_LIST_SIZE (1 << 20)
+#define OPEN_FLAGS (O_RDONLY | O_NONBLOCK | O_CLOEXEC) /* it could be a FIFO */
 
 /* Only the loaders of glibc and musl are known to answer --list without running the program. */
 #define KNOWN_LOADERS "*/ld-@(linux|musl)-x86[-_]64.so.[12]"
@@ -21,7 +22,9 @@
 /* Returns the program's path, to be freed, or NULL. */
 static char *find_program(const char *name, const char *directory)
 {
-	AUTO_FREE char *folders = xstrdup(strchr(name, '/') ? "" : getenv("PATH") ?: "/bin:/usr/bin");
+	AUTO_FREE char *folders = xstrdup(strchr(name, '/') ? "" :
+					  getenv("PATH")    ?:
+							      "/bin:/usr/bin");
 	char *rest = folders;
 
 	for (const char *folder; (folder = strsep(&rest, ":"));) {
@@ -35,10 +38,9 @@ static char *find_program(const char *name, const char *directory)
 	return NULL;
 }
 
-/* Returns a descriptor of the file, or -1 if it is no ELF file that may be run. */
-static int map_file(struct preview *preview, const char *path, Elf64_Ehdr *header)
+/* Returns false if it is no ELF file that may be run. */
+static bool map_file(struct preview *preview, int file, Elf64_Ehdr *header)
 {
-	AUTO_CLOSE int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	struct stat status;
 	void *start;
 
@@ -46,12 +48,12 @@ static int map_file(struct preview *preview, const char *path, Elf64_Ehdr *heade
 	    pread(file, header, sizeof(*header), 0) != sizeof(*header) ||
 	    memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_machine != EM_X86_64 ||
 	    fstat(file, &status))
-		return -1;
+		return false;
 	start = mmap(NULL, status.st_size, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
 	if (start == MAP_FAILED)
-		return -1;
+		return false;
 	preview->files[preview->count++] = (struct iovec){ start, status.st_size };
-	return steal_fd(&file);
+	return true;
 }
 
 /* @loader has PATH_MAX bytes, all 0. */
@@ -97,7 +99,8 @@ static void list_libraries(char *loader, char *program, const char *directory, s
 static void map_libraries(struct preview *preview, char *list, const char *directory)
 {
 	for (char *line, *end; (line = strsep(&list, "\n"));) {
-		char *arrow = strstr(line, " => "), *given = arrow ? arrow + 4 : line + (*line == '\t');
+		char *arrow = strstr(line, " => "),
+		     *given = arrow ? arrow + 4 : line + (*line == '\t');
 		AUTO_FREE char *path = NULL;
 		AUTO_CLOSE int file = -1;
 		Elf64_Ehdr header;
@@ -105,8 +108,10 @@ static void map_libraries(struct preview *preview, char *list, const char *direc
 		end = strstr(given, " (0x");
 		if (!end || !memchr(given, '/', end - given))
 			continue;
-		path = xasprintf("%s/%.*s", *given == '/' ? "" : directory, (int)(end - given), given);
-		file = map_file(preview, path, &header);
+		path = xasprintf("%s/%.*s", *given == '/' ? "" : directory, (int)(end - given),
+				 given);
+		file = open(path, OPEN_FLAGS);
+		map_file(preview, file, &header);
 	}
 }
 
@@ -117,9 +122,9 @@ void preview_map(struct preview *preview, const char *name, const char *director
 	CLEANUP(buffer_deinit) struct buffer list = {};
 	char loader[PATH_MAX] = "";
 	Elf64_Ehdr header;
-	AUTO_CLOSE int file = program ? map_file(preview, program, &header) : -1;
+	AUTO_CLOSE int file = program ? open(program, OPEN_FLAGS) : -1;
 
-	if (file >= 0 && find_loader(file, &header, loader))
+	if (file >= 0 && map_file(preview, file, &header) && find_loader(file, &header, loader))
 		list_libraries(loader, program, folder, &list);
 	if (list.count)
 		map_libraries(preview, (char *)list.items, folder);
