@@ -2,7 +2,7 @@
 obj-m := sampdrv.o
 sampdrv-y := $(addprefix driver/,main.o device.o argument.o collection.o cpu.o scope.o cgroups.o \
 	sample.o pace.o ring.o sideband.o mappings.o describe.o list.o files.o netlink.o \
-	stack.o kernel_stack.o entry.o walk.o spaces.o tables.o hooks.o switches.o \
+	stack.o kernel_stack.o kernel_calls.o entry.o walk.o spaces.o tables.o hooks.o switches.o \
 	pmu.o pmu_nmi.o pmu_counters.o pmu_plan.o pmu_intel.o pmu_amd.o shared.o timer.o)
 
 sampdrv-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)

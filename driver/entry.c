@@ -13,11 +13,17 @@
 /* endbr64, swapgs, and the move of the user's stack pointer to where stashed_sp() finds it. */
 #define SYSCALL_HEAD 16
 
+/* All up to the switch of stacks. Only AMD's processors have syscall in 32-bit code. */
+#define COMPAT_SYSCALL_HEAD 64
+
 static unsigned long syscall_entry __ro_after_init;
+static unsigned long compat_syscall_entry __ro_after_init;
 
 void __init sampdrv_entry_init(void)
 {
 	syscall_entry = sampdrv_msr_read(MSR_LSTAR);
+	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL)
+		compat_syscall_entry = sampdrv_msr_read(MSR_CSTAR);
 }
 
 /* Without FRED, interrupts and exceptions from user mode arrive on the CPU's entry stack. */
@@ -57,7 +63,8 @@ static unsigned long stashed_sp(void)
 static bool is_forged(const struct pt_regs *regs)
 {
 	return regs->sp >= TASK_SIZE_MAX && current->mm &&
-	       (regs->ip - syscall_entry < SYSCALL_HEAD || regs->sp == stashed_sp() ||
+	       (regs->ip - syscall_entry < SYSCALL_HEAD ||
+		regs->ip - compat_syscall_entry < COMPAT_SYSCALL_HEAD || regs->sp == stashed_sp() ||
 		regs->sp == task_pt_regs(current)->sp);
 }
 

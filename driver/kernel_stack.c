@@ -2,7 +2,6 @@
 #include "kernel_stack.h"
 
 #include <asm/switch_to.h>
-#include <asm/text-patching.h>
 #include <asm/unwind.h>
 #include <linux/mm_types.h>
 #include <linux/sched/task_stack.h>
@@ -10,6 +9,7 @@
 
 #include "compat.h"
 #include "entry.h"
+#include "kernel_calls.h"
 
 #define SYSCALL_SIZE 2
 
@@ -27,9 +27,6 @@
 
 /* The most stack that the functions which switch tasks use. */
 #define MAX_SWITCH_FRAMES 512
-
-/* Stuffing the return stack buffer makes calls to just beyond their own end. */
-#define STUFFING_SIZE 16
 
 /* Returns whether there was room. */
 static bool add_frame(struct sampdrv_stack *stack, u64 address)
@@ -49,37 +46,15 @@ static void add_gap(struct sampdrv_stack *stack)
 		add_frame(stack, SAMPDRV_FRAME_GAP);
 }
 
+static void drop_callers(struct sampdrv_stack *stack)
+{
+	stack->kernel_depth = 1;
+	stack->end = SAMPDRV_STACK_WHOLE;
+}
+
 static unsigned long stack_word(unsigned long slot)
 {
 	return READ_ONCE_NOCHECK(*(unsigned long *)slot);
-}
-
-/* Returns false unless @address is in the kernel's or a module's image, and its @call can be read. */
-static bool read_call(unsigned long address, u8 call[CALL_INSN_SIZE])
-{
-	return address - __START_KERNEL_map < MODULES_END - __START_KERNEL_map &&
-	       !copy_from_kernel_nofault(call, (void *)address - CALL_INSN_SIZE, CALL_INSN_SIZE);
-}
-
-/* How far @inner is beyond the target of a direct call that ends at @address; or ULONG_MAX. */
-static unsigned long depth_in_callee(unsigned long address, unsigned long inner)
-{
-	u8 call[CALL_INSN_SIZE];
-	s32 displacement;
-
-	if (!read_call(address, call) || call[0] != CALL_INSN_OPCODE)
-		return ULONG_MAX;
-	memcpy(&displacement, call + 1, sizeof(displacement));
-	return inner - (address + displacement);
-}
-
-/* Whether a direct call, or one through a register, ends at @address. */
-static bool is_return_address(unsigned long address)
-{
-	u8 call[CALL_INSN_SIZE];
-
-	return read_call(address, call) &&
-	       (call[0] == CALL_INSN_OPCODE || (call[3] == 0xff && (call[4] & 0xf8) == 0xd0));
 }
 
 /* Whether a word from @sp up to @end could be a return address. None near @helper counts. */
@@ -119,8 +94,8 @@ static void add_buried_caller(struct sampdrv_stack *stack, struct unwind_state *
 	     slot += sizeof(long)) {
 		unsigned long address = stack_word(slot);
 
-		if (depth_in_callee(address, regs->ip) < MAX_FUNCTION_SIZE &&
-		    depth_in_callee(next, address) < MAX_FUNCTION_SIZE) {
+		if (sampdrv_call_depth(address, regs->ip) < MAX_FUNCTION_SIZE &&
+		    sampdrv_call_depth(next, address) < MAX_FUNCTION_SIZE) {
 			add_frame(stack, address - 1);
 			return;
 		}
@@ -141,28 +116,55 @@ static void add_passed_caller(struct sampdrv_stack *stack, struct unwind_state *
 	if (slot == regs->bp || !on_stack(&state->stack_info, (void *)slot, 2 * sizeof(long)))
 		return;
 	address = stack_word(slot + (stack_word(slot) == regs->bp ? sizeof(long) : 0));
-	in_next = min(depth_in_callee(next, regs->ip), MAX_FUNCTION_SIZE);
-	if (!is_return_address(address)) {
+	in_next = min(sampdrv_call_depth(next, regs->ip), MAX_FUNCTION_SIZE);
+	if (!sampdrv_call_ends_at(address)) {
 		if (in_next == MAX_FUNCTION_SIZE)
 			add_buried_caller(stack, state, regs, next);
 		return;
 	}
-	if (depth_in_callee(address, regs->ip) < in_next ||
-	    (in_next == MAX_FUNCTION_SIZE && depth_in_callee(next, address) < MAX_FUNCTION_SIZE))
+	if (sampdrv_call_depth(address, regs->ip) < in_next ||
+	    (in_next == MAX_FUNCTION_SIZE && sampdrv_call_depth(next, address) < MAX_FUNCTION_SIZE))
 		add_frame(stack, address - 1);
-	else if (in_next == MAX_FUNCTION_SIZE)
+	else if (in_next == MAX_FUNCTION_SIZE || sampdrv_call_depth(next, address) < in_next)
 		add_gap(stack);
+}
+
+/*
+ * In an interrupt's stub, and wherever its handler has no frame, rbp still marks the interrupted
+ * registers, and the unwinder would start beyond them. Returns where to start it instead.
+ */
+static struct pt_regs *step_to_interrupted(struct sampdrv_stack *stack, struct pt_regs *regs,
+					   bool is_calling)
+{
+	struct pt_regs *interrupted = (void *)(regs->bp - 1);
+	unsigned long top[2], stub;
+
+	if (!(regs->bp & 1) || !object_is_on_stack(interrupted) ||
+	    !object_is_on_stack(&interrupted->ss + 1) ||
+	    (u16)stack_word((unsigned long)&interrupted->cs) != __KERNEL_CS ||
+	    stack_word((unsigned long)&interrupted->ip) < __START_KERNEL_map ||
+	    copy_from_kernel_nofault(top, (void *)regs->sp, sizeof(top)))
+		return regs;
+	stub = top[top[0] == regs->bp];
+	if (!is_calling && regs->sp != (unsigned long)interrupted && sampdrv_call_ends_at(stub))
+		add_frame(stack, stub - 1);
+	add_frame(stack, interrupted->ip);
+	return interrupted;
 }
 
 /* Returns whether the unwinder came to the end of the stack, or else the frames to their limit. */
 static bool walk_kernel(struct sampdrv_stack *stack, struct pt_regs *regs, bool is_calling)
 {
-	unsigned long sp = regs->sp, address;
-	const struct pt_regs *interrupted = is_calling ? NULL : regs; /* the last frame's */
+	struct pt_regs *start = IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ?
+					step_to_interrupted(stack, regs, is_calling) :
+					regs;
+	const struct pt_regs *interrupted = is_calling && start == regs ? NULL : start;
+	const unsigned int first_depth = stack->kernel_depth;
+	unsigned long sp = start->sp, address;
 	struct unwind_state state;
 	bool partial;
 
-	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);
+	for (unwind_start(&state, current, start, NULL); !unwind_done(&state);
 	     unwind_next_frame(&state)) {
 		struct pt_regs *entry = unwind_get_entry_regs(&state, &partial);
 
@@ -186,7 +188,7 @@ static bool walk_kernel(struct sampdrv_stack *stack, struct pt_regs *regs, bool 
 			return true;
 		sp = sampdrv_unwind_sp(&state);
 	}
-	return !unwind_error(&state) && stack->kernel_depth > 1;
+	return !unwind_error(&state) && stack->kernel_depth > first_depth;
 }
 
 /* The slot of @address in the top of a stack that need not be one, or 0. */
@@ -211,10 +213,9 @@ static void add_direct_callers(struct sampdrv_stack *stack, unsigned long slot, 
 	for (; slot < end; slot += sizeof(long)) {
 		unsigned long word = stack_word(slot);
 
-		if (!is_return_address(word) ||
-		    depth_in_callee(word, word + STUFFING_SIZE) <= STUFFING_SIZE)
+		if (!sampdrv_call_ends_at(word) || sampdrv_call_is_stuffing(word))
 			continue;
-		if (depth_in_callee(word, inner) >= MAX_FUNCTION_SIZE) {
+		if (sampdrv_call_depth(word, inner) >= MAX_FUNCTION_SIZE) {
 			add_gap(stack);
 			return;
 		}
@@ -235,18 +236,49 @@ static bool walk_across_switch(struct sampdrv_stack *stack, const struct pt_regs
 	struct pt_regs caller = { .sp = (unsigned long)(left + 1), .cs = __KERNEL_CS };
 	unsigned long end;
 
-	if ((regs->flags & X86_EFLAGS_IF) || object_is_on_stack((void *)regs->sp))
+	/* The sampler's own interrupt counts as one. */
+	if ((regs->flags & X86_EFLAGS_IF) || object_is_on_stack((void *)regs->sp) ||
+	    hardirq_count() > HARDIRQ_OFFSET || in_serving_softirq())
 		return false;
 	caller.ip = READ_ONCE_NOCHECK(left->ret_addr);
 	caller.bp = READ_ONCE_NOCHECK(left->bp);
-	end = is_return_address(caller.ip) ? find_slot(regs->sp, caller.ip) : 0;
+	end = sampdrv_call_ends_at(caller.ip) ? find_slot(regs->sp, caller.ip) : 0;
 	if (!end)
 		return false;
-	stack->kernel_depth = 1;
-	stack->end = SAMPDRV_STACK_WHOLE;
+	drop_callers(stack);
 	add_direct_callers(stack, regs->sp, end);
 	add_frame(stack, caller.ip - 1);
 	return walk_kernel(stack, &caller, true);
+}
+
+/*
+ * In a thunk against speculation, ORC has no data, or takes a retpoline's target for its caller.
+ * The return address is on top of the stack, or under that target.
+ */
+static bool walk_from_thunk(struct sampdrv_stack *stack, const struct pt_regs *regs)
+{
+	struct pt_regs caller;
+	unsigned long top[2];
+	enum sampdrv_thunk_step step = sampdrv_thunk_step_at(regs->ip);
+	bool has_target;
+
+	if (step == SAMPDRV_NO_THUNK ||
+	    copy_from_kernel_nofault(top, (void *)regs->sp, sizeof(top)))
+		return false;
+	has_target = step == SAMPDRV_THUNK_HAS_TARGET || !sampdrv_call_ends_at(top[0]);
+	/* A tracer's trampoline is no call's end either. */
+	if (!sampdrv_call_ends_at(top[has_target]) ||
+	    (has_target && step == SAMPDRV_THUNK_RETURNS && !sampdrv_call_is_to_retpoline(top[1])))
+		return false;
+	caller = (struct pt_regs){ .ip = top[has_target],
+				   .sp = regs->sp + (has_target + 1) * sizeof(long),
+				   .bp = regs->bp,
+				   .cs = __KERNEL_CS };
+	add_frame(stack, caller.ip - 1);
+	if (walk_kernel(stack, &caller, true))
+		return true;
+	drop_callers(stack);
+	return false;
 }
 
 /*
@@ -258,7 +290,7 @@ static void add_callers(struct sampdrv_stack *stack, struct pt_regs *regs)
 	unsigned long frame = (unsigned long)sampdrv_entry_frame(regs), slot = frame - sizeof(long);
 
 	if (sampdrv_entry_in_syscall_gap(regs) || (frame && regs->sp >= frame) ||
-	    walk_kernel(stack, regs, false) ||
+	    walk_from_thunk(stack, regs) || walk_kernel(stack, regs, false) ||
 	    (!frame && stack->kernel_depth <= 2 && walk_across_switch(stack, regs)))
 		return;
 	if (!frame || holds_code_address(regs->sp, slot, regs->ip)) {
@@ -266,7 +298,8 @@ static void add_callers(struct sampdrv_stack *stack, struct pt_regs *regs)
 		return;
 	}
 	stack->kernel_depth = 1;
-	add_frame(stack, stack_word(slot) - 1);
+	if (stack_word(slot) >= __START_KERNEL_map)
+		add_frame(stack, stack_word(slot) - 1);
 }
 
 /* An exec has a new address space long before it has a program, or registers for one. */
@@ -274,12 +307,6 @@ static bool has_user_stack(const struct task_struct *task)
 {
 	return task->mm && !(task->flags & SAMPDRV_PF_KERNEL_ONLY) &&
 	       (!task->in_execve || task->mm->end_code);
-}
-
-/* A switch of tasks loads the next one's page tables first of all. */
-static bool has_left_memory(const struct pt_regs *regs)
-{
-	return !(regs->flags & X86_EFLAGS_IF) && read_cr3_pa() != __pa(current->mm->pgd);
 }
 
 /*
@@ -304,7 +331,7 @@ bool sampdrv_kernel_stack_walk(struct sampdrv_stack *stack, struct pt_regs *regs
 	if (stack->end == SAMPDRV_STACK_TOO_DEEP || !has_user_stack(current))
 		return false;
 	user = sampdrv_entry_user_regs(regs, &stack->entry_regs) ?: stack->user_regs;
-	if (!user || has_left_memory(regs)) {
+	if (!user) {
 		stack->end = SAMPDRV_STACK_IN_KERNEL;
 		return false;
 	}

@@ -141,6 +141,18 @@ static __always_inline enum sampdrv_stack_end walk_user(struct sampdrv_stack *st
 	return sampdrv_walk(&stack->walker, walk);
 }
 
+/*
+ * A switch of tasks turns to the next one's page tables first of all, and from then on nothing can
+ * be read. Linux does not tell modules so, but code and stack are seldom both absent otherwise.
+ */
+static noinline bool has_left_memory(struct sampdrv_stack *stack, const struct pt_regs *regs)
+{
+	u8 byte;
+
+	return !(regs->flags & X86_EFLAGS_IF) && !read_user(stack, &byte, stack->leaf, 1) &&
+	       !read_user(stack, &byte, stack->user_regs->sp, 1);
+}
+
 static __always_inline void walk_both(struct sampdrv_stack *stack,
 				      const struct sampdrv_spaces *spaces, struct pt_regs *regs)
 {
@@ -150,8 +162,11 @@ static __always_inline void walk_both(struct sampdrv_stack *stack,
 	stack->walk.depth = 0;
 	stack->user_regs = regs;
 	stack->leaf = instruction_pointer(regs);
-	if (user_mode(regs) || sampdrv_kernel_stack_walk(stack, regs))
-		stack->end = walk_user(stack, spaces);
+	if (!user_mode(regs) && !sampdrv_kernel_stack_walk(stack, regs))
+		return;
+	stack->end = walk_user(stack, spaces);
+	if (unlikely(stack->walk.depth == 1) && has_left_memory(stack, regs))
+		stack->end = SAMPDRV_STACK_IN_KERNEL;
 }
 
 static u64 copy_start(const struct sampdrv_stack *stack)

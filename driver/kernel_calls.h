@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Reading calls and returns in the kernel's own code, to tell a return address from other words
+ * on its stack. Any address may be given, in any context.
+ */
+#ifndef SAMPDRV_KERNEL_CALLS_H
+#define SAMPDRV_KERNEL_CALLS_H
+
+#include <linux/types.h>
+
+/* Whether a direct call, or one through a register, ends at @address. */
+bool sampdrv_call_ends_at(unsigned long address);
+
+/* How far @inner is beyond the target of a direct call that ends at @address; or ULONG_MAX. */
+unsigned long sampdrv_call_depth(unsigned long address, unsigned long inner);
+
+/* Whether the call that ends at @address only fills the return stack buffer. */
+bool sampdrv_call_is_stuffing(unsigned long address);
+
+/* Whether the call that ends at @address is an indirect one, by way of a retpoline. */
+bool sampdrv_call_is_to_retpoline(unsigned long address);
+
+enum sampdrv_thunk_step {
+	SAMPDRV_NO_THUNK,
+	SAMPDRV_THUNK_HAS_TARGET, /* in a retpoline, which has pushed a word for its target */
+	SAMPDRV_THUNK_RETURNS, /* at any ret, be it to a caller or to a retpoline's target */
+};
+
+enum sampdrv_thunk_step sampdrv_thunk_step_at(unsigned long ip);
+
+#endif
