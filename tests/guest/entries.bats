@@ -57,6 +57,12 @@ instructions_in() {
 	stacks_hold "$SHARE/interrupts" "among(\"^entries;[^[].*;(near|far);([a-z]+_(near|far);)?$TRAP_CODE\") | share(\";spin_(near|far);\") >= 60"
 }
 
+@test "so has an interrupt of the kernel" {
+	stepped nested 'entries nested 60'
+	stacks_hold "$SHARE/nested" 'among("getrandom;.*;asm_sysvec") |
+		share(";main;(near;call_near|detour;far;call_far);") == 100 and share(";chacha_permute;asm_sysvec") > 10'
+}
+
 @test "a system call is known without its return address in rcx, as under FRED" {
 	in_guest "collect fred -sampler ${SAMPLER:=pmu} -- entries no-rcx 300"
 	stacks_hold "$SHARE/fred" 'among("getrandom;") | share(";main;(near;call_near|detour;far;call_far);") == 100'

@@ -7,6 +7,7 @@
  *   calls       system calls, in call_near() and call_far()
  *   faults      those, and after each a page fault in fault_near() or fault_far()
  *   interrupts  those calls, and after each a loop in spin_near() or spin_far(), under a fast timer
+ *   nested      calls that take long, under that timer
  *   forged      faults, but each call is made with a kernel address in rsp
  *   switches    calls that each yield the CPU to a second thread
  *   no-rcx      calls that take long, and from which a tracer removes rcx, as if under FRED
@@ -157,13 +158,16 @@ int main(int argc, char **argv)
 	long time = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
 
 	if (time <= 0)
-		errx(2,
-		     "usage: entries calls|faults|interrupts|forged|switches|no-rcx MILLISECONDS");
+		errx(2, "usage: entries calls|faults|interrupts|nested|forged|switches|no-rcx MS");
 	pages = mmap(NULL, PAGES * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
 		     0);
 	faults = !strcmp(argv[1], "faults");
 	if (!strcmp(argv[1], "interrupts"))
 		start_timer();
+	if (!strcmp(argv[1], "nested")) {
+		start_timer();
+		number = SYS_getrandom;
+	}
 	if (!strcmp(argv[1], "switches"))
 		start_partner();
 	if (!strcmp(argv[1], "no-rcx"))
