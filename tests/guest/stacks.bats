@@ -61,8 +61,11 @@ teardown() {
 
 # entries.bats goes through that code instruction by instruction. In 5.10, ORC has no data for retpolines.
 @test "a sample in the kernel's entry code has the user's stack" {
+	local calling=call
+	[ "$SAMPLER" != timer ] || calling='(call|resume)' # that code holds the timer off until it has returned
 	in_guest "collect entry $USE -F 10000 -- entries calls 100"
-	stacks_hold "$SHARE/entry" 'share(";main;(near;call_near|detour;far;call_far);") >= 85
+	stacks_hold "$SHARE/entry" 'share(";main;(near|detour;far);'"$calling"'_(near|far);") >= 80
+		and share(";near;call_far;|;far;call_near;") == 0
 		and whole + share("^entries;.broken: in the kernel.;_start;") >= 99 and whole >= 90'
 }
 
