@@ -28,11 +28,11 @@ instructions_in() {
 }
 
 @test "a system call has its own caller, from its first instruction to its last" {
-	local time=200
-	[ "$VM_KERNEL" != debug ] || time=800 # its checks leave entry code few of the samples
+	local time=200 instructions=45
+	[ "$VM_KERNEL" != debug ] || time=800 instructions=30 # its checks leave entry code few of the samples
 	stepped calls "entries calls $time"
 	entry_code_is_whole calls
-	[ "$(instructions_in calls "$SYSCALL_CODE")" -ge 45 ]
+	[ "$(instructions_in calls "$SYSCALL_CODE")" -ge "$instructions" ]
 	# A function has no frame at its first and last instructions, which hides its caller from frame pointers.
 	stacks_hold "$SHARE/calls" 'among(";call_(near|far);([^;]*;){0,4}__task_pid_nr_ns;") |
 		share("(getppid|missing frames.);__task_pid_nr_ns;") == 100' -filter process=entries
