@@ -85,11 +85,12 @@ teardown() {
 
 @test "an opener in a pid namespace sees only its tasks, by their numbers there" {
 	in_guest 'burn forever &>/dev/null &
-		apart runsa -no-summary -a -r /tmp/inside -- family 40; keep inside'
+		apart runsa -no-summary -a -r /tmp/inside -- sh -c "echo \$\$ >/share/inside.pid; exec family 40"
+		keep inside'
 	holds "$SHARE/inside" '.sampler == "shared" and (.sampler_reason | test("within a container"))'
 	holds "$SHARE/inside" 'balanced and .samples.filtered > 0 and samples(.process == "burn") == 0
 		and every(.rows[]; .pid > 30000 or (.pid == 1 and .process == "runsa"))
-		and samples(.function == "at_start" and .pid == 30001) > 10' \
+		and samples(.function == "at_start" and .pid == '"$(<"$SHARE/inside.pid")"') > 10' \
 		-group-by process,pid,function
 }
 
