@@ -87,13 +87,12 @@ static bool may_have_skipped(struct unwind_state *state, unsigned long sp)
 static void add_buried_caller(struct sampdrv_stack *stack, struct unwind_state *state,
 			      const struct pt_regs *regs, unsigned long next)
 {
-	unsigned long slot;
+	unsigned long slot, address;
 
-	for (slot = regs->sp; slot - regs->sp <= MAX_PUSHED_SIZE && slot != regs->bp &&
-			      on_stack(&state->stack_info, (void *)slot, sizeof(long));
-	     slot += sizeof(long)) {
-		unsigned long address = stack_word(slot);
-
+	for (slot = regs->sp; slot - regs->sp <= MAX_PUSHED_SIZE; slot += sizeof(long)) {
+		if (slot == regs->bp || !on_stack(&state->stack_info, (void *)slot, sizeof(long)))
+			return;
+		address = stack_word(slot);
 		if (sampdrv_call_depth(address, regs->ip) < MAX_FUNCTION_SIZE &&
 		    sampdrv_call_depth(next, address) < MAX_FUNCTION_SIZE) {
 			add_frame(stack, address - 1);
@@ -104,9 +103,9 @@ static void add_buried_caller(struct sampdrv_stack *stack, struct unwind_state *
 
 /*
  * Frame pointers pass over the caller of a function that has no frame: one in assembly, or any at
- * its start or its end. Its return address is then on top of the stack, or under the rbp that it has
- * just pushed. A stale one may lie there too. The targets of its call and of the one before @next,
- * which rbp led to, tell which it is.
+ * its start or its end. Its return address is then on top of the stack, or under the rbp that it
+ * has just pushed. A stale one may lie there too. The targets of its call and of the one before
+ * @next, which rbp led to, tell which it is.
  */
 static void add_passed_caller(struct sampdrv_stack *stack, struct unwind_state *state,
 			      const struct pt_regs *regs, unsigned long next)
