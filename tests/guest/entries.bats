@@ -47,8 +47,13 @@ instructions_in() {
 }
 
 @test "a kernel address in the user's stack pointer leads to no earlier entry's registers" {
-	stepped forged 'entries forged 300'
-	stacks_hold "$SHARE/forged" "among(\";$SYSCALL_CODE\$\") | length > 0 and share(\";fault_near;\") == 0" -filter process=entries
+	local kinds=(forged) time=300 kind
+	[[ $VM_PMU != amd-* ]] || kinds+=(forged-32) time=900 # no other has syscall in 32-bit code
+	for kind in "${kinds[@]}"; do
+		stepped "$kind" "entries $kind $time"
+		stacks_hold "$SHARE/$kind" "among(\";$SYSCALL_CODE\$\") | length > 0 and share(\";fault_near;\") == 0" -filter process=entries
+		sweep_guest
+	done
 }
 
 @test "an interrupt has the stack that it interrupted" {

@@ -9,6 +9,7 @@
  *   interrupts  those calls, and after each a loop in spin_near() or spin_far(), under a fast timer
  *   nested      calls that take long, under that timer
  *   forged      faults, but each call is made with a kernel address in rsp
+ *   forged-32   the same from 32-bit code, where only AMD's processors have syscall
  *   switches    calls that each yield the CPU to a second thread
  *   no-rcx      calls that take long, and from which a tracer removes rcx, as if under FRED
  */
@@ -16,6 +17,7 @@
 #include <err.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,6 +35,10 @@
 #define PAGES 256
 #define SPINS 2000
 #define TIMER_PERIOD 10000
+#define USER32_CS 0x23
+
+/* Before 6.2 this is on the first CPU's entry stack, where a fault leaves its registers. */
+#define FORGED_SP 0xfffffe0000002f58
 
 /* The system call is the last instruction of call_*(), which runs on into resume_*(). */
 asm(".macro function name, code\n"
@@ -50,11 +56,13 @@ asm(".macro function name, code\n"
     "function spin_\\place, \"1: dec %edi; jnz 1b; ret\"\n"
     ".endr\n"
     "function call_forged, \"xchg %rsi, %rsp; mov %edi, %eax; syscall; xchg %rsi, %rsp; ret\"\n"
+    "function jump_forged, \"mov %rsi, %rsp; ljmp *(%rdi)\"\n"
     ".popsection");
 
 void call_near(void *buffer, size_t size, int flags, int number);
 void call_far(void *buffer, size_t size, int flags, int number);
 void call_forged(int number, unsigned long sp);
+void jump_forged(const unsigned int *far_pointer, unsigned long sp);
 void fault_near(const char *page), fault_far(const char *page);
 void spin_near(int count), spin_far(int count);
 
@@ -134,8 +142,34 @@ static void lose_rcx(void)
 	exit(!!status);
 }
 
-/* Before 6.2 that address is on the first CPU's entry stack, where the fault left its registers. */
-static void forge_until_signalled(void)
+static sigjmp_buf before_call;
+
+static void come_back(__attribute__((unused)) int signal)
+{
+	siglongjmp(before_call, 1);
+}
+
+/* The kernel returns to a 32-bit vDSO that this process lacks, so the way back is SIGSEGV. */
+static void call_forged_32(void)
+{
+	static unsigned int far_pointer[] = { 0, USER32_CS };
+
+	if (!far_pointer[0]) {
+		unsigned short *code = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
+					    MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+
+		*code = 0x050f; /* syscall */
+		far_pointer[0] = (unsigned long)code;
+		sigaction(SIGSEGV,
+			  &(struct sigaction){ .sa_handler = come_back,
+					       .sa_flags = SA_ONSTACK | SA_NODEFER },
+			  NULL);
+	}
+	if (!sigsetjmp(before_call, 0))
+		jump_forged(far_pointer, FORGED_SP);
+}
+
+static void forge_until_signalled(bool from_32)
 {
 	static char stack[1 << 16];
 
@@ -144,7 +178,10 @@ static void forge_until_signalled(void)
 		if (!page)
 			madvise(pages, PAGES * PAGE, MADV_DONTNEED);
 		fault_near(pages + page * PAGE);
-		call_forged(number, 0xfffffe0000002f58);
+		if (from_32)
+			call_forged_32();
+		else
+			call_forged(number, FORGED_SP);
 	}
 }
 
@@ -158,7 +195,7 @@ int main(int argc, char **argv)
 	long time = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
 
 	if (time <= 0)
-		errx(2, "usage: entries calls|faults|interrupts|nested|forged|switches|no-rcx MS");
+		errx(2, "usage: entries KIND MILLISECONDS");
 	pages = mmap(NULL, PAGES * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
 		     0);
 	faults = !strcmp(argv[1], "faults");
@@ -176,8 +213,8 @@ int main(int argc, char **argv)
 		  NULL);
 	setitimer(ITIMER_REAL,
 		  &(struct itimerval){ .it_value = { time / 1000, time % 1000 * 1000 } }, NULL);
-	if (!strcmp(argv[1], "forged"))
-		forge_until_signalled();
+	if (!strncmp(argv[1], "forged", strlen("forged")))
+		forge_until_signalled(!strcmp(argv[1], "forged-32"));
 	for (unsigned long page = 0;; page = (page + 2) % PAGES) {
 		if (faults && !page)
 			madvise(pages, PAGES * PAGE, MADV_DONTNEED);
