@@ -127,9 +127,10 @@ START_TEST(samples_of_a_large_file_leave_room_for_others_to_wait)
 	size_t used;
 
 	prepare();
+	/* Begun later, it would start on the tables, and a quick helper might have answered. */
+	begin();
 	map_file(1, time, 64 << 20);
 	map_library(2, time);
-	begin();
 	for (size_t i = 0; i < BACKLOG_CAPACITY / COPY_SIZE; i++)
 		sample_with_copy(1, time);
 	used = recorder.backlog.used;
