@@ -21,16 +21,17 @@ setup_file() {
 			await grep -q 'Collection started' /tmp/log
 		}
 
-		# follow FORMAT: follows into /share/FORMAT, and sets $follower to the pid.
+		# follow FORMAT: follows into /tmp/news/FORMAT, and sets $follower to the pid. That goes to /share
+		# only at the end: on new kernels, a 9p file that is read while it is written can stay empty.
 		follow() {
-			rm -f "/share/$1.log"
-			runsa -status -follow -format "$1" >"/share/$1" 2>"/share/$1.log" &
+			mkdir -p /tmp/news
+			runsa -status -follow -format "$1" >"/tmp/news/$1" 2>"/tmp/news/$1.log" &
 			follower=$!
-			await grep -q Following "/share/$1.log"
+			await grep -q Following "/tmp/news/$1.log"
 		}
 
 		only_id() { runsa -status -format csv | sed -n '2s/,.*//p'; }
-		trap 'kill $(jobs -p) 2>/dev/null || :; wait' EXIT
+		trap 'kill $(jobs -p) 2>/dev/null || :; wait; [ ! -d /tmp/news ] || { cp /tmp/news/* /share; rm -r /tmp/news; }' EXIT
 	EOF
 }
 
@@ -102,7 +103,7 @@ says() {
 		runsa -status >/share/table
 		runsa -status -format csv >/share/csv
 		runsa -status -format json >/share/json
-		await grep -q started /share/text'
+		await grep -q started /tmp/news/text'
 	grep -F '=a,"\x1b[1m\x0a\xff' "$SHARE/table"
 	grep -F '=a,"\x1b[1m\x0a\xff' "$SHARE/text"
 	is_true '.collections[0].name | startswith("=a,\"")' <"$SHARE/json"
@@ -150,7 +151,7 @@ says() {
 		sysctl -q kernel.perf_event_max_sample_rate=500
 		runsa -sampler shared -e cycles:u:sa=50000 -r /tmp/fast -no-summary -- burn 100
 		sysctl -q kernel.perf_event_max_sample_rate="$rate"
-		for format in text csv json; do await grep -q "stopped.*owner" /share/$format; done'
+		for format in text csv json; do await grep -q "stopped.*owner" /tmp/news/$format; done'
 	is_true -s 'map([.event, .sampler, .ending]) | .[:4] == [["listed", "timer", null],
 		["stopped", "timer", "administrator"], ["started", "shared", null],
 		["throttled", "shared", null]] and .[-1] == ["stopped", "shared", "owner"]' <"$SHARE/json"
@@ -168,9 +169,9 @@ says() {
 		until overrun; do begin runsa -sampler timer -a; kill -KILL $owner; wait $owner || :; done
 		begin runsa -sampler shared -a
 		kill -CONT $follower
-		await grep -q "listed.*shared" /share/json
+		await grep -q "listed.*shared" /tmp/news/json
 		kill $owner
-		await grep -q "stopped.*shared" /share/json'
+		await grep -q "stopped.*shared" /tmp/news/json'
 	grep 'some events were missed' "$SHARE/json.log"
 }
 

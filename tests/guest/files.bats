@@ -199,7 +199,8 @@ teardown() {
 @test "with kernel addresses hidden, the kernel is one bucket with a note" {
 	in_guest 'echo 2 >/proc/sys/kernel/kptr_restrict; trap "echo 0 >/proc/sys/kernel/kptr_restrict" EXIT
 		collect hidden -e cycles:k -- dd if=/dev/urandom of=/dev/null bs=4k count=2000'
-	holds "$SHARE/hidden" '(.rows | length) == 1 and .rows[0].module == "[kernel]"
+	# An interrupt can skid out of the kernel.
+	holds "$SHARE/hidden" '[.rows[] | select(.module == "[kernel]") | .percent > 95] == [true]
 		and (tostring | test("kptr_restrict"))'
 }
 

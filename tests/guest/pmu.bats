@@ -92,7 +92,8 @@ watchdog_counts() {
 		! rmmod sampdrv || exit 1
 		kill_cgroup service; ended doomed
 		await "! pgrep -x -r R,S,D sampdrv-guard"
-		perf stat -e instructions:u burn 10 2>&1 | grep -E "10,?[0-9]{3},?[0-9]{3}"
+		# perf would scale up the counts of a task that moved between kinds of cores.
+		taskset -c 0 perf stat -e instructions:u burn 10 2>&1 | tee /dev/stderr | grep -E "10,?[0-9]{3},?[0-9]{3}"
 		await "rmmod sampdrv" # whichever killed process closed the device last may still be at it
 		insmod sampdrv.ko'
 	watchdog_counts
