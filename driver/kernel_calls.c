@@ -56,12 +56,23 @@ static bool is_retpoline_move(unsigned long address, const u8 code[MOVE_SIZE])
 		!sampdrv_call_depth(address - LONG_TRAP, address));
 }
 
+static bool is_retpoline_call(unsigned long address, const u8 code[2])
+{
+	unsigned long move = address + CALL_INSN_SIZE + code[1];
+	u8 there[MOVE_SIZE];
+
+	return code[0] == CALL_INSN_OPCODE && (code[1] == SHORT_TRAP || code[1] == LONG_TRAP) &&
+	       read_code(there, move, sizeof(there)) && is_retpoline_move(move, there);
+}
+
 enum sampdrv_thunk_step sampdrv_thunk_step_at(unsigned long ip)
 {
 	u8 code[2 * MOVE_SIZE];
 
 	if (!read_code(code, ip - MOVE_SIZE, sizeof(code)))
 		return SAMPDRV_NO_THUNK;
+	if (is_retpoline_call(ip, code + MOVE_SIZE))
+		return SAMPDRV_THUNK_BEGINS;
 	if (is_retpoline_move(ip - MOVE_SIZE, code) || is_retpoline_move(ip, code + MOVE_SIZE))
 		return SAMPDRV_THUNK_HAS_TARGET;
 	return code[MOVE_SIZE] == RET_INSN_OPCODE ? SAMPDRV_THUNK_RETURNS : SAMPDRV_NO_THUNK;
@@ -69,8 +80,7 @@ enum sampdrv_thunk_step sampdrv_thunk_step_at(unsigned long ip)
 
 bool sampdrv_call_is_to_retpoline(unsigned long address)
 {
-	unsigned long trap = CALL_INSN_SIZE - sampdrv_call_depth(address, 0);
+	unsigned long target = -sampdrv_call_depth(address, 0);
 
-	return sampdrv_thunk_step_at(trap + SHORT_TRAP) == SAMPDRV_THUNK_HAS_TARGET ||
-	       sampdrv_thunk_step_at(trap + LONG_TRAP) == SAMPDRV_THUNK_HAS_TARGET;
+	return sampdrv_thunk_step_at(target) == SAMPDRV_THUNK_BEGINS;
 }

@@ -22,6 +22,7 @@ bool sampdrv_call_is_to_retpoline(unsigned long address);
 
 enum sampdrv_thunk_step {
 	SAMPDRV_NO_THUNK,
+	SAMPDRV_THUNK_BEGINS, /* at a retpoline's first instruction */
 	SAMPDRV_THUNK_HAS_TARGET, /* in a retpoline, which has pushed a word for its target */
 	SAMPDRV_THUNK_RETURNS, /* at any ret, be it to a caller or to a retpoline's target */
 };

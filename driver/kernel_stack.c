@@ -264,7 +264,8 @@ static bool walk_from_thunk(struct sampdrv_stack *stack, const struct pt_regs *r
 	if (step == SAMPDRV_NO_THUNK ||
 	    copy_from_kernel_nofault(top, (void *)regs->sp, sizeof(top)))
 		return false;
-	has_target = step == SAMPDRV_THUNK_HAS_TARGET || !sampdrv_call_ends_at(top[0]);
+	has_target = step == SAMPDRV_THUNK_HAS_TARGET ||
+		     (step == SAMPDRV_THUNK_RETURNS && !sampdrv_call_ends_at(top[0]));
 	/* A tracer's trampoline is no call's end either. */
 	if (!sampdrv_call_ends_at(top[has_target]) ||
 	    (has_target && step == SAMPDRV_THUNK_RETURNS && !sampdrv_call_is_to_retpoline(top[1])))

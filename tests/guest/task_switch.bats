@@ -5,16 +5,15 @@
 load stepping
 
 @test "a switch of tasks has the stack of the task that is current" {
-	local least=90 most=0.1
+	local least=90
 	[ "$VM_KERNEL" != debug ] || least=5 # KASAN's frames hold stale return addresses, which leave a doubt
-	[ "$VM_KERNEL" != 5.10 ] || most=0.4 # its ORC also fails at one more of a retpoline's instructions
 	stepped switches 'entries switches 600'
 	stacks_hold "$SHARE/switches" 'among(";(call_near|call_far|yield_back);.*;__switch_to(_asm)?;") |
 		share(";(schedule|preempt_schedule[a-z_]*);__sched[a-z_]*;__switch_to|.missing frames.;__switch_to") == 100' -filter process=entries
 	stacks_hold "$SHARE/switches" 'among(";__switch_to(_asm)?;") | share(";(call_near|call_far|yield_back);") >= 95 and
 		whole >= '"$least" -filter process=entries
 	# The scheduler calls its classes through retpolines.
-	stacks_hold "$SHARE/switches" 'among(";(call_near|call_far|yield_back);") | share(";(__sched_yield|call_[a-z]+);.missing frames.;.*_thunk[^;]*;$") < '"$most"
+	stacks_hold "$SHARE/switches" 'among(";(call_near|call_far|yield_back);") | share(";(__sched_yield|call_[a-z]+);.missing frames.;.*_thunk[^;]*;$") < 0.03'
 }
 
 @test "a switch of address spaces is not taken for a stack that is absent" {
