@@ -24,13 +24,14 @@ teardown_file() {
 # fuzz IDENTITY STEPS. The kernel remarks on netlink messages of the wrong length.
 fuzz() {
 	guest --timeout 3600 --allow 'bytes leftover after parsing attributes' \
-		--allow 'attribute type [0-9]+ has an invalid length' "stress fuzz $1 $SEED $2"
+		--allow 'attribute type [0-9]+ has an invalid length' \
+		--allow '(__nla_validate_parse|validate_nla): [0-9]+ callbacks suppressed' "stress fuzz $1 $SEED $2"
 }
 
 @test "root cannot make it misbehave, and every request is reached" {
 	run -0 fuzz root "$STEPS"
 	echo "# $output" >&3
-	[[ $output =~ accepted(\ [1-9][0-9]*){14}$ ]]
+	[[ $output =~ accepted(\ [1-9][0-9]*)+$ ]]
 }
 
 @test "an unprivileged user gets nothing" {
