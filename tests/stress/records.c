@@ -42,6 +42,9 @@ static void check_sample(const struct client *client, const struct sampdrv_sampl
 		return;
 	expect(sample->event < client->config.event_count);
 	expect(sample->weight >= client->events[sample->event].period);
+	/* A counter's interrupt can come in a mode that it did not count. */
+	if (client->config.sampler != SAMPDRV_SAMPLER_TIMER)
+		return;
 	expect(client->events[sample->event].flags &
 	       (sample->header.flags & SAMPDRV_SAMPLE_KERNEL ? SAMPDRV_EVENT_KERNEL :
 							       SAMPDRV_EVENT_USER));

@@ -24,6 +24,11 @@ HARMLESS = re.compile("|".join((
     r"loading out-of-tree module taints kernel",
 )))
 
+# Linux allocates a kretprobe's pool without __GFP_NOWARN, and so reports an injected fault there.
+HARMLESS_REPORT = re.compile(
+    r"^.*vmalloc error:.*\n(?:(?!.*</TASK>).*\n)*?.*\] +objpool_init\+.*\n"
+    r"(?:(?!.*(?:WARNING|BUG):).*\n)*?.* pages reserved$", re.MULTILINE)
+
 
 class Console:
     """The part of the log that no earlier command has answered for."""
@@ -61,6 +66,7 @@ def judge(lines: list[str], excuses: Excuses, booting: bool) -> list[str]:
     """Return what is wrong: lines that should not be there, and expected ones that are not."""
     patterns = [re.compile(pattern) for pattern in excuses.expected]
     excused = patterns + [re.compile(pattern) for pattern in excuses.allowed]
+    lines = HARMLESS_REPORT.sub("", "\n".join(lines)).splitlines()
     is_severe = SEVERE_AT_BOOT.search if booting else SEVERE.match
     faults = [line for line in lines if is_severe(line) and not HARMLESS.search(line)
               and not any(pattern.search(line) for pattern in excused)]
