@@ -61,7 +61,7 @@ uninstall:
 deb:
 	@$(call install_packages,$(BUILD_PACKAGES) $(DEB_PACKAGES))
 	$(RM) -r $(BUILD)/deb && mkdir -p $(BUILD)/deb/runsa-$(VERSION)
-	cp -a COPYING Kbuild Makefile README.md dkms.conf debian docs driver packaging uapi userspace \
+	cp -a CHANGELOG.md COPYING Kbuild Makefile README.md dkms.conf debian docs driver packaging uapi userspace \
 		$(BUILD)/deb/runsa-$(VERSION)
 	cd $(BUILD)/deb/runsa-$(VERSION) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
 	$(RM) -r $(BUILD)/deb/runsa-$(VERSION)

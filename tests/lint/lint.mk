@@ -18,6 +18,7 @@ LINTS := lint-format lint-layers lint-shell lint-checks lint-python lint-javascr
 lint:
 	@$(call install_packages,$(TEST_PACKAGES) $(LINT_PACKAGES))
 	@$(MAKE) $(PARALLEL) $(LINTS) $(KERNELS:%=lint-sparse-%) $(TIDY_SOURCES:%=$(BUILD)/tidy/%.ok)
+	@$(MAKE) --no-print-directory lint-packages
 
 lint-format:
 	@clang-format --dry-run -Werror $(filter %.c %.h,$(ALL_FILES))
