@@ -118,7 +118,7 @@ dies_of() {
 		await "[ \$(</sys/module/sampdrv/refcnt) = 0 ] && [ \$(statistic enabled_counters) = 2 ]"
 		[ "$(</proc/sys/kernel/nmi_watchdog)" = 1 ]
 		[ "$(statistic running_counters)" = 2 ]
-		perf stat -e instructions:u burn 10 2>&1 | grep -E "10,?[0-9]{3},?[0-9]{3}"
+		taskset -c 0 perf stat -e instructions:u burn 10 2>&1 | grep -E "10,?[0-9]{3},?[0-9]{3}"
 		rmmod sampdrv; insmod sampdrv.ko'
 }
 
