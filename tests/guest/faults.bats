@@ -6,6 +6,10 @@
 
 load debugging
 
+# Linux allocates a kretprobe's pool without __GFP_NOWARN, and so reports an injected fault there.
+POOL_REPORT='vmalloc error:.*\n(?:(?!.*</TASK>).*\n)*?.*\] +objpool_init\+.*\n'
+POOL_REPORT+='(?:(?!.*(?:WARNING|BUG):).*\n)*?.* pages reserved$'
+
 teardown() {
 	guest_halt
 }
@@ -19,8 +23,8 @@ exhaust() {
 		for kind in /sys/kernel/debug/fail{slab,_page_alloc}; do
 			echo 0x$1 >$kind/reject-start; echo 0x$4 >$kind/reject-end
 		done'
-	guest --timeout 1800 --allow 'kmemleak: Cannot allocate a scan area' "${@:3}" "stress faults $1" |
-		sed 's/^/# /' >&3
+	guest --timeout 1800 --allow 'kmemleak: Cannot allocate a scan area' --allow "$POOL_REPORT" \
+		"${@:3}" "stress faults $1" | sed 's/^/# /' >&3
 	nothing_is_left
 }
 

@@ -73,6 +73,21 @@ build_warning() {
 	run -125 guest_halt
 }
 
+@test "an allowed report of several lines excuses those lines, in that command alone" {
+	local report='failed\n.*in the pool\n.*end$'
+	warns() { printf "echo '<4>%s' >/dev/kmsg\n" "$@"; }
+
+	guest_boot --append printk.devkmsg=on
+	guest --allow "$report" "$(warns failed 'in the pool' end)"
+	run -125 guest --allow "$report" "$(warns failed 'in the driver' end)"
+	[[ $output == *'in the driver'* ]]
+	run -125 guest --allow "$report" "$(warns failed 'in the pool' end afterwards)"
+	[[ $output == *afterwards* ]]
+	run -125 guest "$(warns failed 'in the pool' end)"
+	[[ $output == *'in the pool'* ]]
+	run -125 guest_halt
+}
+
 @test "a hang fails the command and stops the guest" {
 	guest_boot
 	run -125 guest --timeout 1 'sleep 1000'

@@ -24,11 +24,6 @@ HARMLESS = re.compile("|".join((
     r"loading out-of-tree module taints kernel",
 )))
 
-# Linux allocates a kretprobe's pool without __GFP_NOWARN, and so reports an injected fault there.
-HARMLESS_REPORT = re.compile(
-    r"^.*vmalloc error:.*\n(?:(?!.*</TASK>).*\n)*?.*\] +objpool_init\+.*\n"
-    r"(?:(?!.*(?:WARNING|BUG):).*\n)*?.* pages reserved$", re.MULTILINE)
-
 
 class Console:
     """The part of the log that no earlier command has answered for."""
@@ -62,13 +57,23 @@ class Excuses(NamedTuple):
     allowed: Sequence[str] = ()
 
 
+def _lines_matched(pattern: str, text: str) -> set[int]:
+    """Return the numbers of the lines that the pattern's matches touch. One can span several."""
+    numbers: set[int] = set()
+    for match in re.finditer(pattern, text, re.MULTILINE):
+        first = text.count("\n", 0, match.start())
+        numbers.update(range(first, first + match[0].removesuffix("\n").count("\n") + 1))
+    return numbers
+
+
 def judge(lines: list[str], excuses: Excuses, booting: bool) -> list[str]:
     """Return what is wrong: lines that should not be there, and expected ones that are not."""
-    patterns = [re.compile(pattern) for pattern in excuses.expected]
-    excused = patterns + [re.compile(pattern) for pattern in excuses.allowed]
-    lines = HARMLESS_REPORT.sub("", "\n".join(lines)).splitlines()
+    text = "\n".join(lines)
+    matched = {pattern: _lines_matched(pattern, text)
+               for pattern in (*excuses.expected, *excuses.allowed)}
+    excused = {number for numbers in matched.values() for number in numbers}
     is_severe = SEVERE_AT_BOOT.search if booting else SEVERE.match
-    faults = [line for line in lines if is_severe(line) and not HARMLESS.search(line)
-              and not any(pattern.search(line) for pattern in excused)]
-    return faults + [f"(nothing that matches {pattern.pattern})" for pattern in patterns
-                     if not any(pattern.search(line) for line in lines)]
+    faults = [line for number, line in enumerate(lines)
+              if is_severe(line) and not HARMLESS.search(line) and number not in excused]
+    return faults + [f"(nothing that matches {pattern})" for pattern in excuses.expected
+                     if not matched[pattern]]
