@@ -39,6 +39,8 @@ static bool is_sound(struct sampdrv_rule rule)
 		return rule.words;
 	if (rule.kind == SAMPDRV_RULE_SAVED_CONTEXT)
 		return 1;
+	if (rule.kind == SAMPDRV_RULE_MOVABLE_STACK)
+		return !rule.saved_bp || rule.saved_bp == 2;
 	return rule.kind <= SAMPDRV_RULE_NEEDS_REGISTERS && !rule.words && !rule.saved_bp;
 }
 
@@ -258,6 +260,19 @@ static enum sampdrv_stack_end step_to_context(struct state *state,
 	return GOES_ON;
 }
 
+static enum sampdrv_stack_end step_to_movable_stack(struct state *state,
+						    const struct sampdrv_cached_rule *rule)
+{
+	const __u64 slot = state->sp + (rule->frame_size & ~NOT_FROM_SP);
+	__u64 distance, bounds, top;
+
+	if (!read_word(state, slot, &distance) || !read_word(state, slot + WORD, &bounds))
+		return SAMPDRV_STACK_UNREADABLE;
+	if (!read_word(state, bounds + WORD, &top))
+		return SAMPDRV_STACK_BAD_FRAME;
+	return step_to(state, top - distance + (rule->saved_bp ?: WORD), rule->saved_bp);
+}
+
 static noinline enum sampdrv_stack_end step_rarely(struct state *state, struct sampdrv_walk *walk,
 						   const struct sampdrv_cached_rule *rule,
 						   bool is_calling)
@@ -272,6 +287,8 @@ static noinline enum sampdrv_stack_end step_rarely(struct state *state, struct s
 		return step_out_of_signal(state);
 	case SAMPDRV_RULE_SAVED_CONTEXT:
 		return step_to_context(state, rule);
+	case SAMPDRV_RULE_MOVABLE_STACK:
+		return step_to_movable_stack(state, rule);
 	default:
 		return SAMPDRV_STACK_COPIED;
 	}

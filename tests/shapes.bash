@@ -43,3 +43,13 @@ go_switches_are_true() {
 		and true_stacks(";in_right;"; through_c("right"); $percent)
 		and true_stacks(";runtime[.]newstack;runtime[.]copystack;"; "^[^;]*;runtime[.]goexit.*;runtime[.]morestack"; $percent)'
 }
+
+# go_callbacks_are_true RESULT PERCENT: it is of a run of go_callbacks.
+go_callbacks_are_true() {
+	stacks_hold "$1" "$TRUE_STACKS $2 as \$percent"' |
+		def from($side): ";main[.]\($side);main[.]call;[^;]*_Cfunc_visit[^;]*;runtime[.]cgocall;runtime[.]asmcgocall[^;]*;(.*;)?visit;";
+		true_stacks(";after_left;"; from("left"); $percent)
+		and true_stacks(";after_right;"; from("right"); $percent)
+		and true_stacks(";main[.]backLeft;"; from("left"); $percent)
+		and true_stacks(";main[.]backRight;"; from("right"); $percent)'
+}

@@ -21,6 +21,16 @@ load ../shapes
 	go_switches_are_true result 60
 }
 
+@test "a goroutine whose stack a callback has moved keeps its own callers" {
+	runsa $NATIVELY -no-summary -r result -- go_callbacks 6000
+	go_callbacks_are_true result 60
+}
+
+@test "at a rate that leaves only copies, it gets no other goroutine's" {
+	runsa $NATIVELY -no-summary -F 2000 -r result -- go_callbacks 3000
+	go_callbacks_are_true result 0
+}
+
 @test "a process in an exec has a whole kernel stack" {
 	runsa $NATIVELY -no-summary -r result -- shapes 60 execing
 	stacks_hold result 'among(";[^;]*execve[^;]*;") | length > 0 and whole >= 95'

@@ -59,7 +59,7 @@ teardown() {
 		and (among("^kworker") | share("^[^;]*;ret_from_fork[^;]*;(.*;)?kthread;worker_thread;") >= 80)'
 }
 
-# entries.bats goes through that code instruction by instruction. In 5.10, ORC has no data for retpolines.
+# entries.bats goes through that code instruction by instruction.
 @test "a sample in the kernel's entry code has the user's stack" {
 	local calling=call
 	[ "$SAMPLER" != timer ] || calling='(call|resume)' # that code holds the timer off until it has returned
@@ -77,6 +77,11 @@ teardown() {
 @test "so is each of Go's switches of stack" {
 	in_guest "collect go $USE -- sh -c 'go_switches 1; sleep 2; go_switches 1200'"
 	go_switches_are_true "$SHARE/go" 95
+}
+
+@test "a goroutine whose stack a callback has moved keeps its own callers" {
+	in_guest "collect moved $USE -- go_callbacks 500"
+	go_callbacks_are_true "$SHARE/moved" 95
 }
 
 @test "a wild stack pointer ends the stack visibly, and harms nothing" {

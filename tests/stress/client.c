@@ -185,16 +185,18 @@ int client_take_file(struct client *client)
 
 static struct sampdrv_rule random_rule(void)
 {
-	struct sampdrv_rule rule = { .kind = random_below(SAMPDRV_RULE_NEEDS_REGISTERS + 1) };
+	struct sampdrv_rule rule = { .kind = random_below(SAMPDRV_RULE_MOVABLE_STACK + 1) };
 
 	if (one_in(2))
 		rule.kind = one_in(16) ? SAMPDRV_RULE_FAR_SP + 1 + random_below(127) :
 					 SAMPDRV_RULE_SP;
 	if (rule.kind == SAMPDRV_RULE_SP || rule.kind == SAMPDRV_RULE_BP ||
-	    rule.kind > SAMPDRV_RULE_FAR_SP) {
+	    rule.kind >= SAMPDRV_RULE_SAVED_CONTEXT) {
 		rule.words = 1 + random_below(one_in(8) ? UINT16_MAX : 8);
 		rule.saved_bp = random_below(one_in(8) ? 256 : 4);
 	}
+	if (rule.kind == SAMPDRV_RULE_MOVABLE_STACK)
+		rule.saved_bp &= 2;
 	return rule;
 }
 

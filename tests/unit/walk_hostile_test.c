@@ -103,7 +103,7 @@ static struct unwind_rule random_rule(void)
 	};
 
 	if (!simple && wild() && wild())
-		return (struct unwind_rule){ UNWIND_SAVED_CONTEXT + below(3),
+		return (struct unwind_rule){ UNWIND_SAVED_CONTEXT + below(4),
 					     .cfa.value = (int32_t)absurd() };
 	if (wild())
 		return (struct unwind_rule){ below(5) ?
@@ -293,7 +293,8 @@ START_TEST(the_driver_takes_only_rows_that_it_can_search)
 		{ 0, SAMPDRV_RULE_BP, 2 },
 		{ 1, SAMPDRV_RULE_SIGNAL },
 		{ 0, SAMPDRV_RULE_NONE, 1 },
-		{ 0, SAMPDRV_RULE_SAVED_CONTEXT + 1 },
+		{ 0, SAMPDRV_RULE_MOVABLE_STACK, 1 },
+		{ 0, SAMPDRV_RULE_MOVABLE_STACK + 1 },
 	};
 	struct sampdrv_row rows[] = { { 4, { 1, SAMPDRV_RULE_SP } },
 				      { 5, { 2, SAMPDRV_RULE_BP } } };

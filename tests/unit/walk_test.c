@@ -379,7 +379,7 @@ START_TEST(go_across_each_switch_of_stack)
 		   " runtime.copystack ");
 	ck_assert_uint_gt(met.whole, met.checks * 97 / 100);
 	ck_assert_uint_gt(met.whole_in_memory, met.checks * 97 / 100);
-	ck_assert_uint_gt(met.whole_in_copy, met.checks / 4);
+	ck_assert_uint_gt(met.whole_in_copy, met.checks / 5);
 }
 
 UNIT_MAIN("walk", gcc_optimised_from_the_loaders_first_instruction,

@@ -117,6 +117,10 @@ static struct sampdrv_rule simplify(const struct unwind_table *table,
 	    (rule->kind == UNWIND_FRAMELESS_SWITCH && rule->cfa.value))
 		return (struct sampdrv_rule){ rule->cfa.value >> 8, SAMPDRV_RULE_SAVED_CONTEXT,
 					      rule->cfa.value };
+	if (rule->kind == UNWIND_MOVABLE_STACK)
+		return (struct sampdrv_rule){ rule->cfa.value & UNWIND_MOVABLE_WORDS,
+					      SAMPDRV_RULE_MOVABLE_STACK,
+					      rule->cfa.value & UNWIND_MOVABLE_HAS_FRAME ? 2 : 0 };
 	return rule->kind == UNWIND_PLACES ? simplify_places(table, rule) :
 					     (struct sampdrv_rule){ .kind = kinds[rule->kind] };
 }

@@ -171,6 +171,24 @@ static uint32_t stack_rule(struct unwind_draft *draft, int32_t size, bool has_fr
 	return unwind_draft_rule(draft, &rule);
 }
 
+/* A callback may move the goroutine's stack, and then asmcgocall's rbp is stale until it returns. */
+static void mark_c_call(struct unwind_draft *draft, const struct object_go *go,
+			const struct function *function)
+{
+	const bool has_frame = function->saved_from != NO_FRAME;
+	const struct unwind_go_c_call call = unwind_go_find_c_call(
+		draft, (struct unwind_span){ function->switch_from, function->span.end });
+	const uint32_t flags = (has_frame ? UNWIND_MOVABLE_HAS_FRAME : 0) |
+			       (unwind_go_has_callbacks(go) ? 0 : UNWIND_MOVABLE_STAYS);
+
+	if (!call.away.end)
+		return;
+	unwind_draft_force(draft, call.away.start, call.away.end,
+			   path_rule(draft, UNWIND_MOVABLE_STACK, (int32_t)(call.words | flags)));
+	unwind_draft_force(draft, call.away.end, call.return_at + !has_frame,
+			   stack_rule(draft, has_frame * UNWIND_WORD, has_frame));
+}
+
 /* Up to Go 1.20, rbp is the caller's again at the add that ends a frame. Returns that add's size. */
 static uint32_t final_add(const struct unwind_draft *draft, struct unwind_span run, int32_t size)
 {
@@ -218,6 +236,8 @@ static void add_function(struct unwind_draft *draft, const struct object_go *go,
 	if (function->switched_rule == UNWIND_FRAMELESS_SWITCH && function->path &&
 	    !strcmp(entry->name, "runtime.systemstack"))
 		mark_closure_call(draft, function);
+	if (!strcmp(entry->name, "runtime.asmcgocall"))
+		mark_c_call(draft, go, function);
 	for (struct unwind_span run; take_run(function, &sizes, &run);)
 		if (is_outermost)
 			unwind_draft_add(draft, run.start, run.end, UNWIND_OUTERMOST);

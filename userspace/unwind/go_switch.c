@@ -8,6 +8,7 @@
 #define CALL_SIZE 5
 #define MAX_CALLERS 1024
 #define REGISTER_COUNT 16
+#define EXPORT_PREFIX "_cgoexp_"
 #define SYSTEM_STACK "runtime.systemstack"
 
 struct caller {
@@ -165,4 +166,55 @@ int32_t unwind_go_context_path(const struct unwind_draft *draft, const struct ob
 			path = read_path(unwind_draft_code(draft, span.start, span.end));
 	}
 	return path;
+}
+
+bool unwind_go_has_callbacks(const struct object_go *go)
+{
+	for (size_t i = 0; i < go->function_count; i++) {
+		struct object_go_function function;
+
+		object_go_get(go, i, &function);
+		if (!strncmp(function.name, EXPORT_PREFIX, strlen(EXPORT_PREFIX)) ||
+		    strstr(function.name, "/purego.callbackWrap"))
+			return true;
+	}
+	return false;
+}
+
+static struct instruction take_instruction(const struct unwind_draft *draft,
+					   struct unwind_span *rest)
+{
+	struct instruction instruction =
+		instruction_decode(unwind_draft_code(draft, rest->start, rest->end));
+
+	rest->start = MIN(rest->start + instruction.size, rest->end);
+	return instruction;
+}
+
+/* The call is followed by loads of the goroutine and of its stack's top, to find the way back. */
+struct unwind_go_c_call unwind_go_find_c_call(const struct unwind_draft *draft,
+					      struct unwind_span rest)
+{
+	struct instruction next = {}, goroutine, top;
+	struct unwind_go_c_call call = {};
+
+	while (rest.start < rest.end && !instruction_is_call(&next)) {
+		call.away.start = rest.start;
+		next = take_instruction(draft, &rest);
+	}
+	goroutine = take_instruction(draft, &rest);
+	top = take_instruction(draft, &rest);
+	if (goroutine.kind != INSTRUCTION_LOAD || goroutine.base != INSTRUCTION_SP ||
+	    goroutine.amount < UNWIND_WORD || goroutine.amount > INT8_MAX ||
+	    top.kind != INSTRUCTION_LOAD || top.base != goroutine.operand ||
+	    top.amount != UNWIND_WORD)
+		return (struct unwind_go_c_call){};
+	call.words = goroutine.amount / UNWIND_WORD - 1;
+	while (rest.start < rest.end && next.kind != INSTRUCTION_RETURN) {
+		call.return_at = rest.start;
+		next = take_instruction(draft, &rest);
+		if (next.kind == INSTRUCTION_COPY && next.operand == INSTRUCTION_SP)
+			call.away.end = rest.start;
+	}
+	return call.away.end ? call : (struct unwind_go_c_call){};
 }

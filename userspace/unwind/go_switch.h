@@ -18,4 +18,18 @@ void unwind_go_add_call_sites(struct unwind_draft *draft, const struct object_go
 /* The path from r14 to the current goroutine's context, as UNWIND_SAVED_CONTEXT has it; or 0. */
 int32_t unwind_go_context_path(const struct unwind_draft *draft, const struct object_go *go);
 
+/* Whether C can call Go in this program. Only then can a stack move during a call of C. */
+bool unwind_go_has_callbacks(const struct object_go *go);
+
+/* Where asmcgocall runs C on the system stack. All is 0 if its code is not as expected. */
+struct unwind_go_c_call {
+	struct unwind_span away; /* from the call until rsp is the goroutine's again */
+	uint32_t words; /* as SAMPDRV_RULE_MOVABLE_STACK has them */
+	uint32_t return_at; /* the ret that follows */
+};
+
+/* @rest is asmcgocall's code after its switch of stack. */
+struct unwind_go_c_call unwind_go_find_c_call(const struct unwind_draft *draft,
+					      struct unwind_span rest);
+
 #endif

@@ -49,10 +49,15 @@ enum unwind_rule_kind {
 	UNWIND_OUTERMOST,
 	UNWIND_FRAMELESS_SWITCH, /* as UNWIND_OTHER_STACK, but rbp is the caller's; it may have a path too */
 	UNWIND_SAVED_CONTEXT, /* the bytes of the CFA's `value` are its path, from the highest */
+	UNWIND_MOVABLE_STACK, /* that value is the driver's `words`, and the flags below */
 	/* For these two, that value is the offset of a call of a frameless switch. */
 	UNWIND_CALLS_SWITCHER, /* this calls the function which has that call */
 	UNWIND_RUN_BY_SWITCHER, /* this is what that call has the switch run */
 };
+
+#define UNWIND_MOVABLE_WORDS 0xffff
+#define UNWIND_MOVABLE_HAS_FRAME 0x10000 /* it has pushed rbp */
+#define UNWIND_MOVABLE_STAYS 0x20000 /* nothing in this program moves it, so rbp leads there too */
 
 /* No code lies beyond this, and the last two kinds have their rows this far above their code. */
 #define UNWIND_CALL_SITES 0x80000000U

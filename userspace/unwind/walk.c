@@ -188,6 +188,8 @@ static enum sampdrv_stack_end step(struct walk *walk)
 		return walk_step_across_switch(walk);
 	case UNWIND_SAVED_CONTEXT:
 		return step_to_context(walk);
+	case UNWIND_MOVABLE_STACK:
+		return walk_step_to_movable_stack(walk);
 	case UNWIND_SIGNAL:
 		return step_out_of_signal(walk);
 	case UNWIND_OUTERMOST:

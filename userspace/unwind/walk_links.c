@@ -93,12 +93,52 @@ static enum sampdrv_stack_end add_passed_caller(struct walk *walk)
 	return UNWIND_OK;
 }
 
-enum sampdrv_stack_end walk_step_across_switch(struct walk *walk)
+static enum sampdrv_stack_end cross_by_link(struct walk *walk, bool has_frame)
 {
 	enum sampdrv_stack_end end = walk_follow_link(walk);
 
 	walk->has_switched = true;
-	return !end && walk->rule->kind == UNWIND_FRAMELESS_SWITCH ? add_passed_caller(walk) : end;
+	return !end && !has_frame ? add_passed_caller(walk) : end;
+}
+
+enum sampdrv_stack_end walk_step_across_switch(struct walk *walk)
+{
+	return cross_by_link(walk, walk->rule->kind != UNWIND_FRAMELESS_SWITCH);
+}
+
+/* See SAMPDRV_RULE_MOVABLE_STACK. A copy never has the stack's bounds. */
+static bool find_movable_frame(const struct walk *walk, uint64_t *frame)
+{
+	const struct unwind_state *state = &walk->state;
+	uint64_t slot = state->registers[SP] +
+			(walk->rule->cfa.value & UNWIND_MOVABLE_WORDS) * WORD;
+	uint64_t saved[2], top;
+
+	if (walk->next_link || unwind_read(state, slot, saved, sizeof(saved)) ||
+	    unwind_read(state, saved[1] + WORD, &top, WORD))
+		return false;
+	*frame = top - saved[0];
+	return true;
+}
+
+/* After a move, rbp still points into the old stack, where another goroutine may be by now. */
+enum sampdrv_stack_end walk_step_to_movable_stack(struct walk *walk)
+{
+	const bool has_frame = walk->rule->cfa.value & UNWIND_MOVABLE_HAS_FRAME;
+	uint64_t frame, ip;
+
+	walk->has_switched = true;
+	if (!find_movable_frame(walk, &frame))
+		return walk->rule->cfa.value & UNWIND_MOVABLE_STAYS ?
+			       cross_by_link(walk, has_frame) :
+			       SAMPDRV_STACK_SHORT_COPY;
+	if (has_frame) {
+		walk->state.registers[BP] = frame;
+		walk->state.known |= 1U << BP;
+		return walk_follow_link(walk);
+	}
+	return unwind_read(&walk->state, frame, &ip, WORD) ?:
+		       walk_enter_caller(walk, frame + WORD, ip);
 }
 
 enum sampdrv_stack_end walk_step_in_chain(struct walk *walk)
@@ -111,6 +151,8 @@ enum sampdrv_stack_end walk_step_in_chain(struct walk *walk)
 	case UNWIND_OTHER_STACK:
 	case UNWIND_FRAMELESS_SWITCH:
 		return walk_step_across_switch(walk);
+	case UNWIND_MOVABLE_STACK:
+		return walk_step_to_movable_stack(walk);
 	case UNWIND_OUTERMOST:
 		return SAMPDRV_STACK_WHOLE;
 	default:

@@ -44,6 +44,7 @@ enum sampdrv_stack_end walk_enter_caller(struct walk *walk, uint64_t sp, uint64_
 /* walk_links.c: steps by frame pointers, in memory or else in the chain. */
 enum sampdrv_stack_end walk_follow_link(struct walk *walk);
 enum sampdrv_stack_end walk_step_across_switch(struct walk *walk);
+enum sampdrv_stack_end walk_step_to_movable_stack(struct walk *walk);
 enum sampdrv_stack_end walk_step_in_chain(struct walk *walk);
 
 /* Whether the rule of the frame, which has places, shows that rbp points to it. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Crosses each of Go's switches of stack: to the system stack, the vDSO, C, back from C, and to a
-// larger stack. For single-stepping.
+// larger stack, also under C. For single-stepping.
 package main
 
 // void from_go(void);
@@ -34,7 +34,7 @@ func grow(depth int) byte {
 
 //export fromC
 //go:noinline
-func fromC() { allocate() }
+func fromC() { allocate(); grow(12) }
 
 func main() {
 	debug.SetGCPercent(-1)
