@@ -45,11 +45,14 @@ test-programs: $(BUILD)/runsa $(UNIT_TESTS) workloads
 machine: $(KERNELS:%=$(BUILD)/modules/%/sampdrv.ko)
 	tests/vm/vm prepare
 
-workloads: $(WORKLOADS) $(BUILD)/workloads/go_switches $(BUILD)/workloads/go_callbacks
+workloads: $(WORKLOADS) $(addprefix $(BUILD)/workloads/go_,switches callbacks callbacks_pie)
 
 # $(call go_build,FOLDER,PROGRAM)
 go_build = mkdir -p $(dir $(2)) && cd $(1) && \
 	GO111MODULE=off GOCACHE=$(abspath $(BUILD))/go-cache go build -buildvcs=false -o $(abspath $(2))
+
+$(BUILD)/workloads/go_callbacks_pie: $(wildcard tests/workloads/go_callbacks/*)
+	$(call go_build,$(<D),$@) -buildmode=pie
 
 $(BUILD)/workloads/go_callbacks: tests/workloads/go_callbacks/visit.c
 $(BUILD)/workloads/go_%: tests/workloads/go_%/main.go

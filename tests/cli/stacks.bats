@@ -22,8 +22,10 @@ load ../shapes
 }
 
 @test "a goroutine whose stack a callback has moved keeps its own callers" {
-	runsa $NATIVELY -no-summary -r result -- go_callbacks 6000
-	go_callbacks_are_true result 60
+	for program in go_callbacks go_callbacks_pie; do
+		runsa $NATIVELY -no-summary -r $program -- $program 6000
+		go_callbacks_are_true $program 60
+	done
 }
 
 @test "at a rate that leaves only copies, it gets no other goroutine's" {

@@ -35,6 +35,7 @@ struct function {
 	uint32_t switch_from; /* rsp may be anywhere from here on */
 	uint32_t switched_rule;
 	int32_t path; /* see unwind_go_context_path() */
+	bool has_callbacks; /* its program has */
 };
 
 static bool is_among(const char *name, const char *const *names)
@@ -160,33 +161,39 @@ static void plan_switch(struct unwind_draft *draft, struct function *function)
 		function->switched_rule = has_frame ? UNWIND_FRAME_POINTER : UNWIND_NONE;
 }
 
+/* Up to Go 1.20, cgocall goes on with the rbp that it had before a callback moved its stack. */
+static bool may_have_stale_bp(const struct function *function)
+{
+	return function->has_callbacks && !strcmp(function->entry.name, "runtime.cgocall");
+}
+
 /* Go keeps no other register for its caller, but has the running goroutine in r14. */
-static uint32_t stack_rule(struct unwind_draft *draft, int32_t size, bool has_frame)
+static uint32_t stack_rule(struct unwind_draft *draft, const struct function *function,
+			   int32_t size, bool has_frame)
 {
 	struct unwind_rule rule = unwind_stack_rule(size + UNWIND_WORD, has_frame * 2 * UNWIND_WORD,
 						    UNWIND_UNDEFINED);
 
 	rule.saved[UNWIND_SAVED_R14].kind = UNWIND_SAME;
-	rule.keeps_frame_pointer = has_frame;
+	rule.keeps_frame_pointer = has_frame && !may_have_stale_bp(function);
 	return unwind_draft_rule(draft, &rule);
 }
 
 /* A callback may move the goroutine's stack, and then asmcgocall's rbp is stale until it returns. */
-static void mark_c_call(struct unwind_draft *draft, const struct object_go *go,
-			const struct function *function)
+static void mark_c_call(struct unwind_draft *draft, const struct function *function)
 {
 	const bool has_frame = function->saved_from != NO_FRAME;
 	const struct unwind_go_c_call call = unwind_go_find_c_call(
 		draft, (struct unwind_span){ function->switch_from, function->span.end });
 	const uint32_t flags = (has_frame ? UNWIND_MOVABLE_HAS_FRAME : 0) |
-			       (unwind_go_has_callbacks(go) ? 0 : UNWIND_MOVABLE_STAYS);
+			       (function->has_callbacks ? 0 : UNWIND_MOVABLE_STAYS);
 
 	if (!call.away.end)
 		return;
 	unwind_draft_force(draft, call.away.start, call.away.end,
 			   path_rule(draft, UNWIND_MOVABLE_STACK, (int32_t)(call.words | flags)));
 	unwind_draft_force(draft, call.away.end, call.return_at + !has_frame,
-			   stack_rule(draft, has_frame * UNWIND_WORD, has_frame));
+			   stack_rule(draft, function, has_frame * UNWIND_WORD, has_frame));
 }
 
 /* Up to Go 1.20, rbp is the caller's again at the add that ends a frame. Returns that add's size. */
@@ -211,12 +218,12 @@ static void add_run(struct unwind_draft *draft, const struct function *function,
 	uint32_t back = MAX(switched, run.end - final_add(draft, run, size));
 
 	if (run.start < saved)
-		unwind_draft_add(draft, run.start, saved, stack_rule(draft, size, false));
+		unwind_draft_add(draft, run.start, saved, stack_rule(draft, function, size, false));
 	if (saved < switched)
-		unwind_draft_add(draft, saved, switched, stack_rule(draft, size, true));
+		unwind_draft_add(draft, saved, switched, stack_rule(draft, function, size, true));
 	unwind_draft_add(draft, switched, back, function->switched_rule);
 	if (back < run.end)
-		unwind_draft_add(draft, back, run.end, stack_rule(draft, size, false));
+		unwind_draft_add(draft, back, run.end, stack_rule(draft, function, size, false));
 }
 
 static void add_function(struct unwind_draft *draft, const struct object_go *go,
@@ -237,7 +244,7 @@ static void add_function(struct unwind_draft *draft, const struct object_go *go,
 	    !strcmp(entry->name, "runtime.systemstack"))
 		mark_closure_call(draft, function);
 	if (!strcmp(entry->name, "runtime.asmcgocall"))
-		mark_c_call(draft, go, function);
+		mark_c_call(draft, function);
 	for (struct unwind_span run; take_run(function, &sizes, &run);)
 		if (is_outermost)
 			unwind_draft_add(draft, run.start, run.end, UNWIND_OUTERMOST);
@@ -249,12 +256,14 @@ void unwind_add_go(struct unwind_draft *draft)
 {
 	bool has_frameless_switch = false;
 	struct object_go go;
+	bool has_callbacks;
 	int32_t path;
 
 	object_go_init(&go, draft->object);
 	path = unwind_go_context_path(draft, &go);
+	has_callbacks = unwind_go_has_callbacks(&go);
 	for (size_t i = 0; i < go.function_count; i++) {
-		struct function function = { .path = path };
+		struct function function = { .path = path, .has_callbacks = has_callbacks };
 
 		object_go_get(&go, i, &function.entry);
 		function.span = unwind_draft_locate(draft, function.entry.address,

@@ -175,7 +175,8 @@ bool unwind_go_has_callbacks(const struct object_go *go)
 
 		object_go_get(go, i, &function);
 		if (!strncmp(function.name, EXPORT_PREFIX, strlen(EXPORT_PREFIX)) ||
-		    strstr(function.name, "/purego.callbackWrap"))
+		    strstr(function.name, "/purego.callbackWrap") ||
+		    !strcmp(function.name, "plugin.open"))
 			return true;
 	}
 	return false;
@@ -203,6 +204,9 @@ struct unwind_go_c_call unwind_go_find_c_call(const struct unwind_draft *draft,
 		next = take_instruction(draft, &rest);
 	}
 	goroutine = take_instruction(draft, &rest);
+	/* Position-independent code first gets the offset of its thread-local storage. */
+	if (goroutine.operand == INSTRUCTION_CX)
+		goroutine = take_instruction(draft, &rest);
 	top = take_instruction(draft, &rest);
 	if (goroutine.kind != INSTRUCTION_LOAD || goroutine.base != INSTRUCTION_SP ||
 	    goroutine.amount < UNWIND_WORD || goroutine.amount > INT8_MAX ||

@@ -18,7 +18,7 @@ void unwind_go_add_call_sites(struct unwind_draft *draft, const struct object_go
 /* The path from r14 to the current goroutine's context, as UNWIND_SAVED_CONTEXT has it; or 0. */
 int32_t unwind_go_context_path(const struct unwind_draft *draft, const struct object_go *go);
 
-/* Whether C can call Go in this program. Only then can a stack move during a call of C. */
+/* Whether C can call Go, here or in a plugin. Only then can a stack move during a call of C. */
 bool unwind_go_has_callbacks(const struct object_go *go);
 
 /* Where asmcgocall runs C on the system stack. All is 0 if its code is not as expected. */
