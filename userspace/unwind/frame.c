@@ -119,6 +119,8 @@ static bool advance_load(struct frame *frame, int to, int base, int64_t displace
 	if (to == SP) {
 		frame->depth = frame->offset;
 		drop_copy(frame);
+	} else if (to == INSTRUCTION_NO_REGISTER) { /* a pop to memory, or to the flags */
+		drop_copy(frame);
 	} else {
 		set_copy(frame, FRAME_COPY_IN_REGISTER, to, 0, frame->offset);
 	}
