@@ -48,7 +48,13 @@ instructions_in() {
 
 @test "a kernel address in the user's stack pointer leads to no earlier entry's registers" {
 	local kinds=(forged) time=300 kind
-	[[ $VM_PMU != amd-* ]] || kinds+=(forged-32) time=900 # no other has syscall in 32-bit code
+	# Only AMD has syscall in 32-bit code. Each such call ends in a signal, which is so slow on the
+	# debugging kernel that a whole run has one sample in the entry code, or none.
+	if [ "$VM_KERNEL" = debug ]; then
+		time=900
+	elif [[ $VM_PMU == amd-* ]]; then
+		kinds+=(forged-32) time=900
+	fi
 	for kind in "${kinds[@]}"; do
 		stepped "$kind" "entries $kind $time"
 		stacks_hold "$SHARE/$kind" "among(\";$SYSCALL_CODE\$\") | length > 0 and share(\";fault_near;\") == 0" -filter process=entries
