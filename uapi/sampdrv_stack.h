@@ -92,9 +92,9 @@ enum sampdrv_rule_kind {
 	SAMPDRV_RULE_SAVED_CONTEXT = 9,
 	/*
 	 * With SAMPDRV_FEATURE_OTHER_STACKS: the frame lies on a coroutine's stack, which may have
-	 * been moved. At `words` above rsp are the frame's distance below that stack's top, and then
-	 * a pointer to the stack's bottom and top. The frame is the return address, below which is
-	 * the caller's rbp if `saved_bp` is 2.
+	 * been moved. At `words` above rsp are the frame's distance below that stack's top, and
+	 * then a pointer to the stack's bottom and top. The frame is the return address, below
+	 * which is the caller's rbp if `saved_bp` is 2.
 	 */
 	SAMPDRV_RULE_MOVABLE_STACK = 10,
 	/* This plus N, from 1 to 127, is SAMPDRV_RULE_SP with N * 65536 added to `words`. */
