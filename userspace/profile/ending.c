@@ -35,7 +35,7 @@ const struct profile_ending profile_endings[PROFILE_ENDING_COUNT] = {
 		"profile a 64-bit build" },
 	[RESULT_STACK_OTHER_STACK] = { "other-stack", "[broken: callers on another stack]",
 		"the callers are on another stack, as a goroutine's or a signal's, and only one is copied",
-		"use the driver's samplers, or else sample one target, as root and at the default rate" },
+		"collect for longer and as root; without the driver, on one target at the default rate" },
 	[PROFILE_ENDING_OTHER] = { "other", "[broken: unknown reason]",
 		"this version does not know the reason that was recorded",
 		"open the result with a newer runsa" },
