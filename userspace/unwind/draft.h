@@ -8,6 +8,7 @@
 
 #include "base/pool.h"
 #include "object/object.h"
+#include "unwind/instruction.h"
 #include "unwind/table.h"
 
 #define UNWIND_WORD 8
@@ -74,6 +75,17 @@ static inline struct cursor unwind_draft_code_from(const struct unwind_draft *dr
 						   uint32_t offset)
 {
 	return cursor_from(draft->object->bytes, offset);
+}
+
+/* Decodes the first instruction of @rest, and takes it off. */
+static inline struct instruction unwind_draft_take(const struct unwind_draft *draft,
+						   struct unwind_span *rest)
+{
+	struct instruction instruction =
+		instruction_decode(unwind_draft_code(draft, rest->start, rest->end));
+
+	rest->start = MIN(rest->start + instruction.size, rest->end);
+	return instruction;
 }
 
 /* Moves *@offset on to where @bytes are next found before @end. False if they are not. */

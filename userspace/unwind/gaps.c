@@ -107,14 +107,9 @@ static void add_entry(const struct filler *filler)
 /* Most gaps are only that, between functions. */
 static bool is_padding(const struct unwind_draft *draft, struct unwind_span span)
 {
-	while (span.start < span.end) {
-		struct instruction instruction =
-			instruction_decode(unwind_draft_code(draft, span.start, span.end));
-
-		if (instruction.kind != INSTRUCTION_PADDING)
+	while (span.start < span.end)
+		if (unwind_draft_take(draft, &span).kind != INSTRUCTION_PADDING)
 			return false;
-		span.start += instruction.size;
-	}
 	return true;
 }
 

@@ -96,10 +96,8 @@ static uint32_t find_switch(const struct unwind_draft *draft, struct unwind_span
 			    bool *is_clone)
 {
 	while (span.start < span.end) {
-		struct instruction instruction =
-			instruction_decode(unwind_draft_code(draft, span.start, span.end));
+		struct instruction instruction = unwind_draft_take(draft, &span);
 
-		span.start += instruction.size;
 		*is_clone = instruction.kind == INSTRUCTION_SYSCALL;
 		if (*is_clone || instruction.kind == INSTRUCTION_INVALID ||
 		    (instruction.operand == INSTRUCTION_SP &&
@@ -117,13 +115,13 @@ static uint32_t path_rule(struct unwind_draft *draft, enum unwind_rule_kind kind
 /* While systemstack runs its closure, the goroutine's context is that of the call of systemstack. */
 static void mark_closure_call(struct unwind_draft *draft, const struct function *function)
 {
-	for (uint32_t offset = function->switch_from; offset < function->span.end;) {
-		struct instruction instruction =
-			instruction_decode(unwind_draft_code(draft, offset, function->span.end));
+	struct unwind_span rest = { function->switch_from, function->span.end };
 
-		offset += instruction.size;
+	while (rest.start < rest.end) {
+		struct instruction instruction = unwind_draft_take(draft, &rest);
+
 		if (instruction_is_call(&instruction))
-			return unwind_draft_force(draft, offset - 1, offset,
+			return unwind_draft_force(draft, rest.start - 1, rest.start,
 						  path_rule(draft, UNWIND_FRAMELESS_SWITCH,
 							    function->path |
 								    SAMPDRV_CONTEXT_IN_CALL));

@@ -182,16 +182,6 @@ bool unwind_go_has_callbacks(const struct object_go *go)
 	return false;
 }
 
-static struct instruction take_instruction(const struct unwind_draft *draft,
-					   struct unwind_span *rest)
-{
-	struct instruction instruction =
-		instruction_decode(unwind_draft_code(draft, rest->start, rest->end));
-
-	rest->start = MIN(rest->start + instruction.size, rest->end);
-	return instruction;
-}
-
 /* The call is followed by loads of the goroutine and of its stack's top, to find the way back. */
 struct unwind_go_c_call unwind_go_find_c_call(const struct unwind_draft *draft,
 					      struct unwind_span rest)
@@ -201,13 +191,13 @@ struct unwind_go_c_call unwind_go_find_c_call(const struct unwind_draft *draft,
 
 	while (rest.start < rest.end && !instruction_is_call(&next)) {
 		call.away.start = rest.start;
-		next = take_instruction(draft, &rest);
+		next = unwind_draft_take(draft, &rest);
 	}
-	goroutine = take_instruction(draft, &rest);
+	goroutine = unwind_draft_take(draft, &rest);
 	/* Position-independent code first gets the offset of its thread-local storage. */
 	if (goroutine.operand == INSTRUCTION_CX)
-		goroutine = take_instruction(draft, &rest);
-	top = take_instruction(draft, &rest);
+		goroutine = unwind_draft_take(draft, &rest);
+	top = unwind_draft_take(draft, &rest);
 	if (goroutine.kind != INSTRUCTION_LOAD || goroutine.base != INSTRUCTION_SP ||
 	    goroutine.amount < UNWIND_WORD || goroutine.amount > INT8_MAX ||
 	    top.kind != INSTRUCTION_LOAD || top.base != goroutine.operand ||
@@ -216,7 +206,7 @@ struct unwind_go_c_call unwind_go_find_c_call(const struct unwind_draft *draft,
 	call.words = goroutine.amount / UNWIND_WORD - 1;
 	while (rest.start < rest.end && next.kind != INSTRUCTION_RETURN) {
 		call.return_at = rest.start;
-		next = take_instruction(draft, &rest);
+		next = unwind_draft_take(draft, &rest);
 		if (next.kind == INSTRUCTION_COPY && next.operand == INSTRUCTION_SP)
 			call.away.end = rest.start;
 	}
