@@ -11,7 +11,7 @@ HOST_SUITES += fuzz/trial
 
 # What the targets do not reach comes from the ordinary build, which saves a third of the time.
 FUZZ_SOURCES := $(wildcard $(patsubst %,userspace/%.c,base/* events/* object/* result/* unwind/* \
-	symbol/* profile/* report/* export/* viewer/* \
+	symbol/* naming/* profile/* schedule/* query/* report/* export/* viewer/* \
 	$(addprefix serve/,answers folder guard reply routes) \
 	$(addprefix cli/,command option* plan* show terminal values) \
 	$(addprefix collect/,cgroup_* container_bolt container_files container_state control \

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "profile/change.h"
+#include "query/change.h"
 #include "tests/unit/recording.h"
 
 #define COMPARE(groups, ...)                                                                  \

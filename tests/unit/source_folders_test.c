@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which source files a result can make runsa read. */
-#include "profile/source_folders.h"
+#include "naming/source_folders.h"
 #include "tests/unit/recording.h"
 
 static struct source_folders folders;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading call stacks: chains of records, their endings, and the folded export. */
-#include "profile/tree.h"
+#include "query/tree.h"
 #include "tests/unit/recording.h"
 
 #define NONE RESULT_NO_CALLERS

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Waits and concurrency, from results whose switches are written by hand. */
 #include "base/clock.h"
-#include "profile/schedule.h"
-#include "profile/tracker.h"
+#include "schedule/schedule.h"
+#include "schedule/tracker.h"
 #include "tests/unit/recording.h"
 
 #define SHOWN(groups, filters, ...) shown((struct show_options){ __VA_ARGS__ }, groups, filters)

@@ -8,7 +8,7 @@
 #include "cli/plan.h"
 #include "cli/values.h"
 #include "collect/signals.h"
-#include "profile/source_folders.h"
+#include "naming/source_folders.h"
 #include "serve/guard.h"
 #include "serve/server.h"
 

@@ -10,7 +10,7 @@
 #include "cli/terminal.h"
 #include "cli/values.h"
 #include "object/search.h"
-#include "profile/warning.h"
+#include "query/warning.h"
 #include "report/csv.h"
 #include "report/output.h"
 #include "report/report.h"

@@ -13,7 +13,7 @@
 #include "cli/top_collector.h"
 #include "cli/top_screen.h"
 #include "cli/values.h"
-#include "profile/warning.h"
+#include "query/warning.h"
 #include "report/number.h"
 
 #define DEFAULT_FREQUENCY "250"

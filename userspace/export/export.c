@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "export/export.h"
 
-#include "profile/warning.h"
+#include "query/warning.h"
 
 void export_list_remarks(const struct profile *profile, struct strings *remarks)
 {

@@ -3,9 +3,9 @@
 #ifndef EXPORT_EXPORT_H
 #define EXPORT_EXPORT_H
 
-#include "profile/basis.h"
+#include "naming/source_folders.h"
 #include "profile/column.h"
-#include "profile/source_folders.h"
+#include "query/basis.h"
 
 /* A zeroed request is for all samples. A format gets only the parts that its row in cli takes. */
 struct export_request {

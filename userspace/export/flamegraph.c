@@ -7,7 +7,7 @@
 
 #include "export/encode.h"
 #include "export/flames.h"
-#include "profile/change.h"
+#include "query/change.h"
 
 #define ROW_HEIGHT 17
 #define MARGIN 8

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "export/flames.h"
 
-#include "profile/change.h"
+#include "query/change.h"
 
 struct stacker {
 	struct flames *flames;

@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-#include "profile/schedule.h"
-#include "profile/tree.h"
-#include "profile/wait_tally.h"
+#include "query/tree.h"
+#include "query/wait_tally.h"
+#include "schedule/schedule.h"
 
 static const char *field_of(const struct profile_tree *tree, const struct profile_node *node)
 {

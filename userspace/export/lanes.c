@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "profile/schedule.h"
 #include "profile/task.h"
+#include "schedule/schedule.h"
 
 static void add_stretch(struct export_lanes *lanes, const struct profile_thread *thread,
 			struct export_stretch stretch)

@@ -4,7 +4,7 @@
 #define EXPORT_MEASURE_H
 
 #include "base/clock.h"
-#include "profile/sequence.h"
+#include "query/sequence.h"
 
 struct export_measure {
 	const char *name; /* "CPU time", "wait time" or the event's */

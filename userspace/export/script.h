@@ -3,7 +3,7 @@
 #ifndef EXPORT_SCRIPT_H
 #define EXPORT_SCRIPT_H
 
-#include "profile/sequence.h"
+#include "query/sequence.h"
 
 struct script_dialect {
 	/* These give text to be freed: a frame's whole line, and the first word of a sample. */

@@ -4,7 +4,7 @@
 #define PROFILE_CONTAINER_H
 
 #include "base/map.h"
-#include "profile/names.h"
+#include "naming/names.h"
 #include "result/format.h"
 
 /* A container; a cgroup of an unknown layout; or the host. Texts are interned, and "" if unknown. */

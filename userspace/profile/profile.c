@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "profile/profile.h"
 
-#include "profile/schedule.h"
-
 #define MAX_NOTES 1000
 
 struct share {
@@ -204,6 +202,18 @@ uint64_t profile_scale(struct profile *profile, const struct result_sample *samp
 	scaled = (unsigned __int128)sample->weight * share->times.enabled_time + share->carry;
 	share->carry = scaled % share->times.counting_time;
 	return MIN(scaled / share->times.counting_time, INT64_MAX);
+}
+
+bool profile_is_about_waits(const struct profile *profile)
+{
+	return !strcmp(profile->run->analysis, "locksandwaits") ||
+	       !strcmp(profile->run->analysis, "threading");
+}
+
+bool profile_is_about_concurrency(const struct profile *profile)
+{
+	return !strcmp(profile->run->analysis, "concurrency") ||
+	       !strcmp(profile->run->analysis, "threading");
 }
 
 bool profile_is_complete(const struct profile *profile)

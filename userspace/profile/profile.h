@@ -6,11 +6,11 @@
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
+#include "naming/stack.h"
 #include "profile/account.h"
 #include "profile/container.h"
 #include "profile/quota.h"
 #include "profile/span.h"
-#include "profile/stack.h"
 #include "profile/task_index.h"
 #include "profile/thread.h"
 #include "profile/wait.h"
@@ -106,6 +106,10 @@ static inline uint64_t profile_measured_frequency(const struct profile *profile)
 {
 	return profile->accounts.frequency ?: profile->outcome.books.frequency;
 }
+
+/* Whether the analysis is one that is about waits, or about concurrency. */
+bool profile_is_about_waits(const struct profile *profile);
+bool profile_is_about_concurrency(const struct profile *profile);
 
 /* Whether the collection ended in good order, and all that it wrote could be read. */
 bool profile_is_complete(const struct profile *profile);

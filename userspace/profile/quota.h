@@ -3,7 +3,7 @@
 #ifndef PROFILE_QUOTA_H
 #define PROFILE_QUOTA_H
 
-#include "profile/names.h"
+#include "naming/names.h"
 #include "profile/span.h"
 
 #define PROFILE_MAX_QUOTA_RECORDS 1000000

@@ -3,7 +3,7 @@
 #ifndef REPORT_ANNOTATE_H
 #define REPORT_ANNOTATE_H
 
-#include "profile/annotation.h"
+#include "query/annotation.h"
 #include "report/sheet.h"
 
 /* As report_write(), for that kind. */

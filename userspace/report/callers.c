@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each function's self and total time, and who calls it. */
-#include "profile/callers.h"
+#include "query/callers.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "profile/comparison.h"
+#include "query/comparison.h"
 #include "report/sheet.h"
 #include "report/summary.h"
 

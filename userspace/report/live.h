@@ -7,7 +7,7 @@
 #ifndef REPORT_LIVE_H
 #define REPORT_LIVE_H
 
-#include "profile/sequence.h"
+#include "query/sequence.h"
 
 enum live_level {
 	LIVE_CONTAINERS,

@@ -3,9 +3,9 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "profile/basis.h"
+#include "naming/source_folders.h"
 #include "profile/column.h"
-#include "profile/source_folders.h"
+#include "query/basis.h"
 
 enum report_kind {
 	REPORT_SUMMARY,

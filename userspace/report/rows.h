@@ -4,7 +4,7 @@
 #define REPORT_ROWS_H
 
 #include "profile/metric.h"
-#include "profile/tally.h"
+#include "query/tally.h"
 #include "report/json.h"
 
 struct rows {

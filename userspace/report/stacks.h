@@ -3,7 +3,7 @@
 #ifndef REPORT_STACKS_H
 #define REPORT_STACKS_H
 
-#include "profile/tree.h"
+#include "query/tree.h"
 #include "report/sheet.h"
 
 /* As report_write(), for those kinds. */

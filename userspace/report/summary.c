@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "profile/warning.h"
+#include "query/warning.h"
 #include "report/number.h"
 #include "report/text.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "profile/warning.h"
+#include "query/warning.h"
 #include "report/summary.h"
 
 static json_t *books_to_json(const struct result_books *books)

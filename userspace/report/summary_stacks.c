@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the summary says of call stacks: how many are whole, and why the others are not. */
-#include "profile/breakage.h"
+#include "query/breakage.h"
 #include "report/summary.h"
 #include "report/text.h"
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "profile/task_tally.h"
+#include "query/task_tally.h"
 #include "report/sheet.h"
 
 #define NONE_PASSES "There are no tasks to show."

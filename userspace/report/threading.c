@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "profile/schedule.h"
 #include "report/number.h"
+#include "schedule/schedule.h"
 
 #define TEXT_ROWS_PER_CAUSE 5
 #define SUMMARY_ROWS_PER_CAUSE 3

@@ -3,8 +3,8 @@
 #ifndef REPORT_THREADING_H
 #define REPORT_THREADING_H
 
-#include "profile/concurrency.h"
-#include "profile/wait_tally.h"
+#include "query/concurrency.h"
+#include "query/wait_tally.h"
 #include "report/sheet.h"
 
 /* A zeroed one has nothing to say. */

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "profile/intervals.h"
+#include "query/intervals.h"
 #include "report/number.h"
 #include "report/sheet.h"
 

@@ -6,7 +6,7 @@
 #ifndef VIEWER_ORDER_H
 #define VIEWER_ORDER_H
 
-#include "profile/sequence.h"
+#include "query/sequence.h"
 
 /* The numbers of @sequence's steps, to be freed: by @groups[thread], by stack, then as they were. */
 NEVER_NULL uint32_t *viewer_order_steps(const struct profile_sequence *sequence,

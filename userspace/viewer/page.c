@@ -2,7 +2,7 @@
 #include "viewer/page.h"
 
 #include "base/text.h"
-#include "profile/change.h"
+#include "query/change.h"
 #include "report/json.h"
 #include "viewer/embedded.h"
 #include "viewer/record.h"

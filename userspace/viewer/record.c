@@ -2,7 +2,7 @@
 #include "viewer/record.h"
 
 #include "base/clock.h"
-#include "profile/warning.h"
+#include "query/warning.h"
 #include "report/summary.h"
 #include "viewer/order.h"
 #include "viewer/tasks.h"

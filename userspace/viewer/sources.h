@@ -3,7 +3,7 @@
 #ifndef VIEWER_SOURCES_H
 #define VIEWER_SOURCES_H
 
-#include "profile/source_folders.h"
+#include "naming/source_folders.h"
 #include "viewer/stacks.h"
 
 #define VIEWER_MAX_SOURCE_BYTES (32 << 20)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "viewer/stacks.h"
 
-#include "profile/change.h"
+#include "query/change.h"
 #include "report/json.h"
 #include "viewer/columns.h"
 

@@ -9,7 +9,7 @@
 
 #include <jansson.h>
 
-#include "profile/sequence.h"
+#include "query/sequence.h"
 
 #define VIEWER_MAX_STACKS (1 << 23)
 

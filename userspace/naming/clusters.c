@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Rows for code that has no names, and whose bytes the result lacks. Nothing shows where its
+ * functions start, so addresses that lie close together are taken for one.
+ */
+#include "naming/code.h"
+
+#define MAX_DISTANCE 256
+#define MAX_SPAN 4096
+
+static int compare_offsets(const void *a, const void *b)
+{
+	return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static void find_clusters(struct profile_code *code, struct profile_module *module)
+{
+	VECTOR(uint64_t) offsets = {};
+	uint64_t first = 0;
+
+	map_for_each(slot, &module->frames)
+		vector_push(&offsets, slot->key);
+	vector_sort(&offsets, compare_offsets);
+	vector_for_each(offset, &offsets) {
+		struct profile_frame *frame = map_get(&module->frames, *offset);
+
+		if (offset == offsets.items || *offset - offset[-1] > MAX_DISTANCE ||
+		    *offset - first >= MAX_SPAN)
+			first = *offset;
+		frame->function = frame->function ?: profile_code_unnamed(code, module, first);
+	}
+	vector_deinit(&offsets);
+}
+
+const struct profile_function *profile_code_cluster(struct profile_code *code,
+						    struct profile_module *module, uint64_t offset)
+{
+	const struct profile_frame *frame = map_get(&module->frames, offset);
+
+	if (!frame)
+		return profile_code_unnamed(code, module, offset);
+	if (!frame->function)
+		find_clusters(code, module);
+	return frame->function;
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Why a stack has no more frames, in the words that users see. */
+#ifndef NAMING_ENDING_H
+#define NAMING_ENDING_H
+
+#include "base/error.h"
+#include "result/format.h"
+
+/* An ending is an enum result_stack_end, or one of these. */
+enum {
+	PROFILE_ENDING_OTHER = 14, /* one that this version does not know */
+	PROFILE_ENDING_LOST, /* its callers' record is missing from the result */
+	PROFILE_ENDING_COUNT,
+};
+
+struct profile_ending {
+	const char *name; /* in the column stack-end */
+	const char *root; /* the frame that it hangs under; NULL if nothing is amiss */
+	const char *cause; /* NULL for a whole stack */
+	const char *remedy; /* or NULL */
+};
+
+/* By ending. A number that is not in use has no name. */
+extern const struct profile_ending profile_endings[PROFILE_ENDING_COUNT];
+
+/* The ending that a record's number stands for. */
+unsigned int profile_ending_of(uint32_t recorded);
+
+/* Finds an ending by its name or its root, in any letter case. */
+MUST_CHECK struct error *profile_ending_find(const char *text, unsigned int *ending);
+
+#endif

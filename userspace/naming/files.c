@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From frames in ELF files to functions and source lines. */
+#include "base/progress.h"
+#include "naming/code.h"
+#include "symbol/resolve.h"
+
+struct descriptors {
+	int *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* An answer that is being taken into a module. */
+struct intake {
+	struct profile_code *code;
+	struct profile_module *module;
+	struct symbol_answer answer;
+	const char **texts; /* the answer's, interned */
+	size_t folded_count; /* how many of its folded functions have been taken */
+};
+
+static void descriptors_deinit(struct descriptors *files)
+{
+	vector_for_each(fd, files)
+		close(*fd);
+	vector_deinit(files);
+}
+
+static bool open_files(struct profile_code *code, struct profile_module *module,
+		       struct descriptors *files)
+{
+	int fd = *module->hash ? profile_code_open(code, module->hash, &module->problem) : -1;
+	const char *problem;
+
+	if (fd < 0)
+		return false;
+	vector_push(files, fd);
+	vector_for_each(hash, &module->debug_hashes) {
+		fd = profile_code_open(code, *hash, &problem);
+		if (fd >= 0)
+			vector_push(files, fd);
+		else
+			profile_code_note(code, module,
+					  "a debug file in the result cannot be used");
+	}
+	return true;
+}
+
+static char *describe_stripped(const struct object_identity *identity)
+{
+	const char *remedy = "add its debug file with runsa -finalize -search-dir DIR";
+
+	if (*identity->build_id)
+		return xasprintf("it is stripped; %s or DEBUGINFOD_URLS (build id %s)", remedy,
+				 identity->build_id);
+	if (*identity->link)
+		return xasprintf("it is stripped; %s (it is called %s)", remedy, identity->link);
+	return xstrdup("it is stripped and has no build id; a build with symbols has the names");
+}
+
+static void explain(const struct intake *intake)
+{
+	const struct symbol_answer *answer = &intake->answer;
+	struct names *names = intake->code->names;
+	struct profile_module *module = intake->module;
+	AUTO_FREE char *stripped = describe_stripped(&answer->identity);
+
+	module->build_id = names_intern(names, answer->identity.build_id);
+	module->debug_link = names_intern(names, answer->identity.link);
+	if (answer->note)
+		profile_code_note(intake->code, module, answer->note);
+	if (answer->note && !answer->locations.count)
+		module->problem = names_intern(names, answer->note);
+	else if (answer->stripped)
+		module->problem = names_intern(names, stripped);
+	else
+		module->problem = "none of its symbols covers that code";
+}
+
+static const struct profile_function *function_of(const struct intake *intake, symbol_text name,
+						  uint64_t address)
+{
+	if (name)
+		return profile_code_named(intake->module, intake->texts[name]);
+	return profile_code_unnamed(intake->code, intake->module, address);
+}
+
+static void take_place(const struct intake *intake, const struct symbol_source *found,
+		       struct profile_source *source)
+{
+	AUTO_FREE char *position = NULL;
+
+	if (!found->file || !found->line)
+		return;
+	source->file = intake->texts[found->file];
+	source->line = found->line;
+	position = xasprintf("%s:%u", basename(source->file), source->line);
+	source->position = names_intern(intake->code->names, position);
+}
+
+static struct profile_source *take_chain(const struct intake *intake,
+					 const struct symbol_location *location)
+{
+	struct profile_source *chain = xcalloc(location->depth, sizeof(*chain));
+
+	vector_push(&intake->module->chains, chain);
+	for (size_t i = 0; i < location->depth; i++) {
+		const struct symbol_source *found =
+			&intake->answer.sources.items[location->first_source + i];
+
+		chain[i].function = function_of(intake, found->function, location->address);
+		chain[i].caller = i + 1 < location->depth ? &chain[i + 1] : NULL;
+		take_place(intake, found, &chain[i]);
+	}
+	return chain;
+}
+
+static void take_fold(struct intake *intake, const struct symbol_location *location)
+{
+	const symbol_text *names = &intake->answer.folded.items[location->first_folded];
+	struct profile_fold *fold = profile_fold_create(
+		intake->module, intake->texts[location->name], location->folded_count);
+
+	intake->folded_count += location->folded_count;
+	for (size_t i = 0; fold && i < fold->count; i++)
+		fold->functions[i] = profile_code_named(intake->module, intake->texts[names[i]]);
+}
+
+/* The lines of folded code are those of one of its functions, so they are kept for that one. */
+static void take_location(struct intake *intake, const struct symbol_location *location,
+			  uint64_t offset)
+{
+	struct profile_frame *frame = map_get(&intake->module->frames, offset);
+	struct profile_source *chain = location->depth ? take_chain(intake, location) : NULL;
+
+	if (location->folded_count && location->first_folded == intake->folded_count)
+		take_fold(intake, location);
+	frame->function = function_of(intake, location->name, location->address);
+	frame->source = frame->function->fold ? NULL : chain;
+	if (frame->function->fold && chain) {
+		struct profile_source *outermost = &chain[location->depth - 1];
+
+		outermost->function =
+			profile_fold_find(frame->function->fold, outermost->function->name) ?:
+				outermost->function;
+		map_put(&intake->module->folded_sources, offset, chain);
+	}
+}
+
+static void take_answer(struct intake *intake, const uint64_t *offsets)
+{
+	const struct symbol_answer *answer = &intake->answer;
+	AUTO_FREE const char **texts = xcalloc(answer->texts.count, sizeof(*texts));
+
+	for (size_t i = 0; i < answer->texts.count; i++)
+		texts[i] = names_intern(intake->code->names, answer->texts.items[i]);
+	intake->texts = texts;
+	for (size_t i = 0; i < answer->locations.count; i++)
+		take_location(intake, &answer->locations.items[i], offsets[i]);
+	explain(intake);
+}
+
+static uint64_t *list_offsets(const struct profile_module *module)
+{
+	uint64_t *offsets = xcalloc(module->frames.count, sizeof(*offsets));
+	size_t count = 0;
+
+	map_for_each(slot, &module->frames)
+		offsets[count++] = slot->key;
+	return offsets;
+}
+
+static void load(struct profile_code *code, struct profile_module *module)
+{
+	CLEANUP(descriptors_deinit) struct descriptors files = {};
+	AUTO_FREE uint64_t *offsets = list_offsets(module);
+	struct intake intake = { code, module };
+
+	module->loaded = true;
+	if (!open_files(code, module, &files))
+		return;
+	progress_note("naming the code of %s", module->name);
+	symbol_resolve(&(struct symbol_request){ files.items, files.count, offsets,
+						 module->frames.count, code->wants_sources },
+		       &intake.answer);
+	take_answer(&intake, offsets);
+	symbol_answer_deinit(&intake.answer);
+}
+
+const struct symbol_calls *profile_code_calls(struct profile_code *code,
+					      struct profile_module *module)
+{
+	CLEANUP(descriptors_deinit) struct descriptors files = {};
+	AUTO_FREE uint64_t *offsets = NULL;
+
+	if (module->calls)
+		return module->calls;
+	module->calls = xcalloc(1, sizeof(*module->calls));
+	offsets = list_offsets(module);
+	if (open_files(code, module, &files))
+		symbol_calls_init(module->calls,
+				  &(struct symbol_request){ files.items, files.count, offsets,
+							    module->frames.count });
+	return module->calls;
+}
+
+struct profile_frame profile_code_file_frame(struct profile_code *code,
+					     struct profile_module *module, uint64_t offset)
+{
+	const struct profile_frame *frame = map_get(&module->frames, offset);
+
+	if (!module->loaded)
+		load(code, module);
+	if (frame && frame->function)
+		return *frame;
+	return (struct profile_frame){ profile_code_cluster(code, module, offset), NULL };
+}
+
+void profile_code_disassemble(struct profile_code *code, struct profile_module *module,
+			      const uint64_t *offsets, size_t count, struct symbol_listing *listing)
+{
+	CLEANUP(descriptors_deinit) struct descriptors files = {};
+
+	profile_code_want_sources(code);
+	if (!open_files(code, module, &files)) {
+		*listing = (struct symbol_listing){ xstrdup(module->problem) };
+		return;
+	}
+	progress_note("disassembling %s", module->name);
+	symbol_disassemble(&(struct symbol_request){ files.items, files.count, offsets, count },
+			   listing);
+	vector_for_each(instruction, &listing->instructions)
+		if (!map_get(&module->frames, instruction->offset))
+			map_put(&module->frames, instruction->offset,
+				xcalloc(1, sizeof(struct profile_frame)));
+	module->loaded = false;
+}
+
+void profile_code_want_sources(struct profile_code *code)
+{
+	if (code->wants_sources)
+		return;
+	code->wants_sources = true;
+	vector_for_each(module, &code->modules)
+		(*module)->loaded = false;
+}

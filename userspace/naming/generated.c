@@ -1,0 +1,319 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "naming/code.h"
+
+#define MAX_SIZE (UINT64_C(1) << 30)
+#define MAX_WORK (UINT64_C(1) << 31)
+
+/* A dated frame's module is this, plus twice an entry's index, plus 1 if its name is in doubt. */
+#define DATED (UINT64_C(1) << 40)
+
+#define OVERLAP_NOTE                                                                            \
+	"names overlap in a perf map, which has no times, so samples were named by when lines " \
+	"appeared, and those in doubt are marked [ambiguous]; a jitdump has the times"
+
+struct line {
+	uint32_t offset;
+	struct profile_source source;
+};
+
+struct generated_entry {
+	struct result_code code; /* with an interned name, and without lines */
+	uint64_t reach; /* the furthest end of this and of those that start before it */
+	size_t index;
+	const struct profile_function *functions[2]; /* sure, and in doubt */
+	size_t line_count;
+	struct line lines[];
+};
+
+struct entries {
+	struct generated_entry **items;
+	size_t count;
+	size_t capacity;
+};
+
+/* What has been at one address, in order of time. */
+struct history {
+	struct entries timed;
+	struct entries untimed;
+};
+
+struct generated_space {
+	struct entries entries; /* by their starts, once there is a history */
+	struct map numbers;
+	struct map histories;
+};
+
+struct verdict {
+	const struct generated_entry *entry; /* or NULL */
+	bool in_doubt;
+};
+
+static void destroy_space(struct generated_space *space)
+{
+	map_for_each(slot, &space->histories) {
+		vector_deinit(&((struct history *)slot->value)->timed);
+		vector_deinit(&((struct history *)slot->value)->untimed);
+	}
+	map_free_values(&space->histories);
+	map_deinit(&space->numbers);
+	vector_deinit(&space->entries);
+	free(space);
+}
+
+void profile_generated_deinit(struct profile_generated *generated)
+{
+	map_for_each(slot, &generated->spaces)
+		destroy_space(slot->value);
+	map_deinit(&generated->spaces);
+	vector_for_each(entry, &generated->entries)
+		free(*entry);
+	vector_deinit(&generated->entries);
+}
+
+static struct generated_entry *create_entry(struct names *names, const struct result_code *recorded)
+{
+	struct generated_entry *entry =
+		xcalloc(1, sizeof(*entry) + recorded->line_count * sizeof(struct line));
+	const char *file = NULL;
+
+	entry->code = *recorded;
+	entry->code.name = names_intern(names, recorded->name);
+	entry->code.lines = NULL;
+	entry->line_count = recorded->line_count;
+	for (size_t i = 0; i < entry->line_count; i++) {
+		const struct result_line *line = &recorded->lines[i];
+
+		if (!i || line->file != line[-1].file)
+			file = names_intern(names, line->file);
+		entry->lines[i] = (struct line){ line->offset,
+						 { .file = file, .line = line->line } };
+	}
+	return entry;
+}
+
+void profile_generated_add(struct profile_code *code, const struct result_code *recorded)
+{
+	struct profile_generated *generated = &code->generated;
+	struct generated_space *space = map_get(&generated->spaces, recorded->module);
+	struct generated_entry *entry;
+
+	if (generated->overflowed || (space && map_get(&space->numbers, recorded->number)))
+		return;
+	if (!space) {
+		space = xcalloc(1, sizeof(*space));
+		map_put(&generated->spaces, recorded->module, space);
+	}
+	entry = create_entry(code->names, recorded);
+	entry->index = generated->entries.count;
+	vector_push(&generated->entries, entry);
+	vector_push(&space->entries, entry);
+	map_put(&space->numbers, recorded->number, entry);
+	generated->size += 2 * sizeof(*entry) + entry->line_count * sizeof(struct line) +
+			   2 * strlen(recorded->name);
+	generated->overflowed = generated->size > MAX_SIZE;
+}
+
+static int compare_starts(const void *first, const void *second)
+{
+	const struct generated_entry *const *a = first, *const *b = second;
+
+	return ORDER((*a)->code.start, (*b)->code.start);
+}
+
+static int compare_times(const void *first, const void *second)
+{
+	const struct generated_entry *const *a = first, *const *b = second;
+
+	return ORDER((*a)->code.time, (*b)->code.time) ?:
+							 ORDER((*a)->code.number, (*b)->code.number);
+}
+
+static void sort(struct entries *entries, int (*compare)(const void *, const void *))
+{
+	vector_sort(entries, compare);
+}
+
+static void index_space(struct generated_space *space)
+{
+	uint64_t reach = 0;
+
+	sort(&space->entries, compare_starts);
+	vector_for_each(entry, &space->entries)
+		(*entry)->reach = reach = MAX(reach, (*entry)->code.start + (*entry)->code.size);
+}
+
+/* How many of the sorted @entries have a start, or a time, of at most @limit. */
+static size_t count_up_to(const struct entries *entries, bool by_time, uint64_t limit)
+{
+	size_t low = 0, high = entries->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		const struct result_code *code = &entries->items[middle]->code;
+
+		if ((by_time ? code->time : code->start) <= limit)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static const struct history *find_history(struct profile_generated *generated,
+					  struct generated_space *space, uint64_t address)
+{
+	struct history *history = map_get(&space->histories, address);
+	struct generated_entry **all = space->entries.items;
+
+	if (history)
+		return history;
+	if (!space->histories.count)
+		index_space(space);
+	history = xcalloc(1, sizeof(*history));
+	map_put(&space->histories, address, history);
+	for (size_t i = count_up_to(&space->entries, false, address);
+	     i-- && all[i]->reach > address; generated->work++) {
+		struct entries *list = all[i]->code.flags & RESULT_CODE_UNTIMED ?
+					       &history->untimed :
+					       &history->timed;
+
+		if (address - all[i]->code.start < all[i]->code.size)
+			vector_push(list, all[i]);
+	}
+	sort(&history->timed, compare_times);
+	sort(&history->untimed, compare_times);
+	generated->size += (history->timed.count + history->untimed.count + 16) * sizeof(void *);
+	generated->overflowed |= generated->size > MAX_SIZE || generated->work > MAX_WORK;
+	return history;
+}
+
+/* Whether @time has reached @moment. */
+static bool has_come(uint64_t moment, uint64_t time, struct profile_validity *validity)
+{
+	if (time >= moment)
+		validity->first = MAX(validity->first, moment);
+	else
+		validity->last = MIN(validity->last, moment - 1);
+	return time >= moment;
+}
+
+static struct verdict judge(const struct entries *entries, uint64_t time,
+			    struct profile_validity *validity)
+{
+	size_t count = count_up_to(entries, true, time);
+	const struct generated_entry *last = count ? entries->items[count - 1] : NULL, *next;
+	bool is_reused;
+
+	if (last)
+		has_come(last->code.time, time, validity);
+	if (count == entries->count)
+		return (struct verdict){ last };
+	next = entries->items[count_up_to(entries, true, entries->items[count]->code.time) - 1];
+	is_reused = next->code.flags & RESULT_CODE_REUSED;
+	has_come(next->code.time, time, validity);
+	if (has_come(next->code.time - next->code.doubt, time, validity))
+		return (struct verdict){ next, is_reused };
+	if (!last && (next->code.flags & RESULT_CODE_PREDATES))
+		return (struct verdict){ next, is_reused };
+	return (struct verdict){ last };
+}
+
+/* A runtime may hold its jitdump back in a buffer, so a line that is surely newer counts more. */
+static struct verdict choose(struct verdict timed, struct verdict untimed, uint64_t time)
+{
+	const struct result_code *line = untimed.entry ? &untimed.entry->code : NULL;
+
+	if (!timed.entry)
+		return untimed;
+	if (line && line->time <= time && line->time - line->doubt > timed.entry->code.time &&
+	    line->name != timed.entry->code.name)
+		return untimed;
+	return timed;
+}
+
+struct result_frame profile_generated_date(struct profile_code *code, struct result_frame frame,
+					   uint64_t time, struct profile_validity *validity)
+{
+	struct generated_space *space = map_get(&code->generated.spaces, frame.module);
+	struct profile_module *module = profile_code_module(code, frame.module);
+	const struct history *history;
+	struct verdict verdict;
+
+	if (!space || module->kind != RESULT_MODULE_ANONYMOUS)
+		return frame;
+	if (code->generated.overflowed) {
+		profile_code_note(code, module, "it has too many names, so some are left out");
+		return frame;
+	}
+	history = find_history(&code->generated, space, frame.offset);
+	verdict = choose(judge(&history->timed, time, validity),
+			 judge(&history->untimed, time, validity), time);
+	if (!verdict.entry || !*verdict.entry->code.name)
+		return frame;
+	if (verdict.entry->code.flags & RESULT_CODE_REUSED)
+		profile_code_note(code, module, OVERLAP_NOTE);
+	frame.module = DATED + 2 * verdict.entry->index + verdict.in_doubt;
+	return frame;
+}
+
+static struct generated_entry *entry_of(const struct profile_generated *generated, uint64_t module)
+{
+	uint64_t index = (module - DATED) / 2;
+
+	return index < generated->entries.count ? generated->entries.items[index] : NULL;
+}
+
+uint64_t profile_generated_module(const struct profile_generated *generated, uint64_t module)
+{
+	const struct generated_entry *entry = entry_of(generated, module);
+
+	return entry ? entry->code.module : module;
+}
+
+static const struct profile_source *find_source(struct profile_code *code,
+						struct generated_entry *entry, uint64_t offset)
+{
+	size_t low = 0, high = entry->line_count;
+	struct profile_source *source;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (entry->lines[middle].offset <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	source = low ? &entry->lines[low - 1].source : NULL;
+	if (!source || !source->line || !*source->file)
+		return NULL;
+	if (!source->position) {
+		AUTO_FREE char *position = xasprintf("%s:%u", basename(source->file), source->line);
+
+		source->position = names_intern(code->names, position);
+		source->function = entry->functions[0];
+	}
+	return source;
+}
+
+struct profile_frame profile_generated_frame(struct profile_code *code,
+					     const struct result_frame *frame)
+{
+	struct generated_entry *entry = entry_of(&code->generated, frame->module);
+	bool in_doubt = frame->module % 2;
+
+	if (!entry)
+		return (struct profile_frame){};
+	if (!entry->functions[in_doubt]) {
+		AUTO_FREE char *name = xasprintf("%s%s", entry->code.name,
+						 in_doubt ? " [ambiguous]" : "");
+
+		entry->functions[in_doubt] = profile_code_named(
+			profile_code_module(code, frame->module), names_intern(code->names, name));
+	}
+	return (struct profile_frame){ entry->functions[in_doubt],
+				       code->wants_sources && !in_doubt ?
+					       find_source(code, entry,
+							   frame->offset - entry->code.start) :
+					       NULL };
+}

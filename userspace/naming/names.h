@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Interned texts: equal ones have one address, which lasts. A zeroed set is empty. */
+#ifndef NAMING_NAMES_H
+#define NAMING_NAMES_H
+
+#include "base/pool.h"
+
+struct names {
+	struct pool pool;
+	struct strings texts;
+};
+
+static inline const char *names_intern(struct names *names, const char *text)
+{
+	bool added;
+	uint32_t number = pool_intern(&names->pool, text, strlen(text), &added);
+
+	if (added)
+		vector_push(&names->texts, xstrdup(text));
+	return names->texts.items[number];
+}
+
+static inline void names_deinit(struct names *names)
+{
+	pool_deinit(&names->pool);
+	strings_deinit(&names->texts);
+}
+
+#endif

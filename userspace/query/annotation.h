@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Functions' own samples, by instruction and by source line. */
+#ifndef QUERY_ANNOTATION_H
+#define QUERY_ANNOTATION_H
+
+#include "profile/column.h"
+#include "profile/metric.h"
+
+struct profile_instruction {
+	uint64_t offset;
+	uint64_t address; /* as in objdump; without a text, as profile_code_offset() gives it */
+	const char *text; /* interned; NULL if the code cannot be had */
+	const struct profile_source *source; /* or NULL */
+	struct profile_cost cost;
+	uint64_t module; /* of a sampled one, as in its frame */
+};
+
+struct profile_line {
+	const char *file;
+	uint32_t number;
+	struct profile_cost self;
+	struct profile_cost total; /* with what was inlined there */
+};
+
+struct profile_listing {
+	const struct profile_function *function;
+	struct profile_cost cost;
+	const char *problem; /* why its instructions have no texts, or NULL */
+	VECTOR(struct profile_instruction) instructions; /* in order */
+	VECTOR(struct profile_line)
+	lines; /* that have samples: by file, its own first, then in order */
+	struct profile_cost without_line;
+};
+
+/* A zeroed one is empty. */
+struct profile_annotation {
+	struct profile_code *code;
+	struct profile_metrics metrics;
+	VECTOR(struct profile_listing) listings; /* heaviest first */
+	size_t listed; /* the first so many are whole; the rest have only their cost */
+	struct pool functions;
+	struct pool places;
+	VECTOR(uint32_t) place_instructions;
+};
+
+/* Replays @profile, and lists its heaviest @limit functions. */
+MUST_CHECK struct error *profile_annotation_build(struct profile_annotation *annotation,
+						  struct profile *profile,
+						  const struct profile_filter *filter,
+						  size_t limit);
+void profile_annotation_deinit(struct profile_annotation *annotation);
+
+#endif

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "query/comparison.h"
+
+#include <math.h>
+
+struct side {
+	struct profile_comparison *comparison;
+	size_t index;
+	struct profile_metrics metrics;
+	struct map texts; /* from the profile's own to the comparison's */
+	struct map names; /* from functions to what profile_common_name() gives */
+	struct map lines; /* from sources to what line_value() gives */
+};
+
+static const char *shared(struct side *side, const char *text)
+{
+	const char *known = map_get(&side->texts, (uintptr_t)text);
+
+	if (!known) {
+		known = names_intern(&side->comparison->names, text);
+		map_put(&side->texts, (uintptr_t)text, (void *)known);
+	}
+	return known;
+}
+
+static struct profile_value function_value(struct side *side,
+					   const struct profile_function *function)
+{
+	const char *name = map_get(&side->names, (uintptr_t)function);
+
+	if (!name) {
+		name = profile_common_name(function, side->comparison->profiles[!side->index]);
+		map_put(&side->names, (uintptr_t)function, (void *)name);
+	}
+	if (function->named || name != function->name)
+		return (struct profile_value){ shared(side, name) };
+	return (struct profile_value){ shared(side, name),
+				       (uintptr_t)shared(side, function->module->hash) };
+}
+
+/* An edit moves lines, so those of another build are taken together, as "burn.c:*". */
+static struct profile_value line_value(struct side *side, const struct profile_frame *leaf)
+{
+	const struct profile *other = side->comparison->profiles[!side->index];
+	const struct profile_source *source = leaf->source;
+	const char *text = map_get(&side->lines, (uintptr_t)source);
+
+	if (!text) {
+		AUTO_FREE char *all = xasprintf("%s:*", basename(source->file));
+		bool is_same = profile_has_same_file(other, leaf->function->module);
+
+		text = names_intern(&side->comparison->names, is_same ? source->position : all);
+		map_put(&side->lines, (uintptr_t)source, (void *)text);
+	}
+	return (struct profile_value){ text };
+}
+
+/* What sets namesakes apart within a result, a hash or an id, is another in each. */
+static struct profile_value value_of(struct side *side, enum profile_column column,
+				     const struct profile_sample *sample)
+{
+	const struct profile_container *container = sample->thread->container;
+	const struct profile_frame *leaf = &sample->stack->leaf;
+	struct profile_value value = profile_column_value(column, sample);
+
+	if (column == COLUMN_SOURCE_LINE && leaf->source && leaf->source->file)
+		return line_value(side, leaf);
+	switch (column) {
+	case COLUMN_FUNCTION:
+		return function_value(side, leaf->function);
+	case COLUMN_SOURCE_FUNCTION:
+		return function_value(side, leaf->source ? leaf->source->function : leaf->function);
+	case COLUMN_MODULE:
+		return (struct profile_value){ shared(side, leaf->function->module->base_name) };
+	case COLUMN_CONTAINER:
+		return (struct profile_value){ shared(
+			side, *container->facts.container_name ? container->facts.container_name :
+								 container->label) };
+	default:
+		return value.text ? (struct profile_value){ shared(side, value.text) } : value;
+	}
+}
+
+static void add_sample(void *context, const struct profile_sample *sample)
+{
+	struct side *side = context;
+	struct profile_comparison *comparison = side->comparison;
+	struct profile_cost cost = profile_cost_of(&side->metrics, sample);
+	struct profile_value key[COLUMN_COUNT];
+	uint32_t row;
+	bool added;
+
+	if (profile_cost_is_zero(&cost))
+		return;
+	for (size_t i = 0; i < comparison->grouping.count; i++)
+		key[i] = value_of(side, comparison->grouping.columns[i], sample);
+	row = pool_intern(&comparison->keys, key, comparison->grouping.count * sizeof(*key),
+			  &added);
+	if (added)
+		vector_push(&comparison->rows, (struct profile_pair){});
+	profile_cost_add(&comparison->rows.items[row].costs[side->index], &cost);
+}
+
+static struct error *add_side(struct profile_comparison *comparison, size_t index,
+			      const struct profile_filter *filter)
+{
+	struct profile *profile = comparison->profiles[index];
+	struct side side = { comparison, index };
+	struct error *error;
+
+	profile_metrics_init(&side.metrics, profile);
+	if (profile_grouping_needs_sources(&comparison->grouping))
+		profile_code_want_sources(&profile->code);
+	error = profile_replay(profile, filter, add_sample, &side);
+	map_deinit(&side.texts);
+	map_deinit(&side.names);
+	map_deinit(&side.lines);
+	return error;
+}
+
+static int compare_rows(const void *first, const void *second, void *context)
+{
+	const struct profile_pair *a = first, *b = second;
+	const struct profile_grouping *grouping = context;
+	int order = ORDER(a->change.is_noise, b->change.is_noise);
+
+	order = order ?: ORDER(fabs(b->change.difference), fabs(a->change.difference));
+	return order ?: profile_values_order(a->values, b->values, grouping->count);
+}
+
+static void rank(struct profile_comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->rows.count; i++) {
+		struct profile_pair *row = &comparison->rows.items[i];
+
+		row->values = pool_key(&comparison->keys, i);
+		row->change = profile_change_of(&comparison->basis, row->costs);
+	}
+	vector_sort_with(&comparison->rows, compare_rows, &comparison->grouping);
+}
+
+/* A thread's id is another in each run, as the directory of a source file may be. */
+static void drop_companions(struct profile_grouping *grouping)
+{
+	const struct profile_grouping asked = *grouping;
+
+	grouping->count = 0;
+	for (size_t i = 0; i < asked.count; i++)
+		if (profile_grouping_level(&asked, i + 1) == i)
+			grouping->columns[grouping->count++] = asked.columns[i];
+}
+
+struct error *profile_comparison_build(struct profile_comparison *comparison,
+				       const struct profile_filter *filter)
+{
+	struct error *error = profile_check_comparable(comparison->profiles[SIDE_BEFORE],
+						       comparison->profiles[SIDE_AFTER]);
+
+	drop_companions(&comparison->grouping);
+	for (size_t side = 0; side < SIDE_COUNT; side++)
+		error = error ?: add_side(comparison, side, filter);
+	if (error)
+		return error;
+	profile_basis_init(&comparison->basis, comparison->profiles[SIDE_BEFORE],
+			   comparison->profiles[SIDE_AFTER], comparison->by);
+	rank(comparison);
+	return NULL;
+}
+
+void profile_comparison_deinit(struct profile_comparison *comparison)
+{
+	vector_deinit(&comparison->rows);
+	names_deinit(&comparison->names);
+	pool_deinit(&comparison->keys);
+}

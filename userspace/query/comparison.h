@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Two results' samples, added up side by side under the names that they have in common. */
+#ifndef QUERY_COMPARISON_H
+#define QUERY_COMPARISON_H
+
+#include "profile/column.h"
+#include "query/change.h"
+
+struct profile_pair {
+	const struct profile_value *values; /* one for each column of the grouping */
+	struct profile_cost costs[SIDE_COUNT];
+	struct profile_change change;
+};
+
+/* Set the first three, and zero the rest. */
+struct profile_comparison {
+	struct profile_grouping grouping; /* loses the ids that names bring with them */
+	struct profile *profiles[SIDE_COUNT];
+	enum profile_compare_by by;
+
+	struct profile_basis basis;
+	VECTOR(struct profile_pair) rows; /* the largest change first, and noise last */
+	struct names names;
+	struct pool keys;
+};
+
+/* Replays both. */
+MUST_CHECK struct error *profile_comparison_build(struct profile_comparison *comparison,
+						  const struct profile_filter *filter);
+void profile_comparison_deinit(struct profile_comparison *comparison);
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Adding up samples into a tally for each interval of time. The idle tasks' are left out. */
+#ifndef QUERY_INTERVALS_H
+#define QUERY_INTERVALS_H
+
+#include "profile/metric.h"
+#include "query/tally.h"
+
+#define PROFILE_MAX_INTERVALS 100000
+
+struct profile_interval {
+	struct profile_range range;
+	uint64_t paused;
+	struct profile_cost cost;
+	struct profile_tally tally; /* ranked */
+};
+
+/* Set the first two members, and zero the rest. */
+struct profile_intervals {
+	struct profile_grouping grouping;
+	uint64_t length; /* of each, but for the last; if 0, a round one is chosen */
+	struct profile_metrics metrics;
+	VECTOR(struct profile_interval) list;
+};
+
+/* Replays @profile. The intervals cover the filter's range. */
+MUST_CHECK struct error *profile_intervals_build(struct profile_intervals *intervals,
+						 struct profile *profile,
+						 const struct profile_filter *filter);
+void profile_intervals_deinit(struct profile_intervals *intervals);
+
+#endif

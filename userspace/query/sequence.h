@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A result's samples in order of time, each with its named stack, for formats that list samples.
+ * Threads, frames and calls are kept once and referred to by number, so a sample costs 40 bytes.
+ */
+#ifndef QUERY_SEQUENCE_H
+#define QUERY_SEQUENCE_H
+
+#include "profile/column.h"
+#include "profile/metric.h"
+
+#define PROFILE_MAX_STEPS (1 << 26)
+#define PROFILE_MAX_CALLS (1 << 25)
+
+/* A place in a function. Each inlined function has a frame of its own. */
+struct profile_place {
+	const struct profile_function *function;
+	const char *file; /* interned; NULL if the line is unknown */
+	uint64_t offset; /* see profile_code_offset() */
+	uint32_t line;
+	uint32_t inlined; /* 1 if it lies inside the frame of its caller */
+};
+
+/* A frame with all its callers. Call 0 is the empty stack, and a caller comes before its callees. */
+struct profile_call {
+	uint32_t caller;
+	uint32_t frame;
+};
+
+/* A sample; or, if they were merged, all with one thread, stack and event. */
+struct profile_step {
+	uint64_t time; /* since the start of the result */
+	uint64_t weight;
+	uint64_t events; /* see struct profile_sample */
+	uint32_t thread;
+	uint32_t call; /* the innermost; never 0 */
+	uint32_t samples; /* 0 if it stands for CPU time that no sample covers */
+	uint16_t cpu;
+	uint16_t event;
+};
+
+/* Set the flags, and zero the rest. */
+struct profile_sequence {
+	bool all_events; /* otherwise only the lead event's samples */
+	bool merged; /* time and CPU are then those of the first sample stored */
+	bool by_function; /* frames have no file, line or offset, so there are far fewer */
+	bool without_inlined; /* with that: no DWARF is read, so only called functions are frames */
+	/* Waits in place of samples: from their times on, in nanoseconds, and ending in "[cause]". */
+	bool waits;
+
+	struct profile *profile;
+	struct profile_metrics metrics;
+	VECTOR(struct profile_step) steps;
+	VECTOR(struct profile_thread) threads; /* a change of name or container makes another */
+	struct pool thread_keys;
+	struct pool frames;
+	struct pool calls;
+};
+
+/*
+ * Replays @profile. A condition on a function is about any frame of a stack. A stack that is not
+ * whole starts with the root that says why.
+ */
+MUST_CHECK struct error *profile_sequence_build(struct profile_sequence *sequence,
+						struct profile *profile,
+						const struct profile_filter *filter);
+void profile_sequence_deinit(struct profile_sequence *sequence);
+
+/* The number of @thread, which is added if it has no samples. */
+uint32_t profile_sequence_thread(struct profile_sequence *sequence,
+				 const struct profile_thread *thread);
+
+/* Puts the steps in order of @ranks[thread], and of time within each rank. */
+void profile_sequence_sort(struct profile_sequence *sequence, const uint32_t *ranks);
+
+static inline const struct profile_place *profile_sequence_frame(
+	const struct profile_sequence *sequence, uint32_t frame)
+{
+	return pool_key(&sequence->frames, frame);
+}
+
+static inline const struct profile_call *profile_sequence_call(
+	const struct profile_sequence *sequence, uint32_t call)
+{
+	return pool_key(&sequence->calls, call);
+}
+
+static inline void profile_step_add(struct profile_count *sum, const struct profile_step *step)
+{
+	sum->samples += step->samples;
+	sum->weight = profile_add_weights(sum->weight, step->weight);
+}
+
+/* A root or a cause, which is only a name and lies in no module. */
+static inline bool profile_place_is_label(const struct profile_place *place)
+{
+	return !*place->function->module->name;
+}
+
+/* Each call of the stack that ends in the call numbered @innermost, from there outwards. */
+#define profile_sequence_for_each_call(call, sequence, innermost)                          \
+	for (const struct profile_call *call = profile_sequence_call(sequence, innermost); \
+	     call != profile_sequence_call(sequence, 0);                                   \
+	     call = profile_sequence_call(sequence, call->caller))
+
+#endif

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "query/task_tally.h"
+
+#include <math.h>
+
+#define SIGNIFICANT_BITS 9
+
+void profile_task_tally_deinit(struct profile_task_tally *tally)
+{
+	vector_for_each(row, &tally->rows)
+		map_free_values(&row->buckets);
+	vector_deinit(&tally->rows);
+	pool_deinit(&tally->keys);
+}
+
+static struct profile_task_row *find_row(struct profile_task_tally *tally,
+					 const struct profile_task *task)
+{
+	struct profile_sample sample = { .thread = task->thread, .task = task };
+	struct profile_value key[COLUMN_COUNT + 1];
+	size_t count = tally->grouping.count;
+	uint32_t number;
+	bool added;
+
+	for (size_t i = 0; i < count; i++)
+		key[i] = profile_column_value(tally->grouping.columns[i], &sample);
+	key[count] = (struct profile_value){ NULL, task->kind };
+	number = pool_intern(&tally->keys, key, (count + 1) * sizeof(*key), &added);
+	if (added)
+		vector_push(&tally->rows, (struct profile_task_row){ .kind = task->kind,
+								     .lowest = NAN,
+								     .highest = NAN,
+								     .last = NAN });
+	return &tally->rows.items[number];
+}
+
+static void add_length(struct profile_task_row *row, uint64_t length)
+{
+	int dropped = MAX(64 - __builtin_clzll(length | 1) - SIGNIFICANT_BITS, 0);
+	uint64_t key = length >> dropped << dropped;
+	struct profile_task_bucket *bucket = map_get(&row->buckets, key);
+
+	if (!bucket) {
+		bucket = xcalloc(1, sizeof(*bucket));
+		map_put(&row->buckets, key, bucket);
+	}
+	bucket->count++;
+	bucket->time = profile_add_weights(bucket->time, length);
+	row->whole_time = profile_add_weights(row->whole_time, length);
+	row->longest = MAX(row->longest, length);
+}
+
+static void add_value(struct profile_task_row *row, const struct profile_task *task)
+{
+	row->lowest = fmin(row->lowest, task->value);
+	row->highest = fmax(row->highest, task->value);
+	if (task->begin < row->last_time)
+		return;
+	row->last = task->value;
+	row->last_time = task->begin;
+}
+
+void profile_task_tally_add(struct profile_task_tally *tally, const struct profile_task *task)
+{
+	struct profile_task_row *row = find_row(tally, task);
+
+	row->count++;
+	row->time = profile_add_weights(row->time, task->end - task->begin);
+	if (task->kind == RESULT_TASK_COUNTER)
+		add_value(row, task);
+	else if (task->cut_begin || task->cut_end)
+		row->cut++;
+	else if (task->kind != RESULT_TASK_MARKER)
+		add_length(row, task->end - task->begin);
+}
+
+static int compare_rows(const void *first, const void *second, void *context)
+{
+	const struct profile_task_row *a = first, *b = second;
+	const struct profile_grouping *grouping = context;
+
+	return ORDER(b->time, a->time) ?:
+		       profile_values_order(a->values, b->values, grouping->count + 1);
+}
+
+void profile_task_tally_rank(struct profile_task_tally *tally)
+{
+	for (size_t i = 0; i < tally->rows.count; i++)
+		tally->rows.items[i].values = pool_key(&tally->keys, i);
+	vector_sort_with(&tally->rows, compare_rows, &tally->grouping);
+}
+
+static int compare_slots(const void *a, const void *b)
+{
+	return ORDER(((const struct map_slot *)a)->key, ((const struct map_slot *)b)->key);
+}
+
+double profile_task_percentile(const struct profile_task_row *row, unsigned int percent)
+{
+	AUTO_FREE struct map_slot *slots = xcalloc(row->buckets.count + 1, sizeof(*slots));
+	uint64_t seen = 0;
+	size_t count = 0;
+
+	map_for_each(slot, &row->buckets)
+		slots[count++] = *slot;
+	qsort(slots, count, sizeof(*slots), compare_slots);
+	for (size_t i = 0; i < count; i++) {
+		const struct profile_task_bucket *bucket = slots[i].value;
+
+		seen += bucket->count;
+		if (seen * 100 >= (row->count - row->cut) * percent)
+			return (double)bucket->time / (double)bucket->count;
+	}
+	return NAN;
+}

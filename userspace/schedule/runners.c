@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finding the threads whose IN came before the result's start, as in a flight recorder's window. */
+#include "schedule/schedule.h"
+#include "schedule/tracker.h"
+
+struct candidate {
+	struct profile_thread thread;
+	bool switched;
+	bool runs;
+};
+
+struct search {
+	struct profile *profile;
+	struct profile_threads threads;
+	struct map candidates; /* by tid */
+	uint64_t horizon; /* later, an IN may have been missed for other reasons */
+	uint64_t time;
+};
+
+static void clear_threads(void *context)
+{
+	profile_threads_clear(&((struct search *)context)->threads);
+}
+
+static void define_thread(void *context, uint32_t number, const struct result_thread *recorded)
+{
+	struct search *search = context;
+
+	profile_threads_define(&search->threads, search->profile, number, recorded);
+}
+
+/* Returns NULL unless the thread is still in doubt. */
+static struct candidate *find_candidate(struct search *search, uint32_t number)
+{
+	const struct profile_thread *thread = profile_threads_find(&search->threads, number);
+	struct candidate *candidate = thread ? map_get(&search->candidates, thread->tid) : NULL;
+
+	if (!candidate && thread && thread->tid && search->candidates.count < PROFILE_MAX_TRACKED) {
+		candidate = xmemdup(&(struct candidate){ *thread }, sizeof(*candidate));
+		map_put(&search->candidates, thread->tid, candidate);
+	}
+	return candidate && !candidate->switched ? candidate : NULL;
+}
+
+/* Where a result is cut short, a thread that had only just begun may have samples and no IN. */
+static void see_sample(void *context, const struct result_sample *sample)
+{
+	struct search *search = context;
+	const struct profile_span *span = &search->profile->span;
+	uint64_t time = profile_span_offset(span, sample->time);
+	struct candidate *candidate = find_candidate(search, sample->thread);
+
+	if (candidate)
+		candidate->runs |= time < search->horizon && time <= span->length / 2;
+}
+
+static void see_switch(void *context, const struct result_switch *event)
+{
+	struct search *search = context;
+	struct candidate *candidate;
+
+	search->time = MAX(search->time, profile_span_offset(&search->profile->span, event->time));
+	if (event->kind == RESULT_SWITCH_GAP)
+		search->horizon = MIN(search->horizon, search->time);
+	if (event->kind != RESULT_SWITCH_IN && event->kind != RESULT_SWITCH_OUT)
+		return;
+	candidate = find_candidate(search, event->thread);
+	if (!candidate)
+		return;
+	candidate->switched = true;
+	candidate->runs = event->kind == RESULT_SWITCH_OUT && search->time < search->horizon;
+}
+
+struct error *profile_find_runners(struct profile *profile,
+				   void (*visit)(void *context,
+						 const struct profile_thread *thread),
+				   void *context)
+{
+	static const struct result_visitor visitor = { .segment = clear_threads,
+						       .thread = define_thread,
+						       .sample = see_sample,
+						       .switched = see_switch };
+	const struct profile_span *span = &profile->span;
+	struct search search = { profile, .horizon = span->pauses.count ?
+							     span->pauses.items[0].begin :
+							     UINT64_MAX };
+	struct error *error = result_read(&profile->reader, &visitor, &search,
+					  &(struct result_outcome){});
+
+	map_for_each(slot, &search.candidates) {
+		const struct candidate *candidate = slot->value;
+
+		if (candidate->runs)
+			visit(context, &candidate->thread);
+	}
+	profile_threads_clear(&search.threads);
+	map_free_values(&search.candidates);
+	return error;
+}

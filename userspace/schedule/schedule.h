@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Streaming a result's switches, as waits and as threads that start and stop running. Only observed
+ * time counts: that in the filter's range, and neither paused nor lost.
+ */
+#ifndef SCHEDULE_SCHEDULE_H
+#define SCHEDULE_SCHEDULE_H
+
+#include "profile/column.h"
+
+/* Either callback may be NULL. Each gets only what passes the filter, and only for the call. */
+struct profile_schedule_visitor {
+	/* A sample with a wait, from its time and as long as its weight. It has no CPU or event. */
+	profile_visitor *waited;
+	/* In order. @now is the time observed so far. Needs a filter on threads alone. */
+	void (*ran)(void *context, const struct profile_thread *thread, bool starts, uint64_t now);
+	bool wants_stacks;
+};
+
+/* Sets profile->schedule. It is an error if the result's analysis records no switches. */
+MUST_CHECK struct error *profile_schedule_replay(struct profile *profile,
+						 const struct profile_filter *filter,
+						 const struct profile_schedule_visitor *visitor,
+						 void *context);
+
+/* Visits the threads that were running when the result began, though no IN says so. */
+MUST_CHECK struct error *profile_find_runners(struct profile *profile,
+					      void (*visit)(void *context,
+							    const struct profile_thread *thread),
+					      void *context);
+
+#endif

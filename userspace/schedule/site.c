@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "schedule/site.h"
+
+#include "base/text.h"
+#include "profile/column.h"
+
+#define MAX_SIZE (512 << 20)
+
+static const char *const library_prefixes[] = { "libc.so",  "libc-2.",	 "libc.musl", "libpthread",
+						"ld-musl",  "ld-linux",	 "libstdc++", "libc++",
+						"librt.so", "libgcc_s.", NULL };
+
+/* The same code in a static program, without leading underscores. */
+static const char *const function_prefixes[] = {
+	"GI_",	   "libc_",	"pthread_",	  "lll_",	"futex_",	    "gthread_",
+	"new_sem", "do_futex_", "syscall_cancel", "syscall_cp", "internal_syscall", "timedwait",
+	"std::",   "IO_",	"condvar_",	  NULL
+};
+static const char *const function_names[] = {
+	"syscall",  "read",	     "write",	  "readv",   "writev",		"pread",
+	"pread64",  "pwrite",	     "pwrite64",  "recv",    "recvfrom",	"recvmsg",
+	"send",	    "sendto",	     "sendmsg",	  "accept",  "accept4",		"connect",
+	"poll",	    "ppoll",	     "select",	  "pselect", "epoll_wait",	"epoll_pwait",
+	"sleep",    "usleep",	     "nanosleep", "pause",   "clock_nanosleep", "sched_yield",
+	"wait",	    "waitpid",	     "wait4",	  "waitid",  "fsync",		"fdatasync",
+	"sem_wait", "sem_timedwait", NULL
+};
+
+static bool has_prefix(const char *text, const char *const *prefixes)
+{
+	while (*prefixes && !text_starts_with(text, *prefixes))
+		prefixes++;
+	return *prefixes;
+}
+
+static bool is_library_code(const struct profile_function *function)
+{
+	const char *name = function->name + strspn(function->name, "_");
+
+	for (const char *const *known = function_names; *known; known++)
+		if (!strcmp(name, *known))
+			return true;
+	return function->module->kind == RESULT_MODULE_VDSO ||
+	       has_prefix(function->module->base_name, library_prefixes) ||
+	       has_prefix(name, function_prefixes);
+}
+
+/* The program's innermost own frame; or its library's; or the kernel's caller of the scheduler. */
+static struct profile_frame find_waiter(struct profile_code *code,
+					const struct profile_stack *stack)
+{
+	size_t fallback = 0;
+	bool in_user_mode = false;
+
+	for (size_t i = 0; i < stack->depth; i++) {
+		struct profile_frame frame = profile_stack_frame(code, stack, i);
+
+		if (frame.function->module->kind == RESULT_MODULE_KERNEL) {
+			if (!in_user_mode && strstr(frame.function->name, "schedule"))
+				fallback = MIN(i + 1, stack->depth - 1);
+		} else if (!is_library_code(frame.function)) {
+			return frame;
+		} else if (!in_user_mode) {
+			in_user_mode = true;
+			fallback = i;
+		}
+	}
+	return profile_stack_frame(code, stack, fallback);
+}
+
+static void append_name(struct buffer *text, const char *name)
+{
+	AUTO_FREE char *field = text->count < MAX_SIZE ? profile_spell_folded(name) : xstrdup("");
+
+	if (text->count)
+		buffer_append(text, ";", 1);
+	buffer_append(text, field, strlen(field));
+}
+
+static void append_frame(struct buffer *text, const struct profile_function *called,
+			 const struct profile_source *source)
+{
+	bool inlined = source && source->caller;
+
+	if (inlined)
+		append_frame(text, called, source->caller);
+	append_name(text, inlined ? source->function->name : called->name);
+}
+
+static const char *fold(struct profile_sites *sites, const struct profile_stack *stack)
+{
+	CLEANUP(buffer_deinit) struct buffer text = {};
+
+	if (profile_endings[stack->ending].root)
+		append_name(&text, profile_endings[stack->ending].root);
+	for (size_t i = stack->depth; i--;) {
+		struct profile_frame frame = profile_stack_frame(sites->code, stack, i);
+
+		frame.function->module->in_tree = true;
+		append_frame(&text, frame.function, frame.source);
+	}
+	buffer_string(&text, "");
+	sites->size += 2 * text.count;
+	return names_intern(sites->code->names, (const char *)text.items);
+}
+
+static struct profile_site *create_site(const struct result_frame *frames, size_t depth,
+					unsigned int ending)
+{
+	struct profile_stack *stack = xcalloc(1, sizeof(*stack) + depth * sizeof(*frames));
+
+	memcpy(stack->frames, frames, depth * sizeof(*frames));
+	stack->depth = stack->chain_depth = depth;
+	stack->outermost = &stack->frames[depth - 1];
+	stack->ending = ending;
+	return xmemdup(&(struct profile_site){ stack }, sizeof(struct profile_site));
+}
+
+static struct profile_site *create_label(struct profile_code *code, const char *name)
+{
+	struct profile_site *site = create_site(&(struct result_frame){ .module = UINT64_MAX }, 1,
+						RESULT_STACK_LEAF_ONLY);
+
+	site->stack->leaf.function = profile_code_label(code, name);
+	return site;
+}
+
+void profile_sites_init(struct profile_sites *sites, struct profile_code *code)
+{
+	*sites = (struct profile_sites){ code, create_label(code, "[no stack]"),
+					 create_label(code, "[already waiting]") };
+}
+
+static void destroy_site(struct profile_site *site)
+{
+	profile_stack_destroy(site->stack);
+	free(site);
+}
+
+void profile_sites_deinit(struct profile_sites *sites)
+{
+	destroy_site(sites->none);
+	destroy_site(sites->earlier);
+	vector_for_each(site, &sites->all)
+		destroy_site(*site);
+	vector_deinit(&sites->all);
+	vector_deinit(&sites->frames);
+	pool_deinit(&sites->keys);
+}
+
+static void add_site(struct profile_sites *sites, const struct profile_stack *stack)
+{
+	struct profile_site *site = create_site(sites->frames.items, stack->chain_depth,
+						stack->ending);
+
+	site->stack->leaf = find_waiter(sites->code, site->stack);
+	site->text = fold(sites, site->stack);
+	sites->size += sizeof(*stack) + 2 * sites->frames.count * sizeof(struct result_frame);
+	vector_push(&sites->all, site);
+}
+
+/* The key is the frames, and then the ending in the shape of one more. */
+struct profile_site *profile_sites_find(struct profile_sites *sites,
+					const struct profile_stack *stack)
+{
+	uint32_t number;
+	bool added;
+
+	sites->overflowed |= sites->size > MAX_SIZE;
+	if (sites->overflowed)
+		return sites->none;
+	sites->frames.count = 0;
+	for (const struct profile_stack *part = stack; sites->frames.count < stack->chain_depth;
+	     part = part->callers)
+		for (size_t i = 0; i < part->depth; i++)
+			vector_push(&sites->frames, part->frames[i]);
+	vector_push(&sites->frames, (struct result_frame){ stack->ending });
+	number = pool_intern(&sites->keys, sites->frames.items,
+			     sites->frames.count * sizeof(struct result_frame), &added);
+	if (added)
+		add_site(sites, stack);
+	return sites->all.items[number];
+}

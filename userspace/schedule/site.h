@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The places where threads waited: named stacks that outlast their segment, each kept once. */
+#ifndef SCHEDULE_SITE_H
+#define SCHEDULE_SITE_H
+
+#include "naming/stack.h"
+
+struct profile_site {
+	struct profile_stack *stack; /* in one piece; its "leaf" is the frame that chose to wait */
+	const char *text; /* folded and interned; NULL if there is no stack */
+};
+
+struct profile_sites {
+	struct profile_code *code;
+	struct profile_site *none; /* for a wait whose stack was not recorded */
+	struct profile_site *earlier; /* for one that began unseen */
+	struct pool keys;
+	VECTOR(struct profile_site *) all;
+	VECTOR(struct result_frame) frames;
+	size_t size;
+	bool overflowed; /* there were too many, and the rest became @none */
+};
+
+void profile_sites_init(struct profile_sites *sites, struct profile_code *code);
+void profile_sites_deinit(struct profile_sites *sites);
+
+/* The site lasts as long as @sites. */
+NEVER_NULL struct profile_site *profile_sites_find(struct profile_sites *sites,
+						   const struct profile_stack *stack);
+
+#endif
