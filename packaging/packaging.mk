@@ -17,8 +17,8 @@ CONFIGURATION = $(sysconfdir)/runsa/flight-recorder.conf
 # SOURCE:DESTINATION, for each file that is installed as it is.
 PROGRAMS = $(BUILD)/runsa:$(prefix)/bin/runsa
 DATA = $(ITT_LIBRARY):$(prefix)/lib/runsa/librunsa-itt.so \
-	docs/runsa.1:$(prefix)/share/man/man1/runsa.1 \
-	docs/sampdrv.4:$(prefix)/share/man/man4/sampdrv.4 \
+	docs/reference/runsa.1:$(prefix)/share/man/man1/runsa.1 \
+	docs/reference/sampdrv.4:$(prefix)/share/man/man4/sampdrv.4 \
 	$(BUILD)/completion/bash:$(prefix)/share/bash-completion/completions/runsa \
 	$(BUILD)/completion/zsh:$(zshdir)/_runsa \
 	packaging/60-sampdrv.rules:$(udevdir)/60-sampdrv.rules \

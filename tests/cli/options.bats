@@ -68,7 +68,7 @@ load host
 
 @test "the manual page has the options of -help, and no others" {
 	local listed
-	listed=$(sed -n '/^\.TP/{n; s/\\-/-/g; p}' "$CHECKOUT/docs/runsa.1" | grep -oP '[ "]\K-[\w-]+' | sort)
+	listed=$(sed -n '/^\.TP/{n; s/\\-/-/g; p}' "$CHECKOUT/docs/reference/runsa.1" | grep -oP '[ "]\K-[\w-]+' | sort)
 	diff <(runsa -help | grep -oP '^  -[\w-]+(, -[\w-]+)*' | grep -oP -- '-[\w-]+' | sort) - <<<"$listed"
 }
 
@@ -80,7 +80,7 @@ load host
 			sed -E 's/(;|, or choose).*//; s/,| or | and / /g')
 		[ "$(wc -w <<<"$words")" -ge 3 ]
 		for word in $words; do
-			sed 's/\\-/-/g' "$CHECKOUT/docs/runsa.1" | grep -E -- "^\.B.*\b$word\b" >/dev/null || {
+			sed 's/\\-/-/g' "$CHECKOUT/docs/reference/runsa.1" | grep -E -- "^\.B.*\b$word\b" >/dev/null || {
 				echo "$word is missing, for $wrong"
 				false
 			}

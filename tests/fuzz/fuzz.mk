@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# make fuzz, and the same targets for the suite fuzz/trial. See docs/fuzzing.md.
+# make fuzz, and the same targets for the suite fuzz/trial. See docs/internals/fuzzing.md.
 
 FUZZ := $(BUILD)/fuzz
 FUZZ_SECONDS ?= 600

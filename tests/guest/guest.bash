@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# What a bats file needs to run commands in the test machine. See docs/test-machine.md.
+# What a bats file needs to run commands in the test machine. See docs/internals/test-machine.md.
 
 bats_require_minimum_version 1.5.0
 # shellcheck source=../checks.bash

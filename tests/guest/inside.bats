@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
-# runsa in a container, with each set of privileges that docs/containers.md gives. Podman runs most
-# of them, because Debian 12's Docker does not know CAP_PERFMON.
+# runsa in a container, with each set of privileges that docs/guides/containers.md gives.
+# Podman runs most of them, because Debian 12's Docker does not know CAP_PERFMON.
 # shellcheck disable=SC2016 # the guest and jq expand their own variables
 
 load containers

@@ -28,7 +28,7 @@ in_empty_folder() {
 @test "the example of the driver's interface builds, and prints samples" {
 	cd "$BATS_TEST_TMPDIR"
 	ln -s "$CHECKOUT/uapi" sampdrv
-	sed -n '/^```c/,/^```$/{/^```/!p}' "$CHECKOUT/docs/uapi.md" >example.c
+	sed -n '/^```c/,/^```$/{/^```/!p}' "$CHECKOUT/docs/internals/uapi.md" >example.c
 	cc -Wall -Werror -O2 -I. -o "$SHARE/example" example.c
 	run -0 guest 'taskset -c 0 /share/example'
 	[[ ${lines[99]} =~ ^100:\ pid\ [0-9]+\ at\ 0x[0-9a-f]+$ ]]

@@ -39,7 +39,7 @@ lint-python:
 		--no-error-summary $(PYTHON_FILES)
 
 lint-manual:
-	@! man --warnings -l docs/runsa.1 docs/sampdrv.4 2>&1 >/dev/null | grep .
+	@! man --warnings -l docs/reference/runsa.1 docs/reference/sampdrv.4 2>&1 >/dev/null | grep .
 	@tests/lint/messages
 
 # Sparse also remarks on the kernel's own headers, so only what it says of ours counts.

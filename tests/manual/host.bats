@@ -71,7 +71,7 @@ parses() {
 	eval "$CHECKOUT/build/tests/manual/parse $1" || { echo "failed: runsa $1" && false; }
 }
 
-@test "every link leads somewhere, and the README lists every page" {
+@test "every link leads somewhere, and the index lists every page" {
 	run -0 "$MANUAL/links"
 	[ -z "$output" ]
 }

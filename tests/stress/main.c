@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* stress rounds FIRST COUNT | fuzz IDENTITY SEED STEPS | faults SCENARIO: see docs/safety.md. */
+/*
+ * stress rounds FIRST COUNT | fuzz IDENTITY SEED STEPS | faults SCENARIO
+ * See docs/reference/safety.md.
+ */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Collections, and news of them, as text, CSV and JSON. docs/administration.md has the layouts. */
+/* Collections and their events, as text, CSV and JSON. See docs/reference/administration.md. */
 #ifndef CLI_STATUS_VIEW_H
 #define CLI_STATUS_VIEW_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Holding the samples against the accounts. docs/cpu-time.md explains the method to users. */
+/* Holding the samples against the accounts. docs/reference/cpu-time.md explains the method. */
 #include <math.h>
 
 #include "base/clock.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What a result holds, and how it is laid out on disk. docs/result-format.md is the specification;
- * the structures here list their fields in the order in which records store them.
+ * What a result holds, and how it is laid out on disk. docs/internals/result-format.md is the
+ * specification; the structures here list their fields in the order in which records store them.
  */
 #ifndef RESULT_FORMAT_H
 #define RESULT_FORMAT_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each address does. docs/serve.md lists them. */
+/* What each address does. docs/reference/serve.md lists them. */
 #ifndef SERVE_ROUTES_H
 #define SERVE_ROUTES_H
 

@@ -69,7 +69,7 @@ def _records(segment: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _module_paths(result: Path) -> dict[str, str]:
-    """An export has only the last part of each path. See docs/result-format.md."""
+    """An export has only the last part of each path. See docs/internals/result-format.md."""
     paths = {}
     for segment in (result / "segments").iterdir():
         for record, payload in _records(segment.read_bytes()):

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The test machine: Debian's kernels on QEMU with a PMU model. See docs/test-machine.md."""
+"""The test machine: Debian's kernels on QEMU with a PMU model.
+
+See docs/internals/test-machine.md.
+"""
 
 from pathlib import Path
 

@@ -115,7 +115,8 @@ def _add_command_options(parser: ArgumentParser) -> None:
 
 
 def _parser() -> ArgumentParser:
-    parser = ArgumentParser(prog="vm", description="The test machine: see docs/test-machine.md.")
+    parser = ArgumentParser(prog="vm",
+                            description="The test machine: see docs/internals/test-machine.md.")
     actions = parser.add_subparsers(required=True, metavar="ACTION")
 
     run = actions.add_parser("run", help="boot, run a command or a shell, and stop")
