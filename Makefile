@@ -18,7 +18,7 @@ LINKED_IN := $(patsubst %,-l:lib%.a,event_extra event_core ncursesw tinfo)
 LDLIBS = -Wl,--as-needed,-z,relro,-z,now $(shell pkg-config --libs $(LIBRARIES)) -lpfm -liberty -lm \
 	$(LINKED_IN)
 
-SOURCES := $(wildcard userspace/*/*.c)
+SOURCES := $(wildcard userspace/*/*.c userspace/*/*/*.c)
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out userspace/itt/%,$(SOURCES)))
 MODULE_SOURCES := Kbuild dkms.conf $(wildcard driver/*.[ch] driver/probes/*.c uapi/*.h)
 
@@ -37,7 +37,7 @@ $(BUILD)/%.o: %.c dkms.conf
 	$(CC) $(COMPILE) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # It hashes every stack, which this makes a quarter cheaper.
-$(BUILD)/userspace/collect/stacks.o: COMPILE += -funroll-loops
+$(BUILD)/userspace/record/stacks.o: COMPILE += -funroll-loops
 $(BUILD)/userspace/export/flamegraph.o: userspace/export/flamegraph.js
 
 $(BUILD)/librunsa.a: $(filter-out %/cli/main.o,$(OBJECTS))

@@ -4,14 +4,14 @@
 #include <fcntl.h>
 
 #include "base/text.h"
-#include "collect/cgroup_layout.h"
-#include "collect/container_bolt.h"
-#include "collect/container_state.h"
-#include "collect/cpu_quota.h"
-#include "collect/cpu_usage.h"
-#include "collect/driverless_proc.h"
-#include "collect/proc.h"
+#include "cgroup/cpu_quota.h"
+#include "cgroup/cpu_usage.h"
+#include "cgroup/layout.h"
+#include "container/bolt.h"
+#include "container/state.h"
 #include "events/processor.h"
+#include "procfs/proc.h"
+#include "sampler/perf/proc.h"
 #include "tests/fuzz/stand_ins.h"
 
 #define ID "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"

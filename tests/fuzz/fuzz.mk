@@ -14,9 +14,9 @@ FUZZ_SOURCES := $(wildcard $(patsubst %,userspace/%.c,base/* events/* object/* r
 	symbol/* naming/* profile/* schedule/* query/* report/* export/* viewer/* \
 	$(addprefix serve/,answers folder guard reply routes) \
 	$(addprefix cli/,command option* plan* show terminal values) \
-	$(addprefix collect/,cgroup_* container_bolt container_files container_state control \
-		cpu_mask cpu_quota driverless_proc itt* jit jit_attach_java jit_dump* jit_file jit_map \
-		jit_news jit_process jit_table proc proc_maps) \
+	$(addprefix procfs/,cpu_mask maps proc) $(addprefix cgroup/,cpu_quota layout tree) \
+	$(addprefix container/,bolt files state) control/control sampler/perf/proc runtime/itt/* \
+	$(addprefix runtime/jit/,attach_java dump* file jit map news process table) \
 	$(addprefix remote/,address arrival connection errand install lines link proxy quote \
 		reception ssh)))
 FUZZ_SOURCES := $(filter-out %/embedded.c %/sandbox.c %/helper.c %/debuginfod.c %/index.c \
@@ -105,4 +105,4 @@ fuzz:
 	$(MAKE) $(PARALLEL) fuzz-programs
 	tests/fuzz/run $(FUZZ) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
--include $(wildcard $(FUZZ)/*/*.d $(FUZZ)/*/*/*.d)
+-include $(wildcard $(FUZZ)/*/*.d $(FUZZ)/*/*/*.d $(FUZZ)/*/*/*/*.d)

@@ -7,9 +7,9 @@
 #include <xxhash.h>
 
 #include "base/file.h"
-#include "collect/jit_attach.h"
-#include "collect/jit_dump.h"
-#include "collect/jit_map.h"
+#include "runtime/jit/attach.h"
+#include "runtime/jit/dump.h"
+#include "runtime/jit/map.h"
 #include "tests/fuzz/stand_ins.h"
 
 #define MOST_LOOKS 6

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "collect/recorder.h"
+#include "record/recorder.h"
 #include "tests/fuzz/generated.h"
 #include "tests/fuzz/stand_ins.h"
 

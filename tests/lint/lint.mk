@@ -58,6 +58,6 @@ lint-checkpatch:
 		--no-summary --ignore ENOSYS -f $(filter %.c %.h,$(MODULE_SOURCES))
 
 # The workloads use attributes that only gcc has.
-$(BUILD)/tidy/%.ok: % .clang-tidy $(wildcard userspace/*/*.h tests/*/*.h uapi/*.h)
+$(BUILD)/tidy/%.ok: % .clang-tidy $(wildcard userspace/*/*.h userspace/*/*/*.h tests/*/*.h uapi/*.h)
 	@tests/lint/tidy $< $(COMPILE) -Wno-unknown-attributes
 	@mkdir -p $(@D) && touch $@

@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "collect/family.h"
+#include "target/family.h"
 #include "tests/unit/recording.h"
 
 #define START SECOND /* that of plain_run() */

@@ -2,8 +2,8 @@
 /* Cgroup paths in the forms that the runtimes and the kubelet give them, and finding the hierarchy. */
 #include <string.h>
 
-#include "collect/cgroup_layout.h"
-#include "collect/cgroup_tree.h"
+#include "cgroup/layout.h"
+#include "cgroup/tree.h"
 #include "tests/unit/container_host.h"
 #include "tests/unit/unit.h"
 

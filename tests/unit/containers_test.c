@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Naming and selecting containers, on state files in the forms that the runtimes write. */
-#include "collect/containers.h"
+#include "container/containers.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "collect/container_bolt.h"
+#include "container/bolt.h"
 #include "tests/unit/container_host.h"
 #include "tests/unit/unit.h"
 

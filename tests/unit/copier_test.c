@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The limits on stored files, and what becomes of helpers that die. */
-#include "collect/copier.h"
+#include "binary/copier.h"
 
 #include <elf.h>
 #include <poll.h>

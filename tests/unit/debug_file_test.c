@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finding a sampled file's debug file inside its container. */
-#include "collect/debug_file.h"
+#include "binary/debug_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

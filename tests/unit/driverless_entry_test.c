@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What perf's user registers are worth on kernels that the test machine cannot be. */
-#include "collect/driverless_entry.h"
+#include "sampler/perf/entry.h"
 
 #include <errno.h>
 

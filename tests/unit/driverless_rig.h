@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "base/vector.h"
-#include "collect/driverless.h"
+#include "sampler/perf/driverless.h"
 #include "tests/unit/unit.h"
 
 #define SHORT (100 * MILLISECOND)

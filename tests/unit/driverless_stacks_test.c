@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The stacks that the driverless sampler yields, of forks of the test in known states. */
-#include "collect/driverless_stacks.h"
+#include "sampler/perf/stacks.h"
 
 #include <fcntl.h>
 #include <grp.h>
@@ -15,7 +15,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "collect/driverless.h"
+#include "sampler/perf/driverless.h"
 #include "tests/unit/unit.h"
 
 #define NOBODY 65534

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "collect/cpu_quota.h"
-#include "collect/cpu_usage.h"
-#include "collect/ledger.h"
-#include "collect/spike.h"
+#include "cgroup/cpu_quota.h"
+#include "cgroup/cpu_usage.h"
+#include "flight/spike.h"
+#include "record/stats.h"
 #include "tests/unit/container_host.h"
 #include "tests/unit/recording.h"
 

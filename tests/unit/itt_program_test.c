@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/mman.h>
 
-#include "collect/itt_program.h"
-#include "collect/recorder.h"
+#include "record/recorder.h"
+#include "runtime/itt/program.h"
 #include "tests/unit/unit.h"
 
 /* The second task is newer than the sideband, so unless it is dropped it stays in the ring. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lifetimes of generated code's names, from the collector's table to a report. */
 #include "base/clock.h"
-#include "collect/jit_dump_lines.h"
+#include "runtime/jit/dump_lines.h"
 #include "tests/unit/recording.h"
 
 #define MODULE 1

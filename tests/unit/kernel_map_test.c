@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Kernel code keeps its names and offsets in a result, wherever it lay, and loses its addresses. */
-#include "collect/kernel_map.h"
+#include "binary/kernel_map.h"
 
 #include "tests/unit/recording.h"
 

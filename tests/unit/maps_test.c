@@ -3,7 +3,7 @@
 #include <signal.h>
 
 #include "base/clock.h"
-#include "collect/maps_reader.h"
+#include "sampler/perf/maps_reader.h"
 #include "tests/unit/unit.h"
 
 #define HEADERS "1000-2000 r--p 00000000 08:01 7   /lib/a.so\n"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finding a command's program and libraries before it runs. */
-#include "collect/preview.h"
+#include "target/preview.h"
 #include "tests/unit/recording.h"
 
 /* bin/app needs lib/libown.so, whose constructor leaves a file. */

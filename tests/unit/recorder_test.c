@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the recorder does about unwind tables that it does not have yet. */
 #include "base/clock.h"
-#include "collect/recorder.h"
+#include "record/recorder.h"
 #include "tests/unit/recording.h"
 
 #define NO_SUCH_PID 4194304

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/clock.h"
-#include "collect/tasks.h"
+#include "process/tasks.h"
 #include "tests/unit/unit.h"
 
 #define NO_SUCH_PID 4194304

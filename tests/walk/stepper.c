@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 
 #include "base/map.h"
-#include "collect/proc.h"
+#include "procfs/proc.h"
 #include "tests/unit/unit.h"
 
 #define STEPS_PER_SIGNAL 200

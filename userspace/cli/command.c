@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/message.h"
-#include "collect/control_call.h"
+#include "control/call.h"
 #include "report/json.h"
 #include "report/number.h"
 #include "report/text.h"

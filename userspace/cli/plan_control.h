@@ -4,7 +4,7 @@
 #define CLI_PLAN_CONTROL_H
 
 #include "cli/options.h"
-#include "collect/collection.h"
+#include "session/collection.h"
 
 #define PLAN_MOST_SAVED 10000
 

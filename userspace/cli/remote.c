@@ -10,7 +10,7 @@
 #include "cli/plan_control.h"
 #include "cli/show.h"
 #include "cli/values.h"
-#include "collect/control_call.h"
+#include "control/call.h"
 #include "remote/errand.h"
 #include "remote/proxy.h"
 #include "remote/quote.h"

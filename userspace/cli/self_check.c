@@ -5,8 +5,8 @@
 
 #include "cli/self_check_machine.h"
 #include "cli/self_check_trial.h"
-#include "collect/choice.h"
 #include "report/text.h"
+#include "session/choice.h"
 
 struct findings {
 	struct strings fixes;

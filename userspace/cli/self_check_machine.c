@@ -10,13 +10,13 @@
 #include <sys/utsname.h>
 
 #include "base/file.h"
-#include "collect/device.h"
-#include "collect/loading.h"
-#include "collect/namespace.h"
-#include "collect/watchdog.h"
 #include "events/processor.h"
+#include "procfs/namespace.h"
 #include "report/number.h"
 #include "report/text.h"
+#include "sampler/driver/device.h"
+#include "sampler/driver/loading.h"
+#include "sampler/driver/watchdog.h"
 
 #define SETTINGS "/proc/sys/kernel/"
 #define MODULE_DIRECTORY "/sys/module/" SAMPDRV_NAME

@@ -6,9 +6,9 @@
 
 #include "base/clock.h"
 #include "base/scratch.h"
+#include "base/signals.h"
 #include "cli/self_check_workload.h"
-#include "collect/collection.h"
-#include "collect/signals.h"
+#include "session/collection.h"
 
 #define INTERVAL (MILLISECOND / 2)
 #define ENOUGH_SAMPLES 1800

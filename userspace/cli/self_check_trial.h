@@ -4,7 +4,7 @@
 #define CLI_SELF_CHECK_TRIAL_H
 
 #include "cli/self_check_verdict.h"
-#include "collect/sampler.h"
+#include "sampler/sampler.h"
 
 /*
  * Fills in a zeroed @trial, and leaves no file or process behind. An error means that the

@@ -3,11 +3,11 @@
 
 #include <errno.h>
 
+#include "base/signals.h"
 #include "cli/message.h"
 #include "cli/option_table.h"
 #include "cli/plan.h"
 #include "cli/values.h"
-#include "collect/signals.h"
 #include "naming/source_folders.h"
 #include "serve/guard.h"
 #include "serve/server.h"

@@ -5,10 +5,10 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "collect/choice.h"
 #include "report/json.h"
 #include "report/number.h"
 #include "report/text.h"
+#include "session/choice.h"
 
 #define LISTED "listed"
 #define AGE_DECIMALS 3

@@ -3,8 +3,8 @@
 #ifndef CLI_STATUS_VIEW_H
 #define CLI_STATUS_VIEW_H
 
-#include "collect/admin.h"
 #include "report/report.h"
+#include "sampler/driver/admin.h"
 
 struct status_view {
 	FILE *out;

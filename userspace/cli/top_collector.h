@@ -6,7 +6,7 @@
 #ifndef CLI_TOP_COLLECTOR_H
 #define CLI_TOP_COLLECTOR_H
 
-#include "collect/collection.h"
+#include "session/collection.h"
 
 struct top_collector {
 	pid_t pid;

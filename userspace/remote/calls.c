@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 
 #include "base/clock.h"
-#include "collect/control_call.h"
+#include "control/call.h"
 
 static void call_deinit(struct call_in_hand *call)
 {

@@ -7,8 +7,8 @@
 #ifndef REMOTE_CONNECTION_H
 #define REMOTE_CONNECTION_H
 
-#include "collect/control.h"
-#include "collect/signals.h"
+#include "base/signals.h"
+#include "control/control.h"
 #include "remote/ssh.h"
 
 /* The texts are untrusted. */

@@ -27,7 +27,7 @@ enum frame_type {
 	FRAME_REQUEST, /* job, patience, id, what the user calls the result, then the words */
 	FRAME_SIGNAL, /* its number */
 	FRAME_INPUT, /* bytes for the command, or none at their end; only after FRAME_HUNGRY */
-	FRAME_COMMAND, /* a request, as in collect/control.h */
+	FRAME_COMMAND, /* a request, as in control/control.h */
 	FRAME_RECEIPT, /* the result is on the user's disk */
 
 	/* From the agent */

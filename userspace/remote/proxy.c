@@ -2,7 +2,7 @@
 #include "remote/proxy.h"
 
 #include "base/clock.h"
-#include "collect/control_call.h"
+#include "control/call.h"
 
 #define WHERE "where" /* a command that only a proxy knows */
 #define PATIENCE (30 * SECOND)

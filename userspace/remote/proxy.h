@@ -6,7 +6,7 @@
 #ifndef REMOTE_PROXY_H
 #define REMOTE_PROXY_H
 
-#include "collect/control.h"
+#include "control/control.h"
 #include "remote/address.h"
 #include "remote/link.h"
 

@@ -128,8 +128,7 @@ enum result_module_kind {
 	RESULT_MODULE_VDSO = 2, /* likewise */
 	RESULT_MODULE_ANONYMOUS =
 		3, /* generated code of one address space; offsets are addresses */
-	RESULT_MODULE_KERNEL =
-		4, /* see collect/kernel_map.h; the content is its symbols, in zstd */
+	RESULT_MODULE_KERNEL = 4, /* see binary/kernel_map.h; the content is its symbols, in zstd */
 };
 
 struct result_module {

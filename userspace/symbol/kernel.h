@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Naming kernel code from snapshots of /proc/kallsyms. A zeroed struct has none. In a snapshot and
- * in a frame, an "address" is an offset in the image or an alias, as collect/kernel_map.h explains.
+ * in a frame, an "address" is an offset in the image or an alias, as binary/kernel_map.h explains.
  * Only the results of runsa 0.1.0 have real ones.
  */
 #ifndef SYMBOL_KERNEL_H

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Making a module's unwind table. As with copy.h, this runs only in a helper process. */
+#ifndef BINARY_COMPILE_H
+#define BINARY_COMPILE_H
+
+#include "binary/copy.h"
+
+/*
+ * Answers the requests on @channel until it closes. A reply has no hash, or that of the
+ * table, whose bytes come beside it in a descriptor: see file_tables_get(). Nothing is stored.
+ */
+void compile_serve(int channel, const struct result_directory *directory);
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Noticing when the kernel has code that the last copy of its symbols lacks. Starts zeroed. */
+#ifndef BINARY_KERNEL_CODE_H
+#define BINARY_KERNEL_CODE_H
+
+#include "base/vector.h"
+
+struct code_range {
+	uint64_t start;
+	uint64_t end;
+};
+
+struct code_ranges {
+	struct code_range *items;
+	size_t count;
+	size_t capacity;
+};
+
+struct kernel_code {
+	uint64_t modules; /* a hash of their names and addresses, at the last copy */
+	uint32_t last_program;
+	struct code_ranges new_programs;
+	VECTOR(uint64_t) addresses; /* sampled since the last look */
+};
+
+/* Appends the code of each BPF program above the id *@last, and moves that on. Needs root. */
+void kernel_code_list_programs(uint32_t *last, struct code_ranges *ranges);
+
+/* The symbols are about to be copied. */
+void kernel_code_reset(struct kernel_code *code);
+void kernel_code_deinit(struct kernel_code *code);
+
+void kernel_code_note_sample(struct kernel_code *code, uint64_t address);
+
+/* Each container's start loads a BPF program, so a new one matters only once it is sampled. */
+bool kernel_code_has_sampled_new_program(struct kernel_code *code);
+
+/* This one reads a file, and is for asking now and then. */
+bool kernel_code_has_other_modules(const struct kernel_code *code);
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The containers, pods and cgroups that the user asked for, as cgroup paths. No I/O but cgroups'. */
+#ifndef CONTAINER_SELECTION_H
+#define CONTAINER_SELECTION_H
+
+#include "base/error.h"
+#include "cgroup/tree.h"
+#include "container/container.h"
+
+struct running_container {
+	char *path; /* of its own cgroup */
+	struct container container;
+};
+
+/* Zeroed, it is empty. */
+struct selection {
+	VECTOR(struct running_container) running; /* what names are chosen from */
+	VECTOR(struct container) followed; /* one without a name stands for its whole pod */
+	struct strings paths; /* none twice, and at most SAMPDRV_MAX_CGROUPS */
+	struct strings given_paths; /* those that were asked for as paths */
+	bool overflowed; /* a path had to be left out */
+};
+
+void selection_deinit(struct selection *selection);
+
+/* Makes a container, whose cgroup is @path, a candidate for the next two. */
+void selection_offer(struct selection *selection, const char *path,
+		     const struct container *container);
+MUST_CHECK struct error *selection_add_container(struct selection *selection, const char *text);
+MUST_CHECK struct error *selection_add_pod(struct selection *selection, const char *text);
+MUST_CHECK struct error *selection_add_cgroup(struct selection *selection,
+					      const struct cgroup_tree *tree, const char *text);
+
+/* Adds the container that @path lies in, if it has taken over a selected name. */
+void selection_follow(struct selection *selection, const char *path,
+		      const struct container *container);
+
+/* Whether @path lies in a cgroup that was asked for by its path. */
+bool selection_has_cgroup(const struct selection *selection, const char *path);
+
+/* Whether @path lies in anything that has been selected. */
+bool selection_covers(const struct selection *selection, const char *path);
+
+#endif

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "flight/window.h"
+
+#include <errno.h>
+
+#include "base/clock.h"
+
+#define PARTS 10
+#define SHORTEST_SEGMENT (100 * MILLISECOND)
+#define SMALLEST_SEGMENT 4096
+
+void window_init(struct window *window, struct recorder *recorder, uint64_t length,
+		 uint64_t data_limit)
+{
+	*window = (struct window){ length, data_limit, recorder, { recorder->directory } };
+	recorder->contents.stock = &window->stock;
+}
+
+void window_deinit(struct window *window)
+{
+	vector_for_each(segment, &window->segments)
+		ledger_deinit(&segment->before);
+	vector_deinit(&window->segments);
+	stock_deinit(&window->stock);
+}
+
+const struct ledger *window_start(const struct window *window)
+{
+	static const struct ledger nothing;
+
+	return window->segments.count ? &window->segments.items[0].before : &nothing;
+}
+
+static const struct kept_segment *current(const struct window *window)
+{
+	return &window->segments.items[window->segments.count - 1];
+}
+
+uint64_t window_span(const struct window *window, uint64_t time)
+{
+	return window->length ? MIN(window->length, time - window_start(window)->books.time) : 0;
+}
+
+bool window_wants_segment(const struct window *window, uint64_t time)
+{
+	if (!window->length)
+		return false;
+	return time - current(window)->before.books.time >=
+		       MAX(window->length / PARTS, SHORTEST_SEGMENT) ||
+	       (window->data_limit &&
+		window->recorder->writer.bytes_written - current(window)->bytes_before >
+			MAX(window->data_limit / PARTS, SMALLEST_SEGMENT));
+}
+
+/* Samples that wait for an unwind table will be in a later segment, and count there. */
+void window_open_segment(struct window *window, const struct ledger *ledger)
+{
+	struct result_writer *writer = &window->recorder->writer;
+	struct kept_segment segment = { writer->segment, writer->bytes_written,
+					ledger_copy(ledger) };
+	struct result_books *books = &segment.before.books;
+
+	books->taken -= books->stored - writer->sample_count;
+	books->stored = writer->sample_count;
+	vector_push(&window->segments, segment);
+	result_add_window(writer, &(struct result_window){ window->length,
+							   clock_read(CLOCK_REALTIME), *books });
+	result_writer_flush(writer);
+}
+
+uint64_t window_size(const struct window *window, const struct result_writer *writer)
+{
+	return writer->bytes_written -
+	       (window->segments.count ? window->segments.items[0].bytes_before : 0);
+}
+
+static void drop_first(struct window *window)
+{
+	struct kept_segment *first = window->segments.items;
+	AUTO_FREE char *name = xasprintf(RESULT_SEGMENT_NAME, first->number);
+
+	unlinkat(window->recorder->directory->segments, name, 0);
+	ledger_deinit(&first->before);
+	memmove(first, first + 1, --window->segments.count * sizeof(*first));
+}
+
+static bool first_is_old(const struct window *window, uint64_t time)
+{
+	return window->segments.count > 1 &&
+	       window->segments.items[1].before.books.time + window->length <= time;
+}
+
+static bool is_too_large(const struct window *window)
+{
+	return window->data_limit && window->segments.count > 2 &&
+	       window_size(window, &window->recorder->writer) > window->data_limit;
+}
+
+void window_slide(struct window *window, uint64_t time)
+{
+	struct recorder *recorder = window->recorder;
+	size_t count = window->segments.count;
+
+	while (first_is_old(window, time))
+		drop_first(window);
+	if (is_too_large(window))
+		result_add_note(&recorder->writer, "the ring buffer reached its data limit, and so "
+						   "holds less time; -data-limit raises that");
+	while (is_too_large(window))
+		drop_first(window);
+	if (window->segments.count < count)
+		contents_forget(&recorder->contents, &recorder->tasks,
+				window->segments.items[0].number);
+}
+
+static void write_ending(const struct window *window, struct result_snapshot *snapshot,
+			 const char *note, const char *reason)
+{
+	struct result_writer writer;
+
+	result_writer_init_instead(&writer, &snapshot->directory, &window->recorder->writer);
+	ledger_write(&current(window)->before, window_start(window), &writer);
+	if (note)
+		result_add_note(&writer, note);
+	result_add_end(&writer, reason);
+	if (!result_writer_flush(&writer))
+		snapshot->failure = writer.error->code ?: EIO;
+	result_writer_deinit(&writer);
+}
+
+void window_save(const struct window *window, struct result_snapshot *snapshot, const char *note,
+		 const char *reason)
+{
+	map_for_each(slot, &window->stock.files) {
+		const struct stocked_file *file = slot->value;
+
+		if (file->segment >= window->segments.items[0].number)
+			result_snapshot_add_file(snapshot, file->hash);
+	}
+	for (size_t i = 0; i + 1 < window->segments.count; i++)
+		result_snapshot_add_segment(snapshot, window->segments.items[i].number);
+	if (!snapshot->failure)
+		write_ending(window, snapshot, note, reason);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The files that a flight recorder has stored, each with the last segment that uses it. */
+#ifndef RECORD_RETAINED_H
+#define RECORD_RETAINED_H
+
+#include "base/map.h"
+#include "result/directory.h"
+#include "result/format.h"
+
+struct stocked_file {
+	char hash[RESULT_HASH_LENGTH + 1];
+	uint32_t segment;
+	uint64_t size;
+};
+
+/* Zeroed but for the directory, it is empty. */
+struct stock {
+	const struct result_directory *directory;
+	struct map files;
+	uint64_t size; /* of them all */
+	uint32_t first_segment; /* as of the last sweep */
+};
+
+void stock_deinit(struct stock *stock);
+
+/* @hash names a stored file, or is "". */
+void stock_use(struct stock *stock, const char *hash, uint32_t segment);
+
+/* Removes the files that no segment from @first_segment on uses. None may be on its way in. */
+void stock_sweep(struct stock *stock, uint32_t first_segment);
+
+#endif

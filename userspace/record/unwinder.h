@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Getting the unwind tables that stacks need, loading them into the driver, and finishing the walks
+ * that were left to the collector.
+ */
+#ifndef RECORD_UNWINDER_H
+#define RECORD_UNWINDER_H
+
+#include "record/stacks.h"
+#include "walker/live_walker.h"
+
+/* Every stack needs the C library's table, which must not wait for that of a huge file. */
+enum {
+	COMPILER_SMALL,
+	COMPILER_LARGE,
+	COMPILER_COUNT
+};
+
+struct unwinder {
+	struct contents *contents;
+	struct copier compilers[COMPILER_COUNT];
+	struct file_tables tables;
+	VECTOR(struct copy_job) foreseen; /* for when no sample is waiting; each has a reference */
+	struct code_reader reader;
+	struct live_walker live;
+	struct unwind_frames frames; /* of the last walk */
+};
+
+void unwinder_init(struct unwinder *unwinder, struct contents *contents,
+		   const struct result_directory *directory);
+void unwinder_deinit(struct unwinder *unwinder);
+
+/* A target has mapped something, which is in @space by now. Its table is to be made ahead. */
+void unwinder_foresee(struct unwinder *unwinder, const struct space *space,
+		      const struct sampdrv_mapping *record);
+
+/*
+ * Before the start: waits for the tables that are foreseen, and loads them. It stops waiting after
+ * @timeout, or when @interruption is readable.
+ */
+void unwinder_prepare(struct unwinder *unwinder, struct sampler *sampler, uint64_t timeout,
+		      int interruption);
+
+/*
+ * Walks the copy in @sample, and sets @stack, which is good until the next walk. If a table that is
+ * on its way would take the walk further, returns its module.
+ */
+struct module *unwinder_walk(struct unwinder *unwinder, struct space *space,
+			     const struct sampdrv_sample *sample, struct user_stack *stack);
+
+/* For a sample that must wait: secures every file that its stack may prove to be in. */
+void unwinder_secure(struct unwinder *unwinder, const struct space *space,
+		     const struct sampdrv_sample *sample);
+
+bool unwinder_is_compiling(const struct unwinder *unwinder);
+
+/* Moves the compiling on. Returns whether any attempt has ended. */
+bool unwinder_collect(struct unwinder *unwinder);
+
+#endif

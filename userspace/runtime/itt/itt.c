@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "runtime/itt/itt.h"
+
+#include "base/clock.h"
+#include "cgroup/layout.h"
+#include "procfs/proc.h"
+#include "record/recorder.h"
+
+#define LEASE (5 * SECOND)
+#define MAX_ATTACHED 1024
+#define ROUND_BUDGET (1 << 18)
+#define LAST_BUDGET (1 << 20)
+
+static struct recorder *recorder_of(struct itt *itt)
+{
+	return container_of(itt, struct recorder, itt);
+}
+
+static struct itt_round *share_out(struct itt *itt, size_t budget)
+{
+	itt->round.budget = (int64_t)(budget / MAX(itt->attached_count + itt->parted_count, 1));
+	return &itt->round;
+}
+
+static void forget(struct itt *itt, struct itt_program *program)
+{
+	map_remove(&itt->programs, program->announcement.pid);
+	itt->attached_count -= program->board != NULL;
+	itt->parted_count += program->board != NULL;
+	itt_program_deinit(program);
+	free(program);
+}
+
+void itt_deinit(struct itt *itt)
+{
+	map_for_each(slot, &itt->programs)
+		itt_program_deinit(slot->value);
+	map_free_values(&itt->programs);
+	strings_deinit(&itt->notes);
+}
+
+/* What it still has open is cut at @time. */
+static void let_go(struct itt *itt, struct itt_program *program, uint64_t time)
+{
+	uint64_t now = itt->round.now;
+
+	if (program->board && itt->round.start) {
+		itt->round.now = time;
+		itt_program_read_code(program, share_out(itt, LAST_BUDGET));
+		if (itt->round.budget <= 0)
+			itt_program_note(program, recorder_of(itt),
+					 "not all of its generated code could be read in time, so "
+					 "names may be missing or out of date");
+		itt_program_call_roll(program, share_out(itt, LAST_BUDGET), true);
+		itt->round.now = now;
+	}
+	forget(itt, program);
+}
+
+static void find_cgroup(struct itt *itt, struct itt_program *program, uint64_t sampled)
+{
+	const struct cgroup_tree *tree = containers_tree(recorder_of(itt)->containers);
+	uint32_t pid = program->announcement.pid;
+	const struct process *process = map_get(&recorder_of(itt)->tasks.processes, pid);
+
+	free(program->cgroup_path);
+	program->cgroup_path = cgroup_tree_path_of(tree, (pid_t)pid);
+	program->cgroup = sampled;
+	if (!program->cgroup && program->cgroup_path)
+		program->cgroup = cgroup_tree_id(tree, program->cgroup_path);
+	if (!program->cgroup && process)
+		program->cgroup = process->cgroup;
+}
+
+/* Only where cgroups are chosen does the sideband tell of processes that are no targets. */
+static bool is_target(struct itt *itt, struct itt_program *program)
+{
+	const struct sampdrv_mapping *mapping = &program->announcement;
+	const struct thread *thread = map_get(&recorder_of(itt)->tasks.threads, mapping->tid);
+
+	if (!itt->request->by_cgroup || mapping->header.flags & SAMPDRV_MAPPING_TARGET)
+		return true;
+	if (thread && thread->cgroup && thread->cgroup != program->cgroup)
+		find_cgroup(itt, program, thread->cgroup);
+	if (family_has(&recorder_of(itt)->family, mapping->pid))
+		return true;
+	vector_for_each(path, containers_selected(recorder_of(itt)->containers))
+		if (program->cgroup_path && cgroup_path_below(program->cgroup_path, *path))
+			return true;
+	return false;
+}
+
+/* Of a process that is gone, only its board's birth shows whether it had a time namespace. */
+static int64_t find_offset(const struct itt_program *program)
+{
+	uint64_t birth = itt_peek(program->board->commons.header.birth);
+	int64_t step = (int64_t)(birth - program->announcement.time);
+	int64_t offset = proc_clock_offset(program->announcement.pid);
+	struct proc_task task;
+
+	if (offset || !program->is_new ||
+	    (proc_read_task(program->announcement.pid, &task) && task.has_memory))
+		return offset;
+	return step > 0 || step < -(int64_t)ITT_FIRST_LEASE ? step : 0;
+}
+
+static void renew_lease(struct itt *itt, struct itt_program *program, bool expects_awake)
+{
+	uint64_t now = clock_now() - itt->round.own_offset;
+	bool was_awake = itt_board_lease(program->board, now + LEASE + program->offset);
+
+	if (!was_awake && itt->round.start)
+		program->since = now;
+	if (!was_awake && expects_awake && !program->noted_gap) {
+		program->noted_gap = true;
+		itt_program_note(program, recorder_of(itt),
+				 "it went dormant while runsa was held up, so tasks are missing");
+	}
+}
+
+/* A process has one try, however many boards it announces. */
+static void attach(struct itt *itt, struct itt_program *program)
+{
+	struct sampler *sampler = itt->sampler;
+	uint32_t handle = program->announcement.handle;
+	AUTO_CLOSE int held = handle ? sampler->operations->take_file(sampler, handle, false) : -1;
+	const char *problem = "too many processes have tasks at once";
+
+	if (itt->attached_count < MAX_ATTACHED)
+		program->board = itt_board_attach(&program->announcement, held, &program->file,
+						  &problem);
+	if (!program->board) {
+		program->is_broken = true;
+		itt_program_note(program, recorder_of(itt), "its tasks are missing: %s", problem);
+		return;
+	}
+	itt->attached_count++;
+	program->offset = find_offset(program);
+	if (!program->is_new)
+		itt_program_skip(program);
+	renew_lease(itt, program, program->is_new);
+}
+
+static void attach_targets(struct itt *itt)
+{
+	map_for_each(slot, &itt->programs) {
+		struct itt_program *program = slot->value;
+
+		if (!program->board && !program->is_broken && is_target(itt, program))
+			attach(itt, program);
+	}
+}
+
+static void add_program(struct itt *itt, const struct sampdrv_mapping *mapping)
+{
+	struct itt_program *program = xcalloc(1, sizeof(*program));
+
+	program->announcement = *mapping;
+	program->is_new = itt->sampler != NULL;
+	find_cgroup(itt, program, 0);
+	map_put(&itt->programs, mapping->pid, program);
+	if (itt->sampler && is_target(itt, program))
+		attach(itt, program);
+}
+
+static void notice_board(struct itt *itt, const struct sampdrv_mapping *mapping)
+{
+	struct itt_program *known = map_get(&itt->programs, mapping->pid);
+
+	if (known && known->announcement.address_space != mapping->address_space &&
+	    known->announcement.inode != mapping->inode)
+		let_go(itt, steal(known), mapping->time);
+	if (!known)
+		add_program(itt, mapping);
+	else if (known->announcement.inode != mapping->inode && known->board)
+		itt_program_note(known, recorder_of(itt),
+				 "it has loaded two copies of the library, and only one is read");
+}
+
+bool itt_notice(struct itt *itt, const struct sampdrv_record *record)
+{
+	const struct sampdrv_task *task = (const void *)record;
+	struct itt_program *program;
+
+	if (record->type == SAMPDRV_RECORD_MAPPING && itt_is_announcement((const void *)record)) {
+		notice_board(itt, (const void *)record);
+		return true;
+	}
+	if (record->type != SAMPDRV_RECORD_EXIT && record->type != SAMPDRV_RECORD_EXEC &&
+	    (record->type != SAMPDRV_RECORD_FORK || task->tid != task->pid))
+		return false;
+	program = map_get(&itt->programs, task->pid);
+	if (program && record->type == SAMPDRV_RECORD_EXIT)
+		program->exit_time = task->time;
+	else if (program && task->time > program->announcement.time)
+		let_go(itt, program,
+		       record->type == SAMPDRV_RECORD_FORK ? program->exit_time ?: task->time :
+							     task->time);
+	return false;
+}
+
+void itt_attach(struct itt *itt, struct sampler *sampler, const struct sampler_request *request)
+{
+	itt->sampler = sampler;
+	itt->request = request;
+	itt->round.recorder = recorder_of(itt);
+	itt->round.own_offset = proc_clock_offset(0);
+	itt->is_expected = getenv("INTEL_LIBITTNOTIFY64") || getenv("INTEL_JIT_PROFILER64");
+	attach_targets(itt);
+}
+
+void itt_begin(struct itt *itt, uint64_t start)
+{
+	itt->round.start = itt->round.now = start;
+	itt->awaits_resume = itt->round.quiet_end == UINT64_MAX;
+}
+
+void itt_tend(struct itt *itt)
+{
+	itt->parted_count = 0;
+	if (!itt->programs.count)
+		return;
+	itt->round.now = itt->sampler->time;
+	itt->round.is_busy = false;
+	attach_targets(itt);
+	map_for_each(slot, &itt->programs) {
+		struct itt_program *program = slot->value;
+
+		if (!program->board || program->is_broken)
+			continue;
+		itt_program_look_for_resume(program, &itt->round);
+		renew_lease(itt, program, true);
+		itt_program_read_code(program, share_out(itt, ROUND_BUDGET));
+		itt->round.is_busy |= itt->round.budget <= 0;
+		itt_program_drain(program, share_out(itt, ROUND_BUDGET));
+	}
+	if (itt->round.is_busy)
+		itt->busy_time = itt->round.now;
+}
+
+bool itt_wants_haste(const struct itt *itt)
+{
+	return itt->is_expected ||
+	       (itt->attached_count &&
+		(itt->awaits_resume || itt->round.now - itt->busy_time < SECOND));
+}
+
+static void let_go_of_ended(struct itt *itt, bool all)
+{
+	VECTOR(struct itt_program *) programs = {};
+
+	map_for_each(slot, &itt->programs) {
+		vector_push(&programs, slot->value);
+		((struct itt_program *)slot->value)->is_alive = false;
+	}
+	map_for_each(slot, &recorder_of(itt)->tasks.threads) {
+		const struct thread *thread = slot->value;
+		struct itt_program *program = map_get(&itt->programs, thread->process->pid);
+
+		if (program && !thread->exit_time)
+			program->is_alive = true;
+	}
+	vector_for_each(each, &programs) {
+		struct itt_program *program = *each;
+
+		if (all || !program->is_alive)
+			let_go(itt, program,
+			       program->is_alive  ? itt->round.now :
+			       program->exit_time ?:
+						    itt->round.now);
+	}
+	vector_deinit(&programs);
+}
+
+/* Any segment may come to be a flight recorder's first. */
+static void write_notes(struct itt *itt, struct result_writer *writer)
+{
+	vector_for_each(note, &itt->notes)
+		result_add_note(writer, *note);
+	strings_deinit(&itt->notes);
+	if (itt->noted_segment == writer->segment)
+		return;
+	itt->noted_segment = writer->segment;
+	map_for_each(slot, &itt->programs)
+		if (((struct itt_program *)slot->value)->complaint)
+			result_add_note(writer, ((struct itt_program *)slot->value)->complaint);
+}
+
+void itt_call_roll(struct itt *itt)
+{
+	struct result_writer *writer = &recorder_of(itt)->writer;
+
+	if (itt->programs.count) {
+		itt->round.now = itt->sampler->time;
+		let_go_of_ended(itt, false);
+	}
+	if (itt->has_open || itt->attached_count || itt->round.lost)
+		result_add_roll_call(writer, MIN(itt->round.lost, UINT64_C(1) << 56));
+	itt->round.lost = 0;
+	itt->has_open = itt->attached_count;
+	map_for_each(slot, &itt->programs)
+		if (((struct itt_program *)slot->value)->board)
+			itt_program_call_roll(slot->value, share_out(itt, ROUND_BUDGET), false);
+	write_notes(itt, writer);
+}
+
+void itt_pause(struct itt *itt, uint64_t time)
+{
+	itt->round.quiet_begin = time;
+	itt->round.quiet_end = UINT64_MAX;
+}
+
+void itt_resume(struct itt *itt, uint64_t time)
+{
+	itt->round.quiet_end = MIN(itt->round.quiet_end, time);
+}
+
+void itt_finish(struct itt *itt)
+{
+	if (itt->programs.count)
+		let_go_of_ended(itt, true);
+	itt->sampler = NULL;
+}

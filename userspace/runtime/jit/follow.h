@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A follower: a helper process that reads the names of one process's generated code, as that
+ * process's user and within its root. Whatever stalls or crashes it costs only those names.
+ */
+#ifndef RUNTIME_JIT_FOLLOW_H
+#define RUNTIME_JIT_FOLLOW_H
+
+#include <limits.h>
+
+#include "runtime/jit/process.h"
+
+struct jit_request {
+	bool was_sampled; /* in generated code, since the last request */
+	uint64_t dump_start; /* its jitdump's mapping, if it has one */
+	uint64_t dump_end;
+	char dump_path[PATH_MAX];
+};
+
+/*
+ * Sends news until the process ends or no more requests can come, and undoes what it asked the
+ * runtime for. The first request must be on its way. Frees nothing, so the caller is to exit.
+ */
+void jit_follow(int channel, const struct jit_brief *brief);
+
+#endif

@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "runtime/jit/jit.h"
+
+#include <poll.h>
+#include <sys/epoll.h>
+
+#include "base/clock.h"
+#include "runtime/jit/follower.h"
+
+#define DRAIN_LAG (250 * MILLISECOND)
+#define REQUEST_INTERVAL (250 * MILLISECOND)
+#define FINISH_PATIENCE (60 * SECOND)
+#define MAX_FOLLOWERS 256
+#define MAX_MEMORY (512 << 20) /* of all tables */
+#define MAX_NOTES 8 /* for each process */
+
+struct jit_space {
+	struct jit *jit;
+	uint64_t id;
+	struct module *module; /* a reference */
+	struct jit_table table;
+	struct jit_follower follower;
+	uint32_t pid;
+	uint32_t inner_pid;
+	uint32_t note_count;
+	bool is_noticed;
+	bool has_names;
+	/* For the next request. */
+	bool was_sampled;
+	uint64_t version; /* of the space, when it was searched for a jitdump */
+	uint64_t request_time;
+};
+
+void jit_init(struct jit *jit, struct contents *contents, struct tasks *tasks)
+{
+	*jit = (struct jit){ .contents = contents,
+			     .tasks = tasks,
+			     .fd = epoll_create1(EPOLL_CLOEXEC) };
+	contents->jit = jit;
+}
+
+static void dismiss(struct jit_space *space)
+{
+	struct jit *jit = space->jit;
+
+	jit->follower_count -= space->follower.channel >= 0;
+	jit_follower_dismiss(&space->follower, jit->fd, &jit->lingering);
+}
+
+static void destroy_space(struct jit_space *space)
+{
+	dismiss(space);
+	space->jit->memory -= space->table.memory;
+	space->module->jit = NULL;
+	module_put(space->module);
+	jit_table_deinit(&space->table);
+	free(space);
+}
+
+void jit_deinit(struct jit *jit)
+{
+	vector_for_each(space, &jit->spaces)
+		destroy_space(*space);
+	vector_deinit(&jit->spaces);
+	lingering_deinit(&jit->lingering);
+	cleanup_close(&jit->fd);
+}
+
+static void set_text(char **field, char *text)
+{
+	free(*field);
+	*field = text;
+}
+
+static struct jit_space *find_space(struct jit *jit, struct space *space)
+{
+	struct module *module = space_generated(space);
+
+	if (module->jit)
+		return module->jit;
+	module->jit = xcalloc(1, sizeof(*module->jit));
+	*module->jit = (struct jit_space){ jit, space->id, module_get(module),
+					   .table.writer = jit->contents->writer,
+					   .follower.channel = -1 };
+	set_text(&module->path, xstrdup(jit_runtime_label(space->runtime)));
+	set_text(&module->problem, xstrdup(jit_runtime_hint(space->runtime)));
+	vector_push(&jit->spaces, module->jit);
+	return module->jit;
+}
+
+static void note(struct jit_space *space, const char *text, const char *consequence)
+{
+	if (space->note_count++ >= MAX_NOTES)
+		return;
+	set_text(&space->module->debug_note,
+		 xasprintf("process %u: %s%s", space->pid, text, consequence));
+	contents_update(space->jit->contents, space->module);
+}
+
+/* Names that can no longer be replaced would come to be wrong. */
+static void give_up(struct jit_space *space, const char *problem, uint64_t time)
+{
+	space->jit->memory -= space->table.memory;
+	jit_table_close(&space->table, time);
+	note(space, problem, ", so its code has no names from then on");
+}
+
+static void add_name(struct jit_space *space, const struct jit_name *name)
+{
+	struct jit *jit = space->jit;
+	size_t before = space->table.memory;
+
+	if (space->table.closed)
+		return;
+	if (!space->has_names) {
+		space->has_names = true;
+		set_text(&space->module->problem, xstrdup("its runtime did not name that code"));
+		contents_update(jit->contents, space->module);
+		space->table.module = space->module->id;
+	}
+	jit_table_add(&space->table, name, jit->settled);
+	jit->memory += space->table.memory - before;
+	if (space->table.overflowed || jit->memory > MAX_MEMORY)
+		give_up(space, "it has more names than runsa keeps", name->time);
+}
+
+void jit_add_name(struct jit *jit, const struct sampdrv_mapping *place, const struct jit_name *name)
+{
+	struct space *mapped = map_get(&jit->tasks->spaces, place->address_space);
+	struct jit_space *space = mapped ? find_space(jit, mapped) : NULL;
+
+	if (!space)
+		return;
+	space->pid = place->pid;
+	add_name(space, name);
+}
+
+/* A runtime announces its jitdump by mapping it. */
+static void find_dump(const struct jit_space *space, const struct space *mapped,
+		      struct jit_request *request)
+{
+	AUTO_FREE char *name = xasprintf("jit-%u.dump", space->inner_pid);
+
+	vector_for_each(mapping, &mapped->mappings) {
+		if (mapping->module && !strcmp(basename(mapping->module->path), name)) {
+			request->dump_start = mapping->start;
+			request->dump_end = mapping->end;
+			snprintf(request->dump_path, PATH_MAX, "%s", mapping->module->path);
+		}
+	}
+}
+
+static void send_request(struct jit_space *space, bool always)
+{
+	const struct space *mapped = map_get(&space->jit->tasks->spaces, space->id);
+	struct jit_request request = { .was_sampled = space->was_sampled && space->jit->attaches };
+
+	if (mapped && mapped->version != space->version)
+		find_dump(space, mapped, &request);
+	space->request_time = clock_now();
+	if ((always || request.was_sampled || *request.dump_path) &&
+	    !jit_follower_send(&space->follower, &request))
+		return;
+	space->version = mapped ? mapped->version : 0;
+	space->was_sampled = false;
+}
+
+static void follow(struct jit_space *space, const struct space *mapped,
+		   const struct sampdrv_sample *sample)
+{
+	struct jit *jit = space->jit;
+	const struct process *process = map_get(&jit->tasks->processes, sample->pid);
+
+	space->is_noticed = true;
+	space->pid = sample->pid;
+	space->inner_pid = process ? process->inner_pid : sample->pid;
+	if (jit->follower_count == MAX_FOLLOWERS) {
+		note(space, "its names were not looked for", ": 256 others were being followed");
+	} else if (jit_follower_start(&space->follower,
+				      &(struct jit_brief){ sample->pid, sample->tid,
+							   space->inner_pid, mapped->runtime,
+							   sample->time, jit->start_time,
+							   jit->attaches, mapped->inherited },
+				      jit->fd)) {
+		jit->follower_count++;
+		send_request(space, true);
+	} else {
+		note(space, "its names were not looked for", ": runsa could not start a process");
+	}
+}
+
+void jit_notice(struct jit *jit, struct space *space, const struct sampdrv_sample *sample)
+{
+	struct jit_space *names = find_space(jit, space);
+
+	if (!names->is_noticed)
+		follow(names, space, sample);
+}
+
+struct result_frame jit_frame(struct jit *jit, struct space *space, uint64_t address,
+			      const struct sampdrv_sample *sample)
+{
+	struct jit_space *names = find_space(jit, space);
+	const struct jit_space *parent = space->inherited ? space->inherited->jit : NULL;
+	struct jit_name name;
+
+	names->was_sampled = true;
+	jit_notice(jit, space, sample);
+	names->table.module = contents_define(jit->contents, names->module);
+	if (parent &&
+	    jit_table_inherit(&names->table, &parent->table, address, space->fork_time, &name))
+		add_name(names, &name);
+	jit_table_sample(&names->table, address);
+	return (struct result_frame){ names->table.module, address };
+}
+
+static void take_news(void *context, const struct jit_news *news)
+{
+	if (news->kind == JIT_NEWS_NAME)
+		add_name(context, &news->name);
+	else
+		note(context, news->note, "");
+}
+
+/* @time is now, on the records' clock. */
+static void hear(struct jit_space *space, uint64_t time, const char *verdict)
+{
+	struct jit_follower *follower = &space->follower;
+	const char *problem;
+
+	if (follower->channel < 0)
+		return;
+	problem = jit_follower_poll(follower, take_news, space) ?: verdict;
+	if (problem && !follower->is_done)
+		give_up(space, problem, time - MIN(clock_now() - follower->last_heard, time));
+	if (problem || follower->is_done || space->table.closed)
+		dismiss(space);
+}
+
+/* Returns whether it is still of use. A follower outlives its space if the process has done an exec. */
+static bool tend_space(struct jit_space *space, uint64_t time)
+{
+	bool is_mapped = space->module->references > 1;
+
+	hear(space, time, NULL);
+	if (space->follower.channel < 0)
+		return is_mapped;
+	if (!is_mapped)
+		jit_follower_hurry(&space->follower);
+	else if (clock_now() - space->request_time >= REQUEST_INTERVAL)
+		send_request(space, false);
+	return true;
+}
+
+void jit_tend(struct jit *jit, uint64_t time, bool has_backlog)
+{
+	size_t kept = 0;
+
+	jit->time = time;
+	if (!has_backlog)
+		jit->settled = time - MIN(time, DRAIN_LAG);
+	vector_for_each(space, &jit->spaces) {
+		if (tend_space(*space, time))
+			jit->spaces.items[kept++] = *space;
+		else
+			destroy_space(*space);
+	}
+	jit->spaces.count = kept;
+	lingering_reap(&jit->lingering);
+}
+
+/* A signal that comes soon after the first is a double press, not impatience. */
+void jit_finish(struct jit *jit, struct signals *signals)
+{
+	uint64_t began = clock_now();
+
+	vector_for_each(space, &jit->spaces) {
+		if ((*space)->follower.channel >= 0) {
+			send_request(*space, false);
+			jit_follower_hurry(&(*space)->follower);
+		}
+	}
+	while (jit->follower_count) {
+		struct pollfd news[] = { { signals->fd, POLLIN, 0 }, { jit->fd, POLLIN, 0 } };
+		bool signalled = poll(news, ARRAY_SIZE(news), 1000) > 0 && news[0].revents &&
+				 signals_take(signals);
+		uint64_t waited = clock_now() - began;
+		bool late = waited > (signalled ? SECOND : FINISH_PATIENCE);
+
+		vector_for_each(space, &jit->spaces)
+			hear(*space, jit->time + waited,
+			     late ? "runsa stopped waiting for its names" : NULL);
+	}
+	lingering_reap(&jit->lingering);
+}

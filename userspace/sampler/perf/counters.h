@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The open perf events. An attachment is a full set of them, on every CPU, for one thread and all
+ * that it starts; the whole system is one attachment too. A thread that begins while its parent is
+ * being attached may inherit all, part or none of the set, so it gets an attachment of its own as
+ * well. Only a thread's highest-numbered attachment speaks for it.
+ *
+ * A cgroup is an attachment too, and so is the enclosure. With either, the attachments' sideband
+ * events only keep time, and one more on each CPU, the lookout, reports on all tasks. Beside an
+ * enclosure, threads are attached only for their context switches.
+ */
+#ifndef SAMPLER_PERF_COUNTERS_H
+#define SAMPLER_PERF_COUNTERS_H
+
+#include "base/map.h"
+#include "sampler/perf/rings.h"
+
+#define PERF_SWITCHES SAMPDRV_MAX_EVENTS
+#define PERF_SIDEBAND (PERF_SWITCHES + 1)
+
+struct perf_counter {
+	struct perf_counter *next; /* on its CPU */
+	int fd; /* negative once closed; its last reading stays */
+	uint32_t event; /* an index, PERF_SWITCHES or PERF_SIDEBAND */
+	uint32_t attachment; /* or PERF_LOOKOUT or PERF_ENCLOSURE */
+	bool is_inherited; /* it is a thread's, and passes to all that this starts */
+	struct perf_reading reading;
+	uint64_t paused_time; /* the part of the reading's time before the start or in a pause */
+};
+
+struct perf_cpu {
+	struct perf_counter *counters; /* a list */
+	struct perf_counter *pulse; /* the latest sideband event for all tasks, or NULL */
+	int core_type;
+};
+
+struct perf_counters {
+	const struct perf_plan *plan;
+	const struct perf_rings *rings;
+	struct perf_cpu *cpus;
+	struct map by_id;
+	uint32_t attachment; /* the latest */
+	bool running;
+};
+
+/* Zeroed @counters need perf_counters_deinit() whatever the outcome. */
+MUST_CHECK struct error *perf_counters_init(struct perf_counters *counters,
+					    const struct perf_plan *plan,
+					    const struct perf_rings *rings,
+					    const struct sampler_request *request);
+void perf_counters_deinit(struct perf_counters *counters);
+
+/* Adds an attachment, at any time, for the cgroup whose directory is open as @cgroup. */
+MUST_CHECK struct error *perf_counters_attach_cgroup(struct perf_counters *counters, int cgroup);
+
+/* Likewise for the enclosure, in place of any earlier one. A negative @cgroup is the whole system. */
+MUST_CHECK struct error *perf_counters_enclose(struct perf_counters *counters, int cgroup);
+
+/* Likewise for the threads of one more process, if they need any attachment. */
+MUST_CHECK struct error *perf_counters_attach_process(struct perf_counters *counters, pid_t pid);
+
+/* Closes an attachment's events. Their readings stay. */
+void perf_counters_detach(struct perf_counters *counters, uint32_t attachment);
+
+MUST_CHECK struct error *perf_counters_start(struct perf_counters *counters);
+
+/* Ends sampling, until another start, and takes the last readings. */
+void perf_counters_disable(struct perf_counters *counters);
+
+/* Gives the counters back, which is slower. The readings stay. */
+void perf_counters_close(struct perf_counters *counters);
+
+/* Takes new readings on @cpu, unless sampling is disabled. */
+void perf_counters_read(struct perf_counters *counters, uint32_t cpu);
+
+/*
+ * Takes up each CPU that has come online, or all if the machine @has_slept, and tells whether there
+ * was one. Cgroups then need attaching again. Threads need none of this.
+ */
+bool perf_counters_revive(struct perf_counters *counters, bool has_slept);
+
+/*
+ * The sums of the last readings on @cpu, by event. Sideband events never wait for a counter, so
+ * the time of @totals[PERF_SIDEBAND] is how long the others could have counted since the start.
+ */
+void perf_counters_total(const struct perf_counters *counters, uint32_t cpu,
+			 struct perf_reading totals[PERF_SIDEBAND + 1]);
+
+#endif

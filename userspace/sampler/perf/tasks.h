@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Follows tasks through perf's sideband, and yields it as the driver would have written it. perf
+ * has no ids for address spaces, so they are made up here: one at each new process and each exec.
+ */
+#ifndef SAMPLER_PERF_TASKS_H
+#define SAMPLER_PERF_TASKS_H
+
+#include "base/map.h"
+#include "sampler/perf/cgroups.h"
+#include "target/family.h"
+
+struct perf_task {
+	uint64_t address_space; /* 0 for a kernel thread */
+	uint64_t cgroup; /* as last seen */
+	uint64_t exit_time; /* or 0 */
+	uint32_t pid;
+	uint32_t tid;
+	uint32_t inner_pid;
+	uint32_t inner_tid;
+	uint32_t attachment; /* the highest that has reported on it */
+	char name[16];
+};
+
+/* Zeroed but for `cgroups`, it is empty. */
+struct perf_tasks {
+	const struct perf_cgroups *cgroups;
+	struct family family; /* the processes named, and their descendants */
+	bool is_narrow; /* no others are of interest */
+	struct proc_ids
+		started; /* members that were forked or did an exec; the caller empties it */
+	struct proc_ids detached; /* likewise those whose exec closed their inherited events */
+	struct map by_tid;
+	uint64_t last_address_space;
+	struct record_sink *sink; /* set these two before each call */
+	uint64_t time;
+};
+
+/* Yields the threads and mappings of all processes that are of interest. */
+void perf_tasks_list(struct perf_tasks *tasks);
+
+/* Yields what /proc has on a thread whose beginning was missed, and adds it. */
+NEVER_NULL struct perf_task *perf_tasks_discover(struct perf_tasks *tasks, uint32_t pid,
+						 uint32_t tid);
+
+NEVER_NULL static inline struct perf_task *perf_tasks_get(struct perf_tasks *tasks, uint32_t pid,
+							  uint32_t tid)
+{
+	struct perf_task *task = map_get(&tasks->by_tid, tid);
+
+	return likely(task && task->pid == pid) ? task : perf_tasks_discover(tasks, pid, tid);
+}
+
+/* False for the idle task, one outside this pid namespace, and one that has given up its ids. */
+static inline bool perf_task_has_ids(uint32_t pid, uint32_t tid)
+{
+	return (int32_t)pid > 0 && (int32_t)tid > 0;
+}
+
+/* Whether a record from @attachment counts, or a later attachment reports the same. */
+static inline bool perf_task_accepts(struct perf_task *task, uint32_t attachment)
+{
+	if (attachment < task->attachment && !task->exit_time)
+		return false;
+	task->attachment = attachment;
+	return true;
+}
+
+/* Notes that a sample found @task in another cgroup, and yields that one. */
+void perf_tasks_move(struct perf_tasks *tasks, struct perf_task *task, uint64_t cgroup);
+
+void perf_tasks_read(struct perf_tasks *tasks, const struct perf_event_header *record,
+		     uint32_t attachment);
+
+/* Forgets the threads that ended so long ago that no more samples of them can come. */
+void perf_tasks_forget(struct perf_tasks *tasks);
+void perf_tasks_deinit(struct perf_tasks *tasks);
+
+#endif

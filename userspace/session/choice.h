@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Choosing a sampler: the one asked for, or else the first that works. */
+#ifndef SESSION_CHOICE_H
+#define SESSION_CHOICE_H
+
+#include "sampler/sampler.h"
+
+/* What the user will accept. One of the two lists of events may be empty. */
+struct wish {
+	enum sampler_kind kind;
+	bool runs_long; /* so it is not to have the counters to itself, unless it asks */
+	bool is_trial; /* the kind is the self-check's choice, and not the user's */
+	struct events hardware;
+	struct events clock; /* is used only if the hardware's cannot be */
+};
+
+struct choice {
+	struct sampler *sampler;
+	enum sampler_kind kind;
+	char *reason; /* why the better ones were passed over, or "" */
+};
+
+/* Also completes @request from the wish. It must outlive the choice. */
+MUST_CHECK struct error *choice_init(struct choice *choice, const struct wish *wish,
+				     struct sampler_request *request);
+void choice_deinit(struct choice *choice);
+
+const char *sampler_name(enum sampler_kind kind);
+
+/* Takes any letter case. */
+bool sampler_find(const char *name, enum sampler_kind *kind);
+
+#endif

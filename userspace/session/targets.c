@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a collection is about. */
+#include "procfs/namespace.h"
+#include "session/parts.h"
+#include "target/process_names.h"
+
+#define MAX_DESCRIBED_TARGETS 4
+#define MAX_DESCRIPTION_LENGTH 200
+
+static char *list_targets(const struct collection *collection)
+{
+	const struct strings *all = &collection->targets.descriptions;
+	const char *everything = !namespace_is_nested(NAMESPACE_PID) ? "the whole system" :
+								       "the whole pid namespace";
+	char *text = xstrdup(collection_takes_everything(collection) ? everything : "");
+
+	for (size_t i = 0; i < MIN(all->count, MAX_DESCRIBED_TARGETS + 1); i++) {
+		AUTO_FREE char *before = text;
+		const char *joint = i ? ", " : *before ? ", during " : "";
+
+		if (i == MAX_DESCRIBED_TARGETS)
+			text = xasprintf("%s and %zu more", before, all->count - i);
+		else
+			text = xasprintf(
+				"%s%s%.*s%s", before, joint, MAX_DESCRIPTION_LENGTH, all->items[i],
+				strlen(all->items[i]) > MAX_DESCRIPTION_LENGTH ? "..." : "");
+	}
+	return text;
+}
+
+char *collection_describe_targets(const struct collection *collection)
+{
+	const struct cpu_mask *mask = &collection->plan->cpus;
+	AUTO_FREE char *targets = list_targets(collection);
+	AUTO_FREE char *cpus = mask->limited ? cpu_mask_describe(mask) : NULL;
+
+	return cpus ? xasprintf("%s, on %s", targets, cpus) : steal(targets);
+}
+
+/* Some may end before they are attached, which matters only if all do. */
+static struct error *attach_by_name(struct targets *targets, const char *name)
+{
+	CLEANUP(proc_ids_deinit) struct proc_ids pids = {};
+	struct error *error = process_names_find(name, &pids);
+	bool any = false;
+
+	vector_for_each(pid, &pids) {
+		struct error *failure = targets_attach(targets, (pid_t)*pid);
+
+		any |= !failure;
+		error = error_first(error, failure);
+	}
+	if (!any)
+		return error;
+	error_destroy(error);
+	return NULL;
+}
+
+static char *describe_command(const struct collection_plan *plan)
+{
+	struct buffer text = {};
+
+	if (!plan->keeps_arguments)
+		return xstrdup(basename(plan->command[0]));
+	for (char *const *word = plan->command; *word; word++) {
+		buffer_append(&text, *word, strlen(*word));
+		buffer_append(&text, word[1] ? " " : "", 1);
+	}
+	return (char *)text.items;
+}
+
+static struct error *prepare_command(struct collection *collection)
+{
+	const struct collection_plan *plan = collection->plan;
+	struct targets *targets = &collection->targets;
+	AUTO_FREE char *description = describe_command(plan);
+	struct error *error;
+
+	if (plan->stacks)
+		preview_map(&targets->preview, plan->command[0], plan->working_directory);
+	error = targets_prepare(targets, plan->command, plan->working_directory,
+				&collection->signals.former_mask, description);
+	preview_unmap(&targets->preview);
+	return error;
+}
+
+struct error *collection_find_targets(struct collection *collection)
+{
+	const struct collection_plan *plan = collection->plan;
+
+	/* First, while runsa has no helpers that could go by the same name. */
+	vector_for_each(name, &plan->process_names) {
+		struct error *error = attach_by_name(&collection->targets, *name);
+
+		if (error)
+			return error;
+	}
+	vector_for_each(choice, &plan->containers) {
+		static const char *const nouns[] = { [SELECT_CONTAINER] = "container",
+						     [SELECT_POD] = "pod",
+						     [SELECT_CGROUP] = "cgroup" };
+		struct error *error = containers_select(collection->containers, choice->selector,
+							choice->text);
+
+		if (error)
+			return error;
+		vector_push(&collection->targets.descriptions,
+			    xasprintf("%s %s", nouns[choice->selector], choice->text));
+	}
+	vector_for_each(pid, &plan->pids) {
+		struct error *error = targets_attach(&collection->targets, *pid);
+
+		if (error)
+			return error;
+	}
+	return plan->command ? prepare_command(collection) : NULL;
+}
+
+static void add_descendant(void *context, uint32_t pid)
+{
+	struct collection *collection = context;
+	struct sampler *sampler = collection->choice.sampler;
+
+	sampler->operations->add_process(sampler, (pid_t)pid);
+	accounts_add_process(&collection->recorder.accounts, pid);
+}
+
+void collection_find_descendants(struct collection *collection)
+{
+	family_find_descendants(&collection->recorder.family, add_descendant, collection);
+}
