@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "cli/message.h"
-#include "report/csv.h"
+#include "output/csv.h"
 #include "tests/fuzz/specimen.h"
 #include "viewer/embedded.h"
 

@@ -8,9 +8,9 @@
 #include "base/text.h"
 #include "cli/message.h"
 #include "control/call.h"
-#include "report/json.h"
-#include "report/number.h"
-#include "report/text.h"
+#include "output/json.h"
+#include "output/number.h"
+#include "output/text.h"
 #include "result/snapshot.h"
 
 #define SHORT_PATIENCE (30 * SECOND)

@@ -5,7 +5,7 @@
 
 #include "cli/self_check_machine.h"
 #include "cli/self_check_trial.h"
-#include "report/text.h"
+#include "output/text.h"
 #include "session/choice.h"
 
 struct findings {

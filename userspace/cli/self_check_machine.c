@@ -11,9 +11,9 @@
 
 #include "base/file.h"
 #include "events/processor.h"
+#include "output/number.h"
+#include "output/text.h"
 #include "procfs/namespace.h"
-#include "report/number.h"
-#include "report/text.h"
 #include "sampler/driver/device.h"
 #include "sampler/driver/loading.h"
 #include "sampler/driver/watchdog.h"

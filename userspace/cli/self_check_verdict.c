@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "cli/self_check_workload.h"
-#include "report/number.h"
+#include "output/number.h"
 #include "result/reader.h"
 
 #define LEAST_SAMPLES 100

@@ -10,9 +10,9 @@
 #include "cli/terminal.h"
 #include "cli/values.h"
 #include "object/search.h"
+#include "output/csv.h"
+#include "output/output.h"
 #include "query/warning.h"
-#include "report/csv.h"
-#include "report/output.h"
 #include "report/report.h"
 
 struct choices {

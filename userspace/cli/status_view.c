@@ -5,9 +5,9 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "report/json.h"
-#include "report/number.h"
-#include "report/text.h"
+#include "output/json.h"
+#include "output/number.h"
+#include "output/text.h"
 #include "session/choice.h"
 
 #define LISTED "listed"

@@ -4,7 +4,7 @@
 #define CLI_TERMINAL_H
 
 #include "base/error.h"
-#include "report/text.h"
+#include "output/text.h"
 
 /* Whether TERM names one that takes escape sequences. */
 bool terminal_is_smart(void);

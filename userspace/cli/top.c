@@ -13,8 +13,8 @@
 #include "cli/top_collector.h"
 #include "cli/top_screen.h"
 #include "cli/values.h"
+#include "output/number.h"
 #include "query/warning.h"
-#include "report/number.h"
 
 #define DEFAULT_FREQUENCY "250"
 #define DEFAULT_WINDOW (5 * SECOND)

@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "export/script.h"
-#include "export/zip.h"
+#include "output/zip.h"
 
 #define ENTRY "perf.data.txt"
 #define FILLER_THREAD "swapper 0/0"
@@ -173,17 +173,17 @@ struct error *export_perfview(struct profile *profile, const struct export_reque
 	struct error *error = profile_sequence_build(&sequence, profile, &request->filter);
 	struct layout layout = { &sequence };
 	AUTO_FREE char *event = NULL;
-	struct export_zip zip;
+	struct zip zip;
 
 	if (error)
 		return error;
 	event = spell_word(profile->run->events[sequence.metrics.lead].name ?: "", " :");
 	choose_scale(&layout);
 	lay_out(&layout);
-	export_zip_begin(&zip, ENTRY, out);
+	zip_begin(&zip, ENTRY, out);
 	write_heading(&layout, event, zip.file);
 	write_slots(&layout, event, zip.file);
-	export_zip_end(&zip);
+	zip_end(&zip);
 	vector_deinit(&layout.slots);
 	return NULL;
 }

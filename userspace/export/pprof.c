@@ -2,9 +2,9 @@
 #include "export/pprof.h"
 
 #include "base/text.h"
-#include "export/gzip.h"
 #include "export/measure.h"
-#include "export/protobuf.h"
+#include "output/gzip.h"
+#include "output/protobuf.h"
 
 #define FLUSH_SIZE (64 << 10)
 
@@ -281,7 +281,7 @@ static void add_main_mapping(struct pprof *pprof)
 
 static void write_profile(struct pprof *pprof, FILE *out)
 {
-	AUTO_FCLOSE FILE *packed = export_gzip_open(out);
+	AUTO_FCLOSE FILE *packed = gzip_open(out);
 
 	pprof->calls = xcalloc(pool_count(&pprof->sequence.calls), sizeof(*pprof->calls));
 	pprof->labels = xcalloc(pprof->sequence.threads.count, sizeof(*pprof->labels));

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "report/number.h"
+#include "output/number.h"
 #include "report/stacks.h"
 
 /* Without @callee, an empty line. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The heaviest distinct stacks. */
-#include "report/number.h"
+#include "output/number.h"
 #include "report/stacks.h"
 
 #define TEXT_STACKS 20

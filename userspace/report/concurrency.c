@@ -2,7 +2,7 @@
 /* The histogram of time by the number of running threads. */
 #include <math.h>
 
-#include "report/number.h"
+#include "output/number.h"
 #include "report/threading.h"
 
 #define BAR "########################################"

@@ -4,9 +4,9 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "output/number.h"
+#include "output/text.h"
 #include "report/live.h"
-#include "report/number.h"
-#include "report/text.h"
 
 static enum live_level level_of(const struct live *live)
 {

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "report/number.h"
-#include "report/text.h"
+#include "output/number.h"
+#include "output/text.h"
 
 #define MAX_FIGURES (3 + RESULT_MAX_EVENTS + PROFILE_MAX_RATIOS)
 

@@ -3,9 +3,9 @@
 #ifndef REPORT_ROWS_H
 #define REPORT_ROWS_H
 
+#include "output/json.h"
 #include "profile/metric.h"
 #include "query/tally.h"
-#include "report/json.h"
 
 struct rows {
 	const struct profile_tally *tally; /* ranked */

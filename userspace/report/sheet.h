@@ -7,10 +7,10 @@
 #ifndef REPORT_SHEET_H
 #define REPORT_SHEET_H
 
+#include "output/json.h"
+#include "output/text.h"
 #include "profile/metric.h"
-#include "report/json.h"
 #include "report/report.h"
-#include "report/text.h"
 
 struct sheet {
 	const struct profile *profile;

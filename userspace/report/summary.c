@@ -3,9 +3,9 @@
 
 #include <math.h>
 
+#include "output/number.h"
+#include "output/text.h"
 #include "query/warning.h"
-#include "report/number.h"
-#include "report/text.h"
 
 #define MAX_UNNAMED_SHOWN 5
 

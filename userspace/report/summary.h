@@ -3,9 +3,9 @@
 #ifndef REPORT_SUMMARY_H
 #define REPORT_SUMMARY_H
 
+#include "output/json.h"
+#include "output/number.h"
 #include "profile/metric.h"
-#include "report/json.h"
-#include "report/number.h"
 
 struct unnamed_modules {
 	const struct profile_module **items;

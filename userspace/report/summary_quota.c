@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the summary says of CPU quotas. */
+#include "output/text.h"
 #include "report/summary.h"
-#include "report/text.h"
 
 #define MAX_QUOTAS_SHOWN 10
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the summary says of call stacks: how many are whole, and why the others are not. */
+#include "output/text.h"
 #include "query/breakage.h"
 #include "report/summary.h"
-#include "report/text.h"
 
 void summary_write_whole(const struct profile *profile, FILE *out)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the summary says of time: the range that was asked for, and its marks and pauses. */
+#include "output/text.h"
 #include "report/summary.h"
-#include "report/text.h"
 
 #define MAX_MARKS_SHOWN 10
 

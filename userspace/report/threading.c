@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "report/number.h"
+#include "output/number.h"
 #include "schedule/schedule.h"
 
 #define TEXT_ROWS_PER_CAUSE 5

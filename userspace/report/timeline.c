@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "output/number.h"
 #include "query/intervals.h"
-#include "report/number.h"
 #include "report/sheet.h"
 
 #define BAR "####################"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The call tree, from its roots. */
-#include "report/number.h"
+#include "output/number.h"
 #include "report/stacks.h"
 
 #define INDENT 2

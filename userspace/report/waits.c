@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The tables of waits. */
-#include "report/number.h"
+#include "output/number.h"
 #include "report/threading.h"
 
 static double average_of(const struct profile_wait_sum *sum)

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
-#include "report/json.h"
+#include "output/json.h"
 
 /* Every chunk begins with the run, and the first is usually small. */
 #define GLANCE_SIZE (64 << 10)

@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "report/json.h"
+#include "output/json.h"
 #include "serve/answers.h"
 #include "serve/folder.h"
 #include "serve/guard.h"

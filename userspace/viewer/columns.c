@@ -3,7 +3,7 @@
 
 #include <zlib.h>
 
-#include "report/json.h"
+#include "output/json.h"
 
 /* Higher levels take several times as long, to save a twentieth. */
 #define DEFLATE_LEVEL 2

@@ -2,8 +2,8 @@
 #include "viewer/page.h"
 
 #include "base/text.h"
+#include "output/json.h"
 #include "query/change.h"
-#include "report/json.h"
 #include "viewer/embedded.h"
 #include "viewer/record.h"
 #include "viewer/sources.h"

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "report/json.h"
-#include "report/number.h"
+#include "output/json.h"
+#include "output/number.h"
 
 #define TAB_WIDTH 8
 

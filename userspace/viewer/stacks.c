@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "viewer/stacks.h"
 
+#include "output/json.h"
 #include "query/change.h"
-#include "report/json.h"
 #include "viewer/columns.h"
 
 /* web/data.js has the same. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "viewer/threads.h"
 
-#include "report/json.h"
+#include "output/json.h"
 
 /* Without padding, so that it can be interned. */
 struct thread {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/csv.h"
+#include "output/csv.h"
 
 #include <string.h>
 

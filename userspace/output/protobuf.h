@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Writing Protocol Buffers. A message is a buffer of its fields. */
-#ifndef EXPORT_PROTOBUF_H
-#define EXPORT_PROTOBUF_H
+#ifndef OUTPUT_PROTOBUF_H
+#define OUTPUT_PROTOBUF_H
 
 #include "base/buffer.h"
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/json.h"
+#include "output/json.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "report/number.h"
+#include "output/number.h"
 
 #define DECIMALS 6
 #define STYLE (JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "export/gzip.h"
+#include "output/gzip.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -12,7 +12,7 @@
 struct gzip {
 	z_stream stream;
 	FILE *out;
-	struct export_packing *packing; /* NULL in gzip's own format */
+	struct gzip_totals *totals; /* NULL in gzip's own format */
 	uint8_t block[BLOCK_SIZE];
 };
 
@@ -30,8 +30,8 @@ static ssize_t write_stream(void *context, const char *bytes, size_t size)
 {
 	struct gzip *gzip = context;
 
-	if (gzip->packing)
-		gzip->packing->crc = crc32_z(gzip->packing->crc, (const uint8_t *)bytes, size);
+	if (gzip->totals)
+		gzip->totals->crc = crc32_z(gzip->totals->crc, (const uint8_t *)bytes, size);
 	for (size_t done = 0; done < size; done += BLOCK_SIZE) {
 		gzip->stream.next_in = (const uint8_t *)bytes + done;
 		gzip->stream.avail_in = MIN(size - done, BLOCK_SIZE);
@@ -45,35 +45,35 @@ static int close_stream(void *context)
 	struct gzip *gzip = context;
 
 	drain(gzip, Z_FINISH);
-	if (gzip->packing) {
-		gzip->packing->size = gzip->stream.total_in;
-		gzip->packing->packed_size = gzip->stream.total_out;
+	if (gzip->totals) {
+		gzip->totals->size = gzip->stream.total_in;
+		gzip->totals->packed_size = gzip->stream.total_out;
 	}
 	deflateEnd(&gzip->stream);
 	free(gzip);
 	return 0;
 }
 
-static FILE *open_stream(FILE *out, int window, struct export_packing *packing)
+static FILE *open_stream(FILE *out, int window, struct gzip_totals *totals)
 {
 	struct gzip *gzip = xcalloc(1, sizeof(*gzip));
 	FILE *stream = fopencookie(
 		gzip, "w", (cookie_io_functions_t){ .write = write_stream, .close = close_stream });
 
 	gzip->out = out;
-	gzip->packing = packing;
+	gzip->totals = totals;
 	if (!stream || deflateInit2(&gzip->stream, LEVEL, Z_DEFLATED, window, MEMORY_LEVEL,
 				    Z_DEFAULT_STRATEGY) != Z_OK)
 		abort();
 	return stream;
 }
 
-FILE *export_gzip_open(FILE *out)
+FILE *gzip_open(FILE *out)
 {
 	return open_stream(out, GZIP_WINDOW, NULL);
 }
 
-FILE *export_deflate_open(FILE *out, struct export_packing *packing)
+FILE *gzip_open_raw(FILE *out, struct gzip_totals *totals)
 {
-	return open_stream(out, -MAX_WBITS, packing);
+	return open_stream(out, -MAX_WBITS, totals);
 }

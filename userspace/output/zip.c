@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "export/zip.h"
+#include "output/zip.h"
 
 #include <string.h>
 
@@ -37,30 +37,30 @@ static void put_method(FILE *out)
 	PUT(out, 2, VERSION, 2, SIZES_FOLLOW, 2, DEFLATED, 2, 0, 2, FIRST_DAY);
 }
 
-void export_zip_begin(struct export_zip *zip, const char *name, FILE *out)
+void zip_begin(struct zip *zip, const char *name, FILE *out)
 {
-	*zip = (struct export_zip){ .out = out, .name = name };
+	*zip = (struct zip){ .out = out, .name = name };
 	PUT(out, 4, LOCAL_HEADER);
 	put_method(out);
 	PUT(out, 4, 0, 4, 0, 4, 0, 2, strlen(name), 2, 0);
 	fputs(name, out);
-	zip->file = export_deflate_open(out, &zip->packing);
+	zip->file = gzip_open_raw(out, &zip->totals);
 }
 
-static void put_directory(const struct export_zip *zip, bool is_wide)
+static void put_directory(const struct zip *zip, bool is_wide)
 {
-	const struct export_packing *packing = &zip->packing;
+	const struct gzip_totals *totals = &zip->totals;
 
 	PUT(zip->out, 4, CENTRAL_HEADER, 2, VERSION);
 	put_method(zip->out);
-	PUT(zip->out, 4, packing->crc, 4, is_wide ? UINT32_MAX : packing->packed_size, 4,
-	    is_wide ? UINT32_MAX : packing->size);
+	PUT(zip->out, 4, totals->crc, 4, is_wide ? UINT32_MAX : totals->packed_size, 4,
+	    is_wide ? UINT32_MAX : totals->size);
 	PUT(zip->out, 2, strlen(zip->name), 2, is_wide ? WIDE_FIELD_SIZE : 0);
 	PUT(zip->out, 2, 0, 2, 0, 2, 0, 4, 0, 4, 0);
 	fputs(zip->name, zip->out);
 	if (is_wide)
-		PUT(zip->out, 2, WIDE_FIELD, 2, WIDE_FIELD_SIZE - 4, 8, packing->size, 8,
-		    packing->packed_size);
+		PUT(zip->out, 2, WIDE_FIELD, 2, WIDE_FIELD_SIZE - 4, 8, totals->size, 8,
+		    totals->packed_size);
 }
 
 static void put_end(FILE *out, uint64_t start, uint64_t size, bool is_wide)
@@ -73,18 +73,18 @@ static void put_end(FILE *out, uint64_t start, uint64_t size, bool is_wide)
 	PUT(out, 4, END, 2, 0, 2, 0, 2, 1, 2, 1, 4, size, 4, is_wide ? UINT32_MAX : start, 2, 0);
 }
 
-void export_zip_end(struct export_zip *zip)
+void zip_end(struct zip *zip)
 {
-	const struct export_packing *packing = &zip->packing;
+	const struct gzip_totals *totals = &zip->totals;
 	size_t name_length = strlen(zip->name), width;
 	bool is_wide;
 
 	fclose(zip->file);
-	is_wide = MAX(packing->size, packing->packed_size) > WIDE_LIMIT;
+	is_wide = MAX(totals->size, totals->packed_size) > WIDE_LIMIT;
 	width = is_wide ? 8 : 4;
-	PUT(zip->out, 4, DESCRIPTOR, 4, packing->crc, width, packing->packed_size, width,
-	    packing->size);
+	PUT(zip->out, 4, DESCRIPTOR, 4, totals->crc, width, totals->packed_size, width,
+	    totals->size);
 	put_directory(zip, is_wide);
-	put_end(zip->out, LOCAL_HEADER_SIZE + name_length + packing->packed_size + 8 + 2 * width,
+	put_end(zip->out, LOCAL_HEADER_SIZE + name_length + totals->packed_size + 8 + 2 * width,
 		CENTRAL_HEADER_SIZE + name_length + (is_wide ? WIDE_FIELD_SIZE : 0), is_wide);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/text.h"
+#include "output/text.h"
 
 #include <locale.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "report/text_fit.h"
+#include "output/text_fit.h"
 
 #define LABEL_WIDTH 11
 #define ELLIPSIS "..."

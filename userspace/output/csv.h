@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The encoder for CSV, in which any bytes stay one cell of text, in a spreadsheet too. */
-#ifndef REPORT_CSV_H
-#define REPORT_CSV_H
+#ifndef OUTPUT_CSV_H
+#define OUTPUT_CSV_H
 
 #include "base/error.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/number.h"
+#include "output/number.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/text_fit.h"
+#include "output/text_fit.h"
 
 #define MIN_CUT_WIDTH 8
 #define ROOMY_WIDTH 36 /* for the last column, rather than a spare one */

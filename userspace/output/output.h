@@ -3,8 +3,8 @@
  * Where a report or an export goes. Writers use the stream without checking each call: the first
  * failure is kept for the end. A regular file takes its name only once it is whole.
  */
-#ifndef REPORT_OUTPUT_H
-#define REPORT_OUTPUT_H
+#ifndef OUTPUT_OUTPUT_H
+#define OUTPUT_OUTPUT_H
 
 #include "base/error.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Numbers as text, the same in every locale. */
-#ifndef REPORT_NUMBER_H
-#define REPORT_NUMBER_H
+#ifndef OUTPUT_NUMBER_H
+#define OUTPUT_NUMBER_H
 
 #include "base/memory.h"
 

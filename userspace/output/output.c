@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/output.h"
+#include "output/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

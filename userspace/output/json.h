@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The encoder for JSON, on top of jansson. Its output is ASCII, and so safe on a terminal. */
-#ifndef REPORT_JSON_H
-#define REPORT_JSON_H
+#ifndef OUTPUT_JSON_H
+#define OUTPUT_JSON_H
 
 #include <jansson.h>
 
-#include "report/csv.h"
+#include "output/csv.h"
 
 /* A string. Valid UTF-8 is kept exactly; anything else is made printable. NULL gives null. */
 json_t *json_text(const char *text);

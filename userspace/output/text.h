@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The encoder for terminals: aligned tables and labelled lines, in which any bytes stay text. */
-#ifndef REPORT_TEXT_H
-#define REPORT_TEXT_H
+#ifndef OUTPUT_TEXT_H
+#define OUTPUT_TEXT_H
 
 #include "base/vector.h"
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Making a table's columns fit a terminal. */
-#ifndef REPORT_TEXT_FIT_H
-#define REPORT_TEXT_FIT_H
+#ifndef OUTPUT_TEXT_FIT_H
+#define OUTPUT_TEXT_FIT_H
 
-#include "report/text.h"
+#include "output/text.h"
 
 #define TEXT_GAP 2 /* between columns */
 
