@@ -1,9 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 obj-m := sampdrv.o
-sampdrv-y := $(addprefix driver/,main.o device.o argument.o collection.o cpu.o scope.o cgroups.o \
-	sample.o pace.o ring.o sideband.o mappings.o describe.o list.o files.o netlink.o \
-	stack.o kernel_stack.o kernel_calls.o entry.o walk.o spaces.o tables.o hooks.o switches.o \
-	pmu.o pmu_nmi.o pmu_counters.o pmu_plan.o pmu_intel.o pmu_amd.o shared.o timer.o)
+sampdrv-y := driver/main.o
+sampdrv-y += $(addprefix driver/control/,argument.o device.o netlink.o)
+sampdrv-y += $(addprefix driver/pmu/,amd.o counters.o intel.o nmi.o plan.o pmu.o)
+sampdrv-y += $(addprefix driver/sampler/,sample.o shared.o timer.o)
+sampdrv-y += $(addprefix driver/tracking/,describe.o list.o mappings.o sideband.o switches.o)
+sampdrv-y += $(addprefix driver/collection/,cgroups.o collection.o cpu.o files.o scope.o)
+sampdrv-y += $(addprefix driver/stack/,entry.o kernel_calls.o kernel_stack.o stack.o walk.o)
+sampdrv-y += $(addprefix driver/code/,spaces.o tables.o)
+sampdrv-y += $(addprefix driver/base/,ring.o throttle.o tracepoints.o)
 
 sampdrv-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 ccflags-y := -I$(src) -I$(obj)/driver -DSAMPDRV_VERSION='"$(sampdrv-version)"' \

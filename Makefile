@@ -20,7 +20,7 @@ LDLIBS = -Wl,--as-needed,-z,relro,-z,now $(shell pkg-config --libs $(LIBRARIES))
 
 SOURCES := $(wildcard userspace/*/*.c userspace/*/*/*.c)
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out userspace/itt/%,$(SOURCES)))
-MODULE_SOURCES := Kbuild dkms.conf $(wildcard driver/*.[ch] driver/probes/*.c uapi/*.h)
+MODULE_SOURCES := Kbuild dkms.conf $(wildcard driver/*.c driver/*/*.[ch] uapi/*.h)
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --no-print-directory

@@ -5,11 +5,11 @@
 #include <linux/reboot.h>
 #include <linux/suspend.h>
 
-#include "collection.h"
-#include "device.h"
-#include "entry.h"
-#include "files.h"
-#include "netlink.h"
+#include "driver/collection/collection.h"
+#include "driver/collection/files.h"
+#include "driver/control/device.h"
+#include "driver/control/netlink.h"
+#include "driver/stack/entry.h"
 
 static enum cpuhp_state hotplug_state;
 

@@ -26,7 +26,7 @@ DATA = $(ITT_LIBRARY):$(prefix)/lib/runsa/librunsa-itt.so \
 	$(foreach file,$(wildcard uapi/*.h),$(file):$(prefix)/include/sampdrv/$(notdir $(file))) \
 	$(foreach file,$(MODULE_SOURCES),$(file):$(MODULE_TREE)/$(file))
 OWN_DIRECTORIES = $(prefix)/lib/runsa $(prefix)/include/sampdrv $(sysconfdir)/runsa \
-	$(addprefix $(MODULE_TREE)/,driver/probes driver uapi) $(MODULE_TREE)
+	$(addprefix $(MODULE_TREE)/,$(sort $(dir $(wildcard driver/*/*.c))) driver uapi) $(MODULE_TREE)
 
 # $(call copy,MODE,PAIRS)
 copy = for pair in $(2); do install -D -m $(1) $${pair%%:*} "$(DESTDIR)$${pair\#*:}" || exit; done

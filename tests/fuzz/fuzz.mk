@@ -20,7 +20,7 @@ FUZZ_SOURCES := $(wildcard $(patsubst %,userspace/%.c,base/* events/* object/* r
 	$(addprefix remote/,address arrival connection errand install lines link proxy quote \
 		reception ssh)))
 FUZZ_SOURCES := $(filter-out %/embedded.c %/sandbox.c %/helper.c %/debuginfod.c %/index.c \
-	%/search.c %/processor.c %/addition.c,$(FUZZ_SOURCES)) driver/walk.c tests/walk/walkers.c \
+	%/search.c %/processor.c %/addition.c,$(FUZZ_SOURCES)) driver/stack/walk.c tests/walk/walkers.c \
 	$(filter-out $(FUZZ_NAMES:%=tests/fuzz/%.c) $(wildcard $(FUZZ_NAMES:%=tests/fuzz/%_*.c)), \
 		$(wildcard tests/fuzz/*.c))
 

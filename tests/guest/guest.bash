@@ -41,7 +41,7 @@ keep_tool_counts() {
 # For `make coverage-driver`. A guest that never loaded the module has none either.
 keep_driver_counts() {
 	guest "cd /sys/kernel/debug/gcov/$CHECKOUT/build/modules/debug/driver; mkdir /share/counts
-		for file in *.gcda; do cat \$file >/share/counts/\$file; done" 2>/dev/null || return 0
+		for file in *.gcda */*.gcda; do cat \$file >/share/counts/\${file##*/}; done" 2>/dev/null || return 0
 	mkdir -p "$CHECKOUT/build/driver-counts"
 	mv "$SHARE/counts" "$CHECKOUT/build/driver-counts/run-${VM_GUEST##*-}"
 }

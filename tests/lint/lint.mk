@@ -48,7 +48,7 @@ $(KERNELS:%=lint-sparse-%): lint-sparse-%:
 		$(call kbuild,$$headers,$(BUILD)/sparse/$*,--no-silent C=2 KCFLAGS=-Werror); \
 	} >$(BUILD)/sparse/$*.log 2>&1 || { cat $(BUILD)/sparse/$*.log; false; }
 	@grep -q 'CHECK .*driver/' $(BUILD)/sparse/$*.log
-	@! grep -E '/(driver|uapi)/[a-z_]+\.[ch]:[0-9:]+ (warning|error)' $(BUILD)/sparse/$*.log
+	@! grep -E '(^|/)(driver/[a-z_/]+|uapi/[a-z_]+)\.[ch]:[0-9:]+ (warning|error)' $(BUILD)/sparse/$*.log
 
 # The script comes only with the kernel's source, so this is too slow for `make lint`.
 # The driver looks for ENOSYS in saved registers, and never returns it.

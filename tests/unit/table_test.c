@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Unwind tables from damaged files, and damaged tables. */
-#include "driver/walk.h"
+#include "driver/stack/walk.h"
 #include "tests/unit/tables.h"
 
 #define SEED 5

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What driver/walk.c takes from the kernel's headers, for when it is built into a test. */
+/* What driver/stack/walk.c takes from the kernel's headers, for when it is built into a test. */
 #ifndef TESTS_WALK_KERNEL_H
 #define TESTS_WALK_KERNEL_H
 

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What the tests of the two stack walkers need beyond other unit tests.
 
-WALKERS := tests/walk/walkers.o driver/walk.o
-%/driver/walk.o: COMPILE += -include tests/walk/kernel.h
+WALKERS := tests/walk/walkers.o driver/stack/walk.o
+%/driver/stack/walk.o: COMPILE += -include tests/walk/kernel.h
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 $(BUILD)/sanitized/%.o: %.c
@@ -47,4 +47,4 @@ $(BUILD)/tests/unit/walk_test: $(addprefix $(BUILD)/,tests/unit/walk_test.o $(WA
 		tests/walk/stepper.o tests/walk/tracee.o tests/unit/unit.o librunsa.a) | $(STEPPED)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) $(shell pkg-config --libs check)
 
--include $(wildcard $(BUILD)/driver/*.d $(BUILD)/sanitized/*/*.d $(BUILD)/sanitized/*/*/*.d)
+-include $(wildcard $(BUILD)/driver/*/*.d $(BUILD)/sanitized/*/*.d $(BUILD)/sanitized/*/*/*.d)

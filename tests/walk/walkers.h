@@ -3,7 +3,7 @@
 #ifndef TESTS_WALKERS_H
 #define TESTS_WALKERS_H
 
-#include "driver/walk.h"
+#include "driver/stack/walk.h"
 #include "unwind/walk.h"
 
 struct module {

@@ -41,7 +41,7 @@ void perf_ask_for_live_registers(struct perf_event_attr *attributes)
 				       1 << PERF_REG_X86_SP;
 }
 
-/* The stack pointer tells how far the entry code has come, as in driver/entry.c. */
+/* The stack pointer tells how far the entry code has come, as in driver/stack/entry.c. */
 static enum perf_join check_live(const struct live_registers *live, const __u64 *saved,
 				 unsigned int frames)
 {

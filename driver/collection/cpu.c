@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "driver/collection/cpu.h"
+
+#include <linux/perf_event.h>
+#include <linux/slab.h>
+
+#include "driver/base/compat.h"
+#include "driver/collection/collection.h"
+#include "driver/stack/stack.h"
+#include "driver/tracking/switches.h"
+
+#define CPUID_CORE_TYPE 0x1a
+#define BOOKS_ATTEMPTS 1000
+
+static void wake_reader(struct irq_work *work)
+{
+	wake_up_all(&container_of(work, struct sampdrv_cpu, wake)->collection->readers);
+}
+
+static void announce_throttling(struct irq_work *work)
+{
+	struct sampdrv_cpu *cpu = container_of(work, struct sampdrv_cpu, announce_throttling);
+
+	schedule_work(&cpu->collection->throttling);
+}
+
+static void read_core_type(void *argument)
+{
+	struct sampdrv_cpu *cpu = argument;
+
+	if (cpuid_eax(0) >= CPUID_CORE_TYPE)
+		cpu->core_type = cpuid_eax(CPUID_CORE_TYPE) >> 24;
+}
+
+static void init_sources(struct sampdrv_cpu *cpu)
+{
+	const struct sampdrv_collection *collection = cpu->collection;
+	unsigned int i;
+
+	for (i = 0; i < collection->config.event_count; i++) {
+		cpu->sources[i].run.period = collection->events[i].period;
+		cpu->sources[i].run.longest = SAMPDRV_MAX_PERIOD;
+		cpu->sources[i].modes = collection->events[i].flags;
+		cpu->sources[i].index = i;
+		/* A precise sample's address is from before the interrupt, and the stack is not. */
+		cpu->sources[i].stack = collection->events[i].precise ? NULL : cpu->stack;
+	}
+}
+
+static bool allocate_stack(struct sampdrv_stack **stack, int node)
+{
+	*stack = kvzalloc_node(sizeof(**stack), GFP_KERNEL_ACCOUNT, node);
+	return *stack;
+}
+
+static int allocate_buffers(struct sampdrv_cpu *cpu, int node)
+{
+	const struct sampdrv_collection *collection = cpu->collection;
+	const struct sampdrv_config *config = &collection->config;
+
+	cpu->state = kzalloc_node(collection->sampler->state_size, GFP_KERNEL_ACCOUNT, node);
+	cpu->scratch = kmalloc_node(SAMPDRV_MAX_SIDEBAND_SIZE, GFP_KERNEL_ACCOUNT, node);
+	if (!cpu->state || !cpu->scratch)
+		return -ENOMEM;
+	if ((config->flags & SAMPDRV_CONFIG_STACKS) && !allocate_stack(&cpu->stack, node))
+		return -ENOMEM;
+	if ((config->flags & SAMPDRV_CONFIG_SWITCH_STACKS) &&
+	    !allocate_stack(&cpu->switches.stack, node))
+		return -ENOMEM;
+	if (config->flags & SAMPDRV_CONFIG_SWITCHES) {
+		int error = sampdrv_ring_init(&cpu->switches.ring, config->sample_ring_size, node,
+					      &cpu->wake);
+
+		if (error)
+			return error;
+	}
+	return sampdrv_ring_init(&cpu->samples, config->sample_ring_size, node, &cpu->wake) ?:
+		       sampdrv_ring_init(&cpu->sideband, config->sideband_ring_size, node,
+					 &cpu->wake);
+}
+
+struct sampdrv_cpu *sampdrv_cpu_create(struct sampdrv_collection *collection, unsigned int number)
+{
+	int node = cpu_to_node(number), error;
+	struct sampdrv_cpu *cpu;
+
+	cpu = kzalloc_node(struct_size(cpu, sources, collection->config.event_count),
+			   GFP_KERNEL_ACCOUNT, node);
+	if (!cpu)
+		return ERR_PTR(-ENOMEM);
+	cpu->collection = collection;
+	cpu->scope = collection->scope;
+	cpu->number = number;
+	init_irq_work(&cpu->wake, wake_reader);
+	init_irq_work(&cpu->announce_throttling, announce_throttling);
+	sampdrv_pace_init(&cpu->pace, &cpu->announce_throttling);
+
+	error = allocate_buffers(cpu, node);
+	if (error) {
+		sampdrv_cpu_destroy(cpu);
+		return ERR_PTR(error);
+	}
+	init_sources(cpu);
+	return cpu;
+}
+
+void sampdrv_cpu_destroy(struct sampdrv_cpu *cpu)
+{
+	irq_work_sync(&cpu->wake);
+	irq_work_sync(&cpu->announce_throttling);
+	sampdrv_ring_deinit(&cpu->samples);
+	sampdrv_ring_deinit(&cpu->sideband);
+	sampdrv_ring_deinit(&cpu->switches.ring);
+	kvfree(cpu->switches.stack);
+	kvfree(cpu->stack);
+	kfree(cpu->scratch);
+	kfree(cpu->state);
+	kfree(cpu);
+}
+
+int sampdrv_cpu_move(struct sampdrv_cpu *cpu, enum sampdrv_stage stage)
+{
+	const struct sampdrv_sampler_ops *sampler = cpu->collection->sampler;
+
+	lockdep_assert_held(&sampdrv_lock);
+	if (stage == cpu->stage)
+		return 0;
+
+	if (cpu->stage == SAMPDRV_STAGE_DETACHED) {
+		int error;
+
+		/* After sleep or hotplug, the TSC may have begun again. */
+		sampdrv_pace_forget_time(&cpu->pace);
+		smp_call_function_single(cpu->number, read_core_type, cpu, true);
+		error = sampler->attach(cpu);
+		if (error)
+			return error;
+	} else if (cpu->stage == SAMPDRV_STAGE_SAMPLING) {
+		sampler->stop(cpu);
+		sampdrv_switches_stop(cpu);
+		sampdrv_pace_stop(cpu->number);
+	}
+
+	if (stage == SAMPDRV_STAGE_DETACHED && sampler->detach) {
+		sampler->detach(cpu);
+	} else if (stage == SAMPDRV_STAGE_SAMPLING) {
+		sampdrv_pace_start(cpu->number);
+		sampdrv_switches_start(cpu);
+		sampler->start(cpu);
+	}
+	cpu->stage = stage;
+	return 0;
+}
+
+const struct sampdrv_ring *sampdrv_cpu_ring(const struct sampdrv_cpu *cpu, unsigned int kind)
+{
+	if (kind == SAMPDRV_RING_SWITCHES && cpu->switches.ring.records)
+		return &cpu->switches.ring;
+	if (kind == SAMPDRV_RING_SIDEBAND)
+		return &cpu->sideband;
+	return kind == SAMPDRV_RING_SAMPLES ? &cpu->samples : NULL;
+}
+
+const struct sampdrv_encoding *sampdrv_cpu_encoding(const struct sampdrv_cpu *cpu,
+						    unsigned int index)
+{
+	const struct sampdrv_event *event = &cpu->collection->events[index];
+	unsigned int i;
+
+	for (i = 0; i < event->encoding_count; i++) {
+		if (!event->encodings[i].core_type ||
+		    event->encodings[i].core_type == cpu->core_type)
+			return &event->encodings[i];
+	}
+	return NULL;
+}
+
+u64 sampdrv_encoding_bits(const struct sampdrv_encoding *encoding)
+{
+	u64 bits = (encoding->select & 0xff) | (u64)encoding->unit_mask << 8 |
+		   (u64)encoding->counter_mask << 24 | (u64)(encoding->select >> 8) << 32;
+
+	if (encoding->flags & SAMPDRV_ENCODING_EDGE)
+		bits |= ARCH_PERFMON_EVENTSEL_EDGE;
+	if (encoding->flags & SAMPDRV_ENCODING_INVERT)
+		bits |= ARCH_PERFMON_EVENTSEL_INV;
+	return bits;
+}
+
+/* A sample in progress is taken and not yet anything else, so look again until none is. */
+static void read_sample_counts(const struct sampdrv_cpu *cpu, struct sampdrv_books *books)
+{
+	unsigned int attempt;
+
+	for (attempt = 0; attempt < BOOKS_ATTEMPTS; attempt++) {
+		books->stored = READ_ONCE(cpu->stored);
+		books->lost = READ_ONCE(cpu->lost);
+		books->filtered = READ_ONCE(cpu->filtered);
+		books->taken = READ_ONCE(cpu->taken);
+		if (books->taken == books->stored + books->lost + books->filtered)
+			break;
+		cpu_relax();
+	}
+}
+
+void sampdrv_cpu_read_books(const struct sampdrv_cpu *cpu, struct sampdrv_books *books)
+{
+	u64 missed = atomic64_read(&cpu->missed);
+	unsigned int i;
+
+	read_sample_counts(cpu, books);
+	books->flags = SAMPDRV_CPU_RINGS;
+	books->taken += missed;
+	books->lost += missed;
+	books->throttled = READ_ONCE(cpu->throttled);
+	books->sideband_lost = READ_ONCE(cpu->sideband_lost);
+
+	for (i = 0; i < cpu->collection->config.event_count; i++) {
+		const struct sampdrv_source *source = &cpu->sources[i];
+		struct sampdrv_event_books *event = &books->events[i];
+		u64 waiting_time = READ_ONCE(source->waiting_time);
+
+		event->busy_weight = READ_ONCE(source->busy_weight);
+		event->enabled_time = max_t(u64, READ_ONCE(source->enabled_time), waiting_time);
+		event->counting_time = event->enabled_time - waiting_time;
+	}
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "driver/collection/scope.h"
+
+#include <linux/slab.h>
+
+#include "driver/base/compat.h"
+#include "driver/code/spaces.h"
+#include "driver/collection/files.h"
+#include "driver/tracking/describe.h"
+
+int sampdrv_scope_init(struct sampdrv_scope *scope, struct pid_namespace *namespace,
+		       const struct sampdrv_config *config)
+{
+	u32 flags = config->flags;
+
+	*scope = (struct sampdrv_scope){
+		.namespace = namespace,
+		.narrow = flags & (SAMPDRV_CONFIG_TARGETS | SAMPDRV_CONFIG_CGROUPS),
+		.follows_children = !(flags & SAMPDRV_CONFIG_NO_CHILDREN),
+		.cgroups_are_v1 = !cgroup_subsys_on_dfl(perf_event_cgrp_subsys),
+	};
+	if (flags & SAMPDRV_CONFIG_TARGETS) {
+		scope->targets = kvzalloc(PID_MAX_LIMIT / BITS_PER_BYTE, GFP_KERNEL_ACCOUNT);
+		if (!scope->targets)
+			return -ENOMEM;
+	}
+	if (flags & SAMPDRV_CONFIG_CGROUPS) {
+		scope->cgroups = sampdrv_cgroups_create();
+		if (!scope->cgroups)
+			return -ENOMEM;
+	}
+	if (flags & SAMPDRV_CONFIG_FILES) {
+		scope->files = sampdrv_files_create(namespace == &init_pid_ns);
+		if (!scope->files)
+			return -ENOMEM;
+	}
+	if (scope->files && (flags & SAMPDRV_CONFIG_STACKS)) {
+		scope->spaces = sampdrv_spaces_create(config->table_memory);
+		if (!scope->spaces)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void sampdrv_scope_deinit(struct sampdrv_scope *scope)
+{
+	sampdrv_spaces_destroy(scope->spaces);
+	sampdrv_files_destroy(scope->files);
+	sampdrv_cgroups_destroy(scope->cgroups);
+	kvfree(scope->targets);
+}
+
+int sampdrv_scope_add_target(const struct sampdrv_scope *scope, u32 pid)
+{
+	struct task_struct *task;
+
+	if (!scope->targets)
+		return -EINVAL;
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(pid, scope->namespace), PIDTYPE_PID);
+	if (task)
+		set_bit(task->tgid, scope->targets);
+	rcu_read_unlock();
+	return task ? 0 : -ESRCH;
+}
+
+struct pid *sampdrv_scope_next(const struct sampdrv_scope *scope, u64 *cursor)
+{
+	struct pid *pid = find_ge_pid(*cursor, scope->namespace);
+
+	*cursor = pid ? pid_nr_ns(pid, scope->namespace) + 1 : PID_MAX_LIMIT;
+	return pid;
+}
+
+/* Describing a cgroup is also what brings the targets up to date with it. */
+static void notice_populated_cgroups(const struct sampdrv_scope *scope, void *scratch)
+{
+	u64 cursor = 0, last_id = 0;
+
+	while (cursor < PID_MAX_LIMIT) {
+		struct task_struct *task;
+
+		rcu_read_lock();
+		task = pid_task(sampdrv_scope_next(scope, &cursor), PIDTYPE_PID);
+		if (task)
+			sampdrv_describe_cgroup(scope, scratch, task, 0, &last_id);
+		rcu_read_unlock();
+		cond_resched();
+	}
+}
+
+int sampdrv_scope_add_cgroup(const struct sampdrv_scope *scope, const char __user *user_path)
+{
+	void *scratch;
+	char *path;
+	int error;
+
+	if (!scope->cgroups)
+		return -EINVAL;
+	scratch = kmalloc(SAMPDRV_MAX_SIDEBAND_SIZE, GFP_KERNEL);
+	if (!scratch)
+		return -ENOMEM;
+	path = strndup_user(user_path, PATH_MAX);
+	error = IS_ERR(path) ? PTR_ERR(path) : sampdrv_cgroups_add(scope->cgroups, path);
+	if (!error) {
+		/* From now a task that enters a cgroup is seen there, or sees the target. */
+		synchronize_rcu();
+		notice_populated_cgroups(scope, scratch);
+	}
+	kfree(scratch);
+	return error;
+}

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The shared sampler: the kernel's perf runs the counters, beside its other users, and calls us. */
+#include <linux/perf_event.h>
+
+#include "driver/collection/collection.h"
+#include "driver/sampler/sample.h"
+
+/* What perf leaves in hw.interrupts when it stops an event for the rest of the tick. */
+#define PERF_THROTTLED (~0ULL)
+#define TICKS_BETWEEN_THROTTLINGS 32
+
+/*
+ * Perf takes what its own NMI has counted out of the next gap. If next to nothing is left, the
+ * counter overflows before perf has unmasked LVTPC, and never interrupts again.
+ */
+#define SHORTEST_KERNEL_RUN 32768
+
+struct loan {
+	struct perf_event *event;
+	struct sampdrv_cpu *cpu;
+	struct sampdrv_source *source;
+	u64 later_length; /* of the run after the awaited one */
+	u64 last_throttled; /* by the TSC */
+	u64 enabled_time; /* as last accounted for */
+	u64 waiting_time;
+};
+
+struct loans {
+	bool sampling; /* perf may report precise samples outside an NMI, and so nest */
+	struct loan items[SAMPDRV_MAX_EVENTS];
+};
+
+/* Perf reloads the counter before it calls us, so the gap that we choose is the one after next. */
+static void plan_ahead(struct loan *loan)
+{
+	struct sampdrv_run *run = &loan->source->run;
+
+	loan->event->hw.sample_period = sampdrv_pace_next(&loan->cpu->pace, run);
+	swap(run->length, loan->later_length);
+}
+
+/*
+ * Perf's throttling drops the rest of a tick's events, where ours only weighs them more. On a CPU
+ * whose tick is stopped it strikes now and then at any rate, so only its being frequent counts.
+ */
+static void keep_below_perf_limit(struct loan *loan, u64 now)
+{
+	struct sampdrv_pace *pace = &loan->cpu->pace;
+
+	if (likely(loan->event->hw.interrupts != PERF_THROTTLED))
+		return;
+	if (now - loan->last_throttled < pace->microsecond * TICK_USEC * TICKS_BETWEEN_THROTTLINGS)
+		sampdrv_pace_hold_back(pace, now);
+	loan->last_throttled = now;
+}
+
+static void overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct loan *loan = event->overflow_handler_context;
+	struct sampdrv_cpu *cpu = loan->cpu;
+	struct loans *loans = cpu->state;
+	u64 began = rdtsc();
+
+	if (unlikely(READ_ONCE(loans->sampling))) {
+		atomic64_inc(&cpu->missed);
+		return;
+	}
+	WRITE_ONCE(loans->sampling, true);
+	barrier();
+	sampdrv_sample_take(cpu, loan->source, regs);
+	keep_below_perf_limit(loan, began);
+	plan_ahead(loan);
+	sampdrv_pace_charge(&cpu->pace, began);
+	barrier();
+	WRITE_ONCE(loans->sampling, false);
+}
+
+static struct perf_event *create_cycles(struct sampdrv_cpu *cpu, perf_overflow_handler_t handler,
+					void *context)
+{
+	struct perf_event_attr attributes = {
+		.size = sizeof(attributes),
+		.type = PERF_TYPE_HARDWARE,
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.sample_period = SAMPDRV_TRIAL_CYCLES,
+		.pinned = true,
+		.disabled = true,
+	};
+
+	return perf_event_create_kernel_counter(&attributes, cpu->number, NULL, handler, context);
+}
+
+/* Returns the type of the CPU's core PMU. No other kind of perf event may be had through us. */
+static int find_perf_type(struct sampdrv_cpu *cpu)
+{
+	struct perf_event *event = create_cycles(cpu, NULL, NULL);
+	int type;
+
+	if (event == ERR_PTR(-ENOMEM))
+		return -ENOMEM;
+	if (event == ERR_PTR(-EBUSY))
+		return sampdrv_refuse(cpu->collection, SAMPDRV_REFUSAL_RESERVED, 0);
+	if (IS_ERR(event))
+		return sampdrv_refuse(cpu->collection, SAMPDRV_REFUSAL_NO_PMU, 0);
+	type = event->pmu->type;
+	perf_event_release_kernel(event);
+	return type;
+}
+
+static struct perf_event *create_event(struct loan *loan, const struct sampdrv_encoding *encoding)
+{
+	const struct sampdrv_event *event = &loan->cpu->collection->events[loan->source->index];
+	struct perf_event_attr attributes = {
+		.size = sizeof(attributes),
+		.type = encoding->perf_type,
+		.config = sampdrv_encoding_bits(encoding),
+		.config1 = encoding->extra,
+		.sample_period = event->period,
+		.exclude_user = !(event->flags & SAMPDRV_EVENT_USER),
+		.exclude_kernel = !(event->flags & SAMPDRV_EVENT_KERNEL),
+		.precise_ip = event->precise,
+		/* Keeps precise samples from being batched, or reloaded by the hardware. */
+		.wakeup_events = 1,
+		.disabled = true,
+	};
+
+	return perf_event_create_kernel_counter(&attributes, loan->cpu->number, NULL, overflow,
+						loan);
+}
+
+static int borrow(struct sampdrv_cpu *cpu, unsigned int index, u32 perf_type)
+{
+	const struct sampdrv_encoding *encoding = sampdrv_cpu_encoding(cpu, index);
+	struct loan *loan = &((struct loans *)cpu->state)->items[index];
+	struct perf_event *event = ERR_PTR(-ENOENT);
+	struct sampdrv_run *run = &cpu->sources[index].run;
+
+	*loan = (struct loan){ .cpu = cpu, .source = &cpu->sources[index] };
+	if (encoding && encoding->perf_type == perf_type)
+		event = create_event(loan, encoding);
+	if (event == ERR_PTR(-ENOMEM))
+		return -ENOMEM;
+	if (IS_ERR(event))
+		return sampdrv_refuse(cpu->collection, SAMPDRV_REFUSAL_EVENT, index);
+
+	loan->event = event;
+	run->rest = 0;
+	run->shortest = loan->source->modes & SAMPDRV_EVENT_KERNEL ? SHORTEST_KERNEL_RUN : 0;
+	local64_set(&event->hw.period_left, sampdrv_pace_next(&cpu->pace, run));
+	loan->later_length = run->length;
+	plan_ahead(loan);
+	return 0;
+}
+
+static void visit_loans(struct sampdrv_cpu *cpu, void (*action)(struct loan *))
+{
+	struct loans *loans = cpu->state;
+	unsigned int i;
+
+	for (i = 0; i < cpu->collection->config.event_count && loans->items[i].event; i++)
+		action(&loans->items[i]);
+}
+
+static void account(struct loan *loan)
+{
+	u64 enabled, counting;
+
+	perf_event_read_value(loan->event, &enabled, &counting);
+	loan->source->enabled_time += enabled - loan->enabled_time;
+	loan->source->waiting_time += enabled - counting - loan->waiting_time;
+	loan->enabled_time = enabled;
+	loan->waiting_time = enabled - counting;
+}
+
+static void give_back(struct loan *loan)
+{
+	account(loan);
+	perf_event_release_kernel(loan->event);
+	loan->event = NULL;
+}
+
+static void enable(struct loan *loan)
+{
+	perf_event_enable(loan->event);
+}
+
+static void disable(struct loan *loan)
+{
+	perf_event_disable(loan->event);
+}
+
+static void shared_detach(struct sampdrv_cpu *cpu)
+{
+	visit_loans(cpu, give_back);
+}
+
+static int shared_attach(struct sampdrv_cpu *cpu)
+{
+	int perf_type = find_perf_type(cpu);
+	unsigned int i;
+
+	if (perf_type < 0)
+		return perf_type;
+	for (i = 0; i < cpu->collection->config.event_count; i++) {
+		int error = borrow(cpu, i, perf_type);
+
+		if (error) {
+			shared_detach(cpu);
+			return error;
+		}
+	}
+	return 0;
+}
+
+static void note_arrival(struct perf_event *event, struct perf_sample_data *data,
+			 struct pt_regs *regs)
+{
+	bool *arrived = event->overflow_handler_context;
+
+	WRITE_ONCE(*arrived, true);
+	event->hw.sample_period = SAMPDRV_MAX_PERIOD;
+}
+
+static void await_arrival(void *argument)
+{
+	const bool *arrived = argument;
+	unsigned int spins = SAMPDRV_TRIAL_SPINS;
+
+	while (!READ_ONCE(*arrived) && spins--)
+		barrier();
+}
+
+static int shared_prove(struct sampdrv_cpu *cpu)
+{
+	bool arrived = false;
+	struct perf_event *event = create_cycles(cpu, note_arrival, &arrived);
+	u64 enabled, counting;
+
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	perf_event_enable(event);
+	smp_call_function_single(cpu->number, await_arrival, &arrived, true);
+	perf_event_read_value(event, &enabled, &counting);
+	perf_event_release_kernel(event);
+	if (arrived)
+		return 0;
+	return sampdrv_refuse(cpu->collection,
+			      counting ? SAMPDRV_REFUSAL_NO_INTERRUPT : SAMPDRV_REFUSAL_RESERVED,
+			      0);
+}
+
+static void shared_start(struct sampdrv_cpu *cpu)
+{
+	visit_loans(cpu, enable);
+}
+
+static void shared_stop(struct sampdrv_cpu *cpu)
+{
+	visit_loans(cpu, disable);
+}
+
+static void shared_account(struct sampdrv_cpu *cpu)
+{
+	visit_loans(cpu, account);
+}
+
+const struct sampdrv_sampler_ops sampdrv_shared_sampler = {
+	.state_size = sizeof(struct loans),
+	.attach = shared_attach,
+	.detach = shared_detach,
+	.prove = shared_prove,
+	.start = shared_start,
+	.stop = shared_stop,
+	.account = shared_account,
+};

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The timer sampler, for machines with no PMU. It cannot see code that has interrupts off. */
+#include <asm/irq_regs.h>
+
+#include "driver/base/compat.h"
+#include "driver/collection/collection.h"
+#include "driver/sampler/sample.h"
+
+#define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
+
+/* A virtual CPU that was stalled skips runs once, and has then caught up. */
+#define STORM_TICKS 8
+
+struct clock {
+	struct hrtimer timer;
+	struct sampdrv_cpu *cpu;
+	unsigned int skipping_ticks; /* since the last that came in time */
+	bool catches_up; /* the next tick was overdue when it was set */
+};
+
+/*
+ * The next sample is overdue by @delay already. Runs that have passed whole are skipped, and are
+ * lost if the task was wanted. Returns the time skipped.
+ */
+static u64 catch_up(struct sampdrv_cpu *cpu, u64 delay, bool wanted)
+{
+	u64 length = cpu->sources[0].run.length, runs = delay / length;
+
+	if (wanted)
+		atomic64_add(runs, &cpu->missed);
+	return runs * length;
+}
+
+/*
+ * An interrupt that lasts for several runs is charged too little to be throttled for that. A tick
+ * that catches up follows within the same interrupt, and so is no sign of health. An idle CPU may
+ * merely be slow to wake.
+ */
+static void look_for_storm(struct clock *clock, bool has_skipped)
+{
+	if (unlikely(has_skipped)) {
+		if (++clock->skipping_ticks >= STORM_TICKS)
+			sampdrv_pace_hold_back(&clock->cpu->pace, rdtsc());
+	} else if (!clock->catches_up || (is_idle_task(current) && !need_resched())) {
+		clock->skipping_ticks = 0;
+	}
+}
+
+static enum hrtimer_restart tick(struct hrtimer *timer)
+{
+	struct clock *clock = container_of(timer, struct clock, timer);
+	struct sampdrv_cpu *cpu = clock->cpu;
+	struct sampdrv_source *source = &cpu->sources[0];
+	struct pt_regs *regs = get_irq_regs();
+	u64 began = rdtsc(), due = hrtimer_get_expires(timer), skipped = 0, now;
+	bool wanted = regs && sampdrv_sample_take(cpu, source, regs);
+
+	due += sampdrv_pace_next(&cpu->pace, &source->run);
+	now = ktime_get_mono_fast_ns();
+	if (unlikely(due <= now)) {
+		skipped = catch_up(cpu, now - due, wanted);
+		/* Programming the timer can cost far more than this handler, and shows thus. */
+		began -= cpu->pace.microsecond * source->run.length / NSEC_PER_USEC / 4;
+	}
+	look_for_storm(clock, skipped);
+	clock->catches_up = due <= now;
+	hrtimer_set_expires(timer, due + skipped);
+	sampdrv_pace_charge(&cpu->pace, began);
+	return HRTIMER_RESTART;
+}
+
+static int timer_attach(struct sampdrv_cpu *cpu)
+{
+	struct clock *clock = cpu->state;
+
+	*clock = (struct clock){ .cpu = cpu };
+	cpu->is_timer = true;
+	hrtimer_setup(&clock->timer, tick, CLOCK_MONOTONIC, TIMER_MODE);
+	return 0;
+}
+
+static void start_here(void *argument)
+{
+	struct clock *clock = argument;
+	struct sampdrv_run *run = &clock->cpu->sources[0].run;
+
+	run->rest = 0;
+	hrtimer_start(&clock->timer, ktime_get() + sampdrv_pace_next(&clock->cpu->pace, run),
+		      TIMER_MODE);
+}
+
+static void timer_start(struct sampdrv_cpu *cpu)
+{
+	smp_call_function_single(cpu->number, start_here, cpu->state, true);
+}
+
+static void timer_stop(struct sampdrv_cpu *cpu)
+{
+	struct clock *clock = cpu->state;
+
+	hrtimer_cancel(&clock->timer);
+}
+
+const struct sampdrv_sampler_ops sampdrv_timer_sampler = {
+	.state_size = sizeof(struct clock),
+	.attach = timer_attach,
+	.start = timer_start,
+	.stop = timer_stop,
+};

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "driver/tracking/list.h"
+
+#include <linux/mm.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/task.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "driver/tracking/describe.h"
+
+#define MAX_BATCH_SIZE SZ_32K
+
+static_assert(sizeof(struct sampdrv_cgroup) + PATH_MAX + sizeof(struct sampdrv_task) <=
+	      SAMPDRV_MAX_SIDEBAND_SIZE);
+
+static void list_task(const struct sampdrv_scope *scope, struct task_struct *task,
+		      struct sampdrv_list *request, void *buffer, u64 *last_cgroup)
+{
+	struct sampdrv_cgroup *cgroup = buffer + request->used;
+	struct sampdrv_task *record;
+	struct sampdrv_ids ids;
+
+	if (!task || task->exit_state || !sampdrv_scope_follows(scope, task, &ids))
+		return;
+	if (sampdrv_describe_cgroup(scope, cgroup, task, ids.pid, last_cgroup))
+		request->used += cgroup->header.size;
+
+	record = buffer + request->used;
+	request->used += sizeof(*record);
+	task_lock(task);
+	sampdrv_describe_task(scope, record, SAMPDRV_RECORD_TASK, task, ids);
+	if (!(task->flags & PF_KTHREAD))
+		record->address_space = sampdrv_address_space_id(task->mm);
+	task_unlock(task);
+}
+
+int sampdrv_list_tasks(const struct sampdrv_scope *scope, struct sampdrv_list *request,
+		       void *buffer, u32 capacity)
+{
+	u64 last_cgroup = 0;
+
+	while (request->cursor < PID_MAX_LIMIT &&
+	       capacity - request->used >= SAMPDRV_MAX_SIDEBAND_SIZE) {
+		rcu_read_lock();
+		list_task(scope, pid_task(sampdrv_scope_next(scope, &request->cursor), PIDTYPE_PID),
+			  request, buffer, &last_cgroup);
+		rcu_read_unlock();
+		cond_resched();
+	}
+	return 0;
+}
+
+/* A thread whose mappings are being listed, with references to it and to its address space. */
+struct subject {
+	struct task_struct *task;
+	struct mm_struct *mm;
+	struct sampdrv_ids ids;
+};
+
+static bool get_subject(const struct sampdrv_scope *scope, u32 tid, struct subject *subject)
+{
+	rcu_read_lock();
+	subject->task = pid_task(find_pid_ns(tid, scope->namespace), PIDTYPE_PID);
+	subject->mm = NULL;
+	if (subject->task && sampdrv_scope_follows(scope, subject->task, &subject->ids))
+		subject->mm = get_task_mm(subject->task);
+	if (subject->mm)
+		get_task_struct(subject->task);
+	rcu_read_unlock();
+	return subject->mm;
+}
+
+static void list_address_space(const struct sampdrv_scope *scope, const struct subject *subject,
+			       struct sampdrv_list *request, void *buffer, u32 capacity)
+{
+	while (capacity - request->used >= SAMPDRV_MAX_SIDEBAND_SIZE) {
+		struct vm_area_struct *vma = find_vma(subject->mm, request->cursor);
+		struct sampdrv_mapping *record = buffer + request->used;
+
+		if (!vma)
+			break;
+		request->cursor = vma->vm_end;
+		if (vma->vm_flags & VM_EXEC) {
+			sampdrv_describe_mapping(scope, record, subject->task, vma, subject->ids);
+			request->used += record->header.size;
+		}
+		cond_resched();
+	}
+}
+
+int sampdrv_list_mappings(const struct sampdrv_scope *scope, struct sampdrv_list *request,
+			  void *buffer, u32 capacity)
+{
+	struct subject subject;
+	int error = -EAGAIN;
+
+	if (!get_subject(scope, request->tid, &subject))
+		return -ESRCH;
+	/* The lock's holder may be waiting for a filesystem that will never answer. */
+	if (mmap_read_trylock(subject.mm)) {
+		list_address_space(scope, &subject, request, buffer, capacity);
+		mmap_read_unlock(subject.mm);
+		error = 0;
+	}
+	/* If it is the last reference, that too would wait for filesystems. */
+	mmput_async(subject.mm);
+	put_task_struct(subject.task);
+	return error;
+}
+
+int sampdrv_list(const struct sampdrv_scope *scope, struct sampdrv_list *request,
+		 sampdrv_lister *lister)
+{
+	u32 capacity = min_t(u32, request->capacity, MAX_BATCH_SIZE);
+	void *buffer;
+	int error;
+
+	if (capacity < SAMPDRV_MAX_SIDEBAND_SIZE)
+		return -EINVAL;
+	buffer = kvmalloc(capacity, GFP_KERNEL);
+	if (!buffer)
+		return -ENOMEM;
+	request->used = 0;
+	error = lister(scope, request, buffer, capacity);
+	if (!error && copy_to_user(u64_to_user_ptr(request->buffer), buffer, request->used))
+		error = -EFAULT;
+	kvfree(buffer);
+	return error;
+}

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "driver/tracking/sideband.h"
+
+#include <trace/events/cgroup.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
+
+#include "driver/base/compat.h"
+#include "driver/base/tracepoints.h"
+#include "driver/code/spaces.h"
+#include "driver/collection/collection.h"
+#include "driver/tracking/describe.h"
+#include "driver/tracking/mappings.h"
+
+/* What a hook has seen, before it is put in each collection's terms. */
+struct happening {
+	enum sampdrv_record_type type;
+	struct task_struct *task;
+	struct task_struct *parent; /* FORK */
+	pid_t old_tid; /* EXEC */
+	const char *name; /* RENAME */
+	struct vm_area_struct *vma; /* MAPPING */
+	struct cgroup *cgroup; /* CGROUP: on any hierarchy */
+};
+
+static void describe_fork(const struct sampdrv_scope *scope, struct sampdrv_task *record,
+			  const struct happening *fork)
+{
+	struct sampdrv_ids parent;
+
+	record->address_space = sampdrv_address_space_id(fork->task->mm);
+	record->parent_address_space = sampdrv_address_space_id(fork->parent->mm);
+	if (scope->spaces)
+		sampdrv_spaces_fork(scope->spaces, fork->parent, fork->task);
+	if (sampdrv_scope_name(scope, fork->parent, &parent)) {
+		record->parent_pid = parent.pid;
+		record->parent_tid = parent.tid;
+	}
+}
+
+/* A thread that execs takes over the main thread's id. Only its old global id is still known. */
+static void describe_exec(const struct sampdrv_scope *scope, struct sampdrv_task *record,
+			  const struct happening *exec)
+{
+	record->address_space = sampdrv_address_space_id(exec->task->mm);
+	if (exec->old_tid == exec->task->pid)
+		record->parent_tid = record->tid;
+	else if (scope->namespace == &init_pid_ns)
+		record->parent_tid = exec->old_tid;
+}
+
+/* All threads of a process may exit at once, and each would then go through the whole list. */
+#define MAX_SUMMED_THREADS 64
+
+/*
+ * The process's CPU clock once none of its threads lives, or else 0. A thread that is being
+ * released adds its time to the sum and then leaves the list, both under stats_lock; without the
+ * retry it could count twice or not at all. No thread can be added any more, so retries are few.
+ */
+static u64 final_cpu_time(struct task_struct *task)
+{
+	struct signal_struct *signal = task->signal;
+	struct task_struct *thread;
+	unsigned int sequence;
+	u64 time;
+
+	if (atomic_read(&signal->live) || get_nr_threads(task) > MAX_SUMMED_THREADS)
+		return 0;
+	do {
+		sequence = read_seqbegin(&signal->stats_lock);
+		time = signal->sum_sched_runtime;
+		/* Under lockdep, for_each_thread() needs the unexported tasklist_lock. */
+		list_for_each_entry_rcu(thread, &signal->thread_head, thread_node)
+			time += READ_ONCE(thread->se.sum_exec_runtime);
+	} while (read_seqretry(&signal->stats_lock, sequence));
+	return time;
+}
+
+static void describe(struct sampdrv_cpu *cpu, const struct happening *happening,
+		     struct sampdrv_ids ids)
+{
+	struct sampdrv_task *record = cpu->scratch;
+
+	if (happening->type == SAMPDRV_RECORD_MAPPING) {
+		sampdrv_describe_mapping(&cpu->scope, cpu->scratch, happening->task, happening->vma,
+					 ids);
+		return;
+	}
+	sampdrv_describe_task(&cpu->scope, record, happening->type, happening->task, ids);
+	if (happening->type == SAMPDRV_RECORD_FORK)
+		describe_fork(&cpu->scope, record, happening);
+	else if (happening->type == SAMPDRV_RECORD_EXEC)
+		describe_exec(&cpu->scope, record, happening);
+	else if (happening->type == SAMPDRV_RECORD_EXIT)
+		record->cpu_time = final_cpu_time(happening->task);
+	else if (happening->type == SAMPDRV_RECORD_RENAME)
+		strscpy_pad(record->name, happening->name, sizeof(record->name));
+}
+
+/* The record is built aside, since the reader can see the ring and its length must be ours. */
+static void write_record(struct sampdrv_cpu *cpu, const struct sampdrv_record *record)
+{
+	void *room = sampdrv_ring_reserve(&cpu->sideband, record->size);
+
+	if (!room) {
+		WRITE_ONCE(cpu->sideband_lost, cpu->sideband_lost + 1);
+		return;
+	}
+	memcpy(room, record, record->size);
+	sampdrv_ring_commit(&cpu->sideband, record->size);
+}
+
+/* The targets must hear of the cgroup even if the reader may not hear of the task. */
+static void tell_cgroup(struct sampdrv_cpu *cpu, struct task_struct *task)
+{
+	struct sampdrv_ids ids = {};
+	bool followed = sampdrv_scope_follows(&cpu->scope, task, &ids);
+	u64 none = 0;
+
+	if (!followed && !cpu->scope.cgroups)
+		return;
+	sampdrv_describe_cgroup(&cpu->scope, cpu->scratch, task, ids.pid, &none);
+	if (followed)
+		write_record(cpu, cpu->scratch);
+}
+
+/* A task also enters a cgroup by being born there, or by being born where we can see it. */
+static bool enters_cgroup(const struct sampdrv_scope *scope, const struct happening *happening)
+{
+	struct cgroup *cgroup = sampdrv_scope_cgroup(scope, happening->task);
+	struct sampdrv_ids parent;
+
+	if (happening->type == SAMPDRV_RECORD_FORK)
+		return cgroup != sampdrv_scope_cgroup(scope, happening->parent) ||
+		       !sampdrv_scope_name(scope, happening->parent, &parent);
+	return cgroup == happening->cgroup;
+}
+
+static void tell_collection(struct sampdrv_collection *collection,
+			    const struct happening *happening)
+{
+	struct sampdrv_cpu *cpu = sampdrv_collection_cpu(collection, smp_processor_id());
+	const struct sampdrv_scope *scope = &collection->scope;
+	struct sampdrv_ids ids;
+
+	if (happening->type == SAMPDRV_RECORD_FORK && scope->targets &&
+	    thread_group_leader(happening->task))
+		assign_bit(happening->task->tgid, scope->targets,
+			   scope->follows_children &&
+				   sampdrv_scope_is_target(scope, happening->parent));
+	if (happening->type == SAMPDRV_RECORD_EXIT && scope->spaces)
+		sampdrv_spaces_exit(scope->spaces, happening->task);
+
+	/* Until a CPU has its rings, hotplug lets only its own kernel threads run there. */
+	if (!cpu)
+		return;
+	if (enters_cgroup(scope, happening))
+		tell_cgroup(cpu, happening->task);
+	if (happening->type != SAMPDRV_RECORD_CGROUP &&
+	    sampdrv_scope_follows(scope, happening->task, &ids)) {
+		describe(cpu, happening, ids);
+		write_record(cpu, cpu->scratch);
+	}
+}
+
+/* Every hook runs in a task, so with preemption off each ring has one writer. */
+static void tell(const struct happening *happening)
+{
+	struct sampdrv_collection *collection;
+
+	rcu_read_lock();
+	preempt_disable();
+	list_for_each_entry_rcu(collection, &sampdrv_collections, link) {
+		if (READ_ONCE(collection->state) != SAMPDRV_STATE_ENDED)
+			tell_collection(collection, happening);
+	}
+	preempt_enable();
+	rcu_read_unlock();
+}
+
+static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
+{
+	tell(&(struct happening){ .type = SAMPDRV_RECORD_FORK, .task = child, .parent = parent });
+}
+
+static void on_exec(void *unused, struct task_struct *task, pid_t old_tid,
+		    struct linux_binprm *program)
+{
+	tell(&(struct happening){ .type = SAMPDRV_RECORD_EXEC, .task = task, .old_tid = old_tid });
+}
+
+static void on_rename(void *unused, struct task_struct *task, const char *name)
+{
+	tell(&(struct happening){ .type = SAMPDRV_RECORD_RENAME, .task = task, .name = name });
+}
+
+static void on_exit(void *unused, SAMPDRV_EXIT_PARAMETERS(struct task_struct *task))
+{
+	tell(&(struct happening){ .type = SAMPDRV_RECORD_EXIT, .task = task });
+}
+
+static void on_move(void *unused, struct cgroup *cgroup, const char *path, struct task_struct *task,
+		    bool whole_process)
+{
+	tell(&(struct happening){ .type = SAMPDRV_RECORD_CGROUP, .task = task, .cgroup = cgroup });
+}
+
+static void on_mapping(struct vm_area_struct *vma)
+{
+	tell(&(struct happening){ .type = SAMPDRV_RECORD_MAPPING, .task = current, .vma = vma });
+}
+
+static struct sampdrv_hook hooks[] = {
+	{ "sched_process_fork", on_fork }, { "sched_process_exec", on_exec },
+	{ "task_rename", on_rename },	   { "sched_process_exit", on_exit },
+	{ "cgroup_attach_task", on_move },
+};
+
+static DEFINE_MUTEX(hooks_lock);
+static unsigned int holders;
+
+static int install_hooks(void)
+{
+	int error;
+
+	check_trace_callback_type_sched_process_fork(on_fork);
+	check_trace_callback_type_sched_process_exec(on_exec);
+	check_trace_callback_type_task_rename(on_rename);
+	check_trace_callback_type_sched_process_exit(on_exit);
+	check_trace_callback_type_cgroup_attach_task(on_move);
+	error = sampdrv_hooks_attach(hooks, ARRAY_SIZE(hooks), NULL);
+	if (error)
+		return error;
+	error = sampdrv_mappings_attach(on_mapping);
+	if (error)
+		sampdrv_hooks_detach(hooks, ARRAY_SIZE(hooks), NULL);
+	return error;
+}
+
+int sampdrv_sideband_get(void)
+{
+	int error = 0;
+
+	mutex_lock(&hooks_lock);
+	if (!holders)
+		error = install_hooks();
+	if (!error)
+		holders++;
+	mutex_unlock(&hooks_lock);
+	return error;
+}
+
+void sampdrv_sideband_put(void)
+{
+	mutex_lock(&hooks_lock);
+	if (!--holders) {
+		sampdrv_mappings_detach();
+		sampdrv_hooks_detach(hooks, ARRAY_SIZE(hooks), NULL);
+	}
+	mutex_unlock(&hooks_lock);
+}
