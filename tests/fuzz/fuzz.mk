@@ -13,12 +13,12 @@ HOST_SUITES += fuzz/trial
 FUZZ_SOURCES := $(wildcard $(patsubst %,userspace/%.c,base/* events/* object/* result/* unwind/* \
 	symbol/* naming/* profile/* schedule/* query/* report/* export/* viewer/* \
 	$(addprefix serve/,answers folder guard reply routes) \
-	$(addprefix cli/,command option* plan* show terminal values) \
+	$(addprefix cli/,command options/* show terminal/terminal) \
 	$(addprefix procfs/,cpu_mask maps proc) $(addprefix cgroup/,cpu_quota layout tree) \
 	$(addprefix container/,bolt files state) control/control sampler/perf/proc runtime/itt/* \
-	$(addprefix runtime/jit/,attach_java dump* file jit map news process table) \
-	$(addprefix remote/,address arrival connection errand install lines link proxy quote \
-		reception ssh)))
+	$(addprefix runtime/jit/,attach_java dump* file jit map message process table) \
+	$(addprefix remote/,address connection inbox install job lines link proxy quote \
+		receive ssh)))
 FUZZ_SOURCES := $(filter-out %/embedded.c %/sandbox.c %/helper.c %/debuginfod.c %/index.c \
 	%/search.c %/processor.c %/addition.c,$(FUZZ_SOURCES)) driver/stack/walk.c tests/walk/walkers.c \
 	$(filter-out $(FUZZ_NAMES:%=tests/fuzz/%.c) $(wildcard $(FUZZ_NAMES:%=tests/fuzz/%_*.c)), \

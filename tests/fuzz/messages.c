@@ -7,11 +7,11 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "object/identity.h"
-#include "remote/arrival.h"
-#include "remote/errand.h"
 #include "remote/install.h"
+#include "remote/job.h"
 #include "remote/lines.h"
 #include "remote/proxy.h"
+#include "remote/receive.h"
 #include "tests/fuzz/specimen.h"
 #include "tests/fuzz/stand_ins.h"
 

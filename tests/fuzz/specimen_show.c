@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "base/file.h"
-#include "cli/message.h"
+#include "cli/terminal/message.h"
 #include "output/csv.h"
 #include "tests/fuzz/specimen.h"
 #include "viewer/embedded.h"

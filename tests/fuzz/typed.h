@@ -3,7 +3,7 @@
 #ifndef TESTS_FUZZ_TYPED_H
 #define TESTS_FUZZ_TYPED_H
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 #include "tests/fuzz/specimen.h"
 
 /* Returns whether the options make a plan, which must then be within every limit. */

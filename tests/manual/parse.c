@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* parse WORDS...: reads a command line as runsa does, and carries out nothing. */
-#include "cli/message.h"
-#include "cli/options.h"
+#include "cli/options/options.h"
+#include "cli/terminal/message.h"
 
 int main(int count, char **words)
 {

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "remote/errand.h"
+#include "remote/job.h"
 #include "remote/lines.h"
 #include "tests/unit/recording.h"
 

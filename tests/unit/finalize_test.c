@@ -5,7 +5,7 @@
 #include <fcntl.h>
 
 #include "base/text.h"
-#include "cli/message.h"
+#include "cli/terminal/message.h"
 #include "tests/unit/recording.h"
 
 #define ID "0123456789abcdef"

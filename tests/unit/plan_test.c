@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What users type for a collection: its limits, and its ordinary variations. */
-#include "cli/plan.h"
+#include "cli/options/plan.h"
 
 #include <ctype.h>
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "cli/option_table.h"
+#include "cli/options/table.h"
 #include "tests/unit/recording.h"
 
 static struct collection_plan plan;

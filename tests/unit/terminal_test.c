@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/progress.h"
-#include "cli/message.h"
+#include "cli/terminal/message.h"
 #include "profile/profile.h"
 #include "tests/unit/recording.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Time: the timeline, -time-filter, marks and pauses. */
 #include "base/clock.h"
-#include "cli/values.h"
+#include "cli/options/values.h"
 #include "profile/span.h"
 #include "tests/unit/recording.h"
 

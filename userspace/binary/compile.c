@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <xxhash.h>
 
+#include "base/channel.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/parcel.h"
 #include "base/sandbox.h"
 #include "binary/locate.h"
 #include "result/store.h"

@@ -7,9 +7,9 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
+#include "base/channel.h"
 #include "base/clock.h"
 #include "base/helper.h"
-#include "base/parcel.h"
 #include "procfs/proc.h"
 #include "result/store.h"
 

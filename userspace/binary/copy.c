@@ -10,8 +10,8 @@
 #include <sys/statvfs.h>
 #include <zstd.h>
 
+#include "base/channel.h"
 #include "base/clock.h"
-#include "base/parcel.h"
 #include "binary/kernel_code.h"
 #include "binary/locate.h"
 #include "object/split_search.h"

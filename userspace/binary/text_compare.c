@@ -6,9 +6,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/channel.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/parcel.h"
 #include "binary/locate.h"
 #include "procfs/maps.h"
 #include "procfs/path.h"

@@ -6,9 +6,9 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "cli/message.h"
-#include "cli/plan.h"
+#include "cli/options/plan.h"
 #include "cli/show.h"
+#include "cli/terminal/message.h"
 
 #define KILLED_STATUS_BASE 128
 

@@ -3,7 +3,7 @@
 #ifndef CLI_COLLECT_H
 #define CLI_COLLECT_H
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 /* Sets *@status to the command's, under -return-app-exitcode. */
 MUST_CHECK struct error *collect(const struct options *options, int *status);

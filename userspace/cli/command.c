@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "cli/message.h"
+#include "cli/terminal/message.h"
 #include "control/call.h"
 #include "output/json.h"
 #include "output/number.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/finalize.h"
 
-#include "cli/message.h"
+#include "cli/terminal/message.h"
 #include "object/split_search.h"
 #include "profile/profile.h"
 #include "result/addition.h"

@@ -3,7 +3,7 @@
 #ifndef CLI_REMOTE_H
 #define CLI_REMOTE_H
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 /* Whether any option is given that is about a target. */
 bool remote_is_wanted(const struct options *options);

@@ -4,10 +4,10 @@
 #include <errno.h>
 
 #include "base/signals.h"
-#include "cli/message.h"
-#include "cli/option_table.h"
-#include "cli/plan.h"
-#include "cli/values.h"
+#include "cli/options/plan.h"
+#include "cli/options/table.h"
+#include "cli/options/values.h"
+#include "cli/terminal/message.h"
 #include "naming/source_folders.h"
 #include "serve/guard.h"
 #include "serve/server.h"

@@ -3,7 +3,7 @@
 #ifndef CLI_SERVE_H
 #define CLI_SERVE_H
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 MUST_CHECK struct error *serve(const struct options *options);
 

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "cli/message.h"
+#include "cli/options/values.h"
 #include "cli/status_view.h"
-#include "cli/values.h"
+#include "cli/terminal/message.h"
 
 static struct error *read_format(const char *name, enum report_format *format)
 {

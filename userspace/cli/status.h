@@ -3,7 +3,7 @@
 #ifndef CLI_STATUS_H
 #define CLI_STATUS_H
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 /* With -follow it returns only on an error. */
 MUST_CHECK struct error *status_run(const struct options *options);

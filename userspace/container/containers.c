@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "cgroup/layout.h"
-#include "container/inquiry.h"
+#include "container/resolver.h"
 #include "container/selection.h"
 #include "container/state.h"
 

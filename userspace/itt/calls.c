@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "itt/tasks.h"
+#include "itt/spans.h"
 
 #define MAX_CLOCKS 256
 

@@ -3,9 +3,9 @@
 #ifndef ITT_CODE_H
 #define ITT_CODE_H
 
-#include "itt/board.h"
+#include "itt/shared.h"
 
-/* For board.c: puts what the parent had at the fork on the child's new @board. */
+/* For shared.c: puts what the parent had at the fork on the child's new @board. */
 __attribute__((visibility("hidden"))) void itt_inherit_code(struct itt_board *board);
 
 #endif

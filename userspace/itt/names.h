@@ -7,7 +7,7 @@
 #define ITT_NAMES_H
 
 #include "itt/abi.h"
-#include "itt/board.h"
+#include "itt/shared.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "remote/calls.h"
 #include "remote/outbox.h"
+#include "remote/relay.h"
 
 #define FIRST_PATIENCE (60 * SECOND)
 #define KILLED_STATUS_BASE 128

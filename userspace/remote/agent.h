@@ -6,7 +6,7 @@
 #ifndef REMOTE_AGENT_H
 #define REMOTE_AGENT_H
 
-#include "remote/worker.h"
+#include "remote/runner.h"
 
 /* Serves one request. @home is the private directory that it is installed in. */
 MUST_CHECK struct error *agent_run(const char *home, worker_function *function);

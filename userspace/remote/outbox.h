@@ -3,8 +3,8 @@
 #ifndef REMOTE_OUTBOX_H
 #define REMOTE_OUTBOX_H
 
-#include "remote/departure.h"
-#include "remote/shelf.h"
+#include "remote/send.h"
+#include "remote/spool.h"
 
 struct outbox {
 	const struct shelf *shelf;

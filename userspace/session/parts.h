@@ -10,7 +10,7 @@
 #include "flight/trigger.h"
 #include "flight/window.h"
 #include "session/collection.h"
-#include "wait/census.h"
+#include "wait/scan.h"
 
 struct flight {
 	struct window window;

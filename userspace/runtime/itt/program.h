@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "base/vector.h"
-#include "runtime/itt/board.h"
+#include "runtime/itt/shared.h"
 
 struct recorder;
 struct result_task;

@@ -3,7 +3,7 @@
 #ifndef RUNTIME_JIT_DUMP_LINES_H
 #define RUNTIME_JIT_DUMP_LINES_H
 
-#include "runtime/jit/news.h"
+#include "runtime/jit/message.h"
 
 /*
  * Gives @name the lines in @record, which has no header, if they are its code's. They are kept in

@@ -5,7 +5,7 @@
 
 #include <sys/stat.h>
 
-#include "runtime/jit/news.h"
+#include "runtime/jit/message.h"
 #include "runtime/jit/process.h"
 
 struct jit_file {

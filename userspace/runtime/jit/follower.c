@@ -5,7 +5,7 @@
 #include <sys/epoll.h>
 #include <sys/socket.h>
 
-#include "base/parcel.h"
+#include "base/channel.h"
 #include "runtime/jit/attach.h"
 
 #define PATIENCE (10 * SECOND)

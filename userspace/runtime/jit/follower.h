@@ -5,7 +5,7 @@
 
 #include "base/helper.h"
 #include "runtime/jit/follow.h"
-#include "runtime/jit/news.h"
+#include "runtime/jit/message.h"
 
 struct jit_follower {
 	pid_t helper;

@@ -10,8 +10,8 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
+#include "base/channel.h"
 #include "base/clock.h"
-#include "base/parcel.h"
 
 /* Each start is a fork. A few may come at once, as a new program's tables do; then ever fewer help. */
 #define START_INTERVAL (100 * MILLISECOND)

@@ -7,9 +7,9 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
+#include "base/channel.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/parcel.h"
 
 #define PATIENCE_MILLISECONDS 500
 

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the options of a collection mean. */
+#ifndef CLI_OPTIONS_PLAN_H
+#define CLI_OPTIONS_PLAN_H
+
+#include "cli/options/options.h"
+#include "session/collection.h"
+
+#define PLAN_DEFAULT_RESULT "r@@@{at}"
+
+/* The plan points into @options. It is to be deinitialised after an error too. */
+MUST_CHECK struct error *plan_init(struct collection_plan *plan, const struct options *options);
+void plan_deinit(struct collection_plan *plan);
+
+/* What "{at}" stands for. Unlike a plan, that does not depend on the machine. */
+MUST_CHECK struct error *plan_analysis_code(const struct options *options, const char **code);
+
+#endif

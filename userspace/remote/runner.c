@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "remote/runner.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+enum {
+	READ_END,
+	WRITE_END
+};
+enum {
+	INPUT,
+	OUTPUT,
+	ERROR_OUTPUT,
+	NEWS,
+	PIPE_COUNT
+};
+
+static struct link to_agent;
+
+static void send_now(enum frame_type type, const void *bytes, size_t size)
+{
+	link_send(&to_agent, type, bytes, size);
+	link_flush(&to_agent);
+}
+
+void worker_tell(bool is_progress, const char *text)
+{
+	send_now(is_progress ? FRAME_PROGRESS : FRAME_MESSAGE, text, strlen(text) + 1);
+}
+
+void worker_describe_outcome(struct buffer *payload, const struct error *error, int status)
+{
+	payload->count = 0;
+	buffer_varint(payload, status);
+	buffer_varint(payload, error && error->usage);
+	buffer_string(payload, error ? error->cause : NULL);
+	buffer_string(payload, error ? error->remedy : NULL);
+}
+
+static void hear_signals(void)
+{
+	static const int heard[] = { SIGINT, SIGQUIT, SIGHUP, SIGTERM, SIGPIPE };
+	sigset_t none;
+
+	for (size_t i = 0; i < ARRAY_SIZE(heard); i++)
+		signal(heard[i], SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static _Noreturn void work(int pipes[PIPE_COUNT][2], worker_function *function, char *const *words)
+{
+	struct buffer outcome = {};
+	int status = EXIT_SUCCESS;
+	struct error *error;
+
+	setpgid(0, 0);
+	prctl(PR_SET_NAME, "runsa");
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	for (int stream = INPUT; stream <= ERROR_OUTPUT; stream++) {
+		dup2(pipes[stream][stream == INPUT ? READ_END : WRITE_END], stream);
+		close(pipes[stream][READ_END]);
+		close(pipes[stream][WRITE_END]);
+	}
+	close(pipes[NEWS][READ_END]);
+	link_init(&to_agent, -1, pipes[NEWS][WRITE_END]);
+	hear_signals();
+	error = function(words, &status);
+	fflush(NULL);
+	worker_describe_outcome(&outcome, error, status);
+	send_now(FRAME_OUTCOME, outcome.items, outcome.count);
+	_exit(EXIT_SUCCESS);
+}
+
+static int keep_end(int ends[2], int kept)
+{
+	cleanup_close(&ends[!kept]);
+	fcntl(ends[kept], F_SETFL, O_NONBLOCK);
+	return ends[kept];
+}
+
+struct error *worker_init(struct worker *worker, worker_function *function, char *const *words)
+{
+	int pipes[PIPE_COUNT][2], code = 0;
+	pid_t pid = -1;
+
+	memset(pipes, -1, sizeof(pipes));
+	for (size_t i = 0; i < PIPE_COUNT && !code; i++)
+		code = pipe2(pipes[i], O_CLOEXEC);
+	if (!code)
+		pid = fork();
+	if (!pid)
+		work(pipes, function, words);
+	code = errno;
+	*worker = (struct worker){ .pid = MAX(pid, 0),
+				   .input = keep_end(pipes[INPUT], WRITE_END),
+				   .outputs = { keep_end(pipes[OUTPUT], READ_END),
+						keep_end(pipes[ERROR_OUTPUT], READ_END) } };
+	link_init(&worker->news, keep_end(pipes[NEWS], READ_END), -1);
+	if (pid < 0)
+		return error_errno(code, "cannot start a process on the target");
+	setpgid(pid, pid);
+	return NULL;
+}
+
+void worker_deinit(struct worker *worker)
+{
+	link_deinit(&worker->news);
+	cleanup_close(&worker->input);
+	cleanup_close(&worker->outputs[0]);
+	cleanup_close(&worker->outputs[1]);
+}
+
+void worker_signal(const struct worker *worker, int signal)
+{
+	if (worker->pid)
+		kill(signal == SIGTERM || signal == SIGHUP ? worker->pid : -worker->pid, signal);
+}
+
+bool worker_has_ended(struct worker *worker)
+{
+	if (worker->pid && waitpid(worker->pid, &worker->status, WNOHANG))
+		worker->pid = 0;
+	return !worker->pid;
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a process's follower tells the collector, in messages of whole items. */
+#ifndef RUNTIME_JIT_MESSAGE_H
+#define RUNTIME_JIT_MESSAGE_H
+
+#include "base/cursor.h"
+#include "runtime/jit/table.h"
+
+#define JIT_MESSAGE_SIZE (128 << 10)
+
+enum jit_news_kind {
+	JIT_NEWS_NAME,
+	JIT_NEWS_NOTE, /* a warning */
+	JIT_NEWS_ALIVE,
+	JIT_NEWS_WAITING, /* for the runtime, so the next may take a while */
+	JIT_NEWS_DONE,
+};
+
+struct jit_lines {
+	struct result_line *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Its texts lie in the message. */
+struct jit_news {
+	enum jit_news_kind kind;
+	struct jit_name name;
+	const char *note;
+	struct jit_lines
+		lines; /* which the name points to; kept from item to item, and to be freed */
+};
+
+struct jit_outbox {
+	int channel;
+	struct buffer message;
+	uint64_t sent_time;
+	bool is_unheard; /* the collector has gone */
+};
+
+/* These wait while the collector is behind. Only a name may stay in the outbox. */
+void jit_send_name(struct jit_outbox *outbox, const struct jit_name *name);
+PRINTF_LIKE(2) void jit_send_note(struct jit_outbox *outbox, const char *format, ...);
+void jit_send_state(struct jit_outbox *outbox, enum jit_news_kind kind);
+
+/* Sends what is left, and a sign of life if the last was long ago. */
+void jit_outbox_flush(struct jit_outbox *outbox);
+
+/* Takes the next item of an untrusted message. False at its end, or at the first that is not sound. */
+bool jit_news_next(struct cursor *message, struct jit_news *news);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Where a blocked thread is, as /proc tells without stopping it. Reading its memory can hang for as
+ * long as the thread's owner likes, so this is for a helper process.
+ */
+#ifndef WAIT_BLOCKED_H
+#define WAIT_BLOCKED_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "uapi/sampdrv_switch.h"
+
+#define SLEEPER_COPY_SIZE (64 << 10)
+
+/* The SWITCH_OUT with which it would have gone to sleep. Its header has the size that is used. */
+struct sleeper {
+	struct sampdrv_sample out;
+	uint64_t leaf;
+	struct sampdrv_stack_copy copy;
+	uint8_t bytes[SLEEPER_COPY_SIZE];
+};
+
+/*
+ * False unless the thread is blocked. Without the right to debug it, there is neither a system call
+ * nor a stack. The time, address space and cgroup are left 0.
+ */
+bool sleeper_look(struct sleeper *sleeper, uint32_t pid, uint32_t tid, bool with_stack);
+
+#endif
