@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # Results that earlier versions wrote, and what users type to look at one.
+# Also reads: tests/exports/parse.py
 # shellcheck disable=SC2016,SC2086 # jq expands its own variables; an action is several words
 
 load host
@@ -15,6 +16,15 @@ present_format() {
 	awk '{ print $NF }' new/version
 }
 
+# still_holds WAS NOW: each value in the one file of JSON entries is in the other, which may have more.
+still_holds() {
+	run -0 jq -nc --slurpfile was "$1" --slurpfile now "$2" '
+		def at($path): getpath($path) | if type == "array" then length elif type == "object" then {} else . end;
+		($was | from_entries) as $was | ($now | from_entries) as $now
+		| ($was | paths) as $path | [$path, ($was, $now | at($path))] | select(.[1] != .[2])'
+	[ -z "$output" ]
+}
+
 @test "each format has a kept result, whose reports say what they said, and perhaps more" {
 	local format present
 	present=$(present_format)
@@ -22,11 +32,18 @@ present_format() {
 		grep -x "runsa result format $format" "$FORMATS/$format/result/version" ||
 			{ echo "format $format has no kept result: run tests/formats/record"; false; }
 		"$FORMATS/reports" "$FORMATS/$format/result" >now
-		run -0 jq -nc --slurpfile was "$FORMATS/$format/reports.json" --slurpfile now now '
-			def at($path): getpath($path) | if type == "array" then length elif type == "object" then {} else . end;
-			($was | from_entries) as $was | ($now | from_entries) as $now
-			| ($was | paths) as $path | [$path, ($was, $now | at($path))] | select(.[1] != .[2])'
-		[ -z "$output" ]
+		still_holds "$FORMATS/$format/reports.json" now
+	done
+}
+
+@test "every report and export of a kept result has the columns that it had, with the same values" {
+	local kept name
+	for kept in "$FORMATS"/*/result; do
+		"$FORMATS/digests" "$kept" >now
+		still_holds "${kept%/*}/digests.json" now
+	done
+	for name in "${REPORTS[@]/#/-report }" "${EXPORTS[@]/#/-export }"; do
+		grep -qE "^\{\"key\":\"${name}[ \"]" now
 	done
 }
 

@@ -114,17 +114,20 @@ def chrome_trace(path: Path) -> Stacks:
         around.append((event["name"], event["ts"] + event["dur"]))
 
 
-def main(format: str, path: str) -> None:
+def totals_of(format: str, path: Path) -> list[tuple[str, int]]:
     parsers: list[Callable[[Path], Stacks]] = [
         folded, pprof, flamegraph, firefox, speedscope, perf_script, chrome_trace,
     ]
     [parse] = (parser for parser in parsers if parser.__name__ == format.replace("-", "_"))
     totals: Counter[str] = Counter()
-    for names, weight in parse(Path(path)):
+    for names, weight in parse(path):
         totals[";".join(name.replace(";", ":") for name in names)] += weight
-    for stack, weight in sorted(totals.items()):
-        if weight:
-            sys.stdout.buffer.write(f"{stack} {weight}\n".encode())
+    return sorted((stack, weight) for stack, weight in totals.items() if weight)
+
+
+def main(format: str, path: str) -> None:
+    for stack, weight in totals_of(format, Path(path)):
+        sys.stdout.buffer.write(f"{stack} {weight}\n".encode())
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ HOST_SUITES += fuzz/trial
 
 # What the targets do not reach comes from the ordinary build, which saves a third of the time.
 FUZZ_SOURCES := $(wildcard $(patsubst %,userspace/%.c,base/* events/* object/* result/* unwind/* \
-	symbol/* naming/* profile/* schedule/* query/* report/* export/* viewer/* \
+	symbol/* naming/* profile/* schedule/* query/* output/* report/* export/* viewer/* \
 	$(addprefix serve/,answers folder guard reply routes) \
 	$(addprefix cli/,command options/* show terminal/terminal) \
 	$(addprefix procfs/,cpu_mask maps proc) $(addprefix cgroup/,cpu_quota layout tree) \
