@@ -104,9 +104,9 @@ bool typed_check_plan(const struct options *options)
 
 	if (!fuzz_ok(plan_init(&plan, options)))
 		return false;
-	REQUIRE(plan.wish.hardware.count || plan.wish.clock.count);
-	check_events(&plan.wish.hardware);
-	check_events(&plan.wish.clock);
+	REQUIRE(plan.preference.hardware.count || plan.preference.clock.count);
+	check_events(&plan.preference.hardware);
+	check_events(&plan.preference.clock);
 	REQUIRE(!plan.duration || plan.resume_after < plan.duration);
 	REQUIRE(!plan.trigger.duration ||
 		(plan.trigger.duration < plan.window && plan.trigger.share > 0));

@@ -111,7 +111,7 @@ static struct sampdrv_books total_books(void)
 	struct sampdrv_books total = {}, books;
 
 	for (uint32_t cpu = 0; cpu < rig.sampler->cpu_limit; cpu++) {
-		if (!rig.sampler->operations->books(rig.sampler, cpu, &books))
+		if (!rig.sampler->operations->read_stats(rig.sampler, cpu, &books))
 			continue;
 		ck_assert_uint_eq(books.taken, books.stored + books.lost + books.filtered);
 		total.stored += books.stored;

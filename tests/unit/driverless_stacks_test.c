@@ -155,7 +155,7 @@ static uint64_t finish(size_t count)
 	ck_assert(!kill(target, SIGKILL) && waitpid(target, NULL, 0) == target);
 	sampler->operations->drain(sampler, &sink);
 	for (uint32_t cpu = 0; cpu < sampler->cpu_limit; cpu++) {
-		if (!sampler->operations->books(sampler, cpu, &books))
+		if (!sampler->operations->read_stats(sampler, cpu, &books))
 			continue;
 		ck_assert_uint_eq(books.taken, books.stored + books.lost + books.filtered);
 		stored += books.stored;

@@ -128,8 +128,8 @@ START_TEST(a_window_has_its_own_start_books_frequency_and_shares)
 {
 	struct result_run run = plain_run();
 	uint64_t start = run.start_time + 3600 * SECOND;
-	struct ledger before = { { start, 1000, 900, 60, 40, 5, 7 } };
-	struct ledger after = { { start + 2 * SECOND, 1013, 910, 60, 43, 5, 7 } };
+	struct stats before = { { start, 1000, 900, 60, 40, 5, 7 } };
+	struct stats after = { { start + 2 * SECOND, 1013, 910, 60, 43, 5, 7 } };
 	struct recording recording;
 
 	vector_push(&before.shares, (struct result_share){ 0, 0, 3600 * SECOND, 3600 * SECOND });
@@ -147,7 +147,7 @@ START_TEST(a_window_has_its_own_start_books_frequency_and_shares)
 			   &(struct result_account){ RESULT_ACCOUNT_CPU, .begin = start,
 						     .end = start + 2 * SECOND, .time = SECOND,
 						     .cycles = 3000000000 });
-	ledger_write(&after, &before, &recording.writer);
+	stats_write(&after, &before, &recording.writer);
 	result_add_end(&recording.writer, "done");
 	recording_abandon(&recording);
 	ck_assert_str_eq(
@@ -157,8 +157,8 @@ START_TEST(a_window_has_its_own_start_books_frequency_and_shares)
 			"list(j['samples'].values()), j['throttled'], j['sideband_lost'], "
 			"j['frequency'], j['cpu_time'], j['cpu_use'], j['window']['dropped_time']"),
 		"(True, '1970-01-02T00:00:00Z', 2.0, [13, 10, 0, 3], 0, 0, 3000000000, 1.0, 50.0, 3600.0)");
-	ledger_deinit(&before);
-	ledger_deinit(&after);
+	stats_deinit(&before);
+	stats_deinit(&after);
 }
 END_TEST
 

@@ -92,8 +92,8 @@ START_TEST(spaces_letter_case_and_line_ends_make_no_difference)
 	assert_ok(parse("-Knob|Sampling-Interval = 2 MS|-KNOB| sampling-mode = SW |"
 			"-PID|1, 2\r\n3\r|4\r|-Duration| 1.5 Min\r|-CPU-Mask|0, 0 - 0|"
 			"-Ring-Buffer|20S|-Trigger|CPU >= 90 %: 5 s|-Data-Limit|2 gb"));
-	ck_assert_uint_eq(plan.wish.clock.items[0].config.period, 2 * MILLISECOND);
-	ck_assert_uint_eq(plan.wish.hardware.count, 0);
+	ck_assert_uint_eq(plan.preference.clock.items[0].config.period, 2 * MILLISECOND);
+	ck_assert_uint_eq(plan.preference.hardware.count, 0);
 	ck_assert_uint_eq(plan.pids.count, 4);
 	ck_assert_uint_eq(plan.duration, 90 * SECOND);
 	ck_assert(plan.cpus.limited && plan.cpus.bits[0] == 1);

@@ -30,7 +30,7 @@ static void tell_start(struct collection_observer *observer, const struct collec
 							  (double)plan->duration / SECOND) :
 						xstrdup("Stop it with Ctrl-C");
 
-	if (*run->sampler_reason && !plan->wish.kind)
+	if (*run->sampler_reason && !plan->preference.kind)
 		message_news("Using the %s sampler (%s).", run->sampler, run->sampler_reason);
 	if (start->has_counters_to_itself)
 		message_news("While this runs, %sperf cannot use the counters.",

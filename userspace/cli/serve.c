@@ -62,7 +62,7 @@ static struct error *collect_for(void *given, const struct serve_order *order)
 	struct collection_outcome outcome = {};
 	struct error *error = make_plan(given, order, &options, &plan);
 
-	plan.wish.runs_long = true;
+	plan.preference.runs_long = true;
 	error = error ?: collection_run(&plan, &herald.observer, &outcome);
 	free(outcome.result);
 	return error;

@@ -42,7 +42,7 @@ static struct cpu_totals read_totals(const struct cpu_speeds *speeds, uint32_t c
 	unsigned __int128 cycles;
 
 	if ((sampler->reach == REACH_CPUS && !speeds->spent[cpu].clock) ||
-	    !sampler->operations->books(sampler, cpu, &books))
+	    !sampler->operations->read_stats(sampler, cpu, &books))
 		return (struct cpu_totals){};
 	cycles = event->busy_weight;
 	if (event->counting_time)

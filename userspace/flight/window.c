@@ -13,20 +13,20 @@ void window_init(struct window *window, struct recorder *recorder, uint64_t leng
 		 uint64_t data_limit)
 {
 	*window = (struct window){ length, data_limit, recorder, { recorder->directory } };
-	recorder->contents.stock = &window->stock;
+	recorder->contents.retained = &window->retained;
 }
 
 void window_deinit(struct window *window)
 {
 	vector_for_each(segment, &window->segments)
-		ledger_deinit(&segment->before);
+		stats_deinit(&segment->before);
 	vector_deinit(&window->segments);
-	stock_deinit(&window->stock);
+	retained_deinit(&window->retained);
 }
 
-const struct ledger *window_start(const struct window *window)
+const struct stats *window_start(const struct window *window)
 {
-	static const struct ledger nothing;
+	static const struct stats nothing;
 
 	return window->segments.count ? &window->segments.items[0].before : &nothing;
 }
@@ -53,11 +53,10 @@ bool window_wants_segment(const struct window *window, uint64_t time)
 }
 
 /* Samples that wait for an unwind table will be in a later segment, and count there. */
-void window_open_segment(struct window *window, const struct ledger *ledger)
+void window_open_segment(struct window *window, const struct stats *stats)
 {
 	struct result_writer *writer = &window->recorder->writer;
-	struct kept_segment segment = { writer->segment, writer->bytes_written,
-					ledger_copy(ledger) };
+	struct kept_segment segment = { writer->segment, writer->bytes_written, stats_copy(stats) };
 	struct result_books *books = &segment.before.books;
 
 	books->taken -= books->stored - writer->sample_count;
@@ -80,7 +79,7 @@ static void drop_first(struct window *window)
 	AUTO_FREE char *name = xasprintf(RESULT_SEGMENT_NAME, first->number);
 
 	unlinkat(window->recorder->directory->segments, name, 0);
-	ledger_deinit(&first->before);
+	stats_deinit(&first->before);
 	memmove(first, first + 1, --window->segments.count * sizeof(*first));
 }
 
@@ -119,7 +118,7 @@ static void write_ending(const struct window *window, struct result_snapshot *sn
 	struct result_writer writer;
 
 	result_writer_init_instead(&writer, &snapshot->directory, &window->recorder->writer);
-	ledger_write(&current(window)->before, window_start(window), &writer);
+	stats_write(&current(window)->before, window_start(window), &writer);
 	if (note)
 		result_add_note(&writer, note);
 	result_add_end(&writer, reason);
@@ -131,8 +130,8 @@ static void write_ending(const struct window *window, struct result_snapshot *sn
 void window_save(const struct window *window, struct result_snapshot *snapshot, const char *note,
 		 const char *reason)
 {
-	map_for_each(slot, &window->stock.files) {
-		const struct stocked_file *file = slot->value;
+	map_for_each(slot, &window->retained.files) {
+		const struct retained_file *file = slot->value;
 
 		if (file->segment >= window->segments.items[0].number)
 			result_snapshot_add_file(snapshot, file->hash);

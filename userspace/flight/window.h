@@ -10,14 +10,14 @@
 struct kept_segment {
 	uint32_t number;
 	uint64_t bytes_before;
-	struct ledger before;
+	struct stats before;
 };
 
 struct window {
 	uint64_t length;
 	uint64_t data_limit; /* or 0 */
 	struct recorder *recorder;
-	struct stock stock;
+	struct retained_files retained;
 	VECTOR(struct kept_segment) segments; /* the last is being written */
 };
 
@@ -27,7 +27,7 @@ void window_init(struct window *window, struct recorder *recorder, uint64_t leng
 void window_deinit(struct window *window);
 
 /* The totals at its start. */
-const struct ledger *window_start(const struct window *window);
+const struct stats *window_start(const struct window *window);
 
 /* The time that it holds at @time, or 0 if it keeps everything. */
 uint64_t window_span(const struct window *window, uint64_t time);
@@ -35,8 +35,8 @@ uint64_t window_span(const struct window *window, uint64_t time);
 /* Whether the segment that is being written has its share of the time or of the data. */
 bool window_wants_segment(const struct window *window, uint64_t time);
 
-/* The recorder has just begun a segment, and @ledger is up to date. */
-void window_open_segment(struct window *window, const struct ledger *ledger);
+/* The recorder has just begun a segment, and @stats is up to date. */
+void window_open_segment(struct window *window, const struct stats *stats);
 
 /* Drops the segments that ended over a window's length before @time, or exceed the data limit. */
 void window_slide(struct window *window, uint64_t time);

@@ -58,16 +58,16 @@ void contents_store(struct contents *contents, const struct mapping *mapping,
 		copier_add(&contents->copiers[LANE_FILES],
 			   (struct copy_job){ module, mapping->start, mapping->end, sample->pid,
 					      sample->tid },
-			   contents->sampler, contents->stock);
+			   contents->sampler, contents->retained);
 }
 
 static void use_files(struct contents *contents, const struct module *module)
 {
-	if (!contents->stock)
+	if (!contents->retained)
 		return;
-	stock_use(contents->stock, module->hash, contents->writer->segment);
-	stock_use(contents->stock, module->debug_hash, contents->writer->segment);
-	stock_use(contents->stock, module->split_hash, contents->writer->segment);
+	retained_use(contents->retained, module->hash, contents->writer->segment);
+	retained_use(contents->retained, module->debug_hash, contents->writer->segment);
+	retained_use(contents->retained, module->split_hash, contents->writer->segment);
 }
 
 static void add_content(struct contents *contents, const struct module *module)
@@ -172,16 +172,16 @@ void contents_discard(struct contents *contents)
 }
 
 /* Only between copies: a helper at work may be about to report a file that is already there. */
-static void sweep_stock(struct contents *contents)
+static void sweep_retained(struct contents *contents)
 {
-	struct stock *stock = contents->stock;
+	struct retained_files *retained = contents->retained;
 
-	if (!stock || stock->first_segment == contents->first_segment ||
+	if (!retained || retained->first_segment == contents->first_segment ||
 	    contents->copiers[LANE_FILES].busy || contents->copiers[LANE_KERNEL].busy)
 		return;
-	stock_sweep(stock, contents->first_segment);
-	contents->copiers[LANE_FILES].sweep = stock->first_segment;
-	contents->copiers[LANE_FILES].total_size = stock->size;
+	retained_sweep(retained, contents->first_segment);
+	contents->copiers[LANE_FILES].sweep = retained->first_segment;
+	contents->copiers[LANE_FILES].total_size = retained->size;
 }
 
 static void forget_content(const struct contents *contents, struct module *module)
@@ -201,7 +201,7 @@ void contents_forget(struct contents *contents, struct tasks *tasks, uint32_t fi
 		forget_content(contents, slot->value);
 	forget_content(contents, tasks->vdso);
 	forget_content(contents, contents->kernel);
-	sweep_stock(contents);
+	sweep_retained(contents);
 }
 
 bool contents_collect(struct contents *contents)
@@ -214,7 +214,7 @@ bool contents_collect(struct contents *contents)
 			take_outcome(&outcome);
 			contents_update(contents, outcome.module);
 			module_put(outcome.module);
-			sweep_stock(contents);
+			sweep_retained(contents);
 		}
 		unfinished |= contents->copiers[lane].jobs.count > 0;
 	}

@@ -26,7 +26,7 @@ struct contents {
 	uint32_t module_count;
 	struct kernel_code kernel_code;
 	struct kernel_map *kernel_map; /* made when first needed */
-	struct stock *stock; /* NULL unless old segments are dropped */
+	struct retained_files *retained; /* NULL unless old segments are dropped */
 	uint32_t first_segment;
 };
 

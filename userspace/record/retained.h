@@ -7,26 +7,26 @@
 #include "result/directory.h"
 #include "result/format.h"
 
-struct stocked_file {
+struct retained_file {
 	char hash[RESULT_HASH_LENGTH + 1];
 	uint32_t segment;
 	uint64_t size;
 };
 
 /* Zeroed but for the directory, it is empty. */
-struct stock {
+struct retained_files {
 	const struct result_directory *directory;
 	struct map files;
 	uint64_t size; /* of them all */
 	uint32_t first_segment; /* as of the last sweep */
 };
 
-void stock_deinit(struct stock *stock);
+void retained_deinit(struct retained_files *retained);
 
 /* @hash names a stored file, or is "". */
-void stock_use(struct stock *stock, const char *hash, uint32_t segment);
+void retained_use(struct retained_files *retained, const char *hash, uint32_t segment);
 
 /* Removes the files that no segment from @first_segment on uses. None may be on its way in. */
-void stock_sweep(struct stock *stock, uint32_t first_segment);
+void retained_sweep(struct retained_files *retained, uint32_t first_segment);
 
 #endif

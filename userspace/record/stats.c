@@ -19,8 +19,8 @@ static struct result_event describe_event(const struct sampler *sampler, const s
 	};
 }
 
-void ledger_describe_run(struct result_run *run, struct utsname *host,
-			 const struct sampler *sampler, const struct events *events)
+void stats_describe_run(struct result_run *run, struct utsname *host, const struct sampler *sampler,
+			const struct events *events)
 {
 	const struct processor *processor = processor_get();
 
@@ -39,28 +39,28 @@ void ledger_describe_run(struct result_run *run, struct utsname *host,
 		run->events[i] = describe_event(sampler, &events->items[i]);
 }
 
-void ledger_deinit(struct ledger *ledger)
+void stats_deinit(struct stats *stats)
 {
-	vector_deinit(&ledger->shares);
+	vector_deinit(&stats->shares);
 }
 
-struct ledger ledger_copy(const struct ledger *ledger)
+struct stats stats_copy(const struct stats *stats)
 {
-	struct ledger copy = { ledger->books };
+	struct stats copy = { stats->books };
 
-	vector_for_each(share, &ledger->shares)
+	vector_for_each(share, &stats->shares)
 		vector_push(&copy.shares, *share);
 	return copy;
 }
 
-void ledger_update(struct ledger *ledger, struct sampler *sampler, const struct events *events)
+void stats_update(struct stats *stats, struct sampler *sampler, const struct events *events)
 {
 	struct result_books total = { .time = sampler->time };
 	struct sampdrv_books books;
 
-	ledger->shares.count = 0;
+	stats->shares.count = 0;
 	for (uint32_t cpu = 0; cpu < sampler->cpu_limit; cpu++) {
-		if (!sampler->operations->books(sampler, cpu, &books))
+		if (!sampler->operations->read_stats(sampler, cpu, &books))
 			continue;
 		total.taken += books.taken;
 		total.stored += books.stored;
@@ -73,10 +73,10 @@ void ledger_update(struct ledger *ledger, struct sampler *sampler, const struct 
 						      books.events[i].counting_time };
 
 			if (share.enabled_time)
-				vector_push(&ledger->shares, share);
+				vector_push(&stats->shares, share);
 		}
 	}
-	ledger->books = total;
+	stats->books = total;
 }
 
 static int compare_shares(const void *first, const void *second)
@@ -86,7 +86,7 @@ static int compare_shares(const void *first, const void *second)
 	return a->cpu != b->cpu ? (int)a->cpu - (int)b->cpu : (int)a->event - (int)b->event;
 }
 
-static struct result_share share_since(struct result_share share, const struct ledger *since)
+static struct result_share share_since(struct result_share share, const struct stats *since)
 {
 	const struct result_share *before = since->shares.count ?
 						    bsearch(&share, since->shares.items,
@@ -101,14 +101,13 @@ static struct result_share share_since(struct result_share share, const struct l
 	return share;
 }
 
-void ledger_write(const struct ledger *ledger, const struct ledger *since,
-		  struct result_writer *writer)
+void stats_write(const struct stats *stats, const struct stats *since, struct result_writer *writer)
 {
-	vector_for_each(total, &ledger->shares) {
+	vector_for_each(total, &stats->shares) {
 		struct result_share share = share_since(*total, since);
 
 		if (total->counting_time < total->enabled_time)
 			result_add_share(writer, &share);
 	}
-	result_add_books(writer, &ledger->books);
+	result_add_books(writer, &stats->books);
 }

@@ -9,22 +9,22 @@
 #include "sampler/sampler.h"
 
 /* Sets the fields that tell of the machine and the events. They point into @host and @events. */
-void ledger_describe_run(struct result_run *run, struct utsname *host,
-			 const struct sampler *sampler, const struct events *events);
+void stats_describe_run(struct result_run *run, struct utsname *host, const struct sampler *sampler,
+			const struct events *events);
 
 /* The totals at one moment. Zeroed, they are those of the start. */
-struct ledger {
+struct stats {
 	struct result_books books;
 	VECTOR(struct result_share) shares; /* by CPU, and then by event */
 };
 
-void ledger_deinit(struct ledger *ledger);
-struct ledger ledger_copy(const struct ledger *ledger);
+void stats_deinit(struct stats *stats);
+struct stats stats_copy(const struct stats *stats);
 
-void ledger_update(struct ledger *ledger, struct sampler *sampler, const struct events *events);
+void stats_update(struct stats *stats, struct sampler *sampler, const struct events *events);
 
 /* Adds the books and the shares. The shares are of the time after @since. */
-void ledger_write(const struct ledger *ledger, const struct ledger *since,
-		  struct result_writer *writer);
+void stats_write(const struct stats *stats, const struct stats *since,
+		 struct result_writer *writer);
 
 #endif

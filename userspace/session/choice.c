@@ -101,19 +101,20 @@ static char *list_remedies(const struct failures *failures)
 			       "run 'runsa -self-check' to see what this machine allows");
 }
 
-static struct error *explain_mismatch(const struct wish *wish)
+static struct error *explain_mismatch(const struct sampler_preference *preference)
 {
-	if (wish->kind == SAMPLER_TIMER)
+	if (preference->kind == SAMPLER_TIMER)
 		return error_remedy(error_usage("the timer sampler cannot count '%s'",
-						wish->hardware.items[0].name),
+						preference->hardware.items[0].name),
 				    "use -collect hotspots with it, or leave out -sampler");
 	return error_remedy(
 		error_usage("the %s sampler counts only hardware events, not " EVENT_CLOCK,
-			    names[wish->kind]),
+			    names[preference->kind]),
 		"use -sampler timer, or leave out -sampler");
 }
 
-static struct error *explain_failure(const struct wish *wish, const struct failures *failures)
+static struct error *explain_failure(const struct sampler_preference *preference,
+				     const struct failures *failures)
 {
 	AUTO_FREE char *causes = list_causes(failures, SAMPLER_AUTO);
 	AUTO_FREE char *remedies = list_remedies(failures);
@@ -121,10 +122,10 @@ static struct error *explain_failure(const struct wish *wish, const struct failu
 	struct error *error;
 
 	if (!failures->count)
-		return explain_mismatch(wish);
-	for (size_t i = 0; !wish->clock.count && i < wish->hardware.count; i++) {
+		return explain_mismatch(preference);
+	for (size_t i = 0; !preference->clock.count && i < preference->hardware.count; i++) {
 		append(&events, i ? ", '" : " '");
-		append(&events, wish->hardware.items[i].name);
+		append(&events, preference->hardware.items[i].name);
 		append(&events, "'");
 	}
 	buffer_string(&events, "");
@@ -134,42 +135,45 @@ static struct error *explain_failure(const struct wish *wish, const struct failu
 	return error;
 }
 
-static const char *explain_first_choice(const struct wish *wish, enum sampler_kind kind)
+static const char *explain_first_choice(const struct sampler_preference *preference,
+					enum sampler_kind kind)
 {
 	if (kind == SAMPLER_PMU)
 		return "";
-	if (kind == SAMPLER_SHARED && !wish->kind)
+	if (kind == SAMPLER_SHARED && !preference->kind)
 		return "pmu would keep the counters and the watchdog for as long as this runs";
 	return "as asked for";
 }
 
-struct error *choice_init(struct choice *choice, const struct wish *wish,
+struct error *choice_init(struct choice *choice, const struct sampler_preference *preference,
 			  struct sampler_request *request)
 {
 	CLEANUP(failures_deinit) struct failures failures = {};
 
 	*choice = (struct choice){};
-	request->pauses_armed_watchdog = wish->kind == SAMPLER_PMU && !wish->is_trial;
+	request->pauses_armed_watchdog = preference->kind == SAMPLER_PMU && !preference->is_trial;
 	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++) {
 		enum sampler_kind kind = candidates[i].kind;
 		struct error *error;
 
-		request->events = candidates[i].clock ? &wish->clock : &wish->hardware;
+		request->events = candidates[i].clock ? &preference->clock : &preference->hardware;
 		if (!request->events->count ||
-		    (wish->kind ? wish->kind != kind : wish->runs_long && kind == SAMPLER_PMU))
+		    (preference->kind ? preference->kind != kind :
+					preference->runs_long && kind == SAMPLER_PMU))
 			continue;
 		error = kind == SAMPLER_DRIVERLESS ? driverless_open(request, &choice->sampler) :
 						     driver_open(kind, request, &choice->sampler);
 		if (!error) {
 			choice->kind = kind;
-			choice->reason = failures.count ? list_causes(&failures, kind) :
-							  xstrdup(explain_first_choice(wish, kind));
+			choice->reason = failures.count ?
+						 list_causes(&failures, kind) :
+						 xstrdup(explain_first_choice(preference, kind));
 			return NULL;
 		}
 		failures.kinds[failures.count] = kind;
 		failures.errors[failures.count++] = error;
 	}
-	return explain_failure(wish, &failures);
+	return explain_failure(preference, &failures);
 }
 
 void choice_deinit(struct choice *choice)

@@ -6,7 +6,7 @@
 #include "sampler/sampler.h"
 
 /* What the user will accept. One of the two lists of events may be empty. */
-struct wish {
+struct sampler_preference {
 	enum sampler_kind kind;
 	bool runs_long; /* so it is not to have the counters to itself, unless it asks */
 	bool is_trial; /* the kind is the self-check's choice, and not the user's */
@@ -20,8 +20,9 @@ struct choice {
 	char *reason; /* why the better ones were passed over, or "" */
 };
 
-/* Also completes @request from the wish. It must outlive the choice. */
-MUST_CHECK struct error *choice_init(struct choice *choice, const struct wish *wish,
+/* Also completes @request from the preference. It must outlive the choice. */
+MUST_CHECK struct error *choice_init(struct choice *choice,
+				     const struct sampler_preference *preference,
 				     struct sampler_request *request);
 void choice_deinit(struct choice *choice);
 

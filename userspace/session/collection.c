@@ -26,8 +26,8 @@ static bool samples_kernel(const struct events *events)
 
 void collection_tell(struct collection *collection, const char *news)
 {
-	if (collection->observer->news)
-		collection->observer->news(collection->observer, news);
+	if (collection->observer->message)
+		collection->observer->message(collection->observer, news);
 }
 
 uint64_t collection_data_size(const struct collection *collection)
@@ -39,13 +39,13 @@ void collection_save(struct collection *collection)
 {
 	struct sampler *sampler = collection->choice.sampler;
 	struct result_writer *writer = &collection->recorder.writer;
-	struct ledger *ledger = &collection->ledger;
-	uint64_t sideband_lost = ledger->books.sideband_lost;
+	struct stats *stats = &collection->stats;
+	uint64_t sideband_lost = stats->books.sideband_lost;
 
-	ledger_update(ledger, sampler, collection->request.events);
+	stats_update(stats, sampler, collection->request.events);
 	collection->save_time = clock_now();
 	family_sweep(&collection->recorder.family);
-	if (ledger->books.sideband_lost > sideband_lost) {
+	if (stats->books.sideband_lost > sideband_lost) {
 		tasks_notice_exits(&collection->recorder.tasks, sampler->time);
 		collection_find_descendants(collection);
 	}
@@ -56,12 +56,12 @@ void collection_save(struct collection *collection)
 	if (collection->paused)
 		result_add_pause(writer, collection->pause_time, sampler->time);
 	quotas_record(&collection->quotas, collection->paused ? NULL : writer, sampler->time);
-	ledger_write(ledger, window_start(&collection->flight.window), writer);
+	stats_write(stats, window_start(&collection->flight.window), writer);
 	result_writer_flush(writer);
 	if (collection->observer->progress)
 		collection->observer->progress(collection->observer,
 					       collection->save_time - collection->start_time,
-					       &ledger->books, collection->paused);
+					       &stats->books, collection->paused);
 }
 
 static struct error *follow_containers(struct collection *collection)
@@ -146,8 +146,8 @@ static void announce(struct collection *collection, const struct error *control_
 		.target = collection->target,
 		.start_time = collection->choice.sampler->time,
 	};
-	ledger_describe_run(&collection->run, &collection->host, collection->choice.sampler,
-			    collection->request.events);
+	stats_describe_run(&collection->run, &collection->host, collection->choice.sampler,
+			   collection->request.events);
 	if (collection->observer->started)
 		collection->observer->started(collection->observer, &start);
 }
@@ -168,7 +168,7 @@ static struct error *begin(struct collection *collection, const struct error *co
 		return error;
 	recorder_begin(&collection->recorder, sampler, &collection->run);
 	census_begin(&collection->census, collection->run.start_time);
-	collection->ledger.books.time = collection->run.start_time;
+	collection->stats.books.time = collection->run.start_time;
 	collection->sampler_note = sampler->note;
 	collection_open_segment(collection);
 	collection_save(collection);
@@ -305,7 +305,7 @@ static struct error *record(struct collection *collection, struct collection_out
 	if (plan->window)
 		window_init(&collection->flight.window, &collection->recorder, plan->window,
 			    plan->data_limit);
-	error = choice_init(&collection->choice, &plan->wish, &collection->request) ?:
+	error = choice_init(&collection->choice, &plan->preference, &collection->request) ?:
 			begin(collection, control_error);
 	error_destroy(control_error);
 	if (error) {
@@ -325,7 +325,7 @@ static struct error *record(struct collection *collection, struct collection_out
 	control_deinit(&collection->control);
 	collection_deinit_flight(collection);
 	cpu_speeds_deinit(&collection->speeds);
-	ledger_deinit(&collection->ledger);
+	stats_deinit(&collection->stats);
 	free(collection->target);
 	result_directory_deinit(&collection->directory);
 	return error;

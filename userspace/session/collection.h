@@ -18,7 +18,7 @@ struct collection_plan {
 	const char *analysis; /* see struct result_run */
 	const char *analysis_code; /* for "{at}" */
 	const char *result_pattern;
-	struct wish wish;
+	struct sampler_preference preference;
 	VECTOR(pid_t) pids;
 	VECTOR(const char *) process_names;
 	VECTOR(struct container_choice) containers;
@@ -56,7 +56,7 @@ struct collection_observer {
 	void (*progress)(struct collection_observer *observer, uint64_t elapsed,
 			 const struct result_books *books, bool paused);
 	void (*stopped)(struct collection_observer *observer, const char *reason);
-	void (*news)(struct collection_observer *observer, const char *sentence);
+	void (*message)(struct collection_observer *observer, const char *sentence);
 	/* Something has failed, and the collection goes on. */
 	void (*trouble)(struct collection_observer *observer, const struct error *error);
 };

@@ -143,7 +143,7 @@ static json_t *describe_trigger(const struct flight *flight)
 static json_t *describe(const struct collection *collection)
 {
 	const struct collection_plan *plan = collection->plan;
-	const struct result_books *books = &collection->ledger.books;
+	const struct result_books *books = &collection->stats.books;
 	json_t *samples = json_pack("{sI sI sI sI}", "taken", (json_int_t)books->taken, "stored",
 				    (json_int_t)books->stored, "lost", (json_int_t)books->lost,
 				    "filtered", (json_int_t)books->filtered);

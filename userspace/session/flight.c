@@ -54,7 +54,7 @@ void collection_open_segment(struct collection *collection)
 	bool slides = collection->flight.window.length;
 
 	if (slides)
-		window_open_segment(&collection->flight.window, &collection->ledger);
+		window_open_segment(&collection->flight.window, &collection->stats);
 	if (collection->sampler_note && (slides || writer->segment == 1))
 		result_add_note(writer, collection->sampler_note);
 }
@@ -65,7 +65,7 @@ static void next_segment(struct collection *collection)
 		collection_save(collection);
 	recorder_next_segment(&collection->recorder, collection->choice.sampler ?
 							     collection->choice.sampler->time :
-							     collection->ledger.books.time);
+							     collection->stats.books.time);
 	collection_open_segment(collection);
 }
 

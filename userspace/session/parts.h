@@ -43,7 +43,7 @@ struct collection {
 	bool paused;
 	uint64_t pause_time; /* when that began, on the records' clock */
 	uint64_t resume_after; /* 0 once nothing is due */
-	struct ledger ledger; /* as last saved */
+	struct stats stats; /* as last saved */
 	const char *sampler_note;
 	struct quotas quotas;
 	struct cpu_speeds speeds;

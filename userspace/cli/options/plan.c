@@ -185,37 +185,38 @@ static struct error *find_analysis(const struct options *options, const struct k
 			    "threading, or choose events with -e");
 }
 
-static struct error *read_custom_events(struct wish *wish, const struct knobs *knobs)
+static struct error *read_custom_events(struct sampler_preference *preference,
+					const struct knobs *knobs)
 {
 	vector_for_each(text, &knobs->events) {
-		struct error *error = events_parse(&wish->hardware, *text, knobs->interval);
+		struct error *error = events_parse(&preference->hardware, *text, knobs->interval);
 
 		if (error)
 			return error;
 	}
-	if (wish->hardware.items[0].clock) {
-		wish->clock = wish->hardware;
-		wish->hardware.count = 0;
+	if (preference->hardware.items[0].clock) {
+		preference->clock = preference->hardware;
+		preference->hardware.count = 0;
 	}
 	return NULL;
 }
 
-static struct error *read_events(struct wish *wish, const struct analysis *analysis,
-				 const struct knobs *knobs)
+static struct error *read_events(struct sampler_preference *preference,
+				 const struct analysis *analysis, const struct knobs *knobs)
 {
 	struct error *error = NULL;
 
 	if (analysis == &custom)
-		error = read_custom_events(wish, knobs);
+		error = read_custom_events(preference, knobs);
 	else if (knobs->mode != MODE_TIMER || !analysis->timer_will_do)
-		error = events_parse(&wish->hardware, analysis->events, knobs->interval);
+		error = events_parse(&preference->hardware, analysis->events, knobs->interval);
 	if (analysis->timer_will_do && knobs->mode != MODE_COUNTERS) {
 		/* A processor whose cycles runsa cannot name still has a timer. */
 		error_destroy(error);
-		error = events_parse(&wish->clock, EVENT_CLOCK, knobs->interval);
+		error = events_parse(&preference->clock, EVENT_CLOCK, knobs->interval);
 	}
 	if (error || knobs->mode == MODE_BEST ||
-	    (knobs->mode == MODE_TIMER ? wish->clock.count : wish->hardware.count))
+	    (knobs->mode == MODE_TIMER ? preference->clock.count : preference->hardware.count))
 		return error;
 	return error_remedy(error_usage("the sampling mode does not suit the events"),
 			    "leave out the knob, or use it with -collect hotspots");
@@ -276,7 +277,7 @@ static struct error *read_settings(struct collection_plan *plan, const struct op
 	const char *duration = option_value(options, OPTION_DURATION);
 	struct error *error = NULL;
 
-	if (sampler && !sampler_find(sampler, &plan->wish.kind))
+	if (sampler && !sampler_find(sampler, &plan->preference.kind))
 		return error_remedy(error_usage("there is no sampler '%s'", sampler),
 				    "use auto, pmu, shared, timer or driverless");
 	if (plan->working_directory && !plan->command)
@@ -342,7 +343,7 @@ struct error *plan_init(struct collection_plan *plan, const struct options *opti
 	plan->jit_attach = option_value(options, OPTION_JIT_ATTACH);
 	plan->table_memory = knobs.table_memory;
 	error = error ?: plan_switches(plan, analysis);
-	return error ?: read_events(&plan->wish, analysis, &knobs);
+	return error ?: read_events(&plan->preference, analysis, &knobs);
 }
 
 struct error *plan_analysis_code(const struct options *options, const char **code)
@@ -358,8 +359,8 @@ struct error *plan_analysis_code(const struct options *options, const char **cod
 
 void plan_deinit(struct collection_plan *plan)
 {
-	events_deinit(&plan->wish.hardware);
-	events_deinit(&plan->wish.clock);
+	events_deinit(&plan->preference.hardware);
+	events_deinit(&plan->preference.clock);
 	vector_deinit(&plan->pids);
 	vector_deinit(&plan->process_names);
 	vector_deinit(&plan->containers);

@@ -42,7 +42,7 @@ static struct error *read_window(struct collection_plan *plan, const char *text)
 
 	if (!text || value_is_zero(text))
 		return NULL;
-	plan->wish.runs_long = true;
+	plan->preference.runs_long = true;
 	error = value_time("-ring-buffer", text, SECOND, &plan->window);
 	if (error || (plan->window >= MIN_WINDOW && plan->window <= MAX_WINDOW))
 		return error;

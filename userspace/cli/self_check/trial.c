@@ -65,16 +65,16 @@ static void note_stop(struct collection_observer *observer, const char *reason)
 }
 
 /* The events of -collect hotspots. */
-static struct error *choose_events(struct wish *wish)
+static struct error *choose_events(struct sampler_preference *preference)
 {
 	struct error *error = NULL;
 
-	if (wish->kind != SAMPLER_TIMER)
-		error = events_parse(&wish->hardware, "cycles", INTERVAL);
-	if (wish->kind == SAMPLER_PMU || wish->kind == SAMPLER_SHARED)
+	if (preference->kind != SAMPLER_TIMER)
+		error = events_parse(&preference->hardware, "cycles", INTERVAL);
+	if (preference->kind == SAMPLER_PMU || preference->kind == SAMPLER_SHARED)
 		return error;
 	error_destroy(error);
-	return events_parse(&wish->clock, EVENT_CLOCK, INTERVAL);
+	return events_parse(&preference->clock, EVENT_CLOCK, INTERVAL);
 }
 
 static struct error *collect_workload(struct attempt *attempt, enum sampler_kind kind,
@@ -85,14 +85,14 @@ static struct error *collect_workload(struct attempt *attempt, enum sampler_kind
 		.analysis = "hotspots",
 		.analysis_code = "hs",
 		.result_pattern = result,
-		.wish = { .kind = kind, .is_trial = true },
+		.preference = { .kind = kind, .is_trial = true },
 	};
-	struct error *error = choose_events(&plan.wish);
+	struct error *error = choose_events(&plan.preference);
 
 	vector_push(&plan.pids, attempt->workload);
 	error = error ?: collection_run(&plan, &attempt->observer, outcome);
-	events_deinit(&plan.wish.hardware);
-	events_deinit(&plan.wish.clock);
+	events_deinit(&plan.preference.hardware);
+	events_deinit(&plan.preference.clock);
 	vector_deinit(&plan.pids);
 	return error;
 }

@@ -208,7 +208,7 @@ static struct error *read_plan(struct top *top, struct options options)
 	error = plan_init(&top->plan, &options);
 	top->window = top->plan.window ?: DEFAULT_WINDOW;
 	top->plan.window = top->window + SPARE_TIME;
-	top->plan.wish.runs_long = true;
+	top->plan.preference.runs_long = true;
 	top->plan.result_pattern = option_value(&options, OPTION_RESULT);
 	return error;
 }

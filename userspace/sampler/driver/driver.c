@@ -187,7 +187,7 @@ static void stop(struct sampler *sampler)
 	ioctl(sampler->fd, SAMPDRV_STOP, 0);
 }
 
-static bool books(struct sampler *sampler, uint32_t cpu, struct sampdrv_books *out)
+static bool read_stats(struct sampler *sampler, uint32_t cpu, struct sampdrv_books *out)
 {
 	struct driver *driver = driver_of(sampler);
 	uint64_t unread;
@@ -229,7 +229,7 @@ static const struct sampler_operations operations = {
 	.pause = hold,
 	.drain = drain,
 	.stop = stop,
-	.books = books,
+	.read_stats = read_stats,
 	.destroy = destroy,
 };
 

@@ -104,7 +104,7 @@ static void refresh_overflowed(struct driverless *self)
 static void end_switches(struct driverless *self)
 {
 	perf_switches_end(&self->switches, self->pause_time);
-	self->sampler.switches_lost = perf_ledgers_switches_lost(self->ledgers, &self->counters);
+	self->sampler.switches_lost = perf_stats_switches_lost(self->cpu_stats, &self->counters);
 }
 
 /* A descendant that this user may not observe is left to show as time that was not sampled. */
@@ -261,13 +261,14 @@ static void driverless_stop(struct sampler *sampler)
 	perf_counters_close(&self->counters);
 }
 
-static bool driverless_books(struct sampler *sampler, uint32_t cpu, struct sampdrv_books *books)
+static bool driverless_read_stats(struct sampler *sampler, uint32_t cpu,
+				  struct sampdrv_books *books)
 {
 	struct driverless *self = driverless_of(sampler);
 
 	if (cpu >= sampler->cpu_limit || !self->counters.cpus[cpu].counters)
 		return false;
-	perf_ledger_books(&self->ledgers[cpu], &self->counters, cpu, sampler->reach, books);
+	perf_stats_total(&self->cpu_stats[cpu], &self->counters, cpu, sampler->reach, books);
 	return true;
 }
 
@@ -283,7 +284,7 @@ static void driverless_destroy(struct sampler *sampler)
 	perf_tasks_deinit(&self->tasks);
 	perf_enclosure_deinit(&self->enclosure);
 	perf_cgroups_deinit(&self->cgroups);
-	free(self->ledgers);
+	free(self->cpu_stats);
 	secret_free(self, sizeof(*self));
 }
 
@@ -295,7 +296,7 @@ static const struct sampler_operations operations = {
 	.pause = driverless_pause,
 	.drain = driverless_drain,
 	.stop = driverless_stop,
-	.books = driverless_books,
+	.read_stats = driverless_read_stats,
 	.destroy = driverless_destroy,
 };
 
@@ -357,7 +358,7 @@ struct error *driverless_open(const struct sampler_request *request, struct samp
 	family_init(&self->tasks.family, request->pids, request->pid_count,
 		    !request->without_children);
 	self->reader.read = driverless_read_record;
-	self->ledgers = xcalloc(self->rings.cpu_limit, sizeof(*self->ledgers));
+	self->cpu_stats = xcalloc(self->rings.cpu_limit, sizeof(*self->cpu_stats));
 	if (request->switches)
 		perf_switches_init(&self->switches, &self->plan, &self->tasks,
 				   self->rings.cpu_limit);

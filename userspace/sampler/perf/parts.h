@@ -21,7 +21,7 @@ struct driverless {
 	struct perf_moves moves;
 	struct perf_switches switches;
 	struct perf_live live;
-	struct perf_ledger *ledgers; /* by CPU */
+	struct perf_stats *cpu_stats; /* by CPU */
 	bool keeps_idle; /* pid 0 is the idle task and no other, and its samples mean something */
 	bool stopped;
 	int64_t clock_offset;

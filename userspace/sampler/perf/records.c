@@ -57,7 +57,7 @@ static bool attribute(struct driverless *self, struct sampdrv_sample *sample,
 static void read_sample(struct driverless *self, uint32_t cpu, const struct perf_sample *record)
 {
 	const struct perf_counter *counter = map_get(&self->counters.by_id, record->id);
-	struct perf_ledger *ledger = &self->ledgers[cpu];
+	struct perf_stats *stats = &self->cpu_stats[cpu];
 	uint32_t mode = mode_of(record);
 	struct sampdrv_sample sample = perf_sample_translate(record);
 
@@ -65,16 +65,16 @@ static void read_sample(struct driverless *self, uint32_t cpu, const struct perf
 	sample.weight = self->plan.periods[counter->event];
 	sample.cgroup = self->plan.cgroups ? perf_cgroup_of(record) : 0;
 	sample.event = counter->event;
-	ledger->arrived++;
-	ledger->events[sample.event].busy_samples +=
-		(sample.pid || !self->keeps_idle) &&
-		self->plan.has_enclosure == (counter->attachment == PERF_ENCLOSURE);
+	stats->arrived++;
+	stats->events[sample.event].busy_samples += (sample.pid || !self->keeps_idle) &&
+						    self->plan.has_enclosure ==
+							    (counter->attachment == PERF_ENCLOSURE);
 	/* One whose interrupt came late, in a mode that was not counted, is kept. */
 	if (!mode || !attribute(self, &sample, counter)) {
-		ledger->filtered++;
+		stats->filtered++;
 		return;
 	}
-	ledger->stored++;
+	stats->stored++;
 	if (mode == SAMPDRV_EVENT_USER)
 		perf_switches_notice(&self->switches, cpu, &sample);
 	if (sample.address_space && self->tasks.sink->tasks)
@@ -103,7 +103,7 @@ void driverless_read_record(struct perf_reader *reader, const struct perf_ring *
 	}
 	counter = map_get(&self->counters.by_id,
 			  is_sample ? sample->id : perf_trailer_of(record)->id);
-	perf_ledger_read(&self->ledgers[ring->cpu], ring, counter, record);
+	perf_stats_read(&self->cpu_stats[ring->cpu], ring, counter, record);
 	if (ring->kind == SAMPDRV_RING_SWITCHES) {
 		if (record->type == PERF_RECORD_LOST ||
 		    !is_unwanted_child(self, counter,

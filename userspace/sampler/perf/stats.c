@@ -21,29 +21,29 @@ static uint64_t tick_length(void)
 }
 
 /* The kernel stops an event until the next tick. A later notice means that its task had slept. */
-static void end_throttling(struct perf_event_ledger *event, uint64_t time)
+static void end_throttling(struct perf_event_stats *event, uint64_t time)
 {
 	if (event->throttled_since && event->throttled_since < time)
 		event->throttled_time += MIN(time - event->throttled_since, tick_length());
 	event->throttled_since = 0;
 }
 
-void perf_ledger_read(struct perf_ledger *ledger, const struct perf_ring *ring,
-		      const struct perf_counter *counter, const struct perf_event_header *record)
+void perf_stats_read(struct perf_stats *stats, const struct perf_ring *ring,
+		     const struct perf_counter *counter, const struct perf_event_header *record)
 {
 	if (record->type == PERF_RECORD_LOST)
-		ledger->lost[ring->kind] += ((const struct lost_record *)record)->count;
+		stats->lost[ring->kind] += ((const struct lost_record *)record)->count;
 	if (record->type != PERF_RECORD_THROTTLE && record->type != PERF_RECORD_UNTHROTTLE)
 		return;
-	end_throttling(&ledger->events[counter->event], ring->time);
+	end_throttling(&stats->events[counter->event], ring->time);
 	if (record->type == PERF_RECORD_THROTTLE) {
-		ledger->events[counter->event].throttled_since = ring->time;
-		ledger->throttles++;
+		stats->events[counter->event].throttled_since = ring->time;
+		stats->throttles++;
 	}
 }
 
 /* A throttled event misses its turn as one without a counter does, and is scaled in the same way. */
-static struct sampdrv_event_books times_of(const struct perf_ledger *ledger,
+static struct sampdrv_event_books times_of(const struct perf_stats *stats,
 					   const struct perf_counters *counters,
 					   const struct perf_reading *totals, size_t event)
 {
@@ -54,7 +54,7 @@ static struct sampdrv_event_books times_of(const struct perf_ledger *ledger,
 	    counting >= enabled - enabled / CLOCK_SLACK)
 		counting = enabled;
 	/* Records may be newer than the readings, so throttling is never left to look total. */
-	counting -= MIN(ledger->events[event].throttled_time, counting - counting / 1000);
+	counting -= MIN(stats->events[event].throttled_time, counting - counting / 1000);
 	return (struct sampdrv_event_books){ .enabled_time = enabled, .counting_time = counting };
 }
 
@@ -66,8 +66,8 @@ static uint64_t count_of(const struct perf_reading *total, const struct sampdrv_
 	return (unsigned __int128)total->count * times->enabled_time / total->running_time;
 }
 
-void perf_ledger_books(const struct perf_ledger *ledger, const struct perf_counters *counters,
-		       uint32_t cpu, enum sampler_reach reach, struct sampdrv_books *books)
+void perf_stats_total(const struct perf_stats *stats, const struct perf_counters *counters,
+		      uint32_t cpu, enum sampler_reach reach, struct sampdrv_books *books)
 {
 	const struct perf_plan *plan = counters->plan;
 	struct perf_reading totals[PERF_SIDEBAND + 1];
@@ -79,31 +79,31 @@ void perf_ledger_books(const struct perf_ledger *ledger, const struct perf_count
 	for (size_t i = 0; i < plan->events->count; i++) {
 		if (!cpu_mask_has(plan->cpus, cpu))
 			break;
-		books->events[i] = times_of(ledger, counters, totals, i);
+		books->events[i] = times_of(stats, counters, totals, i);
 		books->events[i].busy_weight =
-			reach == REACH_CPUS ? (ledger->events[i].busy_samples + totals[i].lost) *
+			reach == REACH_CPUS ? (stats->events[i].busy_samples + totals[i].lost) *
 						      plan->periods[i] :
 					      count_of(&totals[i], &books->events[i]);
 		books->lost += totals[i].lost;
 	}
 	/* A notice of loss waits for the next record that fits; a reading, for the next refresh. */
-	books->lost = MAX(books->lost, ledger->lost[SAMPDRV_RING_SAMPLES]);
-	books->sideband_lost = MAX(totals[PERF_SIDEBAND].lost, ledger->lost[SAMPDRV_RING_SIDEBAND]);
-	books->taken = ledger->arrived + books->lost;
-	books->stored = ledger->stored;
-	books->filtered = ledger->filtered;
-	books->throttled = plan->slowed ? books->taken : ledger->throttles;
+	books->lost = MAX(books->lost, stats->lost[SAMPDRV_RING_SAMPLES]);
+	books->sideband_lost = MAX(totals[PERF_SIDEBAND].lost, stats->lost[SAMPDRV_RING_SIDEBAND]);
+	books->taken = stats->arrived + books->lost;
+	books->stored = stats->stored;
+	books->filtered = stats->filtered;
+	books->throttled = plan->slowed ? books->taken : stats->throttles;
 }
 
-uint64_t perf_ledgers_switches_lost(const struct perf_ledger *ledgers,
-				    const struct perf_counters *counters)
+uint64_t perf_stats_switches_lost(const struct perf_stats *cpu_stats,
+				  const struct perf_counters *counters)
 {
 	struct perf_reading totals[PERF_SIDEBAND + 1];
 	uint64_t lost = 0;
 
 	for (uint32_t cpu = 0; cpu < counters->rings->cpu_limit; cpu++) {
 		perf_counters_total(counters, cpu, totals);
-		lost += MAX(totals[PERF_SWITCHES].lost, ledgers[cpu].lost[SAMPDRV_RING_SWITCHES]);
+		lost += MAX(totals[PERF_SWITCHES].lost, cpu_stats[cpu].lost[SAMPDRV_RING_SWITCHES]);
 	}
 	return lost;
 }

@@ -5,31 +5,31 @@
 
 #include "sampler/perf/counters.h"
 
-struct perf_event_ledger {
+struct perf_event_stats {
 	uint64_t busy_samples;
 	uint64_t throttled_since; /* or 0 */
 	uint64_t throttled_time;
 };
 
 /* Zeroed, it is empty. The reader of samples keeps the first three, and `busy_samples`. */
-struct perf_ledger {
+struct perf_stats {
 	uint64_t arrived;
 	uint64_t stored;
 	uint64_t filtered;
 	uint64_t throttles;
 	uint64_t lost[PERF_RING_KINDS];
-	struct perf_event_ledger events[SAMPDRV_MAX_EVENTS];
+	struct perf_event_stats events[SAMPDRV_MAX_EVENTS];
 };
 
 /* Enters a record of loss or throttling that @counter wrote to @ring, and ignores any other. */
-void perf_ledger_read(struct perf_ledger *ledger, const struct perf_ring *ring,
-		      const struct perf_counter *counter, const struct perf_event_header *record);
+void perf_stats_read(struct perf_stats *stats, const struct perf_ring *ring,
+		     const struct perf_counter *counter, const struct perf_event_header *record);
 
-void perf_ledger_books(const struct perf_ledger *ledger, const struct perf_counters *counters,
-		       uint32_t cpu, enum sampler_reach reach, struct sampdrv_books *books);
+void perf_stats_total(const struct perf_stats *stats, const struct perf_counters *counters,
+		      uint32_t cpu, enum sampler_reach reach, struct sampdrv_books *books);
 
 /* The records of switches that all CPUs have lost. */
-uint64_t perf_ledgers_switches_lost(const struct perf_ledger *ledgers,
-				    const struct perf_counters *counters);
+uint64_t perf_stats_switches_lost(const struct perf_stats *cpu_stats,
+				  const struct perf_counters *counters);
 
 #endif
