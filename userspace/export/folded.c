@@ -56,13 +56,6 @@ static void add_wait(void *tally, const struct profile_sample *sample)
 	profile_wait_tally_add(tally, sample);
 }
 
-static int compare_waits(const void *a, const void *b, void *grouping)
-{
-	return profile_values_order(((const struct profile_wait_row *)a)->values,
-				    ((const struct profile_wait_row *)b)->values,
-				    ((const struct profile_grouping *)grouping)->count);
-}
-
 static struct error *fold_waits(struct profile *profile, const struct profile_filter *filter,
 				FILE *out)
 {
@@ -75,10 +68,9 @@ static struct error *fold_waits(struct profile *profile, const struct profile_fi
 	through.scope = FILTER_STACKS;
 	profile_code_want_sources(&profile->code);
 	error = profile_schedule_replay(profile, &through, &visitor, &tally);
-	if (error || !tally.rows.count)
+	if (error)
 		return error;
-	profile_wait_tally_rank(&tally);
-	vector_sort_with(&tally.rows, compare_waits, &tally.grouping);
+	group_by_sort(&tally.rows, NULL);
 	vector_for_each(row, &tally.rows) {
 		AUTO_FREE char *process = profile_spell_folded(row->values[0].text);
 		const char *stack = row->values[1].text;

@@ -6,6 +6,7 @@
 #ifndef NAMING_CODE_H
 #define NAMING_CODE_H
 
+#include "base/dict.h"
 #include "base/map.h"
 #include "naming/ending.h"
 #include "naming/generated.h"
@@ -57,8 +58,7 @@ struct profile_module {
 
 /* Functions that were folded into one piece of code. */
 struct profile_fold {
-	struct pool calls; /* the places that it was seen to be called from */
-	VECTOR(const struct profile_function *) callees; /* for each of those, or NULL if unknown */
+	DICT(const struct profile_function *) callees; /* by call site; NULL where unknown */
 	size_t count;
 	const struct profile_function *functions[];
 };

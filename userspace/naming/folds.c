@@ -22,8 +22,7 @@ void profile_folds_deinit(struct profile_module *module)
 
 		if (!fold)
 			continue;
-		pool_deinit(&fold->calls);
-		vector_deinit(&fold->callees);
+		dict_deinit(&fold->callees);
 		free(fold);
 	}
 	map_deinit(&module->folded_sources);
@@ -71,15 +70,11 @@ const struct profile_function *profile_code_callee(struct profile_code *code,
 {
 	const uint64_t key[] = { (uintptr_t)caller, call->offset };
 	struct profile_fold *fold = folded->fold;
-	uint32_t number;
-	bool added;
 
 	if (caller->fold || caller->module->kind != RESULT_MODULE_FILE)
 		return folded;
-	number = pool_intern(&fold->calls, key, sizeof(key), &added);
-	if (added)
-		vector_push(&fold->callees, find_callee(code, fold, call->offset, caller));
-	return fold->callees.items[number] ?: folded;
+	return *dict_get(&fold->callees, key, sizeof(key), find_callee(code, fold, call->offset, caller)) ?:
+		       folded;
 }
 
 struct profile_frame profile_code_unfolded(const struct profile_function *function, uint64_t offset)

@@ -3,43 +3,26 @@
 
 #include "query/tree.h"
 
-static struct profile_listing *listing_of(struct profile_annotation *annotation,
-					  const struct profile_function *function)
-{
-	bool added;
-	uint32_t number = pool_intern(&annotation->functions, &function, sizeof(void *), &added);
-
-	if (added)
-		vector_push(&annotation->listings, (struct profile_listing){ function });
-	return &annotation->listings.items[number];
-}
-
 /* Generated code may have been several pieces at one address. */
 static void add_sample(void *context, const struct profile_sample *sample)
 {
 	struct profile_annotation *annotation = context;
-	const struct profile_frame *leaf = &sample->stack->leaf;
+	const struct profile_function *function = sample->stack->leaf.function;
+	const struct result_frame *frame = &sample->stack->frames[0];
+	const uint64_t key[] = { frame->offset, frame->module };
 	struct profile_cost cost = profile_cost_of(&annotation->metrics, sample);
-	const uint64_t key[] = { sample->stack->frames[0].offset, sample->stack->frames[0].module,
-				 (uintptr_t)leaf->function };
+	struct profile_instruction *instruction;
 	struct profile_listing *listing;
-	uint32_t place;
-	bool added;
 
 	if (profile_cost_is_zero(&cost) || sample->is_missing)
 		return;
-	listing = listing_of(annotation, leaf->function);
-	place = pool_intern(&annotation->places, key, sizeof(key), &added);
-	if (added) {
-		uint64_t shown = profile_code_offset(annotation->code, &sample->stack->frames[0]);
-
-		vector_push(&annotation->place_instructions, listing->instructions.count);
-		vector_push(&listing->instructions,
-			    (struct profile_instruction){ key[0], shown, .module = key[1] });
-	}
-	profile_cost_add(
-		&listing->instructions.items[annotation->place_instructions.items[place]].cost,
-		&cost);
+	listing = dict_get(&annotation->listings, &function, sizeof(void *),
+			   (struct profile_listing){ function });
+	instruction = dict_get(&listing->instructions, key, sizeof(key),
+			       (struct profile_instruction){
+				       frame->offset, profile_code_offset(annotation->code, frame),
+				       .module = frame->module });
+	profile_cost_add(&instruction->cost, &cost);
 	profile_cost_add(&listing->cost, &cost);
 }
 
@@ -146,16 +129,13 @@ static void disassemble(struct profile_annotation *annotation, struct profile_co
 	take_instructions(code, module, &listings, &decoded);
 }
 
-static struct profile_line *line_of(struct profile_listing *listing, struct pool *known,
+static struct profile_line *line_of(struct profile_listing *listing,
 				    const struct profile_source *source)
 {
 	const uint64_t key[] = { (uintptr_t)source->file, source->line };
-	bool added;
-	uint32_t number = pool_intern(known, key, sizeof(key), &added);
 
-	if (added)
-		vector_push(&listing->lines, (struct profile_line){ source->file, source->line });
-	return &listing->lines.items[number];
+	return dict_get(&listing->lines, key, sizeof(key),
+			(struct profile_line){ source->file, source->line });
 }
 
 /* A function that is inlined into itself has one line twice in a chain. */
@@ -177,7 +157,6 @@ static int compare_lines(const void *first, const void *second, void *own_file)
 
 static void list_lines(struct profile_listing *listing)
 {
-	CLEANUP(pool_deinit) struct pool known = {};
 	const char *own_file = NULL;
 
 	vector_for_each(instruction, &listing->instructions) {
@@ -185,12 +164,12 @@ static void list_lines(struct profile_listing *listing)
 
 		if (profile_cost_is_zero(&instruction->cost))
 			continue;
-		profile_cost_add(source && source->file ? &line_of(listing, &known, source)->self :
+		profile_cost_add(source && source->file ? &line_of(listing, source)->self :
 							  &listing->without_line,
 				 &instruction->cost);
 		for (; source; source = source->caller) {
 			if (source->file && !is_repeated(source))
-				profile_cost_add(&line_of(listing, &known, source)->total,
+				profile_cost_add(&line_of(listing, source)->total,
 						 &instruction->cost);
 			own_file = own_file || source->caller ? own_file : source->file;
 		}
@@ -248,11 +227,8 @@ struct error *profile_annotation_build(struct profile_annotation *annotation,
 void profile_annotation_deinit(struct profile_annotation *annotation)
 {
 	vector_for_each(listing, &annotation->listings) {
-		vector_deinit(&listing->instructions);
-		vector_deinit(&listing->lines);
+		dict_deinit(&listing->instructions);
+		dict_deinit(&listing->lines);
 	}
-	vector_deinit(&annotation->listings);
-	vector_deinit(&annotation->place_instructions);
-	pool_deinit(&annotation->functions);
-	pool_deinit(&annotation->places);
+	dict_deinit(&annotation->listings);
 }

@@ -3,6 +3,7 @@
 #ifndef QUERY_ANNOTATION_H
 #define QUERY_ANNOTATION_H
 
+#include "base/dict.h"
 #include "profile/column.h"
 #include "profile/metric.h"
 
@@ -26,9 +27,8 @@ struct profile_listing {
 	const struct profile_function *function;
 	struct profile_cost cost;
 	const char *problem; /* why its instructions have no texts, or NULL */
-	VECTOR(struct profile_instruction) instructions; /* in order */
-	VECTOR(struct profile_line)
-	lines; /* that have samples: by file, its own first, then in order */
+	DICT(struct profile_instruction) instructions; /* in order */
+	DICT(struct profile_line) lines; /* with samples; its own file first, and in order */
 	struct profile_cost without_line;
 };
 
@@ -36,11 +36,8 @@ struct profile_listing {
 struct profile_annotation {
 	struct profile_code *code;
 	struct profile_metrics metrics;
-	VECTOR(struct profile_listing) listings; /* heaviest first */
+	DICT(struct profile_listing) listings; /* heaviest first */
 	size_t listed; /* the first so many are whole; the rest have only their cost */
-	struct pool functions;
-	struct pool places;
-	VECTOR(uint32_t) place_instructions;
 };
 
 /* Replays @profile, and lists its heaviest @limit functions. */

@@ -3,12 +3,6 @@
 
 #define NO_CALL UINT32_MAX
 
-/* Numbers for pairs of a function and a number, and how often each is on the path being walked. */
-struct roster {
-	struct pool keys;
-	VECTOR(uint32_t) on_path;
-};
-
 struct step {
 	uint32_t depth;
 	uint32_t callee;
@@ -17,54 +11,35 @@ struct step {
 
 struct walk {
 	struct profile_callers *found;
-	struct roster callees;
-	struct roster calls;
 	VECTOR(struct step) path;
 };
 
-static uint32_t number_of(struct roster *known, const struct profile_function *function,
-			  uint32_t within, bool *added)
-{
-	const uint64_t key[] = { (uintptr_t)function, within };
-	uint32_t number = pool_intern(&known->keys, key, sizeof(key), added);
-
-	if (*added)
-		vector_push(&known->on_path, 0);
-	return number;
-}
-
 static uint32_t enter_callee(struct walk *walk, const struct profile_node *node)
 {
-	bool added;
-	uint32_t number = number_of(&walk->callees, node->function, node->group, &added);
-	struct profile_callee *callee;
+	const uint64_t key[] = { (uintptr_t)node->function, node->group };
+	struct profile_callee *callee =
+		dict_get(&walk->found->callees, key, sizeof(key),
+			 (struct profile_callee){ node->function, node->group, true });
 
-	if (added)
-		vector_push(&walk->found->callees,
-			    (struct profile_callee){ node->function, node->group, true });
-	callee = &walk->found->callees.items[number];
 	callee->inlined &= node->inlined;
 	profile_cost_add(&callee->self, &node->self);
-	if (!walk->callees.on_path.items[number]++)
+	if (!callee->on_path++)
 		profile_cost_add(&callee->total, &node->total);
-	return number;
+	return callee - walk->found->callees.items;
 }
 
 static uint32_t enter_call(struct walk *walk, const struct profile_function *from, uint32_t callee,
 			   const struct profile_node *node)
 {
-	bool added;
-	uint32_t number = number_of(&walk->calls, from, callee, &added);
-	struct profile_caller *caller;
+	const uint64_t key[] = { (uintptr_t)from, callee };
+	struct profile_caller *caller =
+		dict_get(&walk->found->callers, key, sizeof(key),
+			 (struct profile_caller){ from, .inlined = true, .callee = callee });
 
-	if (added)
-		vector_push(&walk->found->callers,
-			    (struct profile_caller){ from, .inlined = true, .callee = callee });
-	caller = &walk->found->callers.items[number];
 	caller->inlined &= node->inlined;
-	if (!walk->calls.on_path.items[number]++)
+	if (!caller->on_path++)
 		profile_cost_add(&caller->total, &node->total);
-	return number;
+	return caller - walk->found->callers.items;
 }
 
 /* Takes off the path what is not above @depth. */
@@ -73,9 +48,9 @@ static void retreat(struct walk *walk, uint32_t depth)
 	while (walk->path.count && walk->path.items[walk->path.count - 1].depth >= depth) {
 		const struct step *step = &walk->path.items[--walk->path.count];
 
-		walk->callees.on_path.items[step->callee]--;
+		walk->found->callees.items[step->callee].on_path--;
 		if (step->call != NO_CALL)
-			walk->calls.on_path.items[step->call]--;
+			walk->found->callers.items[step->call].on_path--;
 	}
 }
 
@@ -125,12 +100,6 @@ static void rank(struct profile_callers *found)
 	vector_sort(&found->callees, compare_callees);
 }
 
-static void roster_deinit(struct roster *known)
-{
-	pool_deinit(&known->keys);
-	vector_deinit(&known->on_path);
-}
-
 void profile_callers_init(struct profile_callers *callers, const struct profile_tree *tree)
 {
 	struct walk walk = { callers };
@@ -138,14 +107,12 @@ void profile_callers_init(struct profile_callers *callers, const struct profile_
 	*callers = (struct profile_callers){};
 	for (uint32_t at = 0; (at = profile_tree_next(tree, at));)
 		visit(&walk, tree, &tree->nodes.items[at]);
-	roster_deinit(&walk.callees);
-	roster_deinit(&walk.calls);
 	vector_deinit(&walk.path);
 	rank(callers);
 }
 
 void profile_callers_deinit(struct profile_callers *callers)
 {
-	vector_deinit(&callers->callees);
-	vector_deinit(&callers->callers);
+	dict_deinit(&callers->callees);
+	dict_deinit(&callers->callers);
 }

@@ -13,6 +13,7 @@ struct profile_caller {
 	struct profile_cost total; /* of the samples whose stacks have this call */
 	bool inlined; /* the callee always is, in this caller */
 	uint32_t callee;
+	uint32_t on_path; /* while the tree is walked: how often the current path has it */
 };
 
 struct profile_callee {
@@ -23,11 +24,12 @@ struct profile_callee {
 	struct profile_cost total;
 	const struct profile_caller *callers; /* heaviest first */
 	size_t caller_count;
+	uint32_t on_path; /* as in a caller */
 };
 
 struct profile_callers {
-	VECTOR(struct profile_callee) callees; /* heaviest total first */
-	VECTOR(struct profile_caller) callers;
+	DICT(struct profile_callee) callees; /* heaviest total first */
+	DICT(struct profile_caller) callers;
 };
 
 void profile_callers_init(struct profile_callers *callers, const struct profile_tree *tree);

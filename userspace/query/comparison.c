@@ -87,18 +87,15 @@ static void add_sample(void *context, const struct profile_sample *sample)
 	struct profile_comparison *comparison = side->comparison;
 	struct profile_cost cost = profile_cost_of(&side->metrics, sample);
 	struct profile_value key[COLUMN_COUNT];
-	uint32_t row;
-	bool added;
+	struct profile_pair *row;
 
 	if (profile_cost_is_zero(&cost))
 		return;
 	for (size_t i = 0; i < comparison->grouping.count; i++)
 		key[i] = value_of(side, comparison->grouping.columns[i], sample);
-	row = pool_intern(&comparison->keys, key, comparison->grouping.count * sizeof(*key),
-			  &added);
-	if (added)
-		vector_push(&comparison->rows, (struct profile_pair){});
-	profile_cost_add(&comparison->rows.items[row].costs[side->index], &cost);
+	row = dict_get(&comparison->rows, key, comparison->grouping.count * sizeof(*key),
+		       (struct profile_pair){});
+	profile_cost_add(&row->costs[side->index], &cost);
 }
 
 static struct error *add_side(struct profile_comparison *comparison, size_t index,
@@ -118,25 +115,12 @@ static struct error *add_side(struct profile_comparison *comparison, size_t inde
 	return error;
 }
 
-static int compare_rows(const void *first, const void *second, void *context)
+static int compare_rows(const void *first, const void *second)
 {
 	const struct profile_pair *a = first, *b = second;
-	const struct profile_grouping *grouping = context;
-	int order = ORDER(a->change.is_noise, b->change.is_noise);
 
-	order = order ?: ORDER(fabs(b->change.difference), fabs(a->change.difference));
-	return order ?: profile_values_order(a->values, b->values, grouping->count);
-}
-
-static void rank(struct profile_comparison *comparison)
-{
-	for (size_t i = 0; i < comparison->rows.count; i++) {
-		struct profile_pair *row = &comparison->rows.items[i];
-
-		row->values = pool_key(&comparison->keys, i);
-		row->change = profile_change_of(&comparison->basis, row->costs);
-	}
-	vector_sort_with(&comparison->rows, compare_rows, &comparison->grouping);
+	return ORDER(a->change.is_noise, b->change.is_noise) ?:
+		       ORDER(fabs(b->change.difference), fabs(a->change.difference));
 }
 
 /* A thread's id is another in each run, as the directory of a source file may be. */
@@ -163,13 +147,14 @@ struct error *profile_comparison_build(struct profile_comparison *comparison,
 		return error;
 	profile_basis_init(&comparison->basis, comparison->profiles[SIDE_BEFORE],
 			   comparison->profiles[SIDE_AFTER], comparison->by);
-	rank(comparison);
+	vector_for_each(row, &comparison->rows)
+		row->change = profile_change_of(&comparison->basis, row->costs);
+	group_by_sort(&comparison->rows, compare_rows);
 	return NULL;
 }
 
 void profile_comparison_deinit(struct profile_comparison *comparison)
 {
-	vector_deinit(&comparison->rows);
+	dict_deinit(&comparison->rows);
 	names_deinit(&comparison->names);
-	pool_deinit(&comparison->keys);
 }

@@ -3,8 +3,8 @@
 #ifndef QUERY_COMPARISON_H
 #define QUERY_COMPARISON_H
 
-#include "profile/column.h"
 #include "query/change.h"
+#include "query/group_by.h"
 
 struct profile_pair {
 	const struct profile_value *values; /* one for each column of the grouping */
@@ -19,9 +19,8 @@ struct profile_comparison {
 	enum profile_compare_by by;
 
 	struct profile_basis basis;
-	VECTOR(struct profile_pair) rows; /* the largest change first, and noise last */
+	DICT(struct profile_pair) rows; /* the largest change first, and noise last */
 	struct names names;
-	struct pool keys;
 };
 
 /* Replays both. */

@@ -7,9 +7,8 @@ void profile_concurrency_deinit(struct profile_concurrency *concurrency)
 {
 	vector_for_each(group, &concurrency->groups)
 		vector_deinit(&group->times);
-	vector_deinit(&concurrency->groups);
+	dict_deinit(&concurrency->groups);
 	vector_deinit(&concurrency->all.times);
-	pool_deinit(&concurrency->keys);
 }
 
 static void catch_up(struct profile_histogram *histogram, uint64_t now)
@@ -31,21 +30,13 @@ static void step(struct profile_histogram *histogram, bool starts, uint64_t now)
 void profile_concurrency_add(struct profile_concurrency *concurrency,
 			     const struct profile_thread *thread, bool starts, uint64_t now)
 {
-	const struct profile_grouping *grouping = &concurrency->grouping;
-	struct profile_value key[COLUMN_COUNT];
-	uint32_t group;
-	bool added;
+	struct profile_sample sample = { .thread = thread };
 
 	step(&concurrency->all, starts, now);
-	if (!grouping->count)
-		return;
-	for (size_t i = 0; i < grouping->count; i++)
-		key[i] = profile_column_value(grouping->columns[i],
-					      &(struct profile_sample){ .thread = thread });
-	group = pool_intern(&concurrency->keys, key, grouping->count * sizeof(*key), &added);
-	if (added)
-		vector_push(&concurrency->groups, (struct profile_histogram){});
-	step(&concurrency->groups.items[group], starts, now);
+	if (concurrency->grouping.count)
+		step(group_by_row(&concurrency->groups, &concurrency->grouping, &sample,
+				  (struct profile_histogram){}),
+		     starts, now);
 }
 
 static void settle(struct profile_histogram *histogram, uint64_t now)
@@ -56,21 +47,17 @@ static void settle(struct profile_histogram *histogram, uint64_t now)
 		histogram->average += (double)i * (double)histogram->times.items[i] / (double)now;
 }
 
-static int compare_groups(const void *first, const void *second, void *context)
+static int compare_groups(const void *first, const void *second)
 {
 	const struct profile_histogram *a = first, *b = second;
-	const struct profile_grouping *grouping = context;
 
-	return ORDER(b->average, a->average) ?:
-		       profile_values_order(a->values, b->values, grouping->count);
+	return ORDER(b->average, a->average);
 }
 
 void profile_concurrency_settle(struct profile_concurrency *concurrency, uint64_t now)
 {
 	settle(&concurrency->all, now);
-	for (size_t i = 0; i < concurrency->groups.count; i++) {
-		concurrency->groups.items[i].values = pool_key(&concurrency->keys, i);
-		settle(&concurrency->groups.items[i], now);
-	}
-	vector_sort_with(&concurrency->groups, compare_groups, &concurrency->grouping);
+	vector_for_each(group, &concurrency->groups)
+		settle(group, now);
+	group_by_sort(&concurrency->groups, compare_groups);
 }

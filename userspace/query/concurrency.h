@@ -3,7 +3,7 @@
 #ifndef QUERY_CONCURRENCY_H
 #define QUERY_CONCURRENCY_H
 
-#include "profile/column.h"
+#include "query/group_by.h"
 
 struct profile_histogram {
 	const struct profile_value *values; /* of its group, once settled */
@@ -17,8 +17,7 @@ struct profile_histogram {
 struct profile_concurrency {
 	struct profile_grouping grouping;
 	struct profile_histogram all;
-	struct pool keys;
-	VECTOR(struct profile_histogram) groups; /* once settled, the busiest first */
+	DICT(struct profile_histogram) groups; /* once settled, the busiest first */
 };
 
 void profile_concurrency_deinit(struct profile_concurrency *concurrency);

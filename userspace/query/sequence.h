@@ -6,6 +6,7 @@
 #ifndef QUERY_SEQUENCE_H
 #define QUERY_SEQUENCE_H
 
+#include "base/dict.h"
 #include "profile/column.h"
 #include "profile/metric.h"
 

@@ -11,45 +11,39 @@ void profile_tally_init(struct profile_tally *tally, struct profile *profile,
 
 void profile_tally_deinit(struct profile_tally *tally)
 {
-	pool_deinit(&tally->keys);
 	vector_deinit(&tally->counts);
-	vector_deinit(&tally->rows);
+	dict_deinit(&tally->rows);
 }
 
 void profile_tally_add(struct profile_tally *tally, const struct profile_sample *sample)
 {
-	size_t events = tally->profile->run->event_count, row;
-	struct profile_value key[COLUMN_COUNT];
-	bool added;
+	size_t events = tally->profile->run->event_count;
+	const struct profile_row *row = group_by_row(&tally->rows, &tally->grouping, sample,
+						     (struct profile_row){ .event_count = events });
 
-	for (size_t i = 0; i < tally->grouping.count; i++)
-		key[i] = profile_column_value(tally->grouping.columns[i], sample);
-	row = pool_intern(&tally->keys, key, tally->grouping.count * sizeof(*key), &added);
-	for (size_t i = 0; added && i < events; i++)
+	while (tally->counts.count < tally->rows.count * events)
 		vector_push(&tally->counts, (struct profile_count){});
-	profile_count_add(&tally->counts.items[row * events + sample->event], sample);
+	profile_count_add(&tally->counts.items[(row - tally->rows.items) * events + sample->event],
+			  sample);
 }
 
-static int compare_rows(const void *first, const void *second, void *context)
+static int compare_rows(const void *first, const void *second)
 {
 	const struct profile_row *a = first, *b = second;
-	const struct profile_tally *tally = context;
 	int order = 0;
 
-	for (size_t i = 0; !order && i < tally->profile->run->event_count; i++)
+	for (size_t i = 0; !order && i < a->event_count; i++)
 		order = ORDER(b->counts[i].weight, a->counts[i].weight);
-	return order ?: profile_values_order(a->values, b->values, tally->grouping.count);
+	return order;
 }
 
 void profile_tally_rank(struct profile_tally *tally)
 {
 	size_t events = tally->profile->run->event_count;
 
-	vector_reserve(&tally->rows, pool_count(&tally->keys));
-	for (size_t i = 0; i < pool_count(&tally->keys); i++)
-		vector_push(&tally->rows, (struct profile_row){ (void *)pool_key(&tally->keys, i),
-								&tally->counts.items[i * events] });
-	vector_sort_with(&tally->rows, compare_rows, tally);
+	for (size_t i = 0; i < tally->rows.count; i++)
+		tally->rows.items[i].counts = &tally->counts.items[i * events];
+	group_by_sort(&tally->rows, compare_rows);
 }
 
 void profile_tally_drop(struct profile_tally *tally, enum profile_column column)

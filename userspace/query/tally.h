@@ -3,19 +3,19 @@
 #ifndef QUERY_TALLY_H
 #define QUERY_TALLY_H
 
-#include "profile/column.h"
+#include "query/group_by.h"
 
 struct profile_row {
 	struct profile_value *values; /* one for each column of the grouping */
 	const struct profile_count *counts; /* one for each event */
+	size_t event_count;
 };
 
 struct profile_tally {
 	const struct profile *profile;
 	struct profile_grouping grouping;
-	struct pool keys;
 	VECTOR(struct profile_count) counts;
-	VECTOR(struct profile_row) rows; /* once ranked */
+	DICT(struct profile_row) rows; /* valid once ranked */
 };
 
 /* Before the replay, since it asks @profile for the sources that its columns need. */

@@ -9,8 +9,7 @@ void profile_task_tally_deinit(struct profile_task_tally *tally)
 {
 	vector_for_each(row, &tally->rows)
 		map_free_values(&row->buckets);
-	vector_deinit(&tally->rows);
-	pool_deinit(&tally->keys);
+	dict_deinit(&tally->rows);
 }
 
 static struct profile_task_row *find_row(struct profile_task_tally *tally,
@@ -18,20 +17,12 @@ static struct profile_task_row *find_row(struct profile_task_tally *tally,
 {
 	struct profile_sample sample = { .thread = task->thread, .task = task };
 	struct profile_value key[COLUMN_COUNT + 1];
-	size_t count = tally->grouping.count;
-	uint32_t number;
-	bool added;
+	size_t size = group_by_key(&tally->grouping, &sample, key);
 
-	for (size_t i = 0; i < count; i++)
-		key[i] = profile_column_value(tally->grouping.columns[i], &sample);
-	key[count] = (struct profile_value){ NULL, task->kind };
-	number = pool_intern(&tally->keys, key, (count + 1) * sizeof(*key), &added);
-	if (added)
-		vector_push(&tally->rows, (struct profile_task_row){ .kind = task->kind,
-								     .lowest = NAN,
-								     .highest = NAN,
-								     .last = NAN });
-	return &tally->rows.items[number];
+	key[tally->grouping.count] = (struct profile_value){ NULL, task->kind };
+	return dict_get(&tally->rows, key, size + sizeof(*key),
+			(struct profile_task_row){
+				.kind = task->kind, .lowest = NAN, .highest = NAN, .last = NAN });
 }
 
 static void add_length(struct profile_task_row *row, uint64_t length)
@@ -74,20 +65,16 @@ void profile_task_tally_add(struct profile_task_tally *tally, const struct profi
 		add_length(row, task->end - task->begin);
 }
 
-static int compare_rows(const void *first, const void *second, void *context)
+static int compare_rows(const void *first, const void *second)
 {
 	const struct profile_task_row *a = first, *b = second;
-	const struct profile_grouping *grouping = context;
 
-	return ORDER(b->time, a->time) ?:
-		       profile_values_order(a->values, b->values, grouping->count + 1);
+	return ORDER(b->time, a->time);
 }
 
 void profile_task_tally_rank(struct profile_task_tally *tally)
 {
-	for (size_t i = 0; i < tally->rows.count; i++)
-		tally->rows.items[i].values = pool_key(&tally->keys, i);
-	vector_sort_with(&tally->rows, compare_rows, &tally->grouping);
+	group_by_sort(&tally->rows, compare_rows);
 }
 
 static int compare_slots(const void *a, const void *b)

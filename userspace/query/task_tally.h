@@ -7,6 +7,7 @@
 #define QUERY_TASK_TALLY_H
 
 #include "profile/task.h"
+#include "query/group_by.h"
 
 struct profile_task_bucket {
 	uint64_t count;
@@ -33,8 +34,7 @@ struct profile_task_row {
 /* Set the grouping, and zero the rest. */
 struct profile_task_tally {
 	struct profile_grouping grouping;
-	struct pool keys;
-	VECTOR(struct profile_task_row) rows;
+	DICT(struct profile_task_row) rows;
 };
 
 void profile_task_tally_deinit(struct profile_task_tally *tally);

@@ -6,8 +6,8 @@
 #ifndef QUERY_TREE_H
 #define QUERY_TREE_H
 
-#include "profile/column.h"
 #include "profile/metric.h"
+#include "query/group_by.h"
 
 #define PROFILE_MAX_NODES (1 << 23)
 #define PROFILE_MAX_CYCLE 16

@@ -3,7 +3,7 @@
 #ifndef QUERY_WAIT_TALLY_H
 #define QUERY_WAIT_TALLY_H
 
-#include "profile/column.h"
+#include "query/group_by.h"
 
 struct profile_wait_sum {
 	uint64_t time;
@@ -30,10 +30,8 @@ struct profile_wait_tally {
 	struct profile_grouping grouping;
 	struct profile_wait_sum total;
 	struct profile_wait_sum causes[PROFILE_CAUSE_COUNT];
-	struct pool keys;
-	VECTOR(struct profile_wait_row) rows;
-	struct pool parts; /* a waker or a stack in a row */
-	VECTOR(uint64_t) part_times;
+	DICT(struct profile_wait_row) rows;
+	DICT(uint64_t) part_times; /* by row, and waker or stack */
 };
 
 void profile_wait_tally_deinit(struct profile_wait_tally *tally);

@@ -6,7 +6,6 @@
 struct counter {
 	struct live *live;
 	enum live_level level;
-	struct pool keys;
 	bool *in_scope; /* for each thread */
 	VECTOR(const struct profile_function *)
 	chain; /* a callee, then its callers; NULL if absent */
@@ -38,7 +37,7 @@ void live_deinit(struct live *live)
 	while (live->path.count)
 		pop_view(live);
 	vector_deinit(&live->path);
-	vector_deinit(&live->rows);
+	dict_deinit(&live->rows);
 }
 
 static int compare_keys(const struct live_key *a, const struct live_key *b)
@@ -91,13 +90,9 @@ static void find_scope(struct counter *counter)
 /* A sample counts once towards a row's total, however often its stack leads there. */
 static void count(struct counter *counter, struct live_key key, uint64_t weight, bool is_self)
 {
-	bool added;
-	uint32_t number = pool_intern(&counter->keys, &key, sizeof(key), &added);
-	struct live_row *row;
+	struct live_row *row = dict_get(&counter->live->rows, &key, sizeof(key),
+					(struct live_row){ key });
 
-	if (added)
-		vector_push(&counter->live->rows, (struct live_row){ key });
-	row = &counter->live->rows.items[number];
 	row->self = profile_add_weights(row->self, is_self ? weight : 0);
 	row->total = profile_add_weights(row->total, row->last_step == counter->step ? 0 : weight);
 	row->last_step = counter->step;
@@ -174,7 +169,8 @@ static void count_steps(struct counter *counter)
 {
 	struct live *live = counter->live;
 
-	live->rows.count = live->weight = live->samples = live->view_weight = 0;
+	dict_deinit(&live->rows);
+	live->weight = live->samples = live->view_weight = 0;
 	vector_for_each(step, &live->sequence->steps) {
 		counter->step++;
 		if (live->sequence->threads.items[step->thread].idle)
@@ -204,7 +200,6 @@ static void make_rows(struct live *live)
 
 	find_scope(&counter);
 	count_steps(&counter);
-	pool_deinit(&counter.keys);
 	vector_deinit(&counter.chain);
 	vector_sort_with(&live->rows, compare_rows, live);
 	live->selected = 0;

@@ -48,7 +48,7 @@ struct live {
 	path; /* each was entered through the selected row of the one before */
 	bool by_total;
 	const struct profile_sequence *sequence;
-	VECTOR(struct live_row) rows; /* of the last view, heaviest first */
+	DICT(struct live_row) rows; /* of the last view, heaviest first */
 	size_t selected;
 	uint64_t weight; /* of all but the idle tasks */
 	uint64_t samples; /* likewise */

@@ -143,12 +143,12 @@ void profile_sites_deinit(struct profile_sites *sites)
 	destroy_site(sites->earlier);
 	vector_for_each(site, &sites->all)
 		destroy_site(*site);
-	vector_deinit(&sites->all);
+	dict_deinit(&sites->all);
 	vector_deinit(&sites->frames);
-	pool_deinit(&sites->keys);
 }
 
-static void add_site(struct profile_sites *sites, const struct profile_stack *stack)
+static struct profile_site *make_site(struct profile_sites *sites,
+				      const struct profile_stack *stack)
 {
 	struct profile_site *site = create_site(sites->frames.items, stack->chain_depth,
 						stack->ending);
@@ -156,16 +156,13 @@ static void add_site(struct profile_sites *sites, const struct profile_stack *st
 	site->stack->leaf = find_waiter(sites->code, site->stack);
 	site->text = fold(sites, site->stack);
 	sites->size += sizeof(*stack) + 2 * sites->frames.count * sizeof(struct result_frame);
-	vector_push(&sites->all, site);
+	return site;
 }
 
 /* The key is the frames, and then the ending in the shape of one more. */
 struct profile_site *profile_sites_find(struct profile_sites *sites,
 					const struct profile_stack *stack)
 {
-	uint32_t number;
-	bool added;
-
 	sites->overflowed |= sites->size > MAX_SIZE;
 	if (sites->overflowed)
 		return sites->none;
@@ -175,9 +172,7 @@ struct profile_site *profile_sites_find(struct profile_sites *sites,
 		for (size_t i = 0; i < part->depth; i++)
 			vector_push(&sites->frames, part->frames[i]);
 	vector_push(&sites->frames, (struct result_frame){ stack->ending });
-	number = pool_intern(&sites->keys, sites->frames.items,
-			     sites->frames.count * sizeof(struct result_frame), &added);
-	if (added)
-		add_site(sites, stack);
-	return sites->all.items[number];
+	return *dict_get(&sites->all, sites->frames.items,
+			 sites->frames.count * sizeof(struct result_frame),
+			 make_site(sites, stack));
 }

@@ -14,8 +14,7 @@ struct profile_sites {
 	struct profile_code *code;
 	struct profile_site *none; /* for a wait whose stack was not recorded */
 	struct profile_site *earlier; /* for one that began unseen */
-	struct pool keys;
-	VECTOR(struct profile_site *) all;
+	DICT(struct profile_site *) all;
 	VECTOR(struct result_frame) frames;
 	size_t size;
 	bool overflowed; /* there were too many, and the rest became @none */
