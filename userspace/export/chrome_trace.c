@@ -65,14 +65,6 @@ static void begin_whole_event(struct trace *trace, const char *category, const c
 	export_put_decimal(trace->out, time.end - time.begin, MICROSECOND_DECIMALS);
 }
 
-static const struct profile_function *function_of(const struct trace *trace, uint32_t call)
-{
-	const struct profile_sequence *sequence = &trace->lanes.sequence;
-
-	return profile_sequence_frame(sequence, profile_sequence_call(sequence, call)->frame)
-		->function;
-}
-
 /* Readers add in floating point, so only whole microseconds make slices end together. */
 static uint64_t rounded(uint64_t time)
 {
@@ -82,7 +74,8 @@ static uint64_t rounded(uint64_t time)
 static void flush_slices(struct trace *trace)
 {
 	vector_for_each(slice, &trace->slices) {
-		const struct profile_function *function = function_of(trace, slice->call);
+		const struct profile_function *function =
+			profile_sequence_place(&trace->lanes.sequence, slice->call)->function;
 
 		begin_whole_event(trace, "stack", function->name, slice->time);
 		fprintf(trace->out,

@@ -26,12 +26,11 @@ struct thread {
 	struct firefox *firefox;
 	const struct profile_sequence *sequence;
 	/* Tables whose rows are kept once. */
-	struct pool stacks;
 	struct pool frames;
 	struct pool functions;
 	struct pool resources;
-	struct pool calls; /* the sequence's, as they were met */
-	VECTOR(uint64_t) call_stacks;
+	struct call_tree stacks;
+	struct call_graft graft;
 };
 
 #define INTERN_ROW(table, ...)                              \
@@ -94,10 +93,10 @@ static uint64_t inline_depth(const struct profile_sequence *sequence, uint32_t i
 	return depth;
 }
 
-static uint64_t frame_of(struct thread *thread, uint32_t call)
+static uint32_t frame_of(void *context, uint32_t call)
 {
-	const struct profile_place *place = profile_sequence_frame(
-		thread->sequence, profile_sequence_call(thread->sequence, call)->frame);
+	struct thread *thread = context;
+	const struct profile_place *place = profile_sequence_place(thread->sequence, call);
 	const struct profile_module *module = place->function->module;
 	uint64_t function = INTERN_ROW(&thread->functions, string_of(thread, place->function->name),
 				       profile_place_is_label(place) ? NONE :
@@ -108,29 +107,10 @@ static uint64_t frame_of(struct thread *thread, uint32_t call)
 			  inline_depth(thread->sequence, call));
 }
 
-/* A stack's row must come after its caller's. */
-static uint64_t stack_of(struct thread *thread, uint32_t innermost)
+/* The table of stacks has no row for the root, which this turns into NONE. */
+static uint64_t stack_row(uint32_t call)
 {
-	VECTOR(uint32_t) unmet = {};
-	uint64_t stack = NONE;
-
-	for (uint32_t call = innermost; call;
-	     call = profile_sequence_call(thread->sequence, call)->caller) {
-		uint32_t number = INTERN_ROW(&thread->calls, call);
-
-		if (number < thread->call_stacks.count) {
-			stack = thread->call_stacks.items[number];
-			break;
-		}
-		vector_push(&thread->call_stacks, NONE);
-		vector_push(&unmet, call);
-	}
-	for (size_t i = unmet.count; i--;) {
-		stack = INTERN_ROW(&thread->stacks, frame_of(thread, unmet.items[i]), stack);
-		thread->call_stacks.items[thread->call_stacks.count - unmet.count + i] = stack;
-	}
-	vector_deinit(&unmet);
-	return stack;
+	return (uint64_t)call - 1;
 }
 
 /* Leaves the table open for more members. @columns ends with one that has no name. */
@@ -183,6 +163,18 @@ static const struct column marker_columns[] = {
 	{ "category" }, {} };
 // clang-format on
 
+static void write_stacks(const struct call_tree *stacks, FILE *out)
+{
+	const struct profile_call *calls = call_tree_calls(stacks);
+	struct cells cells = {};
+
+	for (size_t i = 1; i < call_tree_count(stacks); i++)
+		APPEND_ROW(&cells, calls[i].frame, stack_row(calls[i].caller));
+	write_table(out, "stackTable", stack_columns, cells.items, 2, cells.count / 2);
+	fputc('}', out);
+	vector_deinit(&cells);
+}
+
 /* In millionths: of a millisecond, or of a sample of the usual period. */
 static uint64_t weight_of(const struct thread *thread, const struct profile_step *step)
 {
@@ -210,8 +202,8 @@ static void write_samples(struct thread *thread, const struct export_lane *lane)
 			if (step[-1].time + lanes->interval < began)
 				APPEND_ROW(&cells, NONE, began, 0, 0);
 		}
-		APPEND_ROW(&cells, stack_of(thread, step->call), step->time,
-			   weight_of(thread, step), step->time - began);
+		APPEND_ROW(&cells, stack_row(call_graft_add(&thread->graft, 0, step->call)),
+			   step->time, weight_of(thread, step), step->time - began);
 	}
 	write_table(thread->firefox->out, "samples", sample_columns, cells.items, width,
 		    cells.count / width);
@@ -310,19 +302,22 @@ static void write_identity(const struct export_lane *lane, FILE *out)
 void firefox_write_thread(struct firefox *firefox, const struct export_lane *lane, bool first)
 {
 	struct thread thread = { firefox, &firefox->lanes.sequence };
-	struct pool *pools[] = { &thread.stacks, &thread.frames, &thread.functions,
-				 &thread.resources, &thread.calls };
 
+	call_tree_init(&thread.stacks, UINT32_MAX);
+	thread.graft = (struct call_graft){ &thread.sequence->calls, &thread.stacks, frame_of,
+					    &thread };
 	write_identity(lane, firefox->out);
 	write_samples(&thread, lane);
 	write_markers(&thread, lane, first);
-	write_pool(firefox->out, "stackTable", stack_columns, &thread.stacks);
+	write_stacks(&thread.stacks, firefox->out);
 	write_pool(firefox->out, "frameTable", frame_columns, &thread.frames);
 	write_pool(firefox->out, "funcTable", function_columns, &thread.functions);
 	write_pool(firefox->out, "resourceTable", resource_columns, &thread.resources);
 	write_pool(firefox->out, "nativeSymbols", symbol_columns, &(struct pool){});
 	fputc('}', firefox->out);
-	for (size_t i = 0; i < ARRAY_SIZE(pools); i++)
-		pool_deinit(pools[i]);
-	vector_deinit(&thread.call_stacks);
+	pool_deinit(&thread.frames);
+	pool_deinit(&thread.functions);
+	pool_deinit(&thread.resources);
+	call_tree_deinit(&thread.stacks);
+	call_graft_deinit(&thread.graft);
 }

@@ -7,63 +7,59 @@ struct stacker {
 	struct flames *flames;
 	const struct profile_sequence *sequence;
 	const struct profile *other; /* with which it is compared, or NULL */
-	struct pool placed; /* calls, each above a process */
-	VECTOR(uint32_t) placed_boxes;
 };
 
-static uint32_t enter(struct flames *flames, uint32_t parent, const char *name,
-		      enum result_module_kind kind)
-{
-	struct flame box = { names_intern(&flames->names, name), kind, parent };
-	const uint64_t key[] = { (uintptr_t)box.name, parent, kind, !flames->boxes.count };
-	bool added;
-	uint32_t number = pool_intern(&flames->keys, key, sizeof(key), &added);
+/* What tells boxes on one parent apart. */
+struct frame {
+	const char *name;
+	uint64_t kind;
+};
 
-	box.level = flames->boxes.count ? flames->boxes.items[parent].level + 1 : 0;
-	if (added)
-		vector_push(&flames->boxes, box);
-	return number;
+static uint32_t add_frame(struct flames *flames, const char *name, enum result_module_kind kind)
+{
+	struct frame frame = { names_intern(&flames->names, name), kind };
+
+	return pool_intern(&flames->frames, &frame, sizeof(frame), NULL);
+}
+
+static uint32_t frame_of(void *context, uint32_t call)
+{
+	const struct stacker *stacker = context;
+	const struct profile_function *function =
+		profile_sequence_place(stacker->sequence, call)->function;
+
+	return add_frame(stacker->flames,
+			 stacker->other ? profile_common_name(function, stacker->other) :
+					  function->name,
+			 function->module->kind);
+}
+
+static uint32_t enter_label(struct flames *flames, uint32_t parent, const char *name)
+{
+	return call_tree_enter(&flames->calls, parent,
+			       add_frame(flames, name, RESULT_MODULE_UNKNOWN));
 }
 
 static uint32_t enter_process(struct flames *flames, const struct profile_thread *thread)
 {
-	uint32_t below = flames->by_container ?
-				 enter(flames, 0, thread->container->label, RESULT_MODULE_UNKNOWN) :
-				 0;
+	uint32_t below = flames->by_container ? enter_label(flames, 0, thread->container->label) :
+						0;
 
-	return enter(flames, below, thread->process_name, RESULT_MODULE_UNKNOWN);
+	return enter_label(flames, below, thread->process_name);
 }
 
-/* Each shared part of a stack is walked once. */
-static uint32_t place(struct stacker *stacker, uint32_t box, uint32_t innermost)
+/* Makes the boxes of the calls that are new. */
+static struct flame *box_of(struct flames *flames, uint32_t number)
 {
-	VECTOR(const struct profile_function *) unmet = {};
-	uint64_t process = box;
+	while (flames->boxes.count <= number) {
+		struct profile_call call = call_tree_calls(&flames->calls)[flames->boxes.count];
+		const struct frame *frame = pool_key(&flames->frames, call.frame);
+		uint32_t level = flames->boxes.items[call.caller].level + 1;
 
-	profile_sequence_for_each_call(call, stacker->sequence, innermost)
-	{
-		const uint64_t key[] = { process, (uintptr_t)call };
-		uint32_t number = pool_intern(&stacker->placed, key, sizeof(key), NULL);
-
-		if (number < stacker->placed_boxes.count) {
-			box = stacker->placed_boxes.items[number];
-			break;
-		}
-		vector_push(&stacker->placed_boxes, 0);
-		vector_push(&unmet,
-			    profile_sequence_frame(stacker->sequence, call->frame)->function);
+		vector_push(&flames->boxes,
+			    (struct flame){ frame->name, frame->kind, call.caller, level });
 	}
-	for (size_t i = unmet.count; i--;) {
-		const struct profile_function *function = unmet.items[i];
-
-		box = enter(stacker->flames, box,
-			    stacker->other ? profile_common_name(function, stacker->other) :
-					     function->name,
-			    function->module->kind);
-		stacker->placed_boxes.items[stacker->placed_boxes.count - unmet.count + i] = box;
-	}
-	vector_deinit(&unmet);
-	return box;
+	return &flames->boxes.items[number];
 }
 
 static void add_count(struct profile_count *sum, struct profile_count count)
@@ -76,17 +72,16 @@ static void stack_up(struct flames *flames, const struct profile_sequence *seque
 		     const struct profile *other, bool is_baseline)
 {
 	struct stacker stacker = { flames, sequence, other };
+	CLEANUP(call_graft_deinit)
+	struct call_graft graft = { &sequence->calls, &flames->calls, frame_of, &stacker };
 
 	vector_for_each(step, &sequence->steps) {
 		uint32_t process = enter_process(flames, &sequence->threads.items[step->thread]);
-		uint32_t number = place(&stacker, process, step->call);
-		struct flame *box = &flames->boxes.items[number];
+		struct flame *box = box_of(flames, call_graft_add(&graft, process, step->call));
 
 		add_count(is_baseline ? &box->before : &box->count,
 			  (struct profile_count){ step->samples, step->weight });
 	}
-	pool_deinit(&stacker.placed);
-	vector_deinit(&stacker.placed_boxes);
 }
 
 static int compare_boxes(const void *first, const void *second)
@@ -143,7 +138,8 @@ struct error *flames_build(struct flames *flames, struct profile *profile,
 		return error;
 	flames->measure = export_measure_of(&now);
 	flames->by_container = !request->baseline && has_several_containers(&now);
-	enter(flames, 0, "all", RESULT_MODULE_UNKNOWN);
+	call_tree_init(&flames->calls, UINT32_MAX);
+	vector_push(&flames->boxes, (struct flame){ "all", RESULT_MODULE_UNKNOWN });
 	stack_up(flames, &now, request->baseline, false);
 	stack_up(flames, &before, profile, true);
 	lay_out(flames);
@@ -154,5 +150,6 @@ void flames_deinit(struct flames *flames)
 {
 	vector_deinit(&flames->boxes);
 	names_deinit(&flames->names);
-	pool_deinit(&flames->keys);
+	pool_deinit(&flames->frames);
+	call_tree_deinit(&flames->calls);
 }

@@ -22,7 +22,8 @@ struct flames {
 	VECTOR(struct flame) boxes;
 	struct export_measure measure;
 	struct names names;
-	struct pool keys;
+	struct pool frames;
+	struct call_tree calls; /* which have the numbers of their boxes */
 	bool by_container; /* there is a level for those, below that of the processes */
 };
 

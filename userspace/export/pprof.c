@@ -110,8 +110,7 @@ static uint32_t add_lines(struct pprof *pprof, struct buffer *location, uint32_t
 
 static struct located locate(struct pprof *pprof, uint32_t call)
 {
-	const struct profile_place *frame = profile_sequence_frame(
-		&pprof->sequence, profile_sequence_call(&pprof->sequence, call)->frame);
+	const struct profile_place *frame = profile_sequence_place(&pprof->sequence, call);
 	CLEANUP(buffer_deinit) struct buffer location = {};
 	struct located found = { .caller = add_lines(pprof, &location, call) };
 	bool added;
@@ -283,7 +282,7 @@ static void write_profile(struct pprof *pprof, FILE *out)
 {
 	AUTO_FCLOSE FILE *packed = gzip_open(out);
 
-	pprof->calls = xcalloc(pool_count(&pprof->sequence.calls), sizeof(*pprof->calls));
+	pprof->calls = xcalloc(call_tree_count(&pprof->sequence.calls), sizeof(*pprof->calls));
 	pprof->labels = xcalloc(pprof->sequence.threads.count, sizeof(*pprof->labels));
 	pprof->clock.frequency = pprof->sequence.metrics.clock.frequency;
 	add_heading(pprof);

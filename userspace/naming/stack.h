@@ -24,9 +24,9 @@ struct profile_stack {
 	uint64_t serial; /* no other stack of the replay has it */
 	unsigned int ending; /* of the whole chain */
 	unsigned int matches; /* what the filter has found out about the chain; 0 before that */
-	/* Where a call tree first placed it: the node of its leaf, or 0, below that of a group. */
+	/* Where a call tree first placed it: the node of its leaf, or 0; and the one above it all. */
 	uint32_t node;
-	uint32_t group_node;
+	uint32_t top_node;
 	uint32_t chain_depth;
 	uint32_t depth; /* at least 1 */
 	struct result_frame frames[]; /* from the leaf */

@@ -6,27 +6,12 @@
 #ifndef QUERY_SEQUENCE_H
 #define QUERY_SEQUENCE_H
 
-#include "base/dict.h"
 #include "profile/column.h"
 #include "profile/metric.h"
+#include "query/call_tree.h"
 
 #define PROFILE_MAX_STEPS (1 << 26)
 #define PROFILE_MAX_CALLS (1 << 25)
-
-/* A place in a function. Each inlined function has a frame of its own. */
-struct profile_place {
-	const struct profile_function *function;
-	const char *file; /* interned; NULL if the line is unknown */
-	uint64_t offset; /* see profile_code_offset() */
-	uint32_t line;
-	uint32_t inlined; /* 1 if it lies inside the frame of its caller */
-};
-
-/* A frame with all its callers. Call 0 is the empty stack, and a caller comes before its callees. */
-struct profile_call {
-	uint32_t caller;
-	uint32_t frame;
-};
 
 /* A sample; or, if they were merged, all with one thread, stack and event. */
 struct profile_step {
@@ -51,11 +36,10 @@ struct profile_sequence {
 
 	struct profile *profile;
 	struct profile_metrics metrics;
-	VECTOR(struct profile_step) steps;
-	VECTOR(struct profile_thread) threads; /* a change of name or container makes another */
-	struct pool thread_keys;
-	struct pool frames;
-	struct pool calls;
+	DICT(struct profile_step) steps;
+	DICT(struct profile_thread) threads; /* a change of name or container makes another */
+	struct pool frames; /* of struct profile_place */
+	struct call_tree calls;
 };
 
 /*
@@ -83,7 +67,14 @@ static inline const struct profile_place *profile_sequence_frame(
 static inline const struct profile_call *profile_sequence_call(
 	const struct profile_sequence *sequence, uint32_t call)
 {
-	return pool_key(&sequence->calls, call);
+	return &call_tree_calls(&sequence->calls)[call];
+}
+
+/* The frame of the call numbered @call. */
+static inline const struct profile_place *profile_sequence_place(
+	const struct profile_sequence *sequence, uint32_t call)
+{
+	return profile_sequence_frame(sequence, profile_sequence_call(sequence, call)->frame);
 }
 
 static inline void profile_step_add(struct profile_count *sum, const struct profile_step *step)

@@ -7,6 +7,7 @@
 #define QUERY_TREE_H
 
 #include "profile/metric.h"
+#include "query/call_tree.h"
 #include "query/group_by.h"
 
 #define PROFILE_MAX_NODES (1 << 23)
@@ -41,14 +42,7 @@ struct profile_tree {
 	struct profile *profile;
 	struct profile_metrics metrics;
 	VECTOR(struct profile_node) nodes;
-	struct pool groups; /* their values */
-	VECTOR(uint32_t) group_nodes;
-	struct pool calls;
-	VECTOR(uint32_t) call_nodes;
-	struct pool placed; /* stacks, each in a group */
-	VECTOR(uint32_t) placed_nodes;
-	struct map spellings;
-	bool overflowed;
+	DICT(uint32_t) groups; /* nodes, by their values */
 };
 
 /* Replays @profile. Only samples of the lead event, and of the one that measures time, count. */

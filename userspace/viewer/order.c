@@ -4,7 +4,7 @@
 /* Each call's place in a walk that goes depth first; to be freed. */
 static uint32_t *rank_calls(const struct profile_sequence *sequence)
 {
-	size_t count = pool_count(&sequence->calls);
+	size_t count = call_tree_count(&sequence->calls);
 	AUTO_FREE uint32_t *below = xcalloc(count, sizeof(*below));
 	AUTO_FREE uint32_t *taken = xcalloc(count, sizeof(*taken));
 	uint32_t *ranks = xcalloc(count, sizeof(*ranks));

@@ -39,7 +39,7 @@ static struct error *check_size(const struct record *record)
 {
 	bool entries = record->entry_count > VIEWER_MAX_ENTRIES;
 
-	if (!entries && pool_count(&record->stacks->placed) <= VIEWER_MAX_STACKS)
+	if (!entries && record->stacks->graft.copies.count <= VIEWER_MAX_STACKS)
 		return NULL;
 	return error_remedy(
 		error_new("the result '%s' has more than the %s %s that a page holds",
@@ -59,7 +59,7 @@ static json_t *entries_to_json(struct record *record, const struct profile_seque
 		const struct profile_step *step = &sequence->steps.items[record->order[i]];
 		struct entry entry = { MIN(step->time, INT64_MAX), step->weight };
 
-		if (step->event != event || pool_count(&record->stacks->placed) > VIEWER_MAX_STACKS)
+		if (step->event != event || record->stacks->graft.copies.count > VIEWER_MAX_STACKS)
 			continue;
 		entry.thread = viewer_threads_add(&record->threads,
 						  &sequence->threads.items[step->thread]);

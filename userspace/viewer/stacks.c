@@ -43,18 +43,12 @@ static uint32_t add_frame(struct viewer_stacks *stacks, struct viewer_frame fram
 	return pool_intern(&stacks->frames, &frame, sizeof(frame), NULL);
 }
 
-static uint32_t enter(struct viewer_stacks *stacks, uint32_t caller, uint32_t frame)
-{
-	return pool_intern(&stacks->stacks, &(struct viewer_stack){ caller, frame },
-			   sizeof(struct viewer_stack), NULL);
-}
-
 static uint32_t enter_group(struct viewer_stacks *stacks, uint32_t caller, enum kind kind,
 			    const char *name)
 {
 	struct viewer_frame frame = { function_of(stacks, kind, name, NULL) };
 
-	return enter(stacks, caller, add_frame(stacks, frame));
+	return call_tree_enter(&stacks->stacks, caller, add_frame(stacks, frame));
 }
 
 void viewer_stacks_init(struct viewer_stacks *stacks, const struct profile *profile,
@@ -63,17 +57,16 @@ void viewer_stacks_init(struct viewer_stacks *stacks, const struct profile *prof
 	*stacks = (struct viewer_stacks){ profile, baseline };
 	viewer_stacks_text(stacks, "");
 	/* The root's module keeps it apart from a container of that name. */
-	enter(stacks, 0,
-	      add_frame(stacks, (struct viewer_frame){
-					function_of(stacks, KIND_CONTAINER, "all", "all") }));
+	call_tree_init(&stacks->stacks,
+		       add_frame(stacks, (struct viewer_frame){ function_of(stacks, KIND_CONTAINER,
+									    "all", "all") }));
 }
 
 static void forget_sequence(struct viewer_stacks *stacks)
 {
 	vector_deinit(&stacks->frame_numbers);
 	vector_deinit(&stacks->tops);
-	pool_deinit(&stacks->placed);
-	vector_deinit(&stacks->placed_stacks);
+	call_graft_deinit(&stacks->graft);
 }
 
 void viewer_stacks_deinit(struct viewer_stacks *stacks)
@@ -83,7 +76,7 @@ void viewer_stacks_deinit(struct viewer_stacks *stacks)
 	pool_deinit(&stacks->functions);
 	pool_deinit(&stacks->places);
 	pool_deinit(&stacks->frames);
-	pool_deinit(&stacks->stacks);
+	call_tree_deinit(&stacks->stacks);
 	map_deinit(&stacks->rebuilt);
 }
 
@@ -133,10 +126,19 @@ static uint32_t frame_of(struct viewer_stacks *stacks, const struct profile_plac
 	return add_frame(stacks, frame);
 }
 
+static uint32_t frame_of_call(void *context, uint32_t call)
+{
+	const struct viewer_stacks *stacks = context;
+
+	return stacks->frame_numbers.items[profile_sequence_call(stacks->sequence, call)->frame];
+}
+
 void viewer_stacks_begin(struct viewer_stacks *stacks, const struct profile_sequence *sequence)
 {
 	forget_sequence(stacks);
 	stacks->sequence = sequence;
+	stacks->graft = (struct call_graft){ &sequence->calls, &stacks->stacks, frame_of_call,
+					     stacks };
 	for (size_t i = 0; i < pool_count(&sequence->frames); i++)
 		vector_push(&stacks->frame_numbers,
 			    frame_of(stacks, profile_sequence_frame(sequence, i)));
@@ -148,31 +150,9 @@ void viewer_stacks_begin(struct viewer_stacks *stacks, const struct profile_sequ
 	}
 }
 
-/* Each shared part is walked once. Without recursion, since inlining has no bound on depth. */
 uint32_t viewer_stacks_add(struct viewer_stacks *stacks, const struct profile_step *step)
 {
-	uint32_t top = stacks->tops.items[step->thread], at = top;
-	size_t first_new = stacks->placed_stacks.count;
-
-	for (uint32_t call = step->call; call;) {
-		const struct profile_call *known = profile_sequence_call(stacks->sequence, call);
-		const uint32_t key[] = { call, top };
-		bool added;
-		uint32_t number = pool_intern(&stacks->placed, key, sizeof(key), &added);
-
-		if (!added) {
-			at = stacks->placed_stacks.items[number];
-			break;
-		}
-		vector_push(&stacks->placed_stacks, stacks->frame_numbers.items[known->frame]);
-		call = known->caller;
-	}
-	/* The new ones hold their frames so far, from the innermost. */
-	for (size_t i = stacks->placed_stacks.count; i-- > first_new;) {
-		at = enter(stacks, at, stacks->placed_stacks.items[i]);
-		stacks->placed_stacks.items[i] = at;
-	}
-	return at;
+	return call_graft_add(&stacks->graft, stacks->tops.items[step->thread], step->call);
 }
 
 /* Keys of one size lie evenly spaced. */
@@ -201,8 +181,8 @@ void viewer_stacks_finish(const struct viewer_stacks *stacks, struct buffer *blo
 		{},
 	};
 	static const struct viewer_column calls[] = {
-		VIEWER_COLUMN(struct viewer_stack, caller, true),
-		VIEWER_COLUMN(struct viewer_stack, frame),
+		VIEWER_COLUMN(struct profile_call, caller, true),
+		VIEWER_COLUMN(struct profile_call, frame),
 		{},
 	};
 	json_t *texts = json_array();
@@ -212,5 +192,5 @@ void viewer_stacks_finish(const struct viewer_stacks *stacks, struct buffer *blo
 	json_put(head, "texts", texts);
 	json_put(head, "functions", add_table(block, functions, &stacks->functions));
 	json_put(head, "frames", add_table(block, frames, &stacks->frames));
-	json_put(head, "stacks", add_table(block, calls, &stacks->stacks));
+	json_put(head, "stacks", add_table(block, calls, &stacks->stacks.calls));
 }

@@ -22,12 +22,6 @@ struct viewer_frame {
 	uint32_t inlined;
 };
 
-/* Stack 0 is the empty one. A caller comes before the stacks that it calls. */
-struct viewer_stack {
-	uint32_t caller;
-	uint32_t frame;
-};
-
 struct viewer_stacks {
 	/* In a comparison, functions of one name are one, whatever their modules. */
 	const struct profile *profile;
@@ -36,15 +30,14 @@ struct viewer_stacks {
 	struct pool functions;
 	struct pool places;
 	struct pool frames;
-	struct pool stacks;
+	struct call_tree stacks;
 	/* The source files, by their texts' numbers, of code that is not the very same in both. */
 	struct map rebuilt;
 	/* The rest is of the current sequence. */
 	const struct profile_sequence *sequence;
 	VECTOR(uint32_t) frame_numbers;
 	VECTOR(uint32_t) tops; /* the stack that each thread's lie below */
-	struct pool placed; /* calls, each below a top */
-	VECTOR(uint32_t) placed_stacks;
+	struct call_graft graft;
 };
 
 void viewer_stacks_init(struct viewer_stacks *stacks, const struct profile *profile,
