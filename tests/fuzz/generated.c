@@ -46,14 +46,14 @@ static void note_name(const struct jit_name *name)
 /* Returns whether all of it was sound. */
 static bool hear(struct cursor message, void (*take)(const struct jit_name *name))
 {
-	struct jit_news news = {};
+	struct jit_item item = {};
 	bool is_sound = true;
 
-	while (message.left && (is_sound = jit_news_next(&message, &news))) {
-		if (news.kind == JIT_NEWS_NAME)
-			take(&news.name);
+	while (message.left && (is_sound = jit_item_next(&message, &item))) {
+		if (item.kind == JIT_ITEM_NAME)
+			take(&item.name);
 	}
-	vector_deinit(&news.lines);
+	vector_deinit(&item.lines);
 	return is_sound;
 }
 
@@ -172,7 +172,7 @@ static bool take_dump(struct cursor in)
 }
 
 /* A follower runs as its process's user, who can therefore forge its messages. */
-static bool take_news(struct cursor in)
+static bool take_item(struct cursor in)
 {
 	begin_hearing();
 	while (in.left)
@@ -296,7 +296,7 @@ void fuzz_prepare(void)
 const struct fuzz_parser fuzz_parsers[] = {
 	{ 'm', "perf maps", take_map, sow_maps },
 	{ 'd', "jitdumps", take_dump, sow_dumps },
-	{ 'n', "followers' news", take_news, sow_news },
+	{ 'n', "followers' item", take_item, sow_news },
 	{ 'j', "a JVM's counters", take_java, sow_java },
 	{ 'b', "ITT boards", generated_take_board, generated_sow_board },
 	{},

@@ -96,13 +96,13 @@ teardown() {
 	is_jammed "$SHARE/late"
 }
 
-@test "a sleeper whose memory hangs its reader costs a note, however soon the collection ends" {
+@test "a blocked thread whose memory hangs its reader costs a note, however soon the collection ends" {
 	in_guest 'waits trap 0 >/tmp/trap 2>&1 &
 		await "[ -s /tmp/trap ]"; grep ready /tmp/trap
 		for seconds in 1 8; do
 			runsa -no-summary -collect lw -pid $! -duration $seconds -r /tmp/trapped$seconds; keep trapped$seconds
 		done
-		! pgrep runsa-census'
+		! pgrep runsa-blocked'
 	holds "$SHARE/trapped1" '.complete and warned("could not be looked at")'
 	holds "$SHARE/trapped8" '.complete and warned("could not be looked at")'
 }

@@ -104,7 +104,7 @@ static void assert_named(const char *path, const char *expected)
 	assert_description(containers_describe(containers, id), expected);
 }
 
-static void await_scout(void)
+static void await_resolver(void)
 {
 	ck_assert_int_eq(poll(&(struct pollfd){ containers_fd(containers), POLLIN, 0 }, 1, 10000),
 			 1);
@@ -115,7 +115,7 @@ static void assert_target(const char *expected)
 	const char *path;
 
 	while (!(path = containers_next_target(containers)) && expected)
-		await_scout();
+		await_resolver();
 	ck_assert_pstr_eq(path, expected);
 }
 
@@ -221,7 +221,7 @@ START_TEST(a_job_is_named_though_its_state_is_gone_before_the_first_record)
 	begin();
 	assert_named("/docker", "||||");
 	run_docker(A, "brief");
-	await_scout();
+	await_resolver();
 	ck_assert(!unlink(host_path("/var/lib/docker/containers/" A "/config.v2.json")));
 	ck_assert(!rmdir(host_path(CGROUPS "/docker/" A)));
 	learn(7, "/docker/" A);
@@ -231,7 +231,7 @@ START_TEST(a_job_is_named_though_its_state_is_gone_before_the_first_record)
 	ck_assert_ptr_null(containers_poll(containers));
 }
 
-static pid_t scout(void)
+static pid_t resolver(void)
 {
 	AUTO_FREE char *children = file_read_text("/proc/self/task/%d/children", getpid());
 
@@ -239,7 +239,7 @@ static pid_t scout(void)
 	return (pid_t)strtol(children, NULL, 10);
 }
 
-START_TEST(a_scout_that_hangs_is_replaced_and_costs_one_name)
+START_TEST(a_resolver_that_hangs_is_replaced_and_costs_one_name)
 {
 	const struct result_cgroup *news;
 	uint64_t start;
@@ -248,7 +248,7 @@ START_TEST(a_scout_that_hangs_is_replaced_and_costs_one_name)
 	run_docker(A, "lost");
 	run_docker(B, "found");
 	assert_named("/docker", "||||");
-	kill(scout(), SIGSTOP);
+	kill(resolver(), SIGSTOP);
 	start = clock_now();
 	learn(7, "/docker/" A);
 	learn(8, "/docker/" B);
@@ -269,12 +269,12 @@ START_TEST(so_is_one_that_crashes)
 	run_docker(A, "lost");
 	run_docker(B, "found");
 	assert_named("/docker", "||||");
-	kill(scout(), SIGSTOP);
+	kill(resolver(), SIGSTOP);
 	learn(7, "/docker/" A);
 	learn(8, "/docker/" B);
 	containers_describe(containers, 7);
 	containers_describe(containers, 8);
-	kill(scout(), SIGKILL);
+	kill(resolver(), SIGKILL);
 	while (!(news = containers_poll(containers)))
 		clock_sleep(MILLISECOND);
 	assert_description(news, "docker|" B "||found|redis:7");
@@ -315,7 +315,7 @@ START_TEST(a_name_is_followed_until_the_driver_is_full)
 	}
 	ck_assert_ptr_null(containers_note(containers));
 	run_docker(C, "web");
-	await_scout();
+	await_resolver();
 	assert_target(NULL);
 	ck_assert_ptr_nonnull(containers_note(containers));
 }
@@ -427,7 +427,7 @@ UNIT_MAIN("containers", docker_is_found_under_any_data_root, pods_are_named_unde
 	  a_user_has_own_containers_and_cannot_pass_for_the_system,
 	  state_that_is_not_what_it_should_be_leaves_the_id,
 	  a_job_is_named_though_its_state_is_gone_before_the_first_record,
-	  a_scout_that_hangs_is_replaced_and_costs_one_name, so_is_one_that_crashes,
+	  a_resolver_that_hangs_is_replaced_and_costs_one_name, so_is_one_that_crashes,
 	  a_container_is_selected_by_name_or_id, a_name_is_followed_until_the_driver_is_full,
 	  a_pod_is_selected_whole_and_followed, a_cgroup_is_selected_by_path_and_shown_by_it,
 	  in_a_cgroup_namespace_a_record_shows_where_paths_start,

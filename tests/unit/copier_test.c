@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The limits on stored files, and what becomes of helpers that die. */
+/* The limits on stored files, and what becomes of workers that die. */
 #include "binary/copier.h"
 
 #include <elf.h>
-#include <poll.h>
 #include <sched.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -62,21 +61,21 @@ static const char *problem(void)
 	static struct copy_outcome outcome;
 
 	while (!copier_poll(&copier, &outcome))
-		poll(&(struct pollfd){ copier.channel, POLLIN, 0 }, 1, 100);
+		worker_wait(&copier.worker, 100 * MILLISECOND);
 	module_put(outcome.module);
 	ck_assert(!*outcome.reply.hash == !!*outcome.reply.problem);
 	return outcome.reply.problem;
 }
 
-static void lose_helper_over_a_file(void)
+static void lose_worker_over_a_file(void)
 {
 	struct copy_outcome outcome;
 
-	kill(copier.helper, SIGSTOP);
-	waitpid(copier.helper, NULL, WUNTRACED);
+	kill(copier.worker.pid, SIGSTOP);
+	waitpid(copier.worker.pid, NULL, WUNTRACED);
 	add_file("fatal", 100);
 	ck_assert(!copier_poll(&copier, &outcome));
-	kill(copier.helper, SIGKILL);
+	kill(copier.worker.pid, SIGKILL);
 	assert_contains(problem(), "the process that was to copy it failed");
 }
 
@@ -91,13 +90,13 @@ START_TEST(a_file_beyond_the_limit_is_refused_unread)
 	copier_deinit(&copier);
 }
 
-START_TEST(the_limit_on_all_files_outlasts_a_helper)
+START_TEST(the_limit_on_all_files_outlasts_a_worker)
 {
 	begin();
 	copier.total_size = COPY_MAX_TOTAL_SIZE - 1000;
 	add_file("first", 600);
 	ck_assert_str_eq(problem(), "");
-	lose_helper_over_a_file();
+	lose_worker_over_a_file();
 	add_file("beyond", 401);
 	assert_contains(problem(), "reached the limit of 8 GiB");
 	add_file("last", 400);
@@ -105,22 +104,24 @@ START_TEST(the_limit_on_all_files_outlasts_a_helper)
 	copier_deinit(&copier);
 }
 
-START_TEST(a_helper_that_was_given_up_leaves_no_zombie)
+START_TEST(a_worker_that_was_given_up_leaves_no_zombie)
 {
 	struct copy_outcome outcome;
+	pid_t stopped;
 
 	begin();
 	add_file("first", 100);
 	ck_assert_str_eq(problem(), "");
-	kill(copier.helper, SIGSTOP);
-	waitpid(copier.helper, NULL, WUNTRACED);
+	kill(copier.worker.pid, SIGSTOP);
+	waitpid(copier.worker.pid, NULL, WUNTRACED);
 	add_file("second", 100);
 	ck_assert(!copier_poll(&copier, &outcome));
-	copier.last_heard -= 11 * SECOND;
+	stopped = copier.worker.pid;
+	copier.worker.deadline -= 11 * SECOND;
 	assert_contains(problem(), "did not answer for 10 seconds");
-	waitid(P_PID, copier.helper, &(siginfo_t){}, WEXITED | WNOWAIT);
+	waitid(P_PID, stopped, &(siginfo_t){}, WEXITED | WNOWAIT);
 	ck_assert(!copier_poll(&copier, &outcome));
-	ck_assert_int_eq(kill(copier.helper, 0), -1);
+	ck_assert_int_eq(kill(stopped, 0), -1);
 	add_file("third", 100);
 	ck_assert_str_eq(problem(), "");
 	copier_deinit(&copier);
@@ -157,5 +158,5 @@ START_TEST(a_time_namespace_does_not_make_a_file_look_rewritten)
 
 UNIT_MAIN("copier", a_file_that_is_no_program_takes_none_of_the_limit,
 	  a_time_namespace_does_not_make_a_file_look_rewritten,
-	  a_file_beyond_the_limit_is_refused_unread, the_limit_on_all_files_outlasts_a_helper,
-	  a_helper_that_was_given_up_leaves_no_zombie)
+	  a_file_beyond_the_limit_is_refused_unread, the_limit_on_all_files_outlasts_a_worker,
+	  a_worker_that_was_given_up_leaves_no_zombie)

@@ -241,7 +241,7 @@ START_TEST(a_file_name_that_node_has_freed_is_mended_or_left_out)
 
 START_TEST(damaged_lines_and_news_are_survived)
 {
-	struct jit_news news = {};
+	struct jit_item item = {};
 	unsigned int seed = 1, sound = 0;
 
 	start();
@@ -252,16 +252,16 @@ START_TEST(damaged_lines_and_news_are_survived)
 
 		record.items[rand_r(&seed) % record.count] = rand_r(&seed);
 		jit_dump_take_lines(&name, record.items, record.count - rand_r(&seed) % 3,
-				    round % 2, &news.lines);
+				    round % 2, &item.lines);
 		for (size_t i = 0; i < name.line_count; i++)
 			ck_assert_uint_lt(name.lines[i].offset, name.size);
 		sound += !!name.line_count;
-		while (jit_news_next(&message, &news))
-			if (news.kind == JIT_NEWS_NAME)
-				add(news.name);
+		while (jit_item_next(&message, &item))
+			if (item.kind == JIT_ITEM_NAME)
+				add(item.name);
 	}
 	ck_assert(sound > 0 && sound < 20000);
-	vector_deinit(&news.lines);
+	vector_deinit(&item.lines);
 	ck_assert_str_eq(finish("function"), "");
 }
 

@@ -42,26 +42,26 @@ START_TEST(a_line_that_comes_again_replaces_the_first_and_broken_ones_are_skippe
 }
 END_TEST
 
-START_TEST(a_helper_that_does_not_answer_is_replaced)
+START_TEST(a_worker_that_does_not_answer_is_replaced)
 {
-	struct maps_reader reader = {};
+	struct worker reader = {};
 	struct proc_maps maps = {};
 	uint64_t time;
 
 	while (!maps_reader_read(&reader, getpid(), &maps, &time))
 		continue;
 	proc_maps_deinit(&maps);
-	kill(reader.helper, SIGSTOP);
+	kill(reader.pid, SIGSTOP);
 	ck_assert(!maps_reader_read(&reader, getpid(), &maps, &time));
 	while (!maps_reader_read(&reader, getpid(), &maps, &time))
 		continue;
 	ck_assert(proc_maps_next(&maps, (uintptr_t)is_suspected)->is_executable);
 	ck_assert(time <= clock_now());
 	proc_maps_deinit(&maps);
-	maps_reader_deinit(&reader);
+	worker_deinit(&reader, WORKER_GRACE);
 }
 END_TEST
 
 UNIT_MAIN("maps", only_memory_among_a_files_segments_is_suspected,
 	  a_line_that_comes_again_replaces_the_first_and_broken_ones_are_skipped,
-	  a_helper_that_does_not_answer_is_replaced)
+	  a_worker_that_does_not_answer_is_replaced)

@@ -2,7 +2,9 @@
 #include "base/error.h"
 
 #include <errno.h>
-#include <string.h>
+
+#include "base/buffer.h"
+#include "base/cursor.h"
 
 #define FORMAT_ARGUMENTS(format)                   \
 	({                                         \
@@ -109,4 +111,26 @@ void error_destroy(struct error *error)
 	free(error->cause);
 	free(error->remedy);
 	free(error);
+}
+
+/* This format also crosses ssh, in the last frame of remote/protocol.h. */
+void error_encode(struct buffer *out, const struct error *error)
+{
+	buffer_varint(out, error && error->usage);
+	buffer_string(out, error ? error->cause : NULL);
+	buffer_string(out, error ? error->remedy : NULL);
+}
+
+struct error *error_decode(struct cursor *in)
+{
+	bool usage = cursor_varint(in);
+	const char *cause = cursor_string(in), *remedy = cursor_string(in);
+	struct error *error;
+
+	if (!*cause)
+		return NULL;
+	error = error_create(xstrdup(cause));
+	error->remedy = *remedy ? xstrdup(remedy) : NULL;
+	error->usage = usage;
+	return error;
 }

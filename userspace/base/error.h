@@ -35,4 +35,13 @@ MUST_CHECK struct error *error_first(struct error *first, struct error *second);
 
 void error_destroy(struct error *error);
 
+struct buffer;
+struct cursor;
+
+/* Appends @error, which may be NULL, to a message for another process. Its code is left out. */
+void error_encode(struct buffer *out, const struct error *error);
+
+/* Reads what error_encode() wrote. */
+MUST_CHECK struct error *error_decode(struct cursor *in);
+
 #endif

@@ -2,30 +2,25 @@
 #include "base/sandbox.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <grp.h>
 #include <linux/audit.h>
 #include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
-#include "base/clock.h"
 #include "base/file.h"
-#include "base/helper.h"
 #include "base/progress.h"
+#include "base/worker.h"
 
 #define NOBODY 65534
 #define BYTES_PER_SECOND (4 << 20)
 #define READ_SIZE (64 << 10)
-#define FIRST_PAUSE (MILLISECOND / 20)
-#define LAST_PAUSE (SECOND / 2)
+#define EXIT_GRACE (800 * MILLISECOND) /* freeing gigabytes takes a while */
 
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
@@ -97,39 +92,40 @@ static bool confine(uint64_t time_limit)
 	if (syscall(SYS_capset, &header, none) || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 		return false;
 	prctl(PR_SET_DUMPABLE, 0);
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	prctl(PR_SET_PDEATHSIG, SIGKILL); /* changing the user has cleared it */
 	restrict_system_calls();
 	return true;
 }
 
 /* The reply ends with its size, which tells a whole one from one that a crash cut short. */
-static _Noreturn void serve(const struct sandbox_job *job, uint64_t time_limit, int channel)
+static void serve(int channel, const void *context)
 {
+	const struct sandbox_job *job = context;
 	struct buffer reply = {};
 	size_t size;
 
-	if (!confine(time_limit))
-		_exit(EXIT_FAILURE);
+	if (!confine(job->time_limit))
+		return;
 	job->work(job->context, &reply);
 	size = reply.count;
 	buffer_append(&reply, &size, sizeof(size));
-	_exit(file_write_all(channel, reply.items, reply.count) ? EXIT_FAILURE : EXIT_SUCCESS);
+	file_write_all(channel, reply.items, reply.count);
 }
 
-static const char *receive(int channel, uint64_t deadline, struct buffer *reply)
+/* The time limit holds for the whole reply, however steadily it trickles in. */
+static const char *receive(struct worker *parser, struct buffer *reply)
 {
-	for (uint64_t now; (now = clock_now()) < deadline;) {
-		struct timespec left = clock_timespec(MIN(deadline - now, PROGRESS_INTERVAL));
+	for (uint64_t now; (now = clock_now()) < worker_deadline(parser);) {
 		ssize_t got;
 
 		progress_tick();
-		if (ppoll(&(struct pollfd){ channel, POLLIN }, 1, &left, NULL) <= 0)
+		if (!worker_wait(parser, MIN(worker_deadline(parser) - now, PROGRESS_INTERVAL)))
 			continue;
 		vector_reserve(reply, READ_SIZE);
-		got = read(channel, reply->items + reply->count, READ_SIZE);
-		if (got <= 0)
+		got = worker_receive(parser, reply->items + reply->count, READ_SIZE, NULL);
+		if (got == WORKER_ENDED)
 			return NULL;
-		reply->count += got;
+		reply->count += MAX(got, 0);
 		if (reply->count > SANDBOX_REPLY_LIMIT)
 			return "had too much to say";
 	}
@@ -149,17 +145,6 @@ static const char *check_whole(struct buffer *reply)
 	return "crashed or ran out of memory";
 }
 
-/* A process that waits for a stalled filesystem outlives SIGKILL, and is left behind. */
-static void dismiss(pid_t pid)
-{
-	if (waitpid(pid, NULL, WNOHANG))
-		return;
-	kill(pid, SIGKILL);
-	for (uint64_t pause = FIRST_PAUSE; pause < LAST_PAUSE && !waitpid(pid, NULL, WNOHANG);
-	     pause *= 2)
-		clock_sleep(pause);
-}
-
 static uint64_t time_limit_of(const struct sandbox_job *job)
 {
 	uint64_t limit = job->time_limit;
@@ -172,35 +157,19 @@ static uint64_t time_limit_of(const struct sandbox_job *job)
 	return limit;
 }
 
-static pid_t start(const struct sandbox_job *job, uint64_t time_limit, int channel)
-{
-	AUTO_FREE int *keep = xcalloc(job->file_count + 1, sizeof(*keep));
-	pid_t pid;
-
-	for (size_t i = 0; i < job->file_count; i++)
-		keep[i] = job->files[i];
-	keep[job->file_count] = channel;
-	pid = helper_fork("runsa-parser", keep, job->file_count + 1);
-	if (!pid)
-		serve(job, time_limit, channel);
-	return pid;
-}
-
 const char *sandbox_run(const struct sandbox_job *job, struct buffer *reply)
 {
-	uint64_t time_limit = time_limit_of(job);
-	const char *failure = "could not be started";
-	int ends[2];
-	pid_t pid;
+	struct sandbox_job timed = *job;
+	const struct worker_spec spec = { "runsa-parser", serve,	   &timed,
+					  job->files,	  job->file_count, .is_stream = true };
+	struct worker parser = {};
+	const char *failure;
 
-	if (pipe2(ends, O_CLOEXEC))
-		return failure;
-	pid = start(job, time_limit, ends[1]);
-	close(ends[1]);
-	if (pid > 0) {
-		failure = receive(ends[0], clock_now() + time_limit, reply) ?: check_whole(reply);
-		dismiss(pid);
-	}
-	close(ends[0]);
+	timed.time_limit = time_limit_of(job);
+	if (!worker_start(&parser, &spec))
+		return "could not be started";
+	worker_expect(&parser, timed.time_limit);
+	failure = receive(&parser, reply) ?: check_whole(reply);
+	worker_deinit(&parser, EXIT_GRACE);
 	return failure;
 }

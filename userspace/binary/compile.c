@@ -90,8 +90,8 @@ static const struct made_table *make(struct server *server, int file, uint64_t k
 			return table;
 	}
 	if (may_be_elf(file)) {
-		parcel_send(server->channel, &(struct copy_reply){ .parsing = true },
-			    sizeof(struct copy_reply), -1);
+		channel_send(server->channel, &(struct copy_reply){ .parsing = true },
+			     sizeof(struct copy_reply), -1);
 		server->parser_failed = sandbox_run(&job, &bytes);
 		if (server->parser_failed)
 			return NULL;
@@ -113,12 +113,12 @@ static const struct made_table *find_table(struct server *server,
 	return table && !fstat(file, &after) && locate_is_unchanged(&before, &after) ? table : NULL;
 }
 
-void compile_serve(int channel, const struct result_directory *directory)
+void compile_serve(int channel, const void *directory)
 {
 	struct server server = { channel, directory };
 	struct copy_request request;
 
-	while (parcel_receive(channel, &request, sizeof(request), &request.held)) {
+	while (channel_receive(channel, &request, sizeof(request), &request.held)) {
 		const struct made_table *table = find_table(&server, &request);
 		struct copy_reply reply = { .done = true, .hopeless = server.parser_failed };
 
@@ -126,7 +126,7 @@ void compile_serve(int channel, const struct result_directory *directory)
 		cleanup_close(&request.held);
 		if (table)
 			memcpy(reply.hash, table->hash, sizeof(reply.hash));
-		parcel_send(channel, &reply, sizeof(reply), table ? table->fd : -1);
+		channel_send(channel, &reply, sizeof(reply), table ? table->fd : -1);
 	}
 	forget_all(&server);
 	vector_deinit(&server.made);

@@ -9,6 +9,6 @@
  * Answers the requests on @channel until it closes. A reply has no hash, or that of the
  * table, whose bytes come beside it in a descriptor: see file_tables_get(). Nothing is stored.
  */
-void compile_serve(int channel, const struct result_directory *directory);
+void compile_serve(int channel, const void *directory);
 
 #endif

@@ -1,46 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "binary/copier.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
 
-#include "base/channel.h"
-#include "base/clock.h"
-#include "base/helper.h"
 #include "procfs/proc.h"
 #include "result/store.h"
 
-#define PATIENCE (10 * SECOND)
-#define PARSING_PATIENCE (120 * SECOND)
+#define TIMEOUT (10 * SECOND)
+#define PARSING_TIMEOUT (120 * SECOND)
 #define MAX_WAITING_DESCRIPTORS 256
 #define MAX_STUCK 256
 
 void copier_init(struct copier *copier, const struct result_directory *directory,
 		 copier_service *serve)
 {
-	*copier = (struct copier){ .serve = serve, .directory = directory, .channel = -1 };
+	*copier = (struct copier){ .serve = serve, .directory = directory };
 }
 
-static void dismiss_helper(struct copier *copier)
+/* Also removes the part of a file that it was writing. */
+static void stop_worker(struct copier *copier)
 {
-	if (copier->channel < 0)
-		return;
-	helper_dismiss(copier->helper, &copier->channel, &copier->stuck);
-	result_upload_clear(copier->directory, copier->helper);
+	pid_t pid = copier->worker.pid;
+
+	worker_stop(&copier->worker);
+	if (pid)
+		result_upload_clear(copier->directory, pid);
 }
 
 void copier_deinit(struct copier *copier)
 {
-	dismiss_helper(copier);
+	stop_worker(copier);
 	vector_for_each(job, &copier->jobs) {
 		module_put(job->module);
 		cleanup_close(&job->held);
 	}
 	vector_deinit(&copier->jobs);
-	lingering_deinit(&copier->stuck);
+	worker_deinit(&copier->worker, WORKER_GRACE);
 }
 
 void copier_add(struct copier *copier, struct copy_job job, struct sampler *sampler,
@@ -52,16 +47,6 @@ void copier_add(struct copier *copier, struct copy_job job, struct sampler *samp
 			   sampler->operations->take_file(sampler, handle, keep_holding) :
 			   -1;
 	vector_push(&copier->jobs, job);
-}
-
-static void hire_helper(struct copier *copier)
-{
-	copier->helper = helper_start("runsa-copier", copier->directory->files, &copier->channel);
-	if (copier->helper)
-		return;
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	copier->serve(copier->channel, copier->directory);
-	_exit(0);
 }
 
 struct copy_request copy_job_request(const struct copy_job *job)
@@ -84,19 +69,20 @@ struct copy_request copy_job_request(const struct copy_job *job)
 	return request;
 }
 
-static void hand_out(struct copier *copier, struct copy_job *job)
+static void send_request(struct copier *copier, struct copy_job *job)
 {
 	struct copy_request request = copy_job_request(job);
 
 	request.sweep = copier->sweep;
 	request.total_size = copier->total_size;
 	request.layout = copier->layout;
-	if (copier->channel < 0)
-		hire_helper(copier);
-	parcel_send(copier->channel, &request, sizeof(request), job->held);
+	worker_start(&copier->worker,
+		     &(struct worker_spec){ "runsa-copier", copier->serve, copier->directory,
+					    &copier->directory->files, 1 });
+	worker_send(&copier->worker, &request, sizeof(request), job->held);
+	worker_expect(&copier->worker, TIMEOUT);
 	cleanup_close(&job->held);
 	copier->busy = true;
-	copier->last_heard = clock_now();
 }
 
 static bool finish_job(struct copier *copier, struct copy_outcome *outcome)
@@ -107,6 +93,7 @@ static bool finish_job(struct copier *copier, struct copy_outcome *outcome)
 	memmove(copier->jobs.items, copier->jobs.items + 1,
 		--copier->jobs.count * sizeof(*copier->jobs.items));
 	copier->busy = false;
+	worker_expect(&copier->worker, 0);
 	copier->write_failure = copier->write_failure ?: copier->reply.write_failure;
 	copier->reply = (struct copy_reply){};
 	return true;
@@ -117,7 +104,7 @@ static bool give_up(struct copier *copier, const char *problem, struct copy_outc
 {
 	struct copy_reply *reply = &copier->reply;
 
-	dismiss_helper(copier);
+	stop_worker(copier);
 	reply->hopeless = true;
 	if (*reply->hash)
 		snprintf(reply->debug_note, sizeof(reply->debug_note), "no debug file: %s",
@@ -127,40 +114,44 @@ static bool give_up(struct copier *copier, const char *problem, struct copy_outc
 	return finish_job(copier, outcome);
 }
 
-bool copier_poll(struct copier *copier, struct copy_outcome *outcome)
+static bool take_replies(struct copier *copier, struct copy_outcome *outcome)
 {
 	struct copy_reply reply;
 	ssize_t size;
 
-	outcome->fd = -1;
-	lingering_reap(&copier->stuck);
-	if (!copier->jobs.count) {
-		/* An idle helper says nothing, unless it has been killed. */
-		if (copier->channel >= 0 &&
-		    !recv(copier->channel, &reply, sizeof(reply), MSG_DONTWAIT))
-			dismiss_helper(copier);
-		return false;
-	}
-	if (copier->out_of_time)
-		return give_up(copier, "runsa stopped waiting before it was copied", outcome);
-	if (copier->stuck.count >= MAX_STUCK)
-		return give_up(copier, "256 files before it are still stuck in their filesystems",
-			       outcome);
-	if (!copier->busy)
-		hand_out(copier, copier->jobs.items);
-	while ((size = parcel_poll(copier->channel, &reply, sizeof(reply), &outcome->fd)) ==
+	while ((size = worker_receive(&copier->worker, &reply, sizeof(reply), &outcome->fd)) ==
 	       sizeof(reply)) {
-		copier->last_heard = clock_now();
 		copier->reply = reply;
 		copier->total_size = reply.total_size;
 		if (reply.done)
 			return finish_job(copier, outcome);
+		worker_expect(&copier->worker, reply.parsing ? PARSING_TIMEOUT : TIMEOUT);
 	}
-	if (size >= 0 || errno != EAGAIN)
-		return give_up(copier, "the process that was to copy it failed", outcome);
-	if (clock_now() - copier->last_heard >
-	    (copier->reply.parsing ? PARSING_PATIENCE : PATIENCE))
+	if (size == WORKER_TIMED_OUT)
 		return give_up(copier, "its filesystem or its parser did not answer for 10 seconds",
 			       outcome);
-	return false;
+	return size != WORKER_PENDING &&
+	       give_up(copier, "the process that was to copy it failed", outcome);
+}
+
+bool copier_poll(struct copier *copier, struct copy_outcome *outcome)
+{
+	size_t stuck = worker_reap(&copier->worker);
+	char nothing;
+
+	outcome->fd = -1;
+	if (!copier->jobs.count) {
+		/* An idle worker sends nothing, but someone may have killed it. */
+		if (worker_receive(&copier->worker, &nothing, 1, NULL) == WORKER_ENDED)
+			stop_worker(copier);
+		return false;
+	}
+	if (copier->out_of_time)
+		return give_up(copier, "runsa stopped waiting before it was copied", outcome);
+	if (stuck >= MAX_STUCK)
+		return give_up(copier, "256 files before it are still stuck in their filesystems",
+			       outcome);
+	if (!copier->busy)
+		send_request(copier, copier->jobs.items);
+	return take_replies(copier, outcome);
 }

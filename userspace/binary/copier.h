@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A queue of modules whose files are wanted, and the helper process that works through it. A helper
- * that crashes or falls silent is abandoned, at the cost of that one module, and another takes over.
+ * A queue of modules whose files are needed, and the worker process that handles them one at a time.
+ * The worker copies each file into the result (copy.h), compiles its unwind table (compile.h) or
+ * compares it with memory (text_compare.h). A worker that crashes or times out fails that one
+ * module, and a new worker takes the next.
  */
 #ifndef BINARY_COPIER_H
 #define BINARY_COPIER_H
 
-#include "base/helper.h"
 #include "base/vector.h"
+#include "base/worker.h"
 #include "binary/copy.h"
 #include "sampler/sampler.h"
 
@@ -22,11 +24,11 @@ struct copy_job {
 	int held; /* an O_PATH descriptor of the file, or -1; the copier sets it */
 };
 
-/* What a helper needs to find the job's file. */
+/* Describes the job to a worker, with all that it needs to find the file. */
 struct copy_request copy_job_request(const struct copy_job *job);
 
-/* What the helper does with each module: see copy_serve(). */
-typedef void copier_service(int channel, const struct result_directory *directory);
+/* The body of the worker, such as copy_serve(). @directory is the struct result_directory. */
+typedef void copier_service(int channel, const void *directory);
 
 struct copy_outcome {
 	struct module *module; /* a reference */
@@ -37,15 +39,12 @@ struct copy_outcome {
 struct copier {
 	copier_service *serve;
 	const struct result_directory *directory;
-	VECTOR(struct copy_job) jobs; /* the first is the helper's, if it is busy */
+	VECTOR(struct copy_job) jobs; /* the first is with the worker, if that is busy */
 	bool busy;
 	bool out_of_time; /* once set, every job fails at once */
-	pid_t helper;
-	int channel; /* readable when copier_poll() has news; or -1 */
-	uint64_t last_heard;
-	struct copy_reply reply; /* so far */
-	struct lingering stuck;
-	uint32_t sweep; /* these three are for the helper to hear of */
+	struct worker worker; /* call copier_poll() when its descriptor or its deadline says so */
+	struct copy_reply reply; /* the latest about the job in progress */
+	uint32_t sweep; /* these three go into each struct copy_request */
 	struct kernel_layout layout;
 	uint64_t total_size;
 	int write_failure; /* the first errno in writing to the result */
@@ -62,7 +61,7 @@ void copier_deinit(struct copier *copier);
 void copier_add(struct copier *copier, struct copy_job job, struct sampler *sampler,
 		bool keep_holding);
 
-/* Moves the work on, without waiting. Returns whether a job has ended, with its @outcome. */
+/* Sends and receives what it can, without waiting. If a job has ended, fills @outcome and returns true. */
 bool copier_poll(struct copier *copier, struct copy_outcome *outcome);
 
 #endif

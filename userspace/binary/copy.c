@@ -308,14 +308,14 @@ static const char *store_file(struct server *server, const struct copy_request *
 	return NULL;
 }
 
-void copy_serve(int channel, const struct result_directory *directory)
+void copy_serve(int channel, const void *directory)
 {
 	static struct server server;
 	struct copy_request request;
 
 	server.channel = channel;
 	server.directory = directory;
-	while (parcel_receive(channel, &request, sizeof(request), &request.held)) {
+	while (channel_receive(channel, &request, sizeof(request), &request.held)) {
 		const char *problem;
 
 		server.last_report = clock_now();

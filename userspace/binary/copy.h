@@ -46,6 +46,6 @@ struct copy_reply {
 };
 
 /* Answers the requests on @channel, one at a time, until it closes. */
-void copy_serve(int channel, const struct result_directory *directory);
+void copy_serve(int channel, const void *directory);
 
 #endif

@@ -245,15 +245,15 @@ static void answer(int channel, const struct copy_request *request)
 			  compare_in(&comparison, request->tid)) &&
 			 !file_write_all(matches, comparison.matches.items,
 					 comparison.matches.count * sizeof(struct text_match));
-	parcel_send(channel, &reply, sizeof(reply), reply.hopeless ? matches : -1);
+	channel_send(channel, &reply, sizeof(reply), reply.hopeless ? matches : -1);
 	vector_deinit(&comparison.matches);
 }
 
-void text_compare_serve(int channel, const struct result_directory *directory)
+void text_compare_serve(int channel, const void *directory)
 {
 	struct copy_request request;
 
 	(void)directory;
-	while (parcel_receive(channel, &request, sizeof(request), &request.held))
+	while (channel_receive(channel, &request, sizeof(request), &request.held))
 		answer(channel, &request);
 }

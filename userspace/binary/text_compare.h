@@ -19,6 +19,6 @@ struct text_match {
  * Answers requests for a range in a process. A reply that is `hopeless` is final, and any descriptor
  * with it has the matches, in order. Otherwise the process could not be looked into.
  */
-void text_compare_serve(int channel, const struct result_directory *directory);
+void text_compare_serve(int channel, const void *directory);
 
 #endif

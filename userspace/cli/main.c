@@ -100,7 +100,7 @@ static struct error *run_for_agent(char *const *words, int *status)
 {
 	CLEANUP(options_deinit) struct options options = {};
 
-	message_divert(worker_tell);
+	message_divert(runner_tell);
 	return read_options(&options, words) ?: run(&options, status);
 }
 

@@ -8,8 +8,8 @@
 #include "container/selection.h"
 #include "container/state.h"
 
-#define SURVEY_PATIENCE (12 * SECOND)
-#define FINISH_PATIENCE (2 * SECOND)
+#define SURVEY_TIMEOUT (12 * SECOND)
+#define FINISH_TIMEOUT (2 * SECOND)
 #define SWEEP_INTERVAL (5 * SECOND)
 #define MOST_SURVEYED 16384
 #define MOST_UNSEEN 4096 /* of cgroups whose directories are out of sight */
@@ -34,7 +34,7 @@ struct containers {
 	struct cgroup_tree tree;
 	char *state_root;
 	char *anchor; /* the sampler's path for the tree's root, or NULL while that is unknown */
-	struct inquiry inquiry;
+	struct resolver resolver;
 	struct selection selection;
 	bool surveyed;
 	size_t targets_given;
@@ -53,7 +53,7 @@ struct containers *containers_create_under(const char *root)
 	containers->state_root = xstrdup(*root ? root : cgroup_host_root());
 	containers->anchor = containers->tree.adrift ? NULL : xstrdup("");
 	containers->sweep_time = clock_now();
-	inquiry_init(&containers->inquiry, &containers->tree, containers->state_root);
+	resolver_init(&containers->resolver, &containers->tree, containers->state_root);
 	return containers;
 }
 
@@ -73,7 +73,7 @@ void containers_destroy(struct containers *containers)
 {
 	if (!containers)
 		return;
-	inquiry_deinit(&containers->inquiry);
+	resolver_deinit(&containers->resolver);
 	map_for_each(slot, &containers->cgroups)
 		cgroup_destroy(slot->value);
 	map_deinit(&containers->cgroups);
@@ -86,16 +86,16 @@ void containers_destroy(struct containers *containers)
 	free(containers);
 }
 
-static bool tells_more(const struct container *news, const struct container *known)
+static bool tells_more(const struct container *found, const struct container *known)
 {
-	if (!*news->id)
-		return *news->runtime && !*known->id && !*known->runtime;
-	if (strcmp(news->id, known->id) != 0)
+	if (!*found->id)
+		return *found->runtime && !*known->id && !*known->runtime;
+	if (strcmp(found->id, known->id) != 0)
 		return true;
-	return (*news->name && !*known->name) || (*news->image && !*known->image);
+	return (*found->name && !*known->name) || (*found->image && !*known->image);
 }
 
-static void take_answer(struct containers *containers, const struct scout_report *report)
+static void take_answer(struct containers *containers, const struct resolver_report *report)
 {
 	struct cgroup *cgroup = map_get(&containers->cgroups, report->cgroup);
 
@@ -111,9 +111,9 @@ static void take_answer(struct containers *containers, const struct scout_report
 
 static void take_reports(struct containers *containers)
 {
-	struct scout_report report;
+	struct resolver_report report;
 
-	while (inquiry_poll(&containers->inquiry, &report)) {
+	while (resolver_poll(&containers->resolver, &report)) {
 		if (report.cgroup)
 			take_answer(containers, &report);
 		else if (report.is_answer)
@@ -126,15 +126,15 @@ static void take_reports(struct containers *containers)
 static void survey(struct containers *containers)
 {
 	CLEANUP(strings_deinit) struct strings paths = {};
-	uint64_t deadline = clock_now() + SURVEY_PATIENCE;
+	uint64_t deadline = clock_now() + SURVEY_TIMEOUT;
 
 	containers->surveyed = true;
 	cgroup_tree_walk(&containers->tree, containers->tree.mount_path ?: "/", MOST_SURVEYED,
 			 &paths);
 	vector_for_each(path, &paths)
 		if (container_may_be_at(*path))
-			inquiry_ask(&containers->inquiry, 0, 0, *path);
-	while (inquiry_wait(&containers->inquiry, deadline))
+			resolver_ask(&containers->resolver, 0, 0, *path);
+	while (resolver_wait(&containers->resolver, deadline))
 		take_reports(containers);
 }
 
@@ -191,7 +191,7 @@ const char *containers_name_at(const struct containers *containers, const char *
 
 int containers_fd(const struct containers *containers)
 {
-	return containers->inquiry.channel;
+	return worker_fd(&containers->resolver.worker);
 }
 
 /* A namespace hides where its root lies. The driver's path for any cgroup inside gives it away. */
@@ -224,8 +224,8 @@ static void ask(struct containers *containers, struct cgroup *cgroup)
 		return;
 	cgroup->asks++;
 	cgroup->ask_time = clock_now();
-	cgroup->asking = inquiry_ask(&containers->inquiry, cgroup->description.id, cgroup->pid,
-				     above ? cgroup->path : cgroup->tree_path);
+	cgroup->asking = resolver_ask(&containers->resolver, cgroup->description.id, cgroup->pid,
+				      above ? cgroup->path : cgroup->tree_path);
 }
 
 static struct cgroup *add_cgroup(struct containers *containers, uint64_t id, const char *path)
@@ -324,7 +324,7 @@ const struct result_cgroup *containers_poll(struct containers *containers)
 
 static bool awaits_name(const struct containers *containers)
 {
-	vector_for_each(question, &containers->inquiry.questions) {
+	vector_for_each(question, &containers->resolver.questions) {
 		const struct cgroup *cgroup = map_get(&containers->cgroups, question->cgroup);
 
 		if (cgroup && cgroup->described)
@@ -335,9 +335,9 @@ static bool awaits_name(const struct containers *containers)
 
 void containers_finish(struct containers *containers)
 {
-	uint64_t deadline = clock_now() + FINISH_PATIENCE;
+	uint64_t deadline = clock_now() + FINISH_TIMEOUT;
 
-	while (awaits_name(containers) && inquiry_wait(&containers->inquiry, deadline))
+	while (awaits_name(containers) && resolver_wait(&containers->resolver, deadline))
 		take_reports(containers);
 }
 

@@ -1,128 +1,109 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "container/resolver.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-
-#include "base/clock.h"
-#include "base/helper.h"
 #include "container/state.h"
 
-#define PATIENCE (5 * SECOND)
+#define TIMEOUT (5 * SECOND)
 #define MOST_QUESTIONS 16384
 #define MOST_FAILURES 32 /* each may leave a process that cannot be killed */
 
-void inquiry_init(struct inquiry *inquiry, const struct cgroup_tree *tree, const char *state_root)
+void resolver_init(struct resolver *resolver, const struct cgroup_tree *tree,
+		   const char *state_root)
 {
-	*inquiry = (struct inquiry){ .tree = tree, .state_root = state_root, .channel = -1 };
+	*resolver = (struct resolver){ .tree = tree, .state_root = state_root };
 }
 
-static void dismiss_scout(struct inquiry *inquiry)
+void resolver_deinit(struct resolver *resolver)
 {
-	helper_dismiss(inquiry->scout, &inquiry->channel, &inquiry->lingering);
-	inquiry->sent = 0;
-}
-
-void inquiry_deinit(struct inquiry *inquiry)
-{
-	dismiss_scout(inquiry);
-	vector_for_each(question, &inquiry->questions)
+	worker_deinit(&resolver->worker, WORKER_GRACE);
+	vector_for_each(question, &resolver->questions)
 		free(question->path);
-	vector_deinit(&inquiry->questions);
-	lingering_deinit(&inquiry->lingering);
+	vector_deinit(&resolver->questions);
 }
 
-static void hire_scout(struct inquiry *inquiry)
+static void serve(int channel, const void *context)
 {
-	if (inquiry->failures >= MOST_FAILURES)
-		return;
-	inquiry->scout = helper_start("runsa-scout", -1, &inquiry->channel);
-	if (inquiry->scout)
-		return;
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	scout_serve(inquiry->channel, inquiry->tree, inquiry->state_root);
-	_exit(0);
+	const struct resolver *resolver = context;
+
+	resolver_serve(channel, resolver->tree, resolver->state_root);
 }
 
-static bool send_question(struct inquiry *inquiry, const struct open_question *question)
+static bool send_question(struct resolver *resolver, const struct open_question *question)
 {
-	struct scout_question message = { .cgroup = question->cgroup, .pid = question->pid };
+	struct resolver_question message = { .cgroup = question->cgroup, .pid = question->pid };
 
 	container_set(message.path, question->path);
-	return send(inquiry->channel, &message,
-		    offsetof(struct scout_question, path) + strlen(message.path) + 1,
-		    MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+	return worker_send(&resolver->worker, &message,
+			   offsetof(struct resolver_question, path) + strlen(message.path) + 1, -1);
 }
 
-static void send_questions(struct inquiry *inquiry)
+static void send_questions(struct resolver *resolver)
 {
-	if (inquiry->channel < 0)
-		hire_scout(inquiry);
-	if (!inquiry->sent)
-		inquiry->last_heard = clock_now();
-	while (inquiry->sent < inquiry->questions.count &&
-	       send_question(inquiry, &inquiry->questions.items[inquiry->sent]))
-		inquiry->sent++;
+	bool was_idle = !resolver->sent;
+
+	if (resolver->failures < MOST_FAILURES)
+		worker_start(&resolver->worker,
+			     &(struct worker_spec){ "runsa-resolver", serve, resolver });
+	while (resolver->sent < resolver->questions.count &&
+	       send_question(resolver, &resolver->questions.items[resolver->sent]))
+		resolver->sent++;
+	if (was_idle && resolver->sent)
+		worker_expect(&resolver->worker, TIMEOUT);
 }
 
-bool inquiry_ask(struct inquiry *inquiry, uint64_t cgroup, uint32_t pid, const char *path)
+bool resolver_ask(struct resolver *resolver, uint64_t cgroup, uint32_t pid, const char *path)
 {
-	if (inquiry->questions.count >= MOST_QUESTIONS)
+	if (resolver->questions.count >= MOST_QUESTIONS)
 		return false;
-	vector_push(&inquiry->questions, (struct open_question){ cgroup, pid, xstrdup(path) });
-	send_questions(inquiry);
+	vector_push(&resolver->questions, (struct open_question){ cgroup, pid, xstrdup(path) });
+	send_questions(resolver);
 	return true;
 }
 
-/* The answer is about the oldest question, whatever the scout says. */
-static void close_question(struct inquiry *inquiry, struct scout_report *report)
+/* The answer is about the oldest question, whatever the worker says. */
+static void close_question(struct resolver *resolver, struct resolver_report *report)
 {
-	struct open_question *oldest = inquiry->questions.items;
+	struct open_question *oldest = resolver->questions.items;
 
 	report->cgroup = oldest->cgroup;
 	container_set(report->path, oldest->path);
 	free(oldest->path);
-	memmove(oldest, oldest + 1, --inquiry->questions.count * sizeof(*oldest));
-	inquiry->sent -= inquiry->sent > 0;
-	inquiry->last_heard = clock_now();
+	memmove(oldest, oldest + 1, --resolver->questions.count * sizeof(*oldest));
+	resolver->sent -= resolver->sent > 0;
+	worker_expect(&resolver->worker, resolver->sent ? TIMEOUT : 0);
 }
 
-static bool give_up(struct inquiry *inquiry, struct scout_report *report)
+static bool give_up(struct resolver *resolver, struct resolver_report *report)
 {
-	inquiry->failures += inquiry->failures < MOST_FAILURES;
-	dismiss_scout(inquiry);
-	if (!inquiry->questions.count)
+	resolver->failures += resolver->failures < MOST_FAILURES;
+	worker_stop(&resolver->worker);
+	resolver->sent = 0;
+	if (!resolver->questions.count)
 		return false;
-	*report = (struct scout_report){ .is_answer = true };
-	close_question(inquiry, report);
+	*report = (struct resolver_report){ .is_answer = true };
+	close_question(resolver, report);
 	container_guess(report->path, &report->container);
 	return true;
 }
 
-bool inquiry_poll(struct inquiry *inquiry, struct scout_report *report)
+bool resolver_poll(struct resolver *resolver, struct resolver_report *report)
 {
 	ssize_t size;
 
-	send_questions(inquiry);
-	size = recv(inquiry->channel, report, sizeof(*report), MSG_DONTWAIT);
-	if (size > (ssize_t)offsetof(struct scout_report, path)) {
-		if (report->is_answer && inquiry->sent)
-			close_question(inquiry, report);
+	send_questions(resolver);
+	size = worker_receive(&resolver->worker, report, sizeof(*report), NULL);
+	if (size > (ssize_t)offsetof(struct resolver_report, path)) {
+		if (report->is_answer && resolver->sent)
+			close_question(resolver, report);
 		return true;
 	}
-	if (size >= 0 || errno != EAGAIN ||
-	    (inquiry->sent && clock_now() - inquiry->last_heard > PATIENCE))
-		return give_up(inquiry, report);
-	return false;
+	return size != WORKER_PENDING && give_up(resolver, report);
 }
 
-bool inquiry_wait(struct inquiry *inquiry, uint64_t deadline)
+bool resolver_wait(struct resolver *resolver, uint64_t deadline)
 {
-	if (!inquiry->questions.count || clock_now() >= deadline)
+	if (!resolver->questions.count || clock_now() >= deadline)
 		return false;
-	poll(&(struct pollfd){ inquiry->channel, POLLIN, 0 }, 1, 50);
+	worker_wait(&resolver->worker, 50 * MILLISECOND);
 	return true;
 }

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The collector's end of the talk with the scout. A scout that hangs or dies is replaced, at the
- * cost of the one answer that it owed first. Only inquiry_wait() blocks.
+ * The container resolver finds out which container a cgroup belongs to. This is the collector's side:
+ * a queue of questions for the worker process in resolver_worker.h. If that worker hangs or dies, a
+ * new one takes over, and only the oldest question is lost. Only resolver_wait() blocks.
  */
 #ifndef CONTAINER_RESOLVER_H
 #define CONTAINER_RESOLVER_H
 
-#include "base/helper.h"
+#include "base/worker.h"
 #include "container/resolver_worker.h"
 
 struct open_question {
@@ -15,29 +16,27 @@ struct open_question {
 	char *path;
 };
 
-struct inquiry {
+struct resolver {
 	const struct cgroup_tree *tree;
 	const char *state_root;
-	pid_t scout;
-	struct lingering lingering;
-	int channel; /* or -1 */
+	struct worker worker;
 	unsigned int failures;
 	VECTOR(struct open_question) questions; /* oldest first */
-	size_t sent; /* how many of them this scout has */
-	uint64_t last_heard;
+	size_t sent; /* how many of them the running worker has been sent */
 };
 
 /* @tree and @state_root must outlive it. */
-void inquiry_init(struct inquiry *inquiry, const struct cgroup_tree *tree, const char *state_root);
-void inquiry_deinit(struct inquiry *inquiry);
+void resolver_init(struct resolver *resolver, const struct cgroup_tree *tree,
+		   const char *state_root);
+void resolver_deinit(struct resolver *resolver);
 
 /* Returns false if too many questions are open, and this one was dropped. */
-bool inquiry_ask(struct inquiry *inquiry, uint64_t cgroup, uint32_t pid, const char *path);
+bool resolver_ask(struct resolver *resolver, uint64_t cgroup, uint32_t pid, const char *path);
 
 /* Takes the next report, if any. A question that was given up is answered from its path alone. */
-bool inquiry_poll(struct inquiry *inquiry, struct scout_report *report);
+bool resolver_poll(struct resolver *resolver, struct resolver_report *report);
 
 /* Waits a moment for a report. False if no question is open, or @deadline has passed. */
-bool inquiry_wait(struct inquiry *inquiry, uint64_t deadline);
+bool resolver_wait(struct resolver *resolver, uint64_t deadline);
 
 #endif

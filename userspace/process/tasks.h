@@ -41,7 +41,7 @@ struct thread {
 	uint32_t throttled_on; /* the CPU that ran out of its quota */
 	uint64_t silent_since; /* its last switch, or when it is known to have been in sight */
 	uint64_t told_cgroup; /* by the sideband */
-	uint64_t census_time; /* of the last round that looked at it */
+	uint64_t scan_time; /* of the last round that looked at it */
 
 	/* Its record in the result, which is good while all of these still hold. */
 	uint32_t number;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/contents.h"
 
-#include <poll.h>
-
 #include "runtime/jit/jit.h"
 #include "symbol/kernel.h"
 
@@ -158,7 +156,7 @@ void contents_copy_kernel_now(struct contents *contents)
 
 	copy_kernel_symbols(contents);
 	while (!copier_poll(copier, &outcome))
-		poll(&(struct pollfd){ copier->channel, POLLIN, 0 }, 1, 1000);
+		worker_wait(&copier->worker, SECOND);
 	take_outcome(&outcome);
 	use_files(contents, outcome.module);
 	module_put(outcome.module);

@@ -365,11 +365,11 @@ static bool wait_for_helpers(const struct recorder *recorder, int other)
 {
 	struct pollfd news[] = {
 		{ other, POLLIN, 0 },
-		{ recorder->contents.copiers[LANE_FILES].channel, POLLIN, 0 },
-		{ recorder->contents.copiers[LANE_KERNEL].channel, POLLIN, 0 },
-		{ recorder->text_copies.comparer.channel, POLLIN, 0 },
-		{ recorder->unwinder.compilers[COMPILER_SMALL].channel, POLLIN, 0 },
-		{ recorder->unwinder.compilers[COMPILER_LARGE].channel, POLLIN, 0 }
+		{ worker_fd(&recorder->contents.copiers[LANE_FILES].worker), POLLIN, 0 },
+		{ worker_fd(&recorder->contents.copiers[LANE_KERNEL].worker), POLLIN, 0 },
+		{ worker_fd(&recorder->text_copies.comparer.worker), POLLIN, 0 },
+		{ worker_fd(&recorder->unwinder.compilers[COMPILER_SMALL].worker), POLLIN, 0 },
+		{ worker_fd(&recorder->unwinder.compilers[COMPILER_LARGE].worker), POLLIN, 0 }
 	};
 
 	return poll(news, ARRAY_SIZE(news), 1000) > 0 && news[0].revents;

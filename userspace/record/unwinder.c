@@ -258,8 +258,8 @@ void unwinder_prepare(struct unwinder *unwinder, struct sampler *sampler, uint64
 		struct timespec left = clock_timespec(deadline - now);
 		struct pollfd sources[] = {
 			{ interruption, POLLIN },
-			{ unwinder->compilers[COMPILER_SMALL].channel, POLLIN },
-			{ unwinder->compilers[COMPILER_LARGE].channel, POLLIN },
+			{ worker_fd(&unwinder->compilers[COMPILER_SMALL].worker), POLLIN },
+			{ worker_fd(&unwinder->compilers[COMPILER_LARGE].worker), POLLIN },
 		};
 
 		if (ppoll(sources, ARRAY_SIZE(sources), &left, NULL) > 0 && sources[0].revents)

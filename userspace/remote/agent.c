@@ -24,7 +24,7 @@ struct agent {
 	struct shelf shelf;
 	struct outbox outbox;
 	struct calls calls;
-	struct worker worker;
+	struct runner runner;
 	struct buffer input; /* for the command */
 	struct buffer outcome;
 	int last_signal;
@@ -33,8 +33,8 @@ struct agent {
 static void take_input(struct agent *agent, const struct cursor *bytes)
 {
 	if (!bytes->left)
-		cleanup_close(&agent->worker.input);
-	else if (agent->worker.input >= 0)
+		cleanup_close(&agent->runner.input);
+	else if (agent->runner.input >= 0)
 		buffer_append(&agent->input, bytes->position, bytes->left);
 }
 
@@ -58,7 +58,7 @@ static void listen_to_user(struct agent *agent, struct pollfd *others, size_t ot
 			take_request(agent, &frame.payload);
 		} else if (frame.type == FRAME_SIGNAL) {
 			agent->last_signal = (int)cursor_varint(&frame.payload);
-			worker_signal(&agent->worker, agent->last_signal);
+			runner_signal(&agent->runner, agent->last_signal);
 		} else if (frame.type == FRAME_INPUT) {
 			take_input(agent, &frame.payload);
 		} else if (frame.type == FRAME_COMMAND) {
@@ -69,7 +69,7 @@ static void listen_to_user(struct agent *agent, struct pollfd *others, size_t ot
 	}
 }
 
-/* The worker knows the result by its path here, and the user by its name there. */
+/* The runner knows the result by its path here, and the user by its name there. */
 static void relabel(const struct agent *agent, struct cursor *texts, struct buffer *out)
 {
 	const char *path = agent->shelf.result;
@@ -83,14 +83,14 @@ static void relabel(const struct agent *agent, struct cursor *texts, struct buff
 	buffer_append(out, texts->position, texts->left);
 }
 
-/* The worker must never wait for the link, or it would lose samples. */
+/* The runner must never wait for the link, or it would lose samples. */
 static void pass_on_news(struct agent *agent)
 {
 	struct frame frame;
 
-	while (link_read(&agent->worker.news))
+	while (link_read(&agent->runner.news))
 		;
-	while (link_take(&agent->worker.news, &frame)) {
+	while (link_take(&agent->runner.news, &frame)) {
 		CLEANUP(buffer_deinit) struct buffer text = {};
 
 		relabel(agent, &frame.payload,
@@ -105,14 +105,14 @@ static void pass_on_news(struct agent *agent)
 static int pass_on_output(struct agent *agent, size_t stream)
 {
 	uint8_t bytes[LINK_CHUNK_SIZE];
-	ssize_t got = read(agent->worker.outputs[stream], bytes, sizeof(bytes));
+	ssize_t got = read(agent->runner.outputs[stream], bytes, sizeof(bytes));
 
 	if (got <= 0) {
 		if (!got)
-			cleanup_close(&agent->worker.outputs[stream]);
+			cleanup_close(&agent->runner.outputs[stream]);
 		return 0;
 	}
-	/* What the worker said before this was printed comes first. */
+	/* What the runner said before this was printed comes first. */
 	pass_on_news(agent);
 	link_send(&agent->link, stream ? FRAME_ERROR_OUTPUT : FRAME_OUTPUT, bytes, got);
 	return (int)got;
@@ -120,10 +120,10 @@ static int pass_on_output(struct agent *agent, size_t stream)
 
 static void pass_on_input(struct agent *agent)
 {
-	ssize_t put = write(agent->worker.input, agent->input.items, agent->input.count);
+	ssize_t put = write(agent->runner.input, agent->input.items, agent->input.count);
 
 	if (put < 0 && errno != EAGAIN)
-		cleanup_close(&agent->worker.input);
+		cleanup_close(&agent->runner.input);
 	buffer_drop(&agent->input, MAX(put, 0));
 	if (!agent->input.count)
 		link_send(&agent->link, FRAME_HUNGRY, NULL, 0);
@@ -140,20 +140,20 @@ static bool send_results_and_answers(struct agent *agent, bool has_ended)
 	return is_sending;
 }
 
-static void attend_worker(struct agent *agent)
+static void attend_runner(struct agent *agent)
 {
-	struct worker *worker = &agent->worker;
+	struct runner *runner = &agent->runner;
 	bool has_room = !link_is_busy(&agent->link);
 	struct pollfd others[] = {
-		{ has_room ? worker->outputs[0] : -1, POLLIN },
-		{ has_room ? worker->outputs[1] : -1, POLLIN },
-		{ agent->input.count ? worker->input : -1, POLLOUT },
-		{ worker->news.in, POLLIN },
+		{ has_room ? runner->outputs[0] : -1, POLLIN },
+		{ has_room ? runner->outputs[1] : -1, POLLIN },
+		{ agent->input.count ? runner->input : -1, POLLOUT },
+		{ runner->news.in, POLLIN },
 		{ calls_fd(&agent->calls), POLLIN },
 	};
 
 	listen_to_user(agent, others, ARRAY_SIZE(others));
-	for (size_t stream = 0; stream < ARRAY_SIZE(worker->outputs); stream++) {
+	for (size_t stream = 0; stream < ARRAY_SIZE(runner->outputs); stream++) {
 		if (others[stream].revents)
 			pass_on_output(agent, stream);
 	}
@@ -167,10 +167,10 @@ static void attend_worker(struct agent *agent)
 /* What the command left running may print for ever, so only what is there now is taken. */
 static void pass_on_last_words(struct agent *agent)
 {
-	for (size_t stream = 0; stream < ARRAY_SIZE(agent->worker.outputs); stream++) {
+	for (size_t stream = 0; stream < ARRAY_SIZE(agent->runner.outputs); stream++) {
 		int left = 0, got;
 
-		ioctl(agent->worker.outputs[stream], FIONREAD, &left);
+		ioctl(agent->runner.outputs[stream], FIONREAD, &left);
 		while (left > 0 && (got = pass_on_output(agent, stream)))
 			left -= got;
 	}
@@ -179,10 +179,10 @@ static void pass_on_last_words(struct agent *agent)
 
 static struct error *explain_death(struct agent *agent)
 {
-	int signal = WIFSIGNALED(agent->worker.status) ? WTERMSIG(agent->worker.status) : 0;
+	int signal = WIFSIGNALED(agent->runner.status) ? WTERMSIG(agent->runner.status) : 0;
 
 	if (signal && signal == agent->last_signal) {
-		worker_describe_outcome(&agent->outcome, NULL, KILLED_STATUS_BASE + signal);
+		runner_describe_outcome(&agent->outcome, NULL, KILLED_STATUS_BASE + signal);
 		return NULL;
 	}
 	return error_remedy(error_new("runsa on the target ended early: %s",
@@ -190,7 +190,7 @@ static struct error *explain_death(struct agent *agent)
 			    "see whether it ran out of memory there, and try again");
 }
 
-static struct error *run_worker(struct agent *agent, worker_function *function)
+static struct error *start_runner(struct agent *agent, runner_function *function)
 {
 	VECTOR(char *) words = {};
 	struct error *error;
@@ -203,18 +203,18 @@ static struct error *run_worker(struct agent *agent, worker_function *function)
 	vector_for_each(word, &agent->words)
 		vector_push(&words, *word);
 	vector_push(&words, NULL);
-	error = worker_init(&agent->worker, function, words.items);
+	error = runner_init(&agent->runner, function, words.items);
 	vector_deinit(&words);
 	link_send(&agent->link, FRAME_HUNGRY, NULL, 0);
-	while (!worker_has_ended(&agent->worker)) {
-		attend_worker(agent);
+	while (!runner_has_ended(&agent->runner)) {
+		attend_runner(agent);
 		if (has_hung_up || !(agent->link.failure || agent->outbox.is_closed))
 			continue;
-		worker_signal(&agent->worker, SIGHUP);
+		runner_signal(&agent->runner, SIGHUP);
 		has_hung_up = true;
 	}
 	pass_on_last_words(agent);
-	worker_deinit(&agent->worker);
+	runner_deinit(&agent->runner);
 	return error ?: agent->outcome.count ? NULL : explain_death(agent);
 }
 
@@ -241,12 +241,12 @@ static bool claim_shelf(struct agent *agent)
 	return true;
 }
 
-static struct error *serve(struct agent *agent, const char *home, worker_function *function)
+static struct error *serve(struct agent *agent, const char *home, runner_function *function)
 {
 	struct error *error;
 
 	if (agent->job == JOB_PLAIN)
-		return run_worker(agent, function);
+		return start_runner(agent, function);
 	error = shelf_init(&agent->shelf, home, agent->id, agent->job == JOB_COLLECT);
 	if (error)
 		return error;
@@ -255,14 +255,14 @@ static struct error *serve(struct agent *agent, const char *home, worker_functio
 		return error_remedy(error_new("the collection %s has not ended yet", agent->id),
 				    "fetch it later");
 	if (agent->job == JOB_COLLECT)
-		error = run_worker(agent, function);
+		error = start_runner(agent, function);
 	return error_first(error, send_last_results(agent));
 }
 
 static void conclude(struct agent *agent, const struct error *error)
 {
 	if (error || !agent->outcome.count)
-		worker_describe_outcome(&agent->outcome, error, EXIT_SUCCESS);
+		runner_describe_outcome(&agent->outcome, error, EXIT_SUCCESS);
 	link_send(&agent->link, FRAME_OUTCOME, agent->outcome.items, agent->outcome.count);
 	while (agent->link.queued.count && !agent->link.failure)
 		listen_to_user(agent, NULL, 0);
@@ -274,9 +274,9 @@ static struct error *refuse_use(void)
 			    "use -target-system, which starts it");
 }
 
-struct error *agent_run(const char *home, worker_function *function)
+struct error *agent_run(const char *home, runner_function *function)
 {
-	struct agent agent = { .shelf.fd = -1, .worker.input = -1 };
+	struct agent agent = { .shelf.fd = -1, .runner.input = -1 };
 	struct error *error = NULL;
 
 	if (isatty(STDIN_FILENO))

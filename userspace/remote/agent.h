@@ -9,6 +9,6 @@
 #include "remote/runner.h"
 
 /* Serves one request. @home is the private directory that it is installed in. */
-MUST_CHECK struct error *agent_run(const char *home, worker_function *function);
+MUST_CHECK struct error *agent_run(const char *home, runner_function *function);
 
 #endif

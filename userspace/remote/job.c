@@ -35,21 +35,19 @@ static struct error *take_outcome(const struct errand *errand, struct cursor *pa
 				  struct errand_outcome *outcome)
 {
 	uint8_t status = cursor_varint(payload);
-	bool usage = cursor_varint(payload);
-	const char *cause = cursor_string(payload), *remedy = cursor_string(payload);
-	struct error *error;
+	struct error *there = error_decode(payload), *error;
 
 	outcome->status = status;
-	if (!*cause && errand->result && !outcome->has_arrived)
+	if (!there && errand->result && !outcome->has_arrived)
 		return error_remedy(error_new("there is no result on %s", errand->address->host),
 				    "collect again; it was stopped before it had started");
-	if (!*cause)
+	if (!there)
 		return NULL;
-	error = error_new("on %s: %s", errand->address->host, cause);
-	error->usage = usage;
-	if (usage && !*remedy)
-		remedy = "see runsa -help";
-	return *remedy ? error_remedy(error, "%s", remedy) : error;
+	error = error_new("on %s: %s", errand->address->host, there->cause);
+	error->usage = there->usage;
+	error->remedy = steal(there->remedy);
+	error_destroy(there);
+	return error->usage && !error->remedy ? error_remedy(error, "see runsa -help") : error;
 }
 
 static struct error *receive(const struct errand *errand, struct connection *connection,

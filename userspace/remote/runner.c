@@ -27,18 +27,16 @@ static void send_now(enum frame_type type, const void *bytes, size_t size)
 	link_flush(&to_agent);
 }
 
-void worker_tell(bool is_progress, const char *text)
+void runner_tell(bool is_progress, const char *text)
 {
 	send_now(is_progress ? FRAME_PROGRESS : FRAME_MESSAGE, text, strlen(text) + 1);
 }
 
-void worker_describe_outcome(struct buffer *payload, const struct error *error, int status)
+void runner_describe_outcome(struct buffer *payload, const struct error *error, int status)
 {
 	payload->count = 0;
 	buffer_varint(payload, status);
-	buffer_varint(payload, error && error->usage);
-	buffer_string(payload, error ? error->cause : NULL);
-	buffer_string(payload, error ? error->remedy : NULL);
+	error_encode(payload, error);
 }
 
 static void hear_signals(void)
@@ -52,7 +50,7 @@ static void hear_signals(void)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static _Noreturn void work(int pipes[PIPE_COUNT][2], worker_function *function, char *const *words)
+static _Noreturn void work(int pipes[PIPE_COUNT][2], runner_function *function, char *const *words)
 {
 	struct buffer outcome = {};
 	int status = EXIT_SUCCESS;
@@ -71,7 +69,7 @@ static _Noreturn void work(int pipes[PIPE_COUNT][2], worker_function *function, 
 	hear_signals();
 	error = function(words, &status);
 	fflush(NULL);
-	worker_describe_outcome(&outcome, error, status);
+	runner_describe_outcome(&outcome, error, status);
 	send_now(FRAME_OUTCOME, outcome.items, outcome.count);
 	_exit(EXIT_SUCCESS);
 }
@@ -83,7 +81,7 @@ static int keep_end(int ends[2], int kept)
 	return ends[kept];
 }
 
-struct error *worker_init(struct worker *worker, worker_function *function, char *const *words)
+struct error *runner_init(struct runner *runner, runner_function *function, char *const *words)
 {
 	int pipes[PIPE_COUNT][2], code = 0;
 	pid_t pid = -1;
@@ -96,34 +94,34 @@ struct error *worker_init(struct worker *worker, worker_function *function, char
 	if (!pid)
 		work(pipes, function, words);
 	code = errno;
-	*worker = (struct worker){ .pid = MAX(pid, 0),
+	*runner = (struct runner){ .pid = MAX(pid, 0),
 				   .input = keep_end(pipes[INPUT], WRITE_END),
 				   .outputs = { keep_end(pipes[OUTPUT], READ_END),
 						keep_end(pipes[ERROR_OUTPUT], READ_END) } };
-	link_init(&worker->news, keep_end(pipes[NEWS], READ_END), -1);
+	link_init(&runner->news, keep_end(pipes[NEWS], READ_END), -1);
 	if (pid < 0)
 		return error_errno(code, "cannot start a process on the target");
 	setpgid(pid, pid);
 	return NULL;
 }
 
-void worker_deinit(struct worker *worker)
+void runner_deinit(struct runner *runner)
 {
-	link_deinit(&worker->news);
-	cleanup_close(&worker->input);
-	cleanup_close(&worker->outputs[0]);
-	cleanup_close(&worker->outputs[1]);
+	link_deinit(&runner->news);
+	cleanup_close(&runner->input);
+	cleanup_close(&runner->outputs[0]);
+	cleanup_close(&runner->outputs[1]);
 }
 
-void worker_signal(const struct worker *worker, int signal)
+void runner_signal(const struct runner *runner, int signal)
 {
-	if (worker->pid)
-		kill(signal == SIGTERM || signal == SIGHUP ? worker->pid : -worker->pid, signal);
+	if (runner->pid)
+		kill(signal == SIGTERM || signal == SIGHUP ? runner->pid : -runner->pid, signal);
 }
 
-bool worker_has_ended(struct worker *worker)
+bool runner_has_ended(struct runner *runner)
 {
-	if (worker->pid && waitpid(worker->pid, &worker->status, WNOHANG))
-		worker->pid = 0;
-	return !worker->pid;
+	if (runner->pid && waitpid(runner->pid, &runner->status, WNOHANG))
+		runner->pid = 0;
+	return !runner->pid;
 }

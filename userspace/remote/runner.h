@@ -7,12 +7,12 @@
 #include "remote/link.h"
 
 /*
- * Runs the options in @words, in the worker, and may set the exit *@status. Its messages go through
- * worker_tell().
+ * Runs the options in @words, in the runner, and may set the exit *@status. Its messages go through
+ * runner_tell().
  */
-typedef struct error *worker_function(char *const *words, int *status);
+typedef struct error *runner_function(char *const *words, int *status);
 
-struct worker {
+struct runner {
 	pid_t pid; /* or 0 once it has ended */
 	int status; /* from waitpid() */
 	struct link news; /* its messages and its outcome, apart from what its command prints */
@@ -21,19 +21,19 @@ struct worker {
 };
 
 /* It leads a process group, and gets SIGTERM if the agent dies. */
-MUST_CHECK struct error *worker_init(struct worker *worker, worker_function *function,
+MUST_CHECK struct error *runner_init(struct runner *runner, runner_function *function,
 				     char *const *words);
-void worker_deinit(struct worker *worker);
+void runner_deinit(struct runner *runner);
 
 /* Those of a terminal or a pipe reach its command too, as they would on the user's machine. */
-void worker_signal(const struct worker *worker, int signal);
+void runner_signal(const struct runner *runner, int signal);
 
-bool worker_has_ended(struct worker *worker);
+bool runner_has_ended(struct runner *runner);
 
-/* In the worker: sends the user a message, or a line of progress. */
-void worker_tell(bool is_progress, const char *text);
+/* In the runner: sends the user a message, or a line of progress. */
+void runner_tell(bool is_progress, const char *text);
 
 /* Makes the payload of FRAME_OUTCOME. @error may be NULL. */
-void worker_describe_outcome(struct buffer *payload, const struct error *error, int status);
+void runner_describe_outcome(struct buffer *payload, const struct error *error, int status);
 
 #endif

@@ -17,7 +17,7 @@ MUST_CHECK struct error *shelf_init(struct shelf *shelf, const char *home, const
 				    bool is_new);
 void shelf_deinit(struct shelf *shelf);
 
-/* Whether no other agent, nor its worker, uses it. From then on this one does. */
+/* Whether no other agent, nor its runner, uses it. From then on this one does. */
 bool shelf_claim(const struct shelf *shelf);
 
 /*

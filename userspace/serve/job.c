@@ -7,44 +7,28 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "base/helper.h"
+#include "base/worker.h"
 
-#define ANNOUNCEMENT 0
-
-/* From a child. The status is HTTP's, or ANNOUNCEMENT. */
-struct packet {
-	int status;
-	char text[4096];
-};
+#define ANNOUNCEMENT 0 /* any other code that a worker sends is an HTTP status */
+#define MAX_TEXT_LENGTH 4095
 
 struct serve_job {
 	struct serve_jobs *jobs;
 	struct serve_work work;
 	struct evhttp_request *request; /* NULL once it is answered */
 	struct event *watch;
-	struct packet outcome; /* no status until the child has told */
-	pid_t pid;
-	int channel;
+	struct channel_status outcome; /* zeroed until the worker has sent it */
+	struct worker worker;
 	int output;
 };
 
-static int own_channel = -1; /* in a child */
-
-static void tell(int status, const char *text)
-{
-	struct packet packet = { status };
-
-	snprintf(packet.text, sizeof(packet.text), "%s", text);
-	send(own_channel, &packet, sizeof(packet), MSG_NOSIGNAL);
-}
+static int own_channel = -1; /* in a worker */
 
 void serve_job_announce(const char *text)
 {
-	tell(ANNOUNCEMENT, text);
+	channel_send_status(own_channel, ANNOUNCEMENT, text, NULL);
 }
 
 static int status_of(const struct error *error)
@@ -54,24 +38,30 @@ static int status_of(const struct error *error)
 	return error->code == ENOENT ? HTTP_NOTFOUND : HTTP_BADREQUEST;
 }
 
-static _Noreturn void be_child(const struct serve_job *job, pid_t parent)
+/* An error's cause and remedy become one line of bounded length, as the client will see it. */
+static void run_job(int channel, const void *context)
 {
+	const struct serve_job *job = context;
 	FILE *out = fdopen(job->output, "w");
 	struct error *error;
 
-	prctl(PR_SET_PDEATHSIG, job->work.stop_signal);
-	if (!out || getppid() != parent)
-		_exit(EXIT_FAILURE);
+	if (!out)
+		return;
+	own_channel = channel;
 	error = job->work.run(job->work.context, out);
 	if (!error && (fflush(out) || ferror(out)))
 		error = error_errno(errno, "cannot keep the answer");
-	tell(error ? status_of(error) : HTTP_OK, error ? serve_describe_error(error) : "");
-	_exit(EXIT_SUCCESS);
+	if (error)
+		channel_send_status(channel, status_of(error), NULL,
+				    error_new("%.*s", MAX_TEXT_LENGTH,
+					      serve_describe_error(error)));
+	else
+		channel_send_status(channel, HTTP_OK, NULL, NULL);
 }
 
 void serve_job_stop(const struct serve_job *job)
 {
-	kill(job->pid, job->work.stop_signal);
+	kill(job->worker.pid, job->work.stop_signal);
 }
 
 static void lose_client(struct evhttp_connection *connection, void *job)
@@ -92,21 +82,19 @@ static struct evhttp_request *take_request(struct serve_job *job)
 
 static void destroy(struct serve_job *job)
 {
-	if (job->watch)
-		event_free(job->watch);
-	cleanup_close(&job->channel);
 	cleanup_close(&job->output);
 	free(job);
 }
 
 static struct error *reap(struct serve_job *job)
 {
-	int status = 0;
+	int status;
 
-	waitpid(job->pid, &status, 0);
-	if (job->outcome.status)
-		return job->outcome.status == HTTP_OK ? NULL : error_new("%s", job->outcome.text);
-	job->outcome.status = HTTP_INTERNAL;
+	event_free(job->watch);
+	status = worker_join(&job->worker);
+	if (job->outcome.code)
+		return job->outcome.error;
+	job->outcome.code = HTTP_INTERNAL;
 	return error_remedy(error_new("the process that did this work ended early (%s)",
 				      WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "exit"),
 			    "see whether memory ran out");
@@ -117,7 +105,7 @@ static void finish(struct serve_job *job)
 	struct error *error = reap(job);
 
 	if (job->request && error)
-		serve_reply_error(take_request(job), job->outcome.status, steal(error));
+		serve_reply_error(take_request(job), job->outcome.code, steal(error));
 	else if (job->request)
 		serve_reply_file(take_request(job), job->work.type, job->output);
 	if (job->work.ended)
@@ -126,30 +114,30 @@ static void finish(struct serve_job *job)
 	destroy(job);
 }
 
-/* Returns false once the child has no more to say. */
-static bool take_packet(struct serve_job *job)
+/* Returns false once the worker has ended. */
+static bool take_status(struct serve_job *job)
 {
-	struct packet packet;
+	struct channel_status status;
 
-	if (recv(job->channel, &packet, sizeof(packet), 0) != sizeof(packet))
+	if (!channel_receive_status(worker_fd(&job->worker), &status))
 		return false;
-	packet.text[sizeof(packet.text) - 1] = '\0';
-	if (packet.status != ANNOUNCEMENT) {
-		job->outcome = packet;
+	if (status.code != ANNOUNCEMENT) {
+		job->outcome = (struct channel_status){ status.code, NULL, status.error };
 	} else if (job->request) {
-		job->work.announced(job->work.context, packet.text);
-		serve_reply_text(take_request(job), job->work.type, packet.text);
+		job->work.announced(job->work.context, status.text);
+		serve_reply_text(take_request(job), job->work.type, status.text);
 	}
+	free(status.text);
 	return true;
 }
 
-static void hear(int fd, short what, void *context)
+static void on_readable(int fd, short what, void *context)
 {
 	struct serve_job *job = context;
 	struct serve_jobs *jobs = job->jobs;
 
 	(void)fd, (void)what;
-	if (take_packet(job))
+	if (take_status(job))
 		return;
 	vector_for_each(each, &jobs->running)
 		if (*each == job)
@@ -159,32 +147,25 @@ static void hear(int fd, short what, void *context)
 
 static struct error *spawn(struct serve_job *job)
 {
-	pid_t parent = getpid();
-	int ends[2];
+	const struct worker_spec spec = { "runsa-serve", run_job, job,
+					  &job->output,	 1,	  job->work.stop_signal };
 
 	if (job->jobs->running.count >= SERVE_MAX_JOBS)
 		return error_remedy(error_new("the server is busy with %d requests",
 					      SERVE_MAX_JOBS),
 				    "try again when one of them has ended");
 	job->output = memfd_create("runsa-answer", MFD_CLOEXEC);
-	if (job->output < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+	if (job->output < 0 || !worker_start(&job->worker, &spec))
 		return error_errno(errno, "cannot start work on the request");
-	job->channel = ends[0];
-	own_channel = ends[1];
-	job->pid = helper_fork("runsa-serve", (int[]){ own_channel, job->output }, 2);
-	if (!job->pid)
-		be_child(job, parent);
-	cleanup_close(&own_channel);
-	return job->pid < 0 ? error_errno(errno, "cannot start work on the request") : NULL;
+	return NULL;
 }
 
 struct serve_job *serve_job_start(struct serve_jobs *jobs, struct evhttp_request *request,
 				  const struct serve_work *work)
 {
 	struct evhttp_connection *connection = evhttp_request_get_connection(request);
-	struct serve_job *job =
-		xmemdup(&(struct serve_job){ jobs, *work, request, .channel = -1, .output = -1 },
-			sizeof(*job));
+	struct serve_job *job = xmemdup(&(struct serve_job){ jobs, *work, request, .output = -1 },
+					sizeof(*job));
 	struct error *error = spawn(job);
 
 	if (error) {
@@ -192,7 +173,8 @@ struct serve_job *serve_job_start(struct serve_jobs *jobs, struct evhttp_request
 		destroy(job);
 		return NULL;
 	}
-	job->watch = event_new(jobs->base, job->channel, EV_READ | EV_PERSIST, hear, job);
+	job->watch = event_new(jobs->base, worker_fd(&job->worker), EV_READ | EV_PERSIST,
+			       on_readable, job);
 	if (!job->watch || event_add(job->watch, NULL))
 		abort();
 	/* The client is silent for as long as the work takes. */
@@ -208,7 +190,7 @@ void serve_jobs_deinit(struct serve_jobs *jobs)
 	vector_for_each(job, &jobs->running)
 		serve_job_stop(*job);
 	vector_for_each(job, &jobs->running) {
-		while (take_packet(*job))
+		while (take_status(*job))
 			;
 		finish(*job);
 	}

@@ -167,7 +167,7 @@ static struct error *begin(struct collection *collection, const struct error *co
 	if (error)
 		return error;
 	recorder_begin(&collection->recorder, sampler, &collection->run);
-	census_begin(&collection->census, collection->run.start_time);
+	blocked_scan_begin(&collection->scan, collection->run.start_time);
 	collection->stats.books.time = collection->run.start_time;
 	collection->sampler_note = sampler->note;
 	collection_open_segment(collection);
@@ -183,12 +183,14 @@ static bool wait_for_news(struct collection *collection)
 		{ collection->choice.sampler->fd, POLLIN, 0 },
 		{ targets_fd(&collection->targets), POLLIN, 0 },
 		{ containers_fd(collection->containers), POLLIN, 0 },
-		{ collection->recorder.contents.copiers[LANE_FILES].channel, POLLIN, 0 },
-		{ collection->recorder.text_copies.comparer.channel, POLLIN, 0 },
-		{ collection->recorder.unwinder.compilers[COMPILER_SMALL].channel, POLLIN, 0 },
-		{ collection->recorder.unwinder.compilers[COMPILER_LARGE].channel, POLLIN, 0 },
+		{ worker_fd(&collection->recorder.contents.copiers[LANE_FILES].worker), POLLIN, 0 },
+		{ worker_fd(&collection->recorder.text_copies.comparer.worker), POLLIN, 0 },
+		{ worker_fd(&collection->recorder.unwinder.compilers[COMPILER_SMALL].worker),
+		  POLLIN, 0 },
+		{ worker_fd(&collection->recorder.unwinder.compilers[COMPILER_LARGE].worker),
+		  POLLIN, 0 },
 		{ collection->recorder.jit.fd, POLLIN, 0 },
-		{ collection->census.channel, POLLIN, 0 },
+		{ worker_fd(&collection->scan.worker), POLLIN, 0 },
 		{ collection->control.fd, POLLIN, 0 },
 	};
 	uint64_t due = collection->resume_after ?: collection->plan->duration ?: UINT64_MAX;
@@ -225,8 +227,8 @@ static char *sample_until_stopped(struct collection *collection)
 		sampler->operations->drain(sampler, &collection->recorder.sink);
 		switches_notice_loss(&collection->recorder, sampler);
 		if (!collection->paused)
-			census_tend(&collection->census, sampler->time,
-				    window_span(&collection->flight.window, sampler->time));
+			blocked_scan_tick(&collection->scan, sampler->time,
+					  window_span(&collection->flight.window, sampler->time));
 		accounts_tend(&collection->recorder.accounts);
 		recorder_tend(&collection->recorder, sampler->time);
 		keep_following_containers(collection);
@@ -250,7 +252,7 @@ static struct error *finish(struct collection *collection, const char *reason)
 		collection_pause_sampler(collection);
 	sampler->operations->stop(sampler);
 	sampler->operations->drain(sampler, &recorder->sink);
-	census_end(&collection->census, sampler->time);
+	blocked_scan_end(&collection->scan, sampler->time);
 	recorder_tend(recorder, sampler->time);
 	itt_finish(&recorder->itt);
 	switches_note_loss(&recorder->switches, &recorder->writer, sampler);
@@ -301,7 +303,7 @@ static struct error *record(struct collection *collection, struct collection_out
 	family_init(&collection->recorder.family, collection->request.pids,
 		    collection->request.pid_count, !plan->without_children);
 	collection->recorder.jit.attaches = plan->jit_attach;
-	census_init(&collection->census, &collection->recorder, &collection->request);
+	blocked_scan_init(&collection->scan, &collection->recorder, &collection->request);
 	if (plan->window)
 		window_init(&collection->flight.window, &collection->recorder, plan->window,
 			    plan->data_limit);
@@ -320,7 +322,7 @@ static struct error *record(struct collection *collection, struct collection_out
 		outcome->result = xstrdup(collection->directory.path);
 	}
 	choice_deinit(&collection->choice);
-	census_deinit(&collection->census);
+	blocked_scan_deinit(&collection->scan);
 	recorder_deinit(&collection->recorder);
 	control_deinit(&collection->control);
 	collection_deinit_flight(collection);

@@ -11,7 +11,7 @@ void collection_pause(struct collection *collection)
 
 	if (collection->paused)
 		return;
-	census_end(&collection->census, sampler->time);
+	blocked_scan_end(&collection->scan, sampler->time);
 	collection_pause_sampler(collection);
 	if (collection->run.start_time)
 		quotas_record(&collection->quotas, &collection->recorder.writer, sampler->time);
@@ -30,7 +30,7 @@ struct error *collection_resume(struct collection *collection)
 	if (error || !collection->paused)
 		return error;
 	collection->paused = false;
-	census_begin(&collection->census, sampler->time);
+	blocked_scan_begin(&collection->scan, sampler->time);
 	itt_resume(&collection->recorder.itt, sampler->time);
 	quotas_record(&collection->quotas, NULL, sampler->time);
 	result_add_pause(&collection->recorder.writer, collection->pause_time, sampler->time);

@@ -33,7 +33,7 @@ struct collection {
 	struct sampler_request request;
 	struct choice choice;
 	struct recorder recorder;
-	struct census census;
+	struct blocked_scan scan;
 	struct control control;
 	struct result_run run; /* as the result has it */
 	struct utsname host;

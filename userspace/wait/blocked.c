@@ -38,27 +38,28 @@ static size_t read_fields(const struct sampdrv_sample *out, uint64_t fields[stat
 }
 
 /* /proc has no rbp, so a walk ends at a frame that needs it before any has saved it. */
-static void copy_stack(struct sleeper *sleeper, uint64_t sp)
+static void copy_stack(struct blocked_thread *blocked, uint64_t sp)
 {
-	size_t size = proc_read_memory(sleeper->out.tid, sp, sleeper->bytes,
-				       sizeof(sleeper->bytes));
+	size_t size = proc_read_memory(blocked->out.tid, sp, blocked->bytes,
+				       sizeof(blocked->bytes));
 
-	sleeper->out.stack_end = SAMPDRV_STACK_UNREADABLE;
+	blocked->out.stack_end = SAMPDRV_STACK_UNREADABLE;
 	if (size < sizeof(uint64_t))
 		return;
-	sleeper->copy = (struct sampdrv_stack_copy){
-		.registers = { [SAMPDRV_REGISTER_SP] = sp, [SAMPDRV_REGISTER_IP] = sleeper->leaf },
+	blocked->copy = (struct sampdrv_stack_copy){
+		.registers = { [SAMPDRV_REGISTER_SP] = sp, [SAMPDRV_REGISTER_IP] = blocked->leaf },
 		.start = sp,
 		.size = size - size % sizeof(uint64_t),
 		.known = 1U << SAMPDRV_REGISTER_SP | 1U << SAMPDRV_REGISTER_IP,
 	};
-	sleeper->out.stack_end = SAMPDRV_STACK_COPIED;
-	sleeper->out.header.size += sizeof(sleeper->copy) + sleeper->copy.size;
+	blocked->out.stack_end = SAMPDRV_STACK_COPIED;
+	blocked->out.header.size += sizeof(blocked->copy) + blocked->copy.size;
 }
 
-bool sleeper_look(struct sleeper *sleeper, uint32_t pid, uint32_t tid, bool with_stack)
+bool blocked_thread_read(struct blocked_thread *blocked, uint32_t pid, uint32_t tid,
+			 bool with_stack)
 {
-	struct sampdrv_sample *out = &sleeper->out;
+	struct sampdrv_sample *out = &blocked->out;
 	uint64_t fields[MAX_FIELDS], sp, ip;
 	size_t count;
 	bool is_32_bit;
@@ -86,11 +87,11 @@ bool sleeper_look(struct sleeper *sleeper, uint32_t pid, uint32_t tid, bool with
 	if (!with_stack)
 		return true;
 	/* A system call may be its function's last instruction. */
-	out->ip = sleeper->leaf = ip - (count == MAX_FIELDS ? SYSCALL_SIZE : 0);
+	out->ip = blocked->leaf = ip - (count == MAX_FIELDS ? SYSCALL_SIZE : 0);
 	out->user_depth = 1;
-	out->header.size += sizeof(sleeper->leaf);
+	out->header.size += sizeof(blocked->leaf);
 	out->stack_end = SAMPDRV_STACK_32_BIT;
 	if (!is_32_bit)
-		copy_stack(sleeper, sp);
+		copy_stack(blocked, sp);
 	return true;
 }

@@ -11,20 +11,21 @@
 
 #include "uapi/sampdrv_switch.h"
 
-#define SLEEPER_COPY_SIZE (64 << 10)
+#define BLOCKED_COPY_SIZE (64 << 10)
 
 /* The SWITCH_OUT with which it would have gone to sleep. Its header has the size that is used. */
-struct sleeper {
+struct blocked_thread {
 	struct sampdrv_sample out;
 	uint64_t leaf;
 	struct sampdrv_stack_copy copy;
-	uint8_t bytes[SLEEPER_COPY_SIZE];
+	uint8_t bytes[BLOCKED_COPY_SIZE];
 };
 
 /*
  * False unless the thread is blocked. Without the right to debug it, there is neither a system call
  * nor a stack. The time, address space and cgroup are left 0.
  */
-bool sleeper_look(struct sleeper *sleeper, uint32_t pid, uint32_t tid, bool with_stack);
+bool blocked_thread_read(struct blocked_thread *blocked, uint32_t pid, uint32_t tid,
+			 bool with_stack);
 
 #endif

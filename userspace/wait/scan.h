@@ -1,41 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The waits that no switch tells of: those of targets that were blocked before recording began, as
- * in a deadlock. A helper looks at each thread that has been silent. What it finds counts only if
- * the thread is still silent a drain later, and so has been in that one wait all along.
+ * The scan of blocked threads. A thread that blocked before recording began, as in a deadlock, causes
+ * no context switch, so its wait would be missing from the result. A worker process therefore looks
+ * in /proc at each target thread that has not switched. What it finds is recorded only if the next
+ * drain of the rings still shows no switch, which proves that it has been the same wait all along.
  */
 #ifndef WAIT_SCAN_H
 #define WAIT_SCAN_H
 
-#include "base/helper.h"
+#include "base/worker.h"
 #include "record/recorder.h"
 
-struct census {
-	struct recorder *recorder; /* NULL if there is to be none */
+struct blocked_scan {
+	struct recorder *recorder; /* NULL if the collection needs no scan */
 	const struct sampler_request *request;
 	uint64_t horizon; /* since when every switch has been recorded */
 	uint64_t next_round;
 	uint64_t round_time;
-	uint64_t last_answer;
-	pid_t helper;
-	struct lingering lingering;
-	int channel; /* readable when the helper has news; or -1 */
+	struct worker worker;
 	uint8_t *found; /* records that wait for the next drain, in secret memory; or NULL */
 	size_t found_size;
 };
 
 /* Times are on the records' clock. It does nothing unless @request has switches and targets. */
-void census_init(struct census *census, struct recorder *recorder,
-		 const struct sampler_request *request);
-void census_deinit(struct census *census);
+void blocked_scan_init(struct blocked_scan *scan, struct recorder *recorder,
+		       const struct sampler_request *request);
+void blocked_scan_deinit(struct blocked_scan *scan);
 
-/* Whenever recording starts or resumes. */
-void census_begin(struct census *census, uint64_t time);
+/* Call this whenever recording starts or resumes. */
+void blocked_scan_begin(struct blocked_scan *scan, uint64_t time);
 
-/* Right after each drain, unless paused. @held is the time that a flight recorder holds, or 0. */
-void census_tend(struct census *census, uint64_t time, uint64_t held);
+/* Call this after each drain, unless paused. @held is a flight recorder's window, or 0. */
+void blocked_scan_tick(struct blocked_scan *scan, uint64_t time, uint64_t held);
 
-/* At a pause or the stop, when all has been drained up to @time. */
-void census_end(struct census *census, uint64_t time);
+/* Call this at a pause or the stop, when everything has been drained up to @time. */
+void blocked_scan_end(struct blocked_scan *scan, uint64_t time);
 
 #endif

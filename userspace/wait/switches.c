@@ -233,7 +233,7 @@ void switches_take(struct record_sink *sink, const struct sampdrv_record *header
 		take_throttled(recorder, record, cpu);
 }
 
-void switches_add_sleeper(struct recorder *recorder, const struct sampdrv_sample *out)
+void switches_add_blocked(struct recorder *recorder, const struct sampdrv_sample *out)
 {
 	struct thread *thread = recorder_find_thread(recorder, out->pid, out->tid, out->cgroup);
 

@@ -29,7 +29,7 @@ struct recorder;
 void switches_notice_loss(struct recorder *recorder, const struct sampler *sampler);
 
 /* @out tells where a thread has been blocked, from its `silent_since` until the time of @out. */
-void switches_add_sleeper(struct recorder *recorder, const struct sampdrv_sample *out);
+void switches_add_blocked(struct recorder *recorder, const struct sampdrv_sample *out);
 
 /* Makes up for the RESULT_LATE_STACK with which @thread left its CPU at @time. */
 void switches_add_late_stack(struct result_writer *writer, uint64_t time, uint32_t thread,

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "walker/code_reader.h"
 
-#include <poll.h>
-#include <signal.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <xxhash.h>
 
@@ -14,6 +11,7 @@
 #include "unwind/lookahead.h"
 
 #define CHUNK_SIZE (16 << 10)
+#define REPLY_SIZE (CHUNK_SIZE + INSTRUCTION_MAX_SIZE + 1)
 #define CHUNK_BITS 10
 #define FRAME_BITS 14
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
@@ -62,13 +60,12 @@ struct search {
 
 void code_reader_init(struct code_reader *reader, const struct result_directory *directory)
 {
-	*reader = (struct code_reader){ .directory = directory, .channel = -1 };
+	*reader = (struct code_reader){ .directory = directory };
 }
 
 void code_reader_deinit(struct code_reader *reader)
 {
-	helper_dismiss(reader->helper, &reader->channel, &reader->lingering);
-	lingering_deinit(&reader->lingering);
+	worker_deinit(&reader->worker, WORKER_GRACE);
 	vector_deinit(&reader->stalled_cgroups);
 	free(reader->chunks);
 	free(reader->frames);
@@ -86,35 +83,36 @@ static size_t read_code(int files, const struct request *request, uint8_t *bytes
 }
 
 /* A reply ends with a byte of its own, since an empty one would look like the channel's end. */
-static __attribute__((noreturn)) void serve(int channel, int files)
+static void serve(int channel, const void *context)
 {
-	static uint8_t bytes[sizeof(((struct code_chunk *)NULL)->bytes) + 1];
+	static uint8_t bytes[REPLY_SIZE];
+	const int *files = context;
 
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	for (struct request request; recv(channel, &request, sizeof(request), 0) > 0;)
-		send(channel, bytes, read_code(files, &request, bytes) + 1, MSG_NOSIGNAL);
-	_exit(0);
+	for (struct request request; channel_receive(channel, &request, sizeof(request), NULL);)
+		send(channel, bytes, read_code(*files, &request, bytes) + 1, MSG_NOSIGNAL);
 }
 
-/* Returns the size of the reply to the open request, or -1 if none comes within the ration. */
-static ssize_t await_reply(struct code_reader *reader, void *bytes, size_t room)
+/*
+ * Waits for the reply to the open request, for as long as the budget for waiting allows. Returns how
+ * many bytes of code it has put in @bytes, which has room for one more than @size.
+ */
+static size_t await_reply(struct code_reader *reader, void *bytes, size_t size)
 {
 	uint64_t began = clock_now(), debt = MAX(reader->waited_until, began) - began;
-	struct timespec left =
-		clock_timespec(LONGEST_WAIT - MIN(debt / WAITING_PART, LONGEST_WAIT));
-	ssize_t size;
+	ssize_t got;
 
-	ppoll(&(struct pollfd){ reader->channel, POLLIN, 0 }, 1, &left, NULL);
+	worker_wait(&reader->worker, LONGEST_WAIT - MIN(debt / WAITING_PART, LONGEST_WAIT));
 	reader->waited_until = began + debt + (clock_now() - began) * WAITING_PART;
-	size = recv(reader->channel, bytes, room, MSG_DONTWAIT | MSG_TRUNC);
-	if (size < 0 && began < reader->asking_time + STALL_TIME)
-		return -1;
-	reader->asking_time = 0;
-	if (size > 0)
-		return size - 1;
-	vector_push(&reader->stalled_cgroups, reader->asked_cgroup);
-	helper_dismiss(reader->helper, &reader->channel, &reader->lingering);
-	return -1;
+	got = worker_receive(&reader->worker, bytes, size + 1, NULL);
+	if (got > 0) {
+		worker_expect(&reader->worker, 0);
+		return got - 1;
+	}
+	if (got != WORKER_PENDING) {
+		vector_push(&reader->stalled_cgroups, reader->asked_cgroup);
+		worker_stop(&reader->worker);
+	}
+	return 0;
 }
 
 static bool has_stalled(const struct code_reader *reader, uint64_t cgroup)
@@ -125,42 +123,43 @@ static bool has_stalled(const struct code_reader *reader, uint64_t cgroup)
 	return false;
 }
 
-static bool start_helper(struct code_reader *reader)
+/* Returns whether a worker is free for a request. A late reply to an earlier one is dropped. */
+static bool prepare_worker(struct code_reader *reader, uint64_t cgroup)
 {
-	if (lingering_are_many(&reader->lingering))
+	const int *files = &reader->directory->files;
+	struct worker *worker = &reader->worker;
+	char dropped;
+
+	if (worker->deadline)
+		await_reply(reader, &dropped, 0);
+	if (worker->deadline || has_stalled(reader, cgroup))
 		return false;
-	reader->helper = helper_start("runsa-reader", reader->directory->files, &reader->channel);
-	if (!reader->helper)
-		serve(reader->channel, reader->directory->files);
-	return reader->helper > 0;
+	return worker->pid || (worker_reap(worker) < WORKER_MANY_STUCK &&
+			       worker_start(worker, &(struct worker_spec){ "runsa-reader", serve,
+									   files, files, 1 }));
 }
 
 /* Returns how many of the @size bytes at @start it got. */
 static size_t fetch(struct search *search, const struct mapping *mapping, uint64_t start,
-		    uint8_t *bytes, size_t size)
+		    uint8_t bytes[static REPLY_SIZE], size_t size)
 {
 	struct code_reader *reader = search->reader;
 	const struct sampdrv_sample *sample = search->sample;
 	struct request request = { start, size, sample->pid,
 				   mapping->module && mapping->module->kind == RESULT_MODULE_FILE,
 				   start - mapping->bias };
-	ssize_t count;
 
 	if (reader->is_direct)
 		return proc_read_memory(sample->tid, start, bytes, size);
-	if (reader->asking_time)
-		await_reply(reader, NULL, 0);
-	if (reader->asking_time || has_stalled(reader, sample->cgroup) ||
-	    (reader->channel < 0 && !start_helper(reader)))
+	if (!prepare_worker(reader, sample->cgroup))
 		return 0;
 	if (request.is_in_file)
 		request.file = copy_job_request(&(struct copy_job){
 			mapping->module, mapping->start, mapping->end, sample->pid, sample->tid });
-	send(reader->channel, &request, sizeof(request), MSG_DONTWAIT | MSG_NOSIGNAL);
-	reader->asking_time = clock_now();
+	worker_send(&reader->worker, &request, sizeof(request), -1);
+	worker_expect(&reader->worker, STALL_TIME);
 	reader->asked_cgroup = sample->cgroup;
-	count = await_reply(reader, bytes, size);
-	return MAX(count, 0);
+	return await_reply(reader, bytes, size);
 }
 
 /* Generated code is its address space's, and a file's is the same wherever that has the same bias. */
@@ -187,7 +186,7 @@ static const struct code_chunk *find_chunk(struct search *search, const struct m
 	bool is_same = chunk->owner == owner && chunk->start == start;
 	bool is_good = is_same && address - start < chunk->size;
 	static const struct code_chunk nothing;
-	uint8_t bytes[sizeof(chunk->bytes)];
+	uint8_t bytes[REPLY_SIZE];
 	size_t size;
 
 	if (is_same &&
@@ -196,7 +195,7 @@ static const struct code_chunk *find_chunk(struct search *search, const struct m
 	if (!search->reader->fetches_left)
 		return &nothing;
 	search->reader->fetches_left--;
-	size = MIN(aligned + sizeof(bytes), mapping->end) - start;
+	size = MIN(aligned + sizeof(chunk->bytes), mapping->end) - start;
 	size = fetch(search, mapping, start, bytes, size);
 	memcpy(chunk->bytes, bytes, size);
 	chunk->size = size || !is_same ? size : chunk->size;

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Looking at a process's code, for the frames that no table describes. Reading its files or its
- * memory can stall for as long as it likes, so a helper does that, and the wait is rationed.
+ * Reads a process's machine code, to work out the stack frames that no unwind table describes. Its
+ * files and its memory can stall a reader indefinitely, so a worker process reads them, and the
+ * collector spends only a bounded share of its time waiting for that.
  */
 #ifndef WALKER_CODE_READER_H
 #define WALKER_CODE_READER_H
 
-#include "base/helper.h"
+#include "base/worker.h"
 #include "process/space.h"
 #include "result/directory.h"
 #include "unwind/frame.h"
@@ -15,18 +16,15 @@ struct code_chunk;
 struct known_frame;
 
 struct code_reader {
-	bool is_direct; /* this is a helper already, and reads the memory for itself */
+	bool is_direct; /* this process is a worker already, and reads the memory itself */
 	const struct result_directory *directory;
-	uint64_t
-		time; /* on the records' clock, and later than the samples to come; the user sets it */
-	uint64_t steps_left; /* for lookahead.h; likewise */
-	unsigned int fetches_left; /* of code that is in no cache; likewise */
+	/* The caller sets these three. */
+	uint64_t time; /* on the records' clock, and later than the samples to come */
+	uint64_t steps_left; /* the budget of lookahead.h */
+	unsigned int fetches_left; /* the budget for code that is in no cache */
 	struct code_chunk *chunks; /* these two are caches, made when first needed */
 	struct known_frame *frames;
-	pid_t helper;
-	int channel; /* or -1 */
-	struct lingering lingering;
-	uint64_t asking_time; /* of a request that has no reply yet, or 0 */
+	struct worker worker; /* which has a deadline while a request has no reply */
 	uint64_t asked_cgroup;
 	VECTOR(uint64_t) stalled_cgroups; /* are not asked about again */
 	uint64_t waited_until; /* when the waiting so far will have been paid for */

@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The collection behind -top: a flight recorder in a process of its own, so that neither the screen
- * nor naming holds it up. However runsa ends, that stops, and removes a result that was not asked for.
+ * The collection behind -top. It is a flight recorder in a worker process, so that drawing the screen
+ * and looking up names cannot make it lose samples. However runsa ends, the worker stops and removes
+ * its result, unless the user named one.
  */
 #ifndef CLI_TOP_COLLECTOR_H
 #define CLI_TOP_COLLECTOR_H
 
+#include "base/worker.h"
 #include "session/collection.h"
 
 struct top_collector {
-	pid_t pid;
-	int fd; /* readable once the collection has ended */
+	struct worker worker; /* whose descriptor is readable once the collection has ended */
 	char *result;
 	char *reason; /* why it ended, or NULL */
 };

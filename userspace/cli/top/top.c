@@ -133,7 +133,8 @@ static struct error *read_latest(struct top *top)
 /* Returns whether to go on. A resized terminal ends the wait too, with its signal. */
 static bool await_keys(struct top *top, uint64_t due)
 {
-	struct pollfd sources[] = { { STDIN_FILENO, POLLIN }, { top->collector.fd, POLLIN } };
+	struct pollfd sources[] = { { STDIN_FILENO, POLLIN },
+				    { worker_fd(&top->collector.worker), POLLIN } };
 	uint64_t now = clock_now();
 	struct timespec timeout = clock_timespec(top->screen.frozen ? SECOND : due - MIN(now, due));
 

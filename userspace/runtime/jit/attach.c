@@ -11,7 +11,7 @@ int jit_connect(const struct jit_process *process, int folder, const char *name)
 {
 	AUTO_CLOSE int found = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	AUTO_CLOSE int channel = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	struct timeval patience = { .tv_sec = JIT_ATTACH_PATIENCE / SECOND };
+	struct timeval patience = { .tv_sec = JIT_ATTACH_TIMEOUT / SECOND };
 	struct sockaddr_un address = { AF_UNIX };
 	socklen_t size = sizeof(struct ucred);
 	struct stat status;

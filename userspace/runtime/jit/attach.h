@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "runtime/jit/process.h"
 
-#define JIT_ATTACH_PATIENCE (20 * SECOND) /* for each step, of which there are at most two */
+#define JIT_ATTACH_TIMEOUT (20 * SECOND) /* for each step, of which there are at most two */
 
 /* Connects to the socket @name in @folder if the process itself listens there. Returns it, or -1. */
 int jit_connect(const struct jit_process *process, int folder, const char *name);

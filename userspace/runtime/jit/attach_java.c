@@ -152,7 +152,7 @@ static const char *make_listen(const struct jit_process *process, int folder, co
 		return "runsa may not signal it";
 	}
 	for (uint64_t began = clock_now(); *channel < 0 && !jit_process_has_ended(process);) {
-		if (clock_now() - began > JIT_ATTACH_PATIENCE)
+		if (clock_now() - began > JIT_ATTACH_TIMEOUT)
 			return "it did not begin to listen";
 		clock_sleep(20 * MILLISECOND);
 		*channel = jit_connect(process, folder, name);

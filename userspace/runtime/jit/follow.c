@@ -66,7 +66,7 @@ static void take_request(struct follower *follower)
 		find_dump(follower, &request);
 }
 
-static void wait_for_news(struct follower *follower)
+static void wait_for_request(struct follower *follower)
 {
 	struct pollfd sources[] = { { follower->outbox.channel, POLLIN, 0 },
 				    { follower->process.pidfd, POLLIN, 0 } };
@@ -173,7 +173,7 @@ static void ask(struct follower *follower)
 	jit_file_find(&follower->map.file);
 	if (!follower->has_asked)
 		follower->owns_files = !has_files(follower);
-	jit_send_state(&follower->outbox, JIT_NEWS_WAITING);
+	jit_send_state(&follower->outbox, JIT_ITEM_WAITING);
 	if (geteuid() != process->owners[0])
 		problem = "runsa cannot become its user; give it CAP_SETUID and CAP_SETGID";
 	else if (process->brief.runtime == JIT_RUNTIME_JAVA)
@@ -182,7 +182,7 @@ static void ask(struct follower *follower)
 		problem = ask_dotnet(follower);
 	if (problem && !jit_process_has_ended(process))
 		jit_send_note(&follower->outbox, "-jit-attach failed: %s", problem);
-	jit_send_state(&follower->outbox, JIT_NEWS_ALIVE);
+	jit_send_state(&follower->outbox, JIT_ITEM_ALIVE);
 	follower->may_ask = !problem;
 	follower->has_asked |= !problem;
 	follower->dump.lists_old_code = follower->has_asked || follower->may_write;
@@ -211,7 +211,7 @@ static void undo_asking(struct follower *follower)
 	if (owns_files && !has_files(follower) && !jit_process_has_ended(&follower->process))
 		jit_send_note(&follower->outbox, "-jit-attach failed: it wrote nothing to /tmp");
 	if (follower->may_write) {
-		jit_send_state(&follower->outbox, JIT_NEWS_WAITING);
+		jit_send_state(&follower->outbox, JIT_ITEM_WAITING);
 		stop_dotnet(follower);
 		dismiss_deputy(follower);
 	} else if (owns_files) {
@@ -251,8 +251,9 @@ static const char *prepare(struct follower *follower, const struct jit_brief *br
 	return NULL;
 }
 
-void jit_follow(int channel, const struct jit_brief *brief)
+void jit_follow(int channel, const void *context)
 {
+	const struct jit_brief *brief = context;
 	static struct follower follower;
 	const char *problem;
 
@@ -260,9 +261,9 @@ void jit_follow(int channel, const struct jit_brief *brief)
 	problem = prepare(&follower, brief);
 	if (problem && brief->runtime && !brief->is_fork)
 		jit_send_note(&follower.outbox, "%s", problem);
-	for (; !problem && !follower.is_last_look; wait_for_news(&follower))
+	for (; !problem && !follower.is_last_look; wait_for_request(&follower))
 		look(&follower);
 	if (!problem)
 		take_leave(&follower);
-	jit_send_state(&follower.outbox, JIT_NEWS_DONE);
+	jit_send_state(&follower.outbox, JIT_ITEM_DONE);
 }

@@ -18,9 +18,10 @@ struct jit_request {
 };
 
 /*
- * Sends news until the process ends or no more requests can come, and undoes what it asked the
+ * The body of the worker; @brief is a struct jit_brief.
+ * Sends messages until the process ends or no more requests can come, and undoes what it asked the
  * runtime for. The first request must be on its way. Frees nothing, so the caller is to exit.
  */
-void jit_follow(int channel, const struct jit_brief *brief);
+void jit_follow(int channel, const void *brief);
 
 #endif

@@ -9,7 +9,7 @@
 
 #define DRAIN_LAG (250 * MILLISECOND)
 #define REQUEST_INTERVAL (250 * MILLISECOND)
-#define FINISH_PATIENCE (60 * SECOND)
+#define FINISH_TIMEOUT (60 * SECOND)
 #define MAX_FOLLOWERS 256
 #define MAX_MEMORY (512 << 20) /* of all tables */
 #define MAX_NOTES 8 /* for each process */
@@ -43,8 +43,11 @@ static void dismiss(struct jit_space *space)
 {
 	struct jit *jit = space->jit;
 
-	jit->follower_count -= space->follower.channel >= 0;
-	jit_follower_dismiss(&space->follower, jit->fd, &jit->lingering);
+	if (!space->follower.worker.pid)
+		return;
+	jit->follower_count--;
+	epoll_ctl(jit->fd, EPOLL_CTL_DEL, worker_fd(&space->follower.worker), NULL);
+	worker_hand_over(&space->follower.worker, &jit->reaper);
 }
 
 static void destroy_space(struct jit_space *space)
@@ -62,7 +65,7 @@ void jit_deinit(struct jit *jit)
 	vector_for_each(space, &jit->spaces)
 		destroy_space(*space);
 	vector_deinit(&jit->spaces);
-	lingering_deinit(&jit->lingering);
+	worker_deinit(&jit->reaper, WORKER_GRACE);
 	cleanup_close(&jit->fd);
 }
 
@@ -80,8 +83,7 @@ static struct jit_space *find_space(struct jit *jit, struct space *space)
 		return module->jit;
 	module->jit = xcalloc(1, sizeof(*module->jit));
 	*module->jit = (struct jit_space){ jit, space->id, module_get(module),
-					   .table.writer = jit->contents->writer,
-					   .follower.channel = -1 };
+					   .table.writer = jit->contents->writer };
 	set_text(&module->path, xstrdup(jit_runtime_label(space->runtime)));
 	set_text(&module->problem, xstrdup(jit_runtime_hint(space->runtime)));
 	vector_push(&jit->spaces, module->jit);
@@ -159,7 +161,7 @@ static void send_request(struct jit_space *space, bool always)
 		find_dump(space, mapped, &request);
 	space->request_time = clock_now();
 	if ((always || request.was_sampled || *request.dump_path) &&
-	    !jit_follower_send(&space->follower, &request))
+	    !worker_send(&space->follower.worker, &request, sizeof(request), -1))
 		return;
 	space->version = mapped ? mapped->version : 0;
 	space->was_sampled = false;
@@ -180,8 +182,9 @@ static void follow(struct jit_space *space, const struct space *mapped,
 				      &(struct jit_brief){ sample->pid, sample->tid,
 							   space->inner_pid, mapped->runtime,
 							   sample->time, jit->start_time,
-							   jit->attaches, mapped->inherited },
-				      jit->fd)) {
+							   jit->attaches, mapped->inherited })) {
+		epoll_ctl(jit->fd, EPOLL_CTL_ADD, worker_fd(&space->follower.worker),
+			  &(struct epoll_event){ EPOLLIN });
 		jit->follower_count++;
 		send_request(space, true);
 	} else {
@@ -214,12 +217,12 @@ struct result_frame jit_frame(struct jit *jit, struct space *space, uint64_t add
 	return (struct result_frame){ names->table.module, address };
 }
 
-static void take_news(void *context, const struct jit_news *news)
+static void take_item(void *context, const struct jit_item *item)
 {
-	if (news->kind == JIT_NEWS_NAME)
-		add_name(context, &news->name);
+	if (item->kind == JIT_ITEM_NAME)
+		add_name(context, &item->name);
 	else
-		note(context, news->note, "");
+		note(context, item->note, "");
 }
 
 /* @time is now, on the records' clock. */
@@ -228,9 +231,9 @@ static void hear(struct jit_space *space, uint64_t time, const char *verdict)
 	struct jit_follower *follower = &space->follower;
 	const char *problem;
 
-	if (follower->channel < 0)
+	if (!follower->worker.pid)
 		return;
-	problem = jit_follower_poll(follower, take_news, space) ?: verdict;
+	problem = jit_follower_poll(follower, take_item, space) ?: verdict;
 	if (problem && !follower->is_done)
 		give_up(space, problem, time - MIN(clock_now() - follower->last_heard, time));
 	if (problem || follower->is_done || space->table.closed)
@@ -243,10 +246,10 @@ static bool tend_space(struct jit_space *space, uint64_t time)
 	bool is_mapped = space->module->references > 1;
 
 	hear(space, time, NULL);
-	if (space->follower.channel < 0)
+	if (!space->follower.worker.pid)
 		return is_mapped;
 	if (!is_mapped)
-		jit_follower_hurry(&space->follower);
+		jit_follower_finish(&space->follower);
 	else if (clock_now() - space->request_time >= REQUEST_INTERVAL)
 		send_request(space, false);
 	return true;
@@ -266,7 +269,7 @@ void jit_tend(struct jit *jit, uint64_t time, bool has_backlog)
 			destroy_space(*space);
 	}
 	jit->spaces.count = kept;
-	lingering_reap(&jit->lingering);
+	worker_reap(&jit->reaper);
 }
 
 /* A signal that comes soon after the first is a double press, not impatience. */
@@ -275,21 +278,21 @@ void jit_finish(struct jit *jit, struct signals *signals)
 	uint64_t began = clock_now();
 
 	vector_for_each(space, &jit->spaces) {
-		if ((*space)->follower.channel >= 0) {
+		if ((*space)->follower.worker.pid) {
 			send_request(*space, false);
-			jit_follower_hurry(&(*space)->follower);
+			jit_follower_finish(&(*space)->follower);
 		}
 	}
 	while (jit->follower_count) {
-		struct pollfd news[] = { { signals->fd, POLLIN, 0 }, { jit->fd, POLLIN, 0 } };
-		bool signalled = poll(news, ARRAY_SIZE(news), 1000) > 0 && news[0].revents &&
-				 signals_take(signals);
+		struct pollfd sources[] = { { signals->fd, POLLIN, 0 }, { jit->fd, POLLIN, 0 } };
+		bool signalled = poll(sources, ARRAY_SIZE(sources), 1000) > 0 &&
+				 sources[0].revents && signals_take(signals);
 		uint64_t waited = clock_now() - began;
-		bool late = waited > (signalled ? SECOND : FINISH_PATIENCE);
+		bool late = waited > (signalled ? SECOND : FINISH_TIMEOUT);
 
 		vector_for_each(space, &jit->spaces)
 			hear(*space, jit->time + waited,
 			     late ? "runsa stopped waiting for its names" : NULL);
 	}
-	lingering_reap(&jit->lingering);
+	worker_reap(&jit->reaper);
 }

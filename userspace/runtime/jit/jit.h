@@ -3,8 +3,8 @@
 #ifndef RUNTIME_JIT_JIT_H
 #define RUNTIME_JIT_JIT_H
 
-#include "base/helper.h"
 #include "base/signals.h"
+#include "base/worker.h"
 #include "record/contents.h"
 #include "runtime/jit/table.h"
 
@@ -14,9 +14,9 @@ struct jit {
 	VECTOR(struct jit_space *) spaces;
 	bool attaches; /* these two are set before the first sample */
 	uint64_t start_time;
-	int fd; /* readable when a follower has news */
+	int fd; /* readable when a follower has a message */
 	size_t follower_count;
-	struct lingering lingering;
+	struct worker reaper; /* never runs, but reaps the followers that were stopped */
 	size_t memory;
 	uint64_t time; /* of the last drain */
 	uint64_t settled; /* every sample before this is in the result */

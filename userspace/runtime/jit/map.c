@@ -76,7 +76,7 @@ static uint64_t writing_time(const struct jit_map *map)
 	return modified->tv_nsec ? MAX(now - MIN(age, now), map->known_time) : now;
 }
 
-static void take_news(struct jit_map *map, uint64_t time)
+static void take_item(struct jit_map *map, uint64_t time)
 {
 	struct jit_name model = { .time = time,
 				  .earliest = map->known_time,
@@ -108,7 +108,7 @@ static void follow_snapshots(struct jit_map *map)
 			      "have no name or an earlier one; -jit-attach keeps it fresh",
 			      map->file.name);
 	map->file.offset = 0;
-	take_news(map, time);
+	take_item(map, time);
 	map->known_time = time;
 }
 
@@ -122,7 +122,7 @@ void jit_map_follow(struct jit_map *map)
 		return;
 	}
 	if (jit_file_look(&map->file))
-		take_news(map, writing_time(map));
+		take_item(map, writing_time(map));
 	if (map->file.fd >= 0)
 		map->known_time = now;
 }

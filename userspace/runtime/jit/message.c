@@ -43,7 +43,7 @@ static void put_lines(struct buffer *message, const struct jit_name *name, size_
 
 void jit_send_name(struct jit_outbox *outbox, const struct jit_name *name)
 {
-	const uint64_t numbers[] = { JIT_NEWS_NAME,    name->start, name->size,	   name->time,
+	const uint64_t numbers[] = { JIT_ITEM_NAME,    name->start, name->size,	   name->time,
 				     name->moved_from, name->flags, name->earliest };
 	size_t limit = outbox->message.count + LINES_SIZE;
 
@@ -63,12 +63,12 @@ void jit_send_note(struct jit_outbox *outbox, const char *format, ...)
 	va_start(list, format);
 	text = xvasprintf(format, list);
 	va_end(list);
-	buffer_varint(&outbox->message, JIT_NEWS_NOTE);
+	buffer_varint(&outbox->message, JIT_ITEM_NOTE);
 	put_text(&outbox->message, text);
 	send_message(outbox);
 }
 
-void jit_send_state(struct jit_outbox *outbox, enum jit_news_kind kind)
+void jit_send_state(struct jit_outbox *outbox, enum jit_item_kind kind)
 {
 	buffer_varint(&outbox->message, kind);
 	send_message(outbox);
@@ -77,12 +77,12 @@ void jit_send_state(struct jit_outbox *outbox, enum jit_news_kind kind)
 void jit_outbox_flush(struct jit_outbox *outbox)
 {
 	if (outbox->message.count || clock_now() - outbox->sent_time > 2 * SECOND)
-		jit_send_state(outbox, JIT_NEWS_ALIVE);
+		jit_send_state(outbox, JIT_ITEM_ALIVE);
 }
 
-static void take_name(struct cursor *message, struct jit_news *news)
+static void take_name(struct cursor *message, struct jit_item *item)
 {
-	struct jit_name *name = &news->name;
+	struct jit_name *name = &item->name;
 	const char *file = "";
 
 	name->start = cursor_varint(message);
@@ -92,24 +92,24 @@ static void take_name(struct cursor *message, struct jit_news *news)
 	name->flags = cursor_varint(message);
 	name->earliest = cursor_varint(message);
 	name->name = cursor_string(message);
-	news->lines.count = 0;
+	item->lines.count = 0;
 	for (uint64_t lead; (lead = cursor_varint(message));) {
 		struct result_line line = { .offset = cursor_varint(message) };
 
 		line.line = cursor_varint(message);
 		line.file = file = lead > 1 ? cursor_string(message) : file;
-		vector_push(&news->lines, line);
+		vector_push(&item->lines, line);
 	}
-	name->lines = news->lines.items;
-	name->line_count = news->lines.count;
+	name->lines = item->lines.items;
+	name->line_count = item->lines.count;
 }
 
-bool jit_news_next(struct cursor *message, struct jit_news *news)
+bool jit_item_next(struct cursor *message, struct jit_item *item)
 {
-	news->kind = cursor_u8(message);
-	if (news->kind == JIT_NEWS_NAME)
-		take_name(message, news);
-	else if (news->kind == JIT_NEWS_NOTE)
-		news->note = cursor_string(message);
+	item->kind = cursor_u8(message);
+	if (item->kind == JIT_ITEM_NAME)
+		take_name(message, item);
+	else if (item->kind == JIT_ITEM_NOTE)
+		item->note = cursor_string(message);
 	return !message->failed;
 }

@@ -8,12 +8,12 @@
 
 #define JIT_MESSAGE_SIZE (128 << 10)
 
-enum jit_news_kind {
-	JIT_NEWS_NAME,
-	JIT_NEWS_NOTE, /* a warning */
-	JIT_NEWS_ALIVE,
-	JIT_NEWS_WAITING, /* for the runtime, so the next may take a while */
-	JIT_NEWS_DONE,
+enum jit_item_kind {
+	JIT_ITEM_NAME,
+	JIT_ITEM_NOTE, /* a warning */
+	JIT_ITEM_ALIVE,
+	JIT_ITEM_WAITING, /* for the runtime, so the next may take a while */
+	JIT_ITEM_DONE,
 };
 
 struct jit_lines {
@@ -23,8 +23,8 @@ struct jit_lines {
 };
 
 /* Its texts lie in the message. */
-struct jit_news {
-	enum jit_news_kind kind;
+struct jit_item {
+	enum jit_item_kind kind;
 	struct jit_name name;
 	const char *note;
 	struct jit_lines
@@ -41,12 +41,12 @@ struct jit_outbox {
 /* These wait while the collector is behind. Only a name may stay in the outbox. */
 void jit_send_name(struct jit_outbox *outbox, const struct jit_name *name);
 PRINTF_LIKE(2) void jit_send_note(struct jit_outbox *outbox, const char *format, ...);
-void jit_send_state(struct jit_outbox *outbox, enum jit_news_kind kind);
+void jit_send_state(struct jit_outbox *outbox, enum jit_item_kind kind);
 
 /* Sends what is left, and a sign of life if the last was long ago. */
 void jit_outbox_flush(struct jit_outbox *outbox);
 
 /* Takes the next item of an untrusted message. False at its end, or at the first that is not sound. */
-bool jit_news_next(struct cursor *message, struct jit_news *news);
+bool jit_item_next(struct cursor *message, struct jit_item *item);
 
 #endif

@@ -56,7 +56,7 @@ void jit_table_sample(struct jit_table *table, uint64_t address);
 bool jit_table_inherit(const struct jit_table *table, const struct jit_table *parent,
 		       uint64_t address, uint64_t time, struct jit_name *name);
 
-/* No news will be taken after @time, so the names that are known then must not outlast it. */
+/* No item will be taken after @time, so the names that are known then must not outlast it. */
 void jit_table_close(struct jit_table *table, uint64_t time);
 
 #endif

@@ -9,11 +9,10 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/helper.h"
+#include "base/worker.h"
 #include "cgroup/layout.h"
 #include "cgroup/tree.h"
 #include "procfs/namespace.h"
@@ -62,10 +61,13 @@ static int wait_for_counters(void)
 }
 
 /* The lock is held from before the marker is made until after it is removed. */
-static _Noreturn void guard(int channel, int lock)
+static void guard(int channel, const void *lock)
 {
 	char byte = 0;
 
+	/* The second fork makes the guardian an orphan, which no one takes for runsa's child. */
+	if (setsid() < 0 || chdir("/") || fork())
+		return;
 	leave_cgroup();
 	if (send(channel, &byte, 1, MSG_NOSIGNAL) == 1)
 		while (read(channel, &byte, 1) < 0 && errno == EINTR)
@@ -73,33 +75,27 @@ static _Noreturn void guard(int channel, int lock)
 	wait_for_counters();
 	if (!file_write_text(SETTING, "1"))
 		unlink(MARKER);
-	close(lock);
-	_exit(0);
+	close(*(const int *)lock);
 }
 
 /* Returns the channel to a guardian that is out of reach of our session and cgroup, or -1. */
 static int start_guardian(int lock)
 {
-	int ends[2];
-	pid_t child;
+	const struct worker_spec spec = {
+		"sampdrv-guard", guard, &lock, &lock, 1, WORKER_OUTLIVES_RUNSA, .is_stream = true
+	};
+	struct worker starter = {};
+	int channel;
 	char byte;
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+	if (!worker_start(&starter, &spec))
 		return -1;
-	child = helper_fork("sampdrv-guard", (int[]){ ends[1], lock }, 2);
-	if (!child) {
-		if (setsid() >= 0 && !chdir("/") && !fork())
-			guard(ends[1], lock);
-		_exit(0);
-	}
-	cleanup_close(&ends[1]);
-	if (child > 0) {
-		waitpid(child, NULL, 0);
-		errno = EAGAIN;
-	}
-	if (read(ends[0], &byte, 1) != 1)
-		cleanup_close(&ends[0]);
-	return ends[0];
+	channel = steal_fd(&starter.channel);
+	worker_join(&starter);
+	errno = EAGAIN;
+	if (read(channel, &byte, 1) != 1)
+		cleanup_close(&channel);
+	return channel;
 }
 
 static int take_lock(void)

@@ -347,7 +347,6 @@ struct error *driverless_open(const struct sampler_request *request, struct samp
 	struct error *error;
 
 	self->live.counters = &self->counters;
-	self->live.channel = -1;
 	error = open_events(self, request);
 	if (error) {
 		driverless_destroy(&self->sampler);

@@ -2,7 +2,6 @@
 #include "sampler/perf/live.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -10,7 +9,6 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
-#include "base/channel.h"
 #include "base/clock.h"
 
 /* Each start is a fork. A few may come at once, as a new program's tables do; then ever fewer help. */
@@ -31,18 +29,18 @@
 #define LONGEST_DELAY (200 * MICROSECOND)
 #define SHORTEST_SLICE (100 * MICROSECOND)
 
-/* What the helper's threads share. The sampler itself is secret, and so not inherited. */
+/* What the worker's threads share. The sampler itself is secret, and so not inherited. */
 struct shared {
 	struct perf_plan plan;
 	struct map counters_by_id;
 	const struct live_walker *walker;
 	size_t ring_size;
 	int64_t clock_offset;
-	int channel;
 };
 
 struct watcher {
 	const struct shared *shared;
+	int channel;
 	struct perf_ring ring;
 	bool is_real_time;
 	uint64_t cpu_time; /* so far */
@@ -105,7 +103,7 @@ static void finish_latest(struct watcher *watcher)
 	watcher->reader.time = now;
 	if (watcher->sample.sample.stack_end == SAMPDRV_STACK_COPIED &&
 	    live_walker_finish(shared->walker, &watcher->reader, &watcher->sample.sample, stack))
-		send(shared->channel, stack, live_stack_size(stack), MSG_DONTWAIT | MSG_NOSIGNAL);
+		send(watcher->channel, stack, live_stack_size(stack), MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 static __attribute__((noreturn)) void *watch(void *context)
@@ -118,32 +116,31 @@ static __attribute__((noreturn)) void *watch(void *context)
 	sigaddset(&signals, SIGIO);
 	watcher->is_real_time = preempt_others(greeting.cpu);
 	watcher->reader.is_direct = true;
-	send(watcher->shared->channel, &greeting, sizeof(greeting), MSG_NOSIGNAL);
+	send(watcher->channel, &greeting, sizeof(greeting), MSG_NOSIGNAL);
 	for (;;)
 		if (sigwaitinfo(&signals, NULL) > 0)
 			finish_latest(watcher);
 }
 
 /* The rings come one by one. Their stacks are secret, so nothing here may be in a core dump. */
-static __attribute__((noreturn)) void serve(const struct shared *shared)
+static void serve(int channel, const void *context)
 {
+	const struct shared *shared = context;
 	struct perf_ring ring = {};
 
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_DUMPABLE, 0);
-	setsockopt(shared->channel, SOL_SOCKET, SO_SNDBUFFORCE, &(int){ CHANNEL_SIZE },
-		   sizeof(int));
-	while (parcel_receive(shared->channel, &ring.cpu, sizeof(ring.cpu), &ring.fd)) {
+	setsockopt(channel, SOL_SOCKET, SO_SNDBUFFORCE, &(int){ CHANNEL_SIZE }, sizeof(int));
+	while (channel_receive(channel, &ring.cpu, sizeof(ring.cpu), &ring.fd)) {
 		struct watcher *watcher = secret_alloc(sizeof(*watcher));
 		pthread_t thread;
 
 		watcher->shared = shared;
+		watcher->channel = channel;
 		watcher->ring = ring;
 		if (!perf_ring_map(&watcher->ring, shared->ring_size))
 			pthread_create(&thread, NULL, watch, watcher);
 		close(ring.fd);
 	}
-	_exit(0);
 }
 
 /* Has the samples on @cpu signal the thread @tid, or nobody if that is 0. */
@@ -164,7 +161,7 @@ static void stop(struct perf_live *live)
 		return;
 	for (uint32_t cpu = 0; cpu < live->counters->rings->cpu_limit; cpu++)
 		direct_signals(live, cpu, 0);
-	helper_dismiss(live->helper, &live->channel, &live->lingering);
+	worker_stop(&live->worker);
 }
 
 static void forget_older(struct perf_live *live)
@@ -177,7 +174,7 @@ static void forget_older(struct perf_live *live)
 void perf_live_deinit(struct perf_live *live)
 {
 	stop(live);
-	lingering_deinit(&live->lingering);
+	worker_deinit(&live->worker, WORKER_GRACE);
 	forget_older(live);
 	forget_older(live);
 }
@@ -185,18 +182,16 @@ void perf_live_deinit(struct perf_live *live)
 /* Threads that are slow to answer get their signals at the next drain. */
 static void send_rings(struct perf_live *live)
 {
-	const struct timespec timeout = clock_timespec(GREETING_TIMEOUT);
 	const struct perf_rings *rings = live->counters->rings;
 
 	live->silent_threads = 0;
 	for (uint32_t cpu = 0; cpu < rings->cpu_limit; cpu++)
 		if (live->counters->cpus[cpu].counters)
 			live->silent_threads +=
-				parcel_send(live->channel, &cpu, sizeof(cpu),
+				worker_send(&live->worker, &cpu, sizeof(cpu),
 					    perf_rings_at(rings, cpu, SAMPDRV_RING_SAMPLES)->fd);
 	for (size_t tries = live->silent_threads;
-	     tries-- && live->silent_threads &&
-	     ppoll(&(struct pollfd){ live->channel, POLLIN, 0 }, 1, &timeout, NULL) > 0;)
+	     tries-- && live->silent_threads && worker_wait(&live->worker, GREETING_TIMEOUT);)
 		perf_live_poll(live);
 }
 
@@ -206,7 +201,6 @@ void perf_live_start(struct perf_live *live, struct live_walker *walker, int64_t
 	struct shared shared = { *counters->plan, counters->by_id, walker,
 				 counters->rings->sample_size, clock_offset };
 	uint64_t now = clock_now();
-	pid_t helper;
 
 	if ((perf_live_runs(live) && !walker->has_changed &&
 	     live->attachment == counters->attachment) ||
@@ -214,7 +208,7 @@ void perf_live_start(struct perf_live *live, struct live_walker *walker, int64_t
 		return;
 	perf_live_poll(live);
 	stop(live);
-	if (lingering_are_many(&live->lingering))
+	if (worker_reap(&live->worker) >= WORKER_MANY_STUCK)
 		return;
 	live->paid_until = MAX(live->paid_until, now) +
 			   (START_INTERVAL
@@ -222,12 +216,7 @@ void perf_live_start(struct perf_live *live, struct live_walker *walker, int64_t
 	live->answer_time = now;
 	live->attachment = counters->attachment;
 	walker->has_changed = false;
-	helper = helper_start("runsa-walker", -1, &shared.channel);
-	if (!helper)
-		serve(&shared);
-	live->helper = helper;
-	live->channel = shared.channel;
-	if (perf_live_runs(live))
+	if (worker_start(&live->worker, &(struct worker_spec){ "runsa-walker", serve, &shared }))
 		send_rings(live);
 }
 
@@ -255,8 +244,8 @@ void perf_live_poll(struct perf_live *live)
 		forget_older(live);
 		live->turn_time = now;
 	}
-	while (perf_live_runs(live) && (size = recv(live->channel, &live->message,
-						    sizeof(live->message), MSG_DONTWAIT)) > 0) {
+	while ((size = worker_receive(&live->worker, &live->message, sizeof(live->message), NULL)) >
+	       0) {
 		if (size == sizeof(*greeting)) {
 			direct_signals(live, greeting->cpu, greeting->tid);
 			live->silent_threads--;

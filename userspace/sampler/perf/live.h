@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The helper that runs a walker/live_walker.h. It has a thread on each CPU, which perf signals at each
+ * The worker that runs a walker/live_walker.h. It has a thread on each CPU, which perf signals at each
  * sample there, and which takes that CPU from the sampled thread for as long as it reads.
  */
 #ifndef SAMPLER_PERF_LIVE_H
@@ -20,17 +20,15 @@ struct perf_greeting {
 	pid_t tid;
 };
 
-/* Zeroed but for the first two, it does not run. */
+/* Set the counters, and zero the rest. */
 struct perf_live {
 	const struct perf_counters *counters;
-	int channel; /* or -1 */
-	pid_t helper;
-	struct lingering lingering;
+	struct worker worker;
 	uint32_t attachment; /* the latest when it started */
 	size_t silent_threads; /* that have yet to say who they are */
 	uint64_t paid_until; /* by when the starts so far will have been worth it */
 	uint64_t answer_time; /* of its last stack */
-	unsigned int failures; /* helpers in a row that gave no stack */
+	unsigned int failures; /* workers in a row that gave no stack */
 	struct map stacks[2]; /* the newer and the older */
 	uint64_t turn_time; /* when the newer began */
 	union {
@@ -43,16 +41,16 @@ void perf_live_deinit(struct perf_live *live);
 
 static inline bool perf_live_runs(const struct perf_live *live)
 {
-	return live->channel >= 0;
+	return live->worker.pid;
 }
 
-/* Starts a helper from @walker, unless one runs that knows as much, or it is too soon. */
+/* Starts a worker from @walker, unless one runs that knows as much, or it is too soon. */
 void perf_live_start(struct perf_live *live, struct live_walker *walker, int64_t clock_offset);
 
-/* Before each drain: takes the stacks that have come, and ends a helper that has none to give. */
+/* Before each drain: takes the stacks that have come, and ends a worker that has none to give. */
 void perf_live_poll(struct perf_live *live);
 
-/* If the helper has finished the stack of @sample, whose record has @time, puts that in its place. */
+/* If the worker has finished the stack of @sample, whose record has @time, puts that in its place. */
 void perf_live_complete(const struct perf_live *live, struct perf_stack_sample *sample,
 			uint64_t time);
 

@@ -225,5 +225,5 @@ void perf_moves_deinit(struct perf_moves *moves)
 	map_for_each(slot, &moves->spaces)
 		destroy(slot->value);
 	map_deinit(&moves->spaces);
-	maps_reader_deinit(&moves->reader);
+	worker_deinit(&moves->reader, WORKER_GRACE);
 }

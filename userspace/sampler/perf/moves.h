@@ -24,7 +24,7 @@ struct perf_moves {
 	int64_t clock_offset; /* clock_now() less the records' clock */
 	struct map spaces;
 	struct watched_space *last;
-	struct maps_reader reader;
+	struct worker reader;
 	uint64_t paid_until; /* the checks so far have used up their share of the time until then */
 };
 
