@@ -20,12 +20,12 @@ static int follow_sleep(struct notifier_block *block, unsigned long action, void
 	case PM_SUSPEND_PREPARE:
 	case PM_HIBERNATION_PREPARE:
 	case PM_RESTORE_PREPARE:
-		sampdrv_collections_set_asleep(true);
+		sampdrv_collections_set_suspended(true);
 		break;
 	case PM_POST_SUSPEND:
 	case PM_POST_HIBERNATION:
 	case PM_POST_RESTORE:
-		sampdrv_collections_set_asleep(false);
+		sampdrv_collections_set_suspended(false);
 		break;
 	}
 	return NOTIFY_DONE;
@@ -34,7 +34,7 @@ static int follow_sleep(struct notifier_block *block, unsigned long action, void
 /* A kernel started by kexec would take running counters for the firmware's. */
 static int follow_reboot(struct notifier_block *block, unsigned long action, void *unused)
 {
-	sampdrv_collections_set_asleep(true);
+	sampdrv_collections_set_suspended(true);
 	return NOTIFY_DONE;
 }
 

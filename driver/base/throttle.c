@@ -7,7 +7,7 @@
 #include "uapi/sampdrv.h"
 
 #define WINDOW_MS 10
-#define HELD_BACK_WINDOWS 500
+#define FORCED_WINDOWS 500
 
 /* Enough to make the shortest period a billion, and too few to overflow the longest. */
 #define MAX_DOUBLINGS 20
@@ -15,61 +15,61 @@ static_assert(!(SAMPDRV_MAX_PERIOD >> (64 - MAX_DOUBLINGS)));
 
 static DEFINE_PER_CPU(unsigned int, sampler_count);
 
-void sampdrv_pace_init(struct sampdrv_pace *pace, struct irq_work *throttled)
+void sampdrv_throttle_init(struct sampdrv_throttle *throttle, struct irq_work *notify)
 {
 	u64 millisecond = tsc_khz ?: SAMPDRV_UNKNOWN_TSC_KHZ;
 
-	pace->random = get_random_u64();
-	pace->window = WINDOW_MS * millisecond;
-	pace->microsecond = millisecond / USEC_PER_MSEC;
-	pace->throttled = throttled;
+	throttle->random = get_random_u64();
+	throttle->window = WINDOW_MS * millisecond;
+	throttle->microsecond = millisecond / USEC_PER_MSEC;
+	throttle->notify = notify;
 }
 
-void sampdrv_pace_forget_time(struct sampdrv_pace *pace)
+void sampdrv_throttle_reset_window(struct sampdrv_throttle *throttle)
 {
-	pace->window_end = 0;
+	throttle->window_end = 0;
 }
 
-void sampdrv_pace_start(unsigned int cpu)
+void sampdrv_throttle_add_sampler(unsigned int cpu)
 {
 	WRITE_ONCE(per_cpu(sampler_count, cpu), per_cpu(sampler_count, cpu) + 1);
 }
 
-void sampdrv_pace_stop(unsigned int cpu)
+void sampdrv_throttle_remove_sampler(unsigned int cpu)
 {
 	WRITE_ONCE(per_cpu(sampler_count, cpu), per_cpu(sampler_count, cpu) - 1);
 }
 
-static void slow_down(struct sampdrv_pace *pace)
+static void slow_down(struct sampdrv_throttle *throttle)
 {
-	if (pace->doublings == MAX_DOUBLINGS)
+	if (throttle->doublings == MAX_DOUBLINGS)
 		return;
-	pace->doublings++;
-	irq_work_queue(pace->throttled);
+	throttle->doublings++;
+	irq_work_queue(throttle->notify);
 }
 
-void sampdrv_pace_hold_back(struct sampdrv_pace *pace, u64 now)
+void sampdrv_throttle_force(struct sampdrv_throttle *throttle, u64 now)
 {
-	if (now - pace->held_back < pace->window)
+	if (now - throttle->last_forced < throttle->window)
 		return;
-	pace->held_back = now;
-	slow_down(pace);
+	throttle->last_forced = now;
+	slow_down(throttle);
 }
 
-void sampdrv_pace_close_window(struct sampdrv_pace *pace, u64 now)
+void sampdrv_throttle_close_window(struct sampdrv_throttle *throttle, u64 now)
 {
 	/* A window lasts until an interrupt closes it, or one slow sample would be too many. */
-	u64 overtime = now > pace->window_end ? now - pace->window_end : 0;
+	u64 overtime = now > throttle->window_end ? now - throttle->window_end : 0;
 	unsigned int share = max_t(unsigned int, SAMPDRV_TIME_SHARE,
 				   2 * this_cpu_read(sampler_count));
-	u64 budget = (pace->window + overtime) / share;
+	u64 budget = (throttle->window + overtime) / share;
 
-	if (pace->spent > budget)
-		slow_down(pace);
-	else if (pace->spent < budget / 3 && pace->doublings &&
-		 now - pace->held_back > HELD_BACK_WINDOWS * pace->window)
-		pace->doublings--;
-	pace->spent = 0;
-	pace->budget = pace->window / share;
-	pace->window_end = now + pace->window;
+	if (throttle->spent > budget)
+		slow_down(throttle);
+	else if (throttle->spent < budget / 3 && throttle->doublings &&
+		 now - throttle->last_forced > FORCED_WINDOWS * throttle->window)
+		throttle->doublings--;
+	throttle->spent = 0;
+	throttle->budget = throttle->window / share;
+	throttle->window_end = now + throttle->window;
 }

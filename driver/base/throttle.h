@@ -5,8 +5,8 @@
  * no loop can stay in step. A CPU that spends too long on samples is throttled: its runs double
  * in length until it does not. That goes by the TSC, since a storm starves the tick.
  */
-#ifndef SAMPDRV_PACE_H
-#define SAMPDRV_PACE_H
+#ifndef SAMPDRV_THROTTLE_H
+#define SAMPDRV_THROTTLE_H
 
 #include <asm/tsc.h>
 #include <linux/irq_work.h>
@@ -18,8 +18,8 @@
 #define SAMPDRV_MIN_GAP 128ULL
 
 /* One event on one CPU. */
-struct sampdrv_run {
-	u64 period; /* the length that was asked for */
+struct sampdrv_period {
+	u64 requested; /* the length that was asked for */
 	u64 shortest; /* that the sampler can keep up with */
 	u64 longest; /* half of what the counter can wait for */
 	u64 length; /* of the run whose sample is awaited */
@@ -27,70 +27,73 @@ struct sampdrv_run {
 };
 
 /* One CPU. Times are TSC ticks. */
-struct sampdrv_pace {
+struct sampdrv_throttle {
 	u64 random;
 	u64 window_end;
 	u64 spent; /* in this window */
 	u64 budget; /* for a window */
 	u64 window;
 	u64 microsecond; /* also the least that an interrupt costs, mostly outside the driver */
-	u64 held_back; /* when that last was */
+	u64 last_forced; /* when that last was */
 	unsigned int doublings;
-	struct irq_work *throttled;
+	struct irq_work *notify;
 };
 
-/* @throttled is queued whenever the runs get longer. */
-void sampdrv_pace_init(struct sampdrv_pace *pace, struct irq_work *throttled);
+/* @notify is queued whenever the runs get longer. */
+void sampdrv_throttle_init(struct sampdrv_throttle *throttle, struct irq_work *notify);
 
 /* The next interrupt opens a window. Not for a mere pause, which would then escape the throttle. */
-void sampdrv_pace_forget_time(struct sampdrv_pace *pace);
+void sampdrv_throttle_reset_window(struct sampdrv_throttle *throttle);
 
 /* Tell of each time that @cpu begins and ceases to take samples. The caller holds sampdrv_lock. */
-void sampdrv_pace_start(unsigned int cpu);
-void sampdrv_pace_stop(unsigned int cpu);
+void sampdrv_throttle_add_sampler(unsigned int cpu);
+void sampdrv_throttle_remove_sampler(unsigned int cpu);
 
 /* Doubles the runs, once in any window, and keeps them from shrinking for some seconds. */
-void sampdrv_pace_hold_back(struct sampdrv_pace *pace, u64 now);
+void sampdrv_throttle_force(struct sampdrv_throttle *throttle, u64 now);
 
 /* A sampler may use one part in this many of a CPU's time, and all of them together a half. */
 #define SAMPDRV_TIME_SHARE 8
 
-void sampdrv_pace_close_window(struct sampdrv_pace *pace, u64 now);
+void sampdrv_throttle_close_window(struct sampdrv_throttle *throttle, u64 now);
 
 /* A bound keeps a stalled virtual CPU from looking like a storm. */
-static __always_inline u64 sampdrv_pace_longest_charge(const struct sampdrv_pace *pace)
+static __always_inline u64 sampdrv_throttle_max_charge(const struct sampdrv_throttle *throttle)
 {
-	return pace->window / SAMPDRV_TIME_SHARE / 4;
+	return throttle->window / SAMPDRV_TIME_SHARE / 4;
 }
 
 /* Ends an interrupt that began at the TSC value @began, and returns the value now. */
-static __always_inline u64 sampdrv_pace_charge(struct sampdrv_pace *pace, u64 began)
+static __always_inline u64 sampdrv_throttle_charge(struct sampdrv_throttle *throttle, u64 began)
 {
 	u64 now = rdtsc();
 
-	pace->spent += clamp(now - began, pace->microsecond, sampdrv_pace_longest_charge(pace));
-	if (unlikely(pace->spent > pace->budget || now > pace->window_end))
-		sampdrv_pace_close_window(pace, now);
+	throttle->spent += clamp(now - began, throttle->microsecond,
+				 sampdrv_throttle_max_charge(throttle));
+	if (unlikely(throttle->spent > throttle->budget || now > throttle->window_end))
+		sampdrv_throttle_close_window(throttle, now);
 	return now;
 }
 
 /* A number below @bound. Knuth's linear congruential generator is good in its high bits. */
-static __always_inline u64 sampdrv_pace_random(struct sampdrv_pace *pace, u64 bound)
+static __always_inline u64 sampdrv_throttle_random(struct sampdrv_throttle *throttle, u64 bound)
 {
-	pace->random = pace->random * 6364136223846793005ULL + 1442695040888963407ULL;
-	return mul_u64_u64_shr(pace->random >> 1, bound, 63);
+	throttle->random = throttle->random * 6364136223846793005ULL + 1442695040888963407ULL;
+	return mul_u64_u64_shr(throttle->random >> 1, bound, 63);
 }
 
 /* Begins the next run, and returns the number of events from the last sample to the next. */
-static __always_inline u64 sampdrv_pace_next(struct sampdrv_pace *pace, struct sampdrv_run *run)
+static __always_inline u64 sampdrv_period_next(struct sampdrv_throttle *throttle,
+					       struct sampdrv_period *period)
 {
-	u64 length = clamp(run->period << pace->doublings, run->shortest, run->longest);
-	u64 gap = run->rest + sampdrv_pace_random(pace, length);
+	u64 length = clamp(period->requested << throttle->doublings, period->shortest,
+			   period->longest);
+	u64 gap = period->rest + sampdrv_throttle_random(throttle, length);
 
 	/* Time to leave the interrupt. This moves one sample in 128, and keeps it in its run. */
 	gap = max3(gap, length / 8, SAMPDRV_MIN_GAP);
-	run->rest += length - gap;
-	run->length = length;
+	period->rest += length - gap;
+	period->length = length;
 	return gap;
 }
 

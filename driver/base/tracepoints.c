@@ -17,7 +17,7 @@ static int attach(struct sampdrv_hook *hook, void *data)
 		       -ENOENT;
 }
 
-int sampdrv_hooks_attach(struct sampdrv_hook *hooks, unsigned int count, void *data)
+int sampdrv_tracepoints_attach(struct sampdrv_hook *hooks, unsigned int count, void *data)
 {
 	unsigned int i;
 
@@ -25,14 +25,14 @@ int sampdrv_hooks_attach(struct sampdrv_hook *hooks, unsigned int count, void *d
 		int error = attach(&hooks[i], data);
 
 		if (error) {
-			sampdrv_hooks_detach(hooks, i, data);
+			sampdrv_tracepoints_detach(hooks, i, data);
 			return error;
 		}
 	}
 	return 0;
 }
 
-void sampdrv_hooks_detach(struct sampdrv_hook *hooks, unsigned int count, void *data)
+void sampdrv_tracepoints_detach(struct sampdrv_hook *hooks, unsigned int count, void *data)
 {
 	while (count--)
 		tracepoint_probe_unregister(hooks[count].tracepoint, hooks[count].function, data);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Attaching to tracepoints that are not exported, and so must be found by name. */
-#ifndef SAMPDRV_HOOKS_H
-#define SAMPDRV_HOOKS_H
+#ifndef SAMPDRV_TRACEPOINTS_H
+#define SAMPDRV_TRACEPOINTS_H
 
 #include <linux/tracepoint.h>
 
@@ -12,9 +12,9 @@ struct sampdrv_hook {
 };
 
 /* All or none. Each function gets @data first. */
-int sampdrv_hooks_attach(struct sampdrv_hook *hooks, unsigned int count, void *data);
+int sampdrv_tracepoints_attach(struct sampdrv_hook *hooks, unsigned int count, void *data);
 
 /* Returns once none of them is running. */
-void sampdrv_hooks_detach(struct sampdrv_hook *hooks, unsigned int count, void *data);
+void sampdrv_tracepoints_detach(struct sampdrv_hook *hooks, unsigned int count, void *data);
 
 #endif

@@ -12,20 +12,20 @@
 #define MAX_SPACES 32768
 #define MAX_RANGES 1020 /* which fill 32 KiB */
 #define ORDINARY_RANGES 64
-#define MAX_LAYOUT_BYTES SZ_32M
+#define MAX_MAP_BYTES SZ_32M
 #define HOOK_GFP (GFP_NOWAIT | __GFP_NOWARN)
 
-static const struct sampdrv_layout empty_layout;
+static const struct sampdrv_code_map empty_map;
 
 /* The index of the first range that ends after @address. */
-static unsigned int first_after(const struct sampdrv_layout *layout, u64 address)
+static unsigned int first_after(const struct sampdrv_code_map *map, u64 address)
 {
-	unsigned int low = 0, high = layout->count;
+	unsigned int low = 0, high = map->count;
 
 	while (low < high) {
 		unsigned int middle = (low + high) / 2;
 
-		if (layout->ranges[middle].end > address)
+		if (map->ranges[middle].end > address)
 			high = middle;
 		else
 			low = middle + 1;
@@ -33,63 +33,63 @@ static unsigned int first_after(const struct sampdrv_layout *layout, u64 address
 	return low;
 }
 
-const struct sampdrv_range *sampdrv_layout_find(const struct sampdrv_layout *layout, u64 address)
+const struct sampdrv_range *sampdrv_code_map_find(const struct sampdrv_code_map *map, u64 address)
 {
-	unsigned int index = first_after(layout, address);
+	unsigned int index = first_after(map, address);
 
-	if (index == layout->count || layout->ranges[index].start > address)
+	if (index == map->count || map->ranges[index].start > address)
 		return NULL;
-	return &layout->ranges[index];
+	return &map->ranges[index];
 }
 
-static struct sampdrv_layout *allocate_layout(struct sampdrv_spaces *spaces, unsigned int capacity)
+static struct sampdrv_code_map *allocate_map(struct sampdrv_spaces *spaces, unsigned int capacity)
 {
 	/* A process that keeps changing a large layout must leave room for ordinary ones. */
-	long budget = capacity > ORDINARY_RANGES ? MAX_LAYOUT_BYTES / 2 : MAX_LAYOUT_BYTES;
-	struct sampdrv_layout *layout;
+	long budget = capacity > ORDINARY_RANGES ? MAX_MAP_BYTES / 2 : MAX_MAP_BYTES;
+	struct sampdrv_code_map *map;
 
-	if (capacity > MAX_RANGES || atomic_long_read(&spaces->layout_bytes) > budget)
+	if (capacity > MAX_RANGES || atomic_long_read(&spaces->map_bytes) > budget)
 		return NULL;
-	layout = kmalloc(struct_size(layout, ranges, capacity), HOOK_GFP);
-	if (!layout)
+	map = kmalloc(struct_size(map, ranges, capacity), HOOK_GFP);
+	if (!map)
 		return NULL;
-	*layout = (struct sampdrv_layout){ .salt = get_random_u64(),
-					   .size = struct_size(layout, ranges, capacity),
-					   .spaces = spaces };
-	atomic_long_add(layout->size, &spaces->layout_bytes);
-	return layout;
+	*map = (struct sampdrv_code_map){ .salt = get_random_u64(),
+					  .size = struct_size(map, ranges, capacity),
+					  .spaces = spaces };
+	atomic_long_add(map->size, &spaces->map_bytes);
+	return map;
 }
 
-static void free_layout(struct rcu_head *rcu)
+static void free_map(struct rcu_head *rcu)
 {
-	struct sampdrv_layout *layout = container_of(rcu, struct sampdrv_layout, rcu);
+	struct sampdrv_code_map *map = container_of(rcu, struct sampdrv_code_map, rcu);
 
-	atomic_long_sub(layout->size, &layout->spaces->layout_bytes);
-	kfree(layout);
+	atomic_long_sub(map->size, &map->spaces->map_bytes);
+	kfree(map);
 }
 
-static struct sampdrv_layout *layout_of(struct sampdrv_spaces *spaces,
-					const struct sampdrv_space *space)
+static struct sampdrv_code_map *map_of(struct sampdrv_spaces *spaces,
+				       const struct sampdrv_space *space)
 {
-	return rcu_dereference_protected(space->layout, lockdep_is_held(&spaces->tables.lock));
+	return rcu_dereference_protected(space->map, lockdep_is_held(&spaces->tables.lock));
 }
 
-static void set_layout(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
-		       struct sampdrv_layout *layout)
+static void set_map(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
+		    struct sampdrv_code_map *map)
 {
-	struct sampdrv_layout *old = layout_of(spaces, space);
+	struct sampdrv_code_map *old = map_of(spaces, space);
 	unsigned int i;
 
-	if (layout)
-		layout->users++;
-	rcu_assign_pointer(space->layout, layout);
+	if (map)
+		map->users++;
+	rcu_assign_pointer(space->map, map);
 	if (!old || --old->users)
 		return;
 	for (i = 0; i < old->count; i++) {
 		if (old->ranges[i].file)
 			sampdrv_tables_put_file(&spaces->tables, old->ranges[i].file);
 	}
-	call_rcu(&old->rcu, free_layout);
+	call_rcu(&old->rcu, free_map);
 }
 
 static bool is_same_code(const struct sampdrv_range *a, const struct sampdrv_range *b)
@@ -98,32 +98,32 @@ static bool is_same_code(const struct sampdrv_range *a, const struct sampdrv_ran
 }
 
 /* Appends the part of @range between @start and @end, if there is any. */
-static void append(struct sampdrv_layout *layout, const struct sampdrv_range *range, u64 start,
+static void append(struct sampdrv_code_map *map, const struct sampdrv_range *range, u64 start,
 		   u64 end)
 {
-	struct sampdrv_range *next = &layout->ranges[layout->count];
+	struct sampdrv_range *next = &map->ranges[map->count];
 
 	start = max(start, range->start);
 	end = min(end, range->end);
 	if (start >= end)
 		return;
-	if (layout->count && next[-1].end == start && is_same_code(next - 1, range)) {
+	if (map->count && next[-1].end == start && is_same_code(next - 1, range)) {
 		next[-1].end = end;
 		return;
 	}
 	*next = (struct sampdrv_range){ start, end, range->bias, range->file };
-	layout->count++;
+	map->count++;
 	if (range->file)
 		range->file->users++;
 }
 
-static bool contradicts(const struct sampdrv_layout *layout, const struct sampdrv_range *range)
+static bool contradicts(const struct sampdrv_code_map *map, const struct sampdrv_range *range)
 {
 	unsigned int i;
 
-	for (i = first_after(layout, range->start);
-	     i < layout->count && layout->ranges[i].start < range->end; i++) {
-		if (!is_same_code(&layout->ranges[i], range))
+	for (i = first_after(map, range->start);
+	     i < map->count && map->ranges[i].start < range->end; i++) {
+		if (!is_same_code(&map->ranges[i], range))
 			return true;
 	}
 	return false;
@@ -133,27 +133,27 @@ static bool contradicts(const struct sampdrv_layout *layout, const struct sampdr
 static void replace_range(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
 			  const struct sampdrv_range *range, bool is_known)
 {
-	const struct sampdrv_layout *old = layout_of(spaces, space) ?: &empty_layout;
-	const struct sampdrv_range *former = sampdrv_layout_find(old, range->start);
-	struct sampdrv_layout *layout;
+	const struct sampdrv_code_map *old = map_of(spaces, space) ?: &empty_map;
+	const struct sampdrv_range *existing = sampdrv_code_map_find(old, range->start);
+	struct sampdrv_code_map *map;
 	unsigned int i;
 
 	/* A JIT compiler makes the same pages executable again and again. */
-	if (is_known && former && former->end >= range->end && is_same_code(former, range))
+	if (is_known && existing && existing->end >= range->end && is_same_code(existing, range))
 		return;
-	layout = allocate_layout(spaces, old->count + 2);
-	if (!layout) {
+	map = allocate_map(spaces, old->count + 2);
+	if (!map) {
 		if (!is_known || contradicts(old, range))
-			set_layout(spaces, space, NULL);
+			set_map(spaces, space, NULL);
 		return;
 	}
 	for (i = 0; i < old->count && old->ranges[i].start < range->start; i++)
-		append(layout, &old->ranges[i], 0, range->start);
+		append(map, &old->ranges[i], 0, range->start);
 	if (is_known)
-		append(layout, range, 0, U64_MAX);
+		append(map, range, 0, U64_MAX);
 	for (i = first_after(old, range->end); i < old->count; i++)
-		append(layout, &old->ranges[i], range->end, U64_MAX);
-	set_layout(spaces, space, layout);
+		append(map, &old->ranges[i], range->end, U64_MAX);
+	set_map(spaces, space, map);
 }
 
 static struct sampdrv_space *find_space(struct sampdrv_spaces *spaces, u64 id)
@@ -169,7 +169,7 @@ static struct sampdrv_space *find_space(struct sampdrv_spaces *spaces, u64 id)
 
 static void remove_space(struct sampdrv_spaces *spaces, struct sampdrv_space *space)
 {
-	set_layout(spaces, space, NULL);
+	set_map(spaces, space, NULL);
 	hash_del_rcu(&space->by_id);
 	hash_del(&space->by_process);
 	spaces->count--;
@@ -223,8 +223,8 @@ static void set_code(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
 }
 
 /* A 32-bit program has another vDSO, but its stacks are not walked. */
-static void map(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
-		const struct sampdrv_mapping *mapping)
+static void add_mapping(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
+			const struct sampdrv_mapping *mapping)
 {
 	const struct sampdrv_file_identity identity = {
 		mapping->inode,	  mapping->file_size, mapping->modified,
@@ -249,23 +249,23 @@ void sampdrv_spaces_map(struct sampdrv_spaces *spaces, struct task_struct *task,
 	spin_lock(&spaces->tables.lock);
 	space = find_space(spaces, mapping->address_space) ?: add_space(spaces, task, mm);
 	if (space)
-		map(spaces, space, mapping);
+		add_mapping(spaces, space, mapping);
 	spin_unlock(&spaces->tables.lock);
 }
 
 static int identify(struct sampdrv_spaces *spaces, const struct sampdrv_code *code)
 {
 	struct sampdrv_space *space = find_space(spaces, code->address_space);
-	const struct sampdrv_layout *layout;
+	const struct sampdrv_code_map *map;
 	unsigned int next;
 
 	if (!space)
 		return -ESRCH;
 	if (space->last_copy_time > code->time)
 		return -ESTALE;
-	layout = layout_of(spaces, space) ?: &empty_layout;
-	next = first_after(layout, code->start);
-	if (next < layout->count && layout->ranges[next].start < code->end)
+	map = map_of(spaces, space) ?: &empty_map;
+	next = first_after(map, code->start);
+	if (next < map->count && map->ranges[next].start < code->end)
 		return -EEXIST;
 	set_code(spaces, space, (struct sampdrv_range){ code->start, code->end },
 		 code->flags & SAMPDRV_CODE_FILE ? &code->file : NULL, code->file_offset);
@@ -295,7 +295,7 @@ void sampdrv_spaces_fork(struct sampdrv_spaces *spaces, struct task_struct *pare
 	copy = add_space(spaces, child, child->mm);
 	original = find_space(spaces, sampdrv_address_space_id(parent->mm));
 	if (copy && original)
-		set_layout(spaces, copy, layout_of(spaces, original));
+		set_map(spaces, copy, map_of(spaces, original));
 	spin_unlock(&spaces->tables.lock);
 }
 

@@ -20,7 +20,7 @@ struct sampdrv_range {
 };
 
 /* It never changes, so a child shares its parent's until one of them maps something. */
-struct sampdrv_layout {
+struct sampdrv_code_map {
 	u64 salt; /* see struct sampdrv_walk */
 	unsigned int count;
 	unsigned int users;
@@ -34,7 +34,7 @@ struct sampdrv_layout {
 struct sampdrv_space {
 	struct hlist_node by_id;
 	u64 id;
-	struct sampdrv_layout __rcu *layout; /* or NULL */
+	struct sampdrv_code_map __rcu *map; /* or NULL */
 	struct hlist_node by_process;
 	pid_t process;
 	u64 last_copy_time; /* of its latest mapping with SAMPDRV_MAPPING_MAYBE_COPY */
@@ -46,7 +46,7 @@ struct sampdrv_spaces {
 	DECLARE_HASHTABLE(by_id, SAMPDRV_SPACE_BITS);
 	DECLARE_HASHTABLE(by_process, SAMPDRV_SPACE_BITS);
 	unsigned int count;
-	atomic_long_t layout_bytes; /* with those that wait for RCU */
+	atomic_long_t map_bytes; /* with those that wait for RCU */
 	struct sampdrv_tables tables;
 };
 
@@ -66,19 +66,19 @@ void sampdrv_spaces_exit(struct sampdrv_spaces *spaces, struct task_struct *task
 int sampdrv_spaces_identify(struct sampdrv_spaces *spaces, const struct sampdrv_code *code);
 
 /* For an interrupt. Returns NULL if nothing is known. */
-static __always_inline const struct sampdrv_layout *
+static __always_inline const struct sampdrv_code_map *
 sampdrv_spaces_find(const struct sampdrv_spaces *spaces, u64 id)
 {
 	const struct sampdrv_space *space;
 
 	hash_for_each_possible_rcu_notrace(spaces->by_id, space, by_id, id) {
 		if (space->id == id)
-			return rcu_dereference_sched(space->layout);
+			return rcu_dereference_sched(space->map);
 	}
 	return NULL;
 }
 
 /* Returns NULL where nothing is known. */
-const struct sampdrv_range *sampdrv_layout_find(const struct sampdrv_layout *layout, u64 address);
+const struct sampdrv_range *sampdrv_code_map_find(const struct sampdrv_code_map *map, u64 address);
 
 #endif

@@ -10,7 +10,7 @@
 #include "driver/stack/walk.h"
 
 #define MAX_FILES 32768
-#define IDLE_LIFE (60 * HZ)
+#define IDLE_TIMEOUT (60 * HZ)
 
 void sampdrv_tables_init(struct sampdrv_tables *tables, size_t capacity)
 {
@@ -60,7 +60,7 @@ static void forget_idle_files(struct sampdrv_tables *tables, size_t room)
 	struct sampdrv_code_file *file;
 
 	while ((file = longest_idle(tables)) &&
-	       (tables->room < room || time_after(jiffies, file->idle_since + IDLE_LIFE))) {
+	       (tables->room < room || time_after(jiffies, file->idle_since + IDLE_TIMEOUT))) {
 		forget_file(tables, file);
 		cond_resched_lock(&tables->lock);
 	}
@@ -134,7 +134,7 @@ static struct sampdrv_loaded_table *read_table(const struct sampdrv_table *reque
 	if (copy_from_user(table->rows, u64_to_user_ptr(request->rows),
 			   table->row_count * sizeof(*table->rows)))
 		error = -EFAULT;
-	else if (!sampdrv_rows_are_sound(table->rows, table->row_count))
+	else if (!sampdrv_rows_are_valid(table->rows, table->row_count))
 		error = -EINVAL;
 	if (!error)
 		return table;
@@ -173,8 +173,8 @@ static int bind(struct sampdrv_tables *tables, struct sampdrv_code_file *file,
 	return 0;
 }
 
-static int give_table(struct sampdrv_tables *tables, struct sampdrv_table *request,
-		      struct sampdrv_loaded_table *fresh)
+static int assign_table(struct sampdrv_tables *tables, struct sampdrv_table *request,
+			struct sampdrv_loaded_table *fresh)
 {
 	struct sampdrv_code_file *file;
 	int error = -ENOSPC;
@@ -199,7 +199,7 @@ int sampdrv_tables_load(struct sampdrv_tables *tables, struct sampdrv_table *req
 
 	if (request->id)
 		return request->row_count || request->rows ? -EINVAL :
-							     give_table(tables, request, NULL);
+							     assign_table(tables, request, NULL);
 	if (request->row_count > SAMPDRV_MAX_TABLE_ROWS)
 		return -EINVAL;
 	if (table_size(request->row_count) > tables->capacity)
@@ -207,7 +207,7 @@ int sampdrv_tables_load(struct sampdrv_tables *tables, struct sampdrv_table *req
 	fresh = read_table(request);
 	if (IS_ERR(fresh))
 		return PTR_ERR(fresh);
-	error = give_table(tables, request, fresh);
+	error = assign_table(tables, request, fresh);
 	if (error)
 		kvfree(fresh);
 	return error;

@@ -17,7 +17,7 @@ LIST_HEAD(sampdrv_collections);
 
 static unsigned int collection_count;
 static u32 last_id;
-static bool machine_asleep;
+static bool machine_suspended;
 
 static const struct sampdrv_sampler_ops *const samplers[] = {
 	[SAMPDRV_SAMPLER_PMU] = &sampdrv_pmu_sampler,
@@ -56,7 +56,7 @@ int sampdrv_refuse(struct sampdrv_collection *collection, enum sampdrv_refusal r
 static enum sampdrv_stage wanted_stage(const struct sampdrv_collection *collection,
 				       unsigned int number, bool online)
 {
-	if (!online || machine_asleep || collection->state == SAMPDRV_STATE_ENDED)
+	if (!online || machine_suspended || collection->state == SAMPDRV_STATE_ENDED)
 		return SAMPDRV_STAGE_DETACHED;
 	if (cpumask_test_cpu(number, &collection->skipped_cpus))
 		return SAMPDRV_STAGE_ATTACHED;
@@ -128,15 +128,15 @@ static int take_hardware(struct sampdrv_collection *collection)
 	if (error)
 		return error;
 	error = move_online_cpus(collection);
-	if (!error && sampler->prove)
-		error = sampler->prove(collection->cpus[raw_smp_processor_id()]);
+	if (!error && sampler->self_test)
+		error = sampler->self_test(collection->cpus[raw_smp_processor_id()]);
 	if (error)
 		release_hardware(collection);
 	return error;
 }
 
 /* Counters that are busy may be so because of us, and then the caller is told whose they are. */
-static void name_holder(struct sampdrv_collection *collection)
+static void blame_other_collection(struct sampdrv_collection *collection)
 {
 	struct sampdrv_collection *other;
 
@@ -151,18 +151,18 @@ static void name_holder(struct sampdrv_collection *collection)
 	}
 }
 
-static int enlist(struct sampdrv_collection *collection)
+static int activate(struct sampdrv_collection *collection)
 {
 	int error;
 
-	if (machine_asleep)
+	if (machine_suspended)
 		return -EAGAIN;
 	if (collection_count == SAMPDRV_MAX_COLLECTIONS)
 		return sampdrv_refuse(collection, SAMPDRV_REFUSAL_TOO_MANY, 0);
 
 	error = take_hardware(collection);
 	if (collection->config.refusal == SAMPDRV_REFUSAL_RESERVED)
-		name_holder(collection);
+		blame_other_collection(collection);
 	if (error)
 		return error;
 
@@ -212,7 +212,7 @@ static int begin(struct sampdrv_collection *collection)
 	collection->mappings_missed_before = sampdrv_mappings_missed();
 
 	lock();
-	error = enlist(collection);
+	error = activate(collection);
 	unlock();
 	if (error)
 		detach_hooks(collection);
@@ -221,7 +221,8 @@ static int begin(struct sampdrv_collection *collection)
 
 static void announce_throttling(struct work_struct *work)
 {
-	struct sampdrv_collection *collection = container_of(work, typeof(*collection), throttling);
+	struct sampdrv_collection *collection = container_of(work, typeof(*collection),
+							     throttle_work);
 	u64 now = ktime_get_ns();
 
 	mutex_lock(&sampdrv_lock);
@@ -233,16 +234,16 @@ static void announce_throttling(struct work_struct *work)
 	mutex_unlock(&sampdrv_lock);
 }
 
-static void give_up(struct work_struct *work)
+static void stop_overwritten(struct work_struct *work)
 {
-	sampdrv_collection_stop(container_of(work, struct sampdrv_collection, giving_up),
+	sampdrv_collection_stop(container_of(work, struct sampdrv_collection, stop_work),
 				SAMPDRV_ENDING_OVERWRITTEN);
 }
 
 void sampdrv_collection_note_overwritten(struct sampdrv_collection *collection)
 {
 	WRITE_ONCE(collection->overwritten, true);
-	schedule_work(&collection->giving_up);
+	schedule_work(&collection->stop_work);
 }
 
 static void free_collection(struct sampdrv_collection *collection)
@@ -254,8 +255,8 @@ static void free_collection(struct sampdrv_collection *collection)
 			sampdrv_cpu_destroy(collection->cpus[number]);
 	}
 	/* Only now can nothing queue them. They do not look at the CPUs of an ended collection. */
-	cancel_work_sync(&collection->throttling);
-	cancel_work_sync(&collection->giving_up);
+	cancel_work_sync(&collection->throttle_work);
+	cancel_work_sync(&collection->stop_work);
 	sampdrv_scope_deinit(&collection->scope);
 	kvfree(collection);
 }
@@ -277,8 +278,8 @@ struct sampdrv_collection *sampdrv_collection_create(const struct sampdrv_owner 
 	collection->creation_time = ktime_get_ns();
 	collection->state = SAMPDRV_STATE_PAUSED;
 	init_waitqueue_head(&collection->readers);
-	INIT_WORK(&collection->throttling, announce_throttling);
-	INIT_WORK(&collection->giving_up, give_up);
+	INIT_WORK(&collection->throttle_work, announce_throttling);
+	INIT_WORK(&collection->stop_work, stop_overwritten);
 
 	error = begin(collection);
 	if (!error)
@@ -358,17 +359,17 @@ int sampdrv_collection_stop_by_id(u32 id)
 	return error;
 }
 
-void sampdrv_collection_read_books(struct sampdrv_collection *collection,
-				   struct sampdrv_books *books)
+void sampdrv_collection_read_stats(struct sampdrv_collection *collection,
+				   struct sampdrv_books *stats)
 {
-	struct sampdrv_cpu *cpu = sampdrv_collection_cpu(collection, books->cpu);
+	struct sampdrv_cpu *cpu = sampdrv_collection_cpu(collection, stats->cpu);
 
 	if (!cpu)
 		return;
 	lock();
 	if (cpu->stage != SAMPDRV_STAGE_DETACHED && collection->sampler->account)
 		collection->sampler->account(cpu);
-	sampdrv_cpu_read_books(cpu, books);
+	sampdrv_cpu_read_stats(cpu, stats);
 	unlock();
 }
 
@@ -396,12 +397,12 @@ int sampdrv_collections_cpu_offline(unsigned int number)
 	return follow_hotplug(number, false);
 }
 
-void sampdrv_collections_set_asleep(bool asleep)
+void sampdrv_collections_set_suspended(bool suspended)
 {
 	struct sampdrv_collection *collection;
 
 	lock();
-	machine_asleep = asleep;
+	machine_suspended = suspended;
 	list_for_each_entry(collection, &sampdrv_collections, link) {
 		if (move_online_cpus(collection))
 			end(collection, SAMPDRV_ENDING_CPU_FAILED);

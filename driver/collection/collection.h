@@ -42,8 +42,8 @@ struct sampdrv_collection {
 	struct cpumask skipped_cpus;
 
 	wait_queue_head_t readers;
-	struct work_struct throttling;
-	struct work_struct giving_up;
+	struct work_struct throttle_work;
+	struct work_struct stop_work;
 	bool overwritten;
 	struct sampdrv_cpu *cpus[]; /* each is set once; see sampdrv_collection_cpu() */
 };
@@ -82,12 +82,12 @@ int sampdrv_collection_stop_by_id(u32 id);
 /* From an interrupt: another tool has written to the counters, so the collection is to end. */
 void sampdrv_collection_note_overwritten(struct sampdrv_collection *collection);
 
-void sampdrv_collection_read_books(struct sampdrv_collection *collection,
-				   struct sampdrv_books *books);
+void sampdrv_collection_read_stats(struct sampdrv_collection *collection,
+				   struct sampdrv_books *stats);
 
 /* What happens to the machine, for every collection. The first two are hotplug callbacks. */
 int sampdrv_collections_cpu_online(unsigned int number);
 int sampdrv_collections_cpu_offline(unsigned int number);
-void sampdrv_collections_set_asleep(bool asleep);
+void sampdrv_collections_set_suspended(bool suspended);
 
 #endif

@@ -10,7 +10,7 @@
 #include "driver/tracking/switches.h"
 
 #define CPUID_CORE_TYPE 0x1a
-#define BOOKS_ATTEMPTS 1000
+#define READ_ATTEMPTS 1000
 
 static void wake_reader(struct irq_work *work)
 {
@@ -21,7 +21,7 @@ static void announce_throttling(struct irq_work *work)
 {
 	struct sampdrv_cpu *cpu = container_of(work, struct sampdrv_cpu, announce_throttling);
 
-	schedule_work(&cpu->collection->throttling);
+	schedule_work(&cpu->collection->throttle_work);
 }
 
 static void read_core_type(void *argument)
@@ -38,8 +38,8 @@ static void init_sources(struct sampdrv_cpu *cpu)
 	unsigned int i;
 
 	for (i = 0; i < collection->config.event_count; i++) {
-		cpu->sources[i].run.period = collection->events[i].period;
-		cpu->sources[i].run.longest = SAMPDRV_MAX_PERIOD;
+		cpu->sources[i].period.requested = collection->events[i].period;
+		cpu->sources[i].period.longest = SAMPDRV_MAX_PERIOD;
 		cpu->sources[i].modes = collection->events[i].flags;
 		cpu->sources[i].index = i;
 		/* A precise sample's address is from before the interrupt, and the stack is not. */
@@ -93,7 +93,7 @@ struct sampdrv_cpu *sampdrv_cpu_create(struct sampdrv_collection *collection, un
 	cpu->number = number;
 	init_irq_work(&cpu->wake, wake_reader);
 	init_irq_work(&cpu->announce_throttling, announce_throttling);
-	sampdrv_pace_init(&cpu->pace, &cpu->announce_throttling);
+	sampdrv_throttle_init(&cpu->throttle, &cpu->announce_throttling);
 
 	error = allocate_buffers(cpu, node);
 	if (error) {
@@ -130,7 +130,7 @@ int sampdrv_cpu_move(struct sampdrv_cpu *cpu, enum sampdrv_stage stage)
 		int error;
 
 		/* After sleep or hotplug, the TSC may have begun again. */
-		sampdrv_pace_forget_time(&cpu->pace);
+		sampdrv_throttle_reset_window(&cpu->throttle);
 		smp_call_function_single(cpu->number, read_core_type, cpu, true);
 		error = sampler->attach(cpu);
 		if (error)
@@ -138,13 +138,13 @@ int sampdrv_cpu_move(struct sampdrv_cpu *cpu, enum sampdrv_stage stage)
 	} else if (cpu->stage == SAMPDRV_STAGE_SAMPLING) {
 		sampler->stop(cpu);
 		sampdrv_switches_stop(cpu);
-		sampdrv_pace_stop(cpu->number);
+		sampdrv_throttle_remove_sampler(cpu->number);
 	}
 
 	if (stage == SAMPDRV_STAGE_DETACHED && sampler->detach) {
 		sampler->detach(cpu);
 	} else if (stage == SAMPDRV_STAGE_SAMPLING) {
-		sampdrv_pace_start(cpu->number);
+		sampdrv_throttle_add_sampler(cpu->number);
 		sampdrv_switches_start(cpu);
 		sampler->start(cpu);
 	}
@@ -188,36 +188,36 @@ u64 sampdrv_encoding_bits(const struct sampdrv_encoding *encoding)
 }
 
 /* A sample in progress is taken and not yet anything else, so look again until none is. */
-static void read_sample_counts(const struct sampdrv_cpu *cpu, struct sampdrv_books *books)
+static void read_sample_counts(const struct sampdrv_cpu *cpu, struct sampdrv_books *stats)
 {
 	unsigned int attempt;
 
-	for (attempt = 0; attempt < BOOKS_ATTEMPTS; attempt++) {
-		books->stored = READ_ONCE(cpu->stored);
-		books->lost = READ_ONCE(cpu->lost);
-		books->filtered = READ_ONCE(cpu->filtered);
-		books->taken = READ_ONCE(cpu->taken);
-		if (books->taken == books->stored + books->lost + books->filtered)
+	for (attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+		stats->stored = READ_ONCE(cpu->stored);
+		stats->lost = READ_ONCE(cpu->lost);
+		stats->filtered = READ_ONCE(cpu->filtered);
+		stats->taken = READ_ONCE(cpu->taken);
+		if (stats->taken == stats->stored + stats->lost + stats->filtered)
 			break;
 		cpu_relax();
 	}
 }
 
-void sampdrv_cpu_read_books(const struct sampdrv_cpu *cpu, struct sampdrv_books *books)
+void sampdrv_cpu_read_stats(const struct sampdrv_cpu *cpu, struct sampdrv_books *stats)
 {
 	u64 missed = atomic64_read(&cpu->missed);
 	unsigned int i;
 
-	read_sample_counts(cpu, books);
-	books->flags = SAMPDRV_CPU_RINGS;
-	books->taken += missed;
-	books->lost += missed;
-	books->throttled = READ_ONCE(cpu->throttled);
-	books->sideband_lost = READ_ONCE(cpu->sideband_lost);
+	read_sample_counts(cpu, stats);
+	stats->flags = SAMPDRV_CPU_RINGS;
+	stats->taken += missed;
+	stats->lost += missed;
+	stats->throttled = READ_ONCE(cpu->throttled);
+	stats->sideband_lost = READ_ONCE(cpu->sideband_lost);
 
 	for (i = 0; i < cpu->collection->config.event_count; i++) {
 		const struct sampdrv_source *source = &cpu->sources[i];
-		struct sampdrv_event_books *event = &books->events[i];
+		struct sampdrv_event_books *event = &stats->events[i];
 		u64 waiting_time = READ_ONCE(source->waiting_time);
 
 		event->busy_weight = READ_ONCE(source->busy_weight);

@@ -10,7 +10,7 @@
 
 /* One event on this CPU. */
 struct sampdrv_source {
-	struct sampdrv_run run;
+	struct sampdrv_period period;
 	u32 index;
 	u32 modes; /* SAMPDRV_EVENT_* */
 	struct sampdrv_stack *stack; /* the CPU's, or NULL if its samples are to have none */
@@ -39,7 +39,7 @@ enum sampdrv_stage {
 struct sampdrv_cpu {
 	/* Written only by the sampler's interrupt on this CPU. */
 	struct sampdrv_ring samples;
-	struct sampdrv_pace pace;
+	struct sampdrv_throttle throttle;
 	u64 taken;
 	u64 stored;
 	u64 lost;
@@ -84,7 +84,7 @@ const struct sampdrv_encoding *sampdrv_cpu_encoding(const struct sampdrv_cpu *cp
 						    unsigned int event);
 
 /* Fills in all but the size and the CPU's number. The caller holds sampdrv_lock. */
-void sampdrv_cpu_read_books(const struct sampdrv_cpu *cpu, struct sampdrv_books *books);
+void sampdrv_cpu_read_stats(const struct sampdrv_cpu *cpu, struct sampdrv_books *stats);
 
 /* An encoding as the bits of an event select, which Intel, AMD and perf's raw events share. */
 u64 sampdrv_encoding_bits(const struct sampdrv_encoding *encoding);

@@ -14,17 +14,17 @@
 
 #include "uapi/sampdrv.h"
 
-#define REVIEW_INTERVAL (HZ / 8)
+#define SCAN_INTERVAL (HZ / 8)
 #define LINGER (HZ * 65 / 100)
-#define RELEASE_PATIENCE (HZ / 2)
+#define RELEASE_TIMEOUT (HZ / 2)
 #define BUCKET_BITS 10
-#define MAX_USERS_ASKED 256
+#define MAX_VMAS_CHECKED 256
 
 struct hold {
 	struct hlist_node link;
 	struct inode *inode; /* behind an overlay, not the path's */
 	struct path path;
-	struct path former; /* awaits a context that may sleep */
+	struct path old_path; /* awaits a context that may sleep */
 	unsigned long last_used; /* when the path's mount was last known to be, in jiffies */
 	u32 handle;
 	bool taken;
@@ -38,7 +38,7 @@ struct sampdrv_files {
 	unsigned int count;
 	u32 next_handle;
 	bool sees_every_task;
-	struct delayed_work review;
+	struct delayed_work scan;
 };
 
 static struct workqueue_struct *releases;
@@ -49,9 +49,9 @@ static DECLARE_WAIT_QUEUE_HEAD(all_released);
 static void note_use(struct hold *hold, const struct path *path)
 {
 	if (hold->path.mnt != path->mnt) {
-		if (hold->former.mnt)
+		if (hold->old_path.mnt)
 			return;
-		hold->former = hold->path;
+		hold->old_path = hold->path;
 		hold->path = *path;
 		path_get(path);
 	}
@@ -79,7 +79,7 @@ static struct hold *add_hold(struct sampdrv_files *files, struct file *file)
 	path_get(&hold->path);
 	hash_add(files->by_inode, &hold->link, (unsigned long)hold->inode);
 	if (!files->count++)
-		queue_delayed_work(system_freezable_wq, &files->review, REVIEW_INTERVAL);
+		queue_delayed_work(system_freezable_wq, &files->scan, SCAN_INTERVAL);
 	return hold;
 }
 
@@ -119,9 +119,9 @@ static const struct path *find_path_in_use(const struct sampdrv_files *files,
 					   const struct hold *hold)
 {
 	struct rb_node *node = rb_first_cached(&hold->inode->i_data.i_mmap);
-	unsigned int patience = MAX_USERS_ASKED;
+	unsigned int budget = MAX_VMAS_CHECKED;
 
-	for (; node && patience--; node = rb_next(node)) {
+	for (; node && budget--; node = rb_next(node)) {
 		const struct file *file = rb_entry(node, struct vm_area_struct, shared.rb)->vm_file;
 
 		if (files->sees_every_task || file->f_path.mnt == hold->path.mnt)
@@ -131,7 +131,7 @@ static const struct path *find_path_in_use(const struct sampdrv_files *files,
 }
 
 /* Nothing reports an unmapping, so ask the inode for a mapping that it still has. */
-static void look_for_user(struct sampdrv_files *files, struct hold *hold)
+static void check_if_mapped(struct sampdrv_files *files, struct hold *hold)
 {
 	const struct path *path;
 
@@ -150,7 +150,7 @@ static void release(struct work_struct *work)
 	struct hold *hold = container_of(work, struct hold, release);
 
 	iput(hold->inode);
-	path_put(&hold->former);
+	path_put(&hold->old_path);
 	path_put(&hold->path);
 	kfree(hold);
 	if (atomic_dec_and_test(&release_count))
@@ -165,41 +165,41 @@ static void free_hold(struct hold *hold)
 	queue_work(releases, &hold->release);
 }
 
-static void review_hold(struct sampdrv_files *files, struct hold *hold)
+static void scan_hold(struct sampdrv_files *files, struct hold *hold)
 {
-	struct path former;
-	bool lapsed;
+	struct path old_path;
+	bool expired;
 
-	look_for_user(files, hold);
+	check_if_mapped(files, hold);
 
 	xa_lock(&files->by_handle);
-	former = hold->former;
-	hold->former = (struct path){};
-	lapsed = hold->taken || time_after(jiffies, hold->last_used + LINGER);
-	if (lapsed) {
+	old_path = hold->old_path;
+	hold->old_path = (struct path){};
+	expired = hold->taken || time_after(jiffies, hold->last_used + LINGER);
+	if (expired) {
 		__xa_erase(&files->by_handle, hold->handle);
 		hash_del(&hold->link);
 		files->count--;
 	}
 	xa_unlock(&files->by_handle);
 
-	path_put(&former);
-	if (lapsed)
+	path_put(&old_path);
+	if (expired)
 		free_hold(hold);
 }
 
-static void review(struct work_struct *work)
+static void scan(struct work_struct *work)
 {
-	struct sampdrv_files *files = container_of(work, struct sampdrv_files, review.work);
+	struct sampdrv_files *files = container_of(work, struct sampdrv_files, scan.work);
 	unsigned long handle;
 	struct hold *hold;
 
 	xa_for_each(&files->by_handle, handle, hold) {
-		review_hold(files, hold);
+		scan_hold(files, hold);
 		cond_resched();
 	}
 	if (!xa_empty(&files->by_handle))
-		queue_delayed_work(system_freezable_wq, &files->review, REVIEW_INTERVAL);
+		queue_delayed_work(system_freezable_wq, &files->scan, SCAN_INTERVAL);
 }
 
 struct sampdrv_files *sampdrv_files_create(bool sees_every_task)
@@ -210,7 +210,7 @@ struct sampdrv_files *sampdrv_files_create(bool sees_every_task)
 		return NULL;
 	files->sees_every_task = sees_every_task;
 	xa_init_flags(&files->by_handle, XA_FLAGS_ALLOC);
-	INIT_DELAYED_WORK(&files->review, review);
+	INIT_DELAYED_WORK(&files->scan, scan);
 	return files;
 }
 
@@ -221,7 +221,7 @@ void sampdrv_files_destroy(struct sampdrv_files *files)
 
 	if (!files)
 		return;
-	cancel_delayed_work_sync(&files->review);
+	cancel_delayed_work_sync(&files->scan);
 	xa_for_each(&files->by_handle, handle, hold) {
 		free_hold(hold);
 		cond_resched();
@@ -229,7 +229,7 @@ void sampdrv_files_destroy(struct sampdrv_files *files)
 	xa_destroy(&files->by_handle);
 	kvfree(files);
 	/* Whoever waits for the reader's end can then unmount. */
-	wait_event_timeout(all_released, !atomic_read(&release_count), RELEASE_PATIENCE);
+	wait_event_timeout(all_released, !atomic_read(&release_count), RELEASE_TIMEOUT);
 }
 
 int sampdrv_files_init(void)

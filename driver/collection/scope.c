@@ -15,7 +15,7 @@ int sampdrv_scope_init(struct sampdrv_scope *scope, struct pid_namespace *namesp
 
 	*scope = (struct sampdrv_scope){
 		.namespace = namespace,
-		.narrow = flags & (SAMPDRV_CONFIG_TARGETS | SAMPDRV_CONFIG_CGROUPS),
+		.has_filter = flags & (SAMPDRV_CONFIG_TARGETS | SAMPDRV_CONFIG_CGROUPS),
 		.follows_children = !(flags & SAMPDRV_CONFIG_NO_CHILDREN),
 		.cgroups_are_v1 = !cgroup_subsys_on_dfl(perf_event_cgrp_subsys),
 	};

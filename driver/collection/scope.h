@@ -19,7 +19,7 @@ struct sampdrv_scope {
 	struct sampdrv_cgroups *cgroups; /* or NULL */
 	struct sampdrv_files *files; /* or NULL */
 	struct sampdrv_spaces *spaces; /* or NULL */
-	bool narrow; /* it has targets or cgroups */
+	bool has_filter; /* it has targets or cgroups */
 	bool follows_children;
 	bool cgroups_are_v1;
 };
@@ -41,8 +41,8 @@ int sampdrv_scope_add_cgroup(const struct sampdrv_scope *scope, const char __use
 struct pid *sampdrv_scope_next(const struct sampdrv_scope *scope, u64 *cursor);
 
 /* Sets @ids if the task is in the namespace, whether or not it is wanted. */
-static __always_inline bool sampdrv_scope_name(const struct sampdrv_scope *scope,
-					       struct task_struct *task, struct sampdrv_ids *ids)
+static __always_inline bool sampdrv_scope_get_ids(const struct sampdrv_scope *scope,
+						  struct task_struct *task, struct sampdrv_ids *ids)
 {
 	if (likely(scope->namespace == &init_pid_ns)) {
 		ids->pid = task->tgid;
@@ -71,22 +71,22 @@ static __always_inline bool sampdrv_scope_is_target(const struct sampdrv_scope *
 }
 
 /* Whether the sideband tells of the task. If so, sets @ids. */
-static inline bool sampdrv_scope_follows(const struct sampdrv_scope *scope,
-					 struct task_struct *task, struct sampdrv_ids *ids)
+static inline bool sampdrv_scope_tracks(const struct sampdrv_scope *scope, struct task_struct *task,
+					struct sampdrv_ids *ids)
 {
-	return (!scope->narrow || scope->cgroups || sampdrv_scope_is_target(scope, task)) &&
-	       sampdrv_scope_name(scope, task, ids);
+	return (!scope->has_filter || scope->cgroups || sampdrv_scope_is_target(scope, task)) &&
+	       sampdrv_scope_get_ids(scope, task, ids);
 }
 
 /* Whether the task's samples are kept. If so, sets @ids. */
 static __always_inline bool sampdrv_scope_samples(const struct sampdrv_scope *scope,
 						  struct task_struct *task, struct sampdrv_ids *ids)
 {
-	if (scope->narrow && !sampdrv_scope_is_target(scope, task) &&
+	if (scope->has_filter && !sampdrv_scope_is_target(scope, task) &&
 	    !(scope->cgroups &&
 	      sampdrv_cgroups_contain(scope->cgroups, sampdrv_scope_cgroup(scope, task))))
 		return false;
-	return sampdrv_scope_name(scope, task, ids);
+	return sampdrv_scope_get_ids(scope, task, ids);
 }
 
 static __always_inline u64 sampdrv_address_space_id(const struct mm_struct *mm)

@@ -205,26 +205,26 @@ static int get_status(struct sampdrv_collection *collection, void __user *user)
 	return sampdrv_argument_write(user, &status, sizeof(status));
 }
 
-static int fill_books(struct sampdrv_collection *collection, void __user *user,
-		      struct sampdrv_books *books)
+static int fill_stats(struct sampdrv_collection *collection, void __user *user,
+		      struct sampdrv_books *stats)
 {
-	int error = sampdrv_argument_read(books, sizeof(*books), user);
+	int error = sampdrv_argument_read(stats, sizeof(*stats), user);
 
-	if (error || books->reserved || books->cpu >= nr_cpu_ids)
+	if (error || stats->reserved || stats->cpu >= nr_cpu_ids)
 		return error ?: -EINVAL;
-	books->cpu = array_index_nospec(books->cpu, nr_cpu_ids);
-	memset((u8 *)books + offsetofend(struct sampdrv_books, cpu), 0,
-	       sizeof(*books) - offsetofend(struct sampdrv_books, cpu));
-	sampdrv_collection_read_books(collection, books);
-	return sampdrv_argument_write(user, books, sizeof(*books));
+	stats->cpu = array_index_nospec(stats->cpu, nr_cpu_ids);
+	memset((u8 *)stats + offsetofend(struct sampdrv_books, cpu), 0,
+	       sizeof(*stats) - offsetofend(struct sampdrv_books, cpu));
+	sampdrv_collection_read_stats(collection, stats);
+	return sampdrv_argument_write(user, stats, sizeof(*stats));
 }
 
-static int get_books(struct sampdrv_collection *collection, void __user *user)
+static int get_stats(struct sampdrv_collection *collection, void __user *user)
 {
-	struct sampdrv_books *books = kmalloc(sizeof(*books), GFP_KERNEL);
-	int error = books ? fill_books(collection, user, books) : -ENOMEM;
+	struct sampdrv_books *stats = kmalloc(sizeof(*stats), GFP_KERNEL);
+	int error = stats ? fill_stats(collection, user, stats) : -ENOMEM;
 
-	kfree(books);
+	kfree(stats);
 	return error;
 }
 
@@ -267,7 +267,7 @@ static long device_ioctl(struct file *file, unsigned int request, unsigned long 
 	case SAMPDRV_STATUS:
 		return get_status(collection, user);
 	case SAMPDRV_BOOKS:
-		return get_books(collection, user);
+		return get_stats(collection, user);
 	default:
 		return -ENOTTY;
 	}

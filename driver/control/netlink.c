@@ -39,25 +39,25 @@ static bool put_collection(struct sk_buff *message, const struct sampdrv_collect
 		 put_u64(message, SAMPDRV_ATTR_AGE, ktime_get_ns() - collection->creation_time));
 }
 
-static bool put_books(struct sk_buff *message, const struct sampdrv_books *books)
+static bool put_stats(struct sk_buff *message, const struct sampdrv_books *stats)
 {
-	return !(nla_put_u32(message, SAMPDRV_ATTR_CPU, books->cpu) ||
-		 put_u64(message, SAMPDRV_ATTR_TAKEN, books->taken) ||
-		 put_u64(message, SAMPDRV_ATTR_STORED, books->stored) ||
-		 put_u64(message, SAMPDRV_ATTR_LOST, books->lost) ||
-		 put_u64(message, SAMPDRV_ATTR_FILTERED, books->filtered) ||
-		 put_u64(message, SAMPDRV_ATTR_THROTTLED, books->throttled));
+	return !(nla_put_u32(message, SAMPDRV_ATTR_CPU, stats->cpu) ||
+		 put_u64(message, SAMPDRV_ATTR_TAKEN, stats->taken) ||
+		 put_u64(message, SAMPDRV_ATTR_STORED, stats->stored) ||
+		 put_u64(message, SAMPDRV_ATTR_LOST, stats->lost) ||
+		 put_u64(message, SAMPDRV_ATTR_FILTERED, stats->filtered) ||
+		 put_u64(message, SAMPDRV_ATTR_THROTTLED, stats->throttled));
 }
 
-/* Completes a message about @collection: with @books if there are any, or else about itself. */
+/* Completes a message about @collection: with @stats if there are any, or else about itself. */
 static bool finish_message(struct sk_buff *message, void *header,
 			   const struct sampdrv_collection *collection,
-			   const struct sampdrv_books *books)
+			   const struct sampdrv_books *stats)
 {
 	if (!header)
 		return false;
 	if (nla_put_u32(message, SAMPDRV_ATTR_ID, collection->id) ||
-	    !(books ? put_books(message, books) : put_collection(message, collection))) {
+	    !(stats ? put_stats(message, stats) : put_collection(message, collection))) {
 		genlmsg_cancel(message, header);
 		return false;
 	}
@@ -66,19 +66,19 @@ static bool finish_message(struct sk_buff *message, void *header,
 }
 
 static bool dump_one(struct sk_buff *message, struct netlink_callback *dump,
-		     const struct sampdrv_collection *collection, const struct sampdrv_books *books)
+		     const struct sampdrv_collection *collection, const struct sampdrv_books *stats)
 {
 	void *header = genlmsg_put(message, NETLINK_CB(dump->skb).portid, dump->nlh->nlmsg_seq,
 				   &family, NLM_F_MULTI,
-				   books ? SAMPDRV_CMD_BOOKS : SAMPDRV_CMD_LIST);
+				   stats ? SAMPDRV_CMD_BOOKS : SAMPDRV_CMD_LIST);
 
-	return finish_message(message, header, collection, books);
+	return finish_message(message, header, collection, stats);
 }
 
 /* Returns false when the message is full. */
 static bool dump_collection(struct sk_buff *message, struct netlink_callback *dump,
 			    const struct sampdrv_collection *collection,
-			    struct sampdrv_books *books)
+			    struct sampdrv_books *stats)
 {
 	long *step = &dump->args[DUMP_STEP];
 
@@ -90,12 +90,12 @@ static bool dump_collection(struct sk_buff *message, struct netlink_callback *du
 
 	for (; *step <= nr_cpu_ids; ++*step) {
 		if (*step) {
-			books->cpu = *step - 1;
-			if (!collection->cpus[books->cpu])
+			stats->cpu = *step - 1;
+			if (!collection->cpus[stats->cpu])
 				continue;
-			sampdrv_cpu_read_books(collection->cpus[books->cpu], books);
+			sampdrv_cpu_read_stats(collection->cpus[stats->cpu], stats);
 		}
-		if (!dump_one(message, dump, collection, *step ? books : NULL))
+		if (!dump_one(message, dump, collection, *step ? stats : NULL))
 			return false;
 	}
 	return true;
@@ -108,18 +108,18 @@ static int begin_list(struct netlink_callback *dump)
 
 static int list(struct sk_buff *message, struct netlink_callback *dump)
 {
-	struct sampdrv_books *books = kzalloc(sizeof(*books), GFP_KERNEL);
+	struct sampdrv_books *stats = kzalloc(sizeof(*stats), GFP_KERNEL);
 	struct sampdrv_collection *collection;
 
-	if (!books)
+	if (!stats)
 		return -ENOMEM;
 	mutex_lock(&sampdrv_lock);
 	list_for_each_entry(collection, &sampdrv_collections, link) {
-		if (!dump_collection(message, dump, collection, books))
+		if (!dump_collection(message, dump, collection, stats))
 			break;
 	}
 	mutex_unlock(&sampdrv_lock);
-	kfree(books);
+	kfree(stats);
 	return message->len;
 }
 

@@ -15,9 +15,9 @@
 #define CORE_COUNT 6U
 #define VALUE_MASK GENMASK_ULL(47, 0)
 
-enum sampdrv_refusal sampdrv_amd_describe(struct sampdrv_layout *layout)
+enum sampdrv_refusal sampdrv_amd_describe(struct sampdrv_pmu_layout *layout)
 {
-	*layout = (struct sampdrv_layout){
+	*layout = (struct sampdrv_pmu_layout){
 		.general_mask = VALUE_MASK,
 		.longest_gap = VALUE_MASK / 2,
 		.select_msr = MSR_K7_EVNTSEL0,

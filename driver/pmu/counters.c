@@ -84,12 +84,12 @@ static u64 make_control(u8 counter, u64 select, u32 modes)
 /* Hypervisors without a PMU let its registers be written, and read them as zero. */
 static bool holds_a_value(u32 msr)
 {
-	u64 found = sampdrv_msr_read(msr);
+	u64 saved = sampdrv_msr_read(msr);
 	bool holds;
 
 	sampdrv_msr_write(msr, TEST_PATTERN);
 	holds = sampdrv_msr_read(msr) == TEST_PATTERN;
-	sampdrv_msr_write(msr, found);
+	sampdrv_msr_write(msr, saved);
 	return holds;
 }
 
@@ -109,39 +109,39 @@ u64 sampdrv_pmu_find_free(struct sampdrv_pmu *pmu)
 
 void sampdrv_pmu_claim(struct sampdrv_pmu *pmu, u64 counters)
 {
-	unsigned long ours = counters;
+	unsigned long claimed = counters;
 	u8 counter;
 
-	pmu->ours = counters;
-	for_each_set_bit(counter, &ours, SAMPDRV_COUNTER_LIMIT) {
-		pmu->found[counter].control = read_control(pmu, counter);
-		pmu->found[counter].value = sampdrv_msr_read(value_msr(pmu, counter));
+	pmu->claimed = counters;
+	for_each_set_bit(counter, &claimed, SAMPDRV_COUNTER_LIMIT) {
+		pmu->saved[counter].control = read_control(pmu, counter);
+		pmu->saved[counter].value = sampdrv_msr_read(value_msr(pmu, counter));
 	}
-	pmu->found_lvtpc = apic->read(APIC_LVTPC);
+	pmu->saved_lvtpc = apic->read(APIC_LVTPC);
 	if (pmu->layout.control_msr) {
-		pmu->found_control = sampdrv_msr_read(pmu->layout.control_msr);
-		pmu->control_running = pmu->found_control | counters;
-		pmu->control_frozen = pmu->found_control & ~counters;
+		pmu->saved_control = sampdrv_msr_read(pmu->layout.control_msr);
+		pmu->control_running = pmu->saved_control | counters;
+		pmu->control_frozen = pmu->saved_control & ~counters;
 		sampdrv_msr_write(pmu->layout.control_msr, pmu->control_running);
 	}
-	sampdrv_nmi_direct(pmu);
+	sampdrv_nmi_set_pmu(pmu);
 }
 
 void sampdrv_pmu_restore(struct sampdrv_pmu *pmu)
 {
-	unsigned long ours = pmu->ours;
+	unsigned long claimed = pmu->claimed;
 	u8 counter;
 
-	sampdrv_nmi_direct(NULL);
-	for_each_set_bit(counter, &ours, SAMPDRV_COUNTER_LIMIT)
-		sampdrv_msr_write(value_msr(pmu, counter), pmu->found[counter].value);
+	sampdrv_nmi_set_pmu(NULL);
+	for_each_set_bit(counter, &claimed, SAMPDRV_COUNTER_LIMIT)
+		sampdrv_msr_write(value_msr(pmu, counter), pmu->saved[counter].value);
 	if (pmu->layout.control_msr) {
-		u64 others = sampdrv_msr_read(pmu->layout.control_msr) & ~pmu->ours;
+		u64 others = sampdrv_msr_read(pmu->layout.control_msr) & ~pmu->claimed;
 
 		sampdrv_msr_write(pmu->layout.control_msr,
-				  others | (pmu->found_control & pmu->ours));
+				  others | (pmu->saved_control & pmu->claimed));
 	}
-	apic->write(APIC_LVTPC, pmu->found_lvtpc);
+	apic->write(APIC_LVTPC, pmu->saved_lvtpc);
 }
 
 /*
@@ -153,9 +153,9 @@ static bool switch_off(struct sampdrv_pmu *pmu, u8 counter, u64 expected)
 	u64 control = read_control(pmu, counter);
 
 	if (control == expected || interrupts(counter, control))
-		write_control(pmu, counter, pmu->found[counter].control);
+		write_control(pmu, counter, pmu->saved[counter].control);
 	else
-		pmu->ours &= ~BIT_ULL(counter);
+		pmu->claimed &= ~BIT_ULL(counter);
 	return control == expected;
 }
 
@@ -166,12 +166,12 @@ static bool are_untouched(struct sampdrv_pmu *pmu)
 	u8 counter;
 
 	for_each_set_bit(counter, &used, SAMPDRV_COUNTER_LIMIT) {
-		if (read_control(pmu, counter) != pmu->found[counter].control) {
-			switch_off(pmu, counter, pmu->found[counter].control);
+		if (read_control(pmu, counter) != pmu->saved[counter].control) {
+			switch_off(pmu, counter, pmu->saved[counter].control);
 			untouched = false;
 		}
 	}
-	if (pmu->layout.control_msr && ~sampdrv_msr_read(pmu->layout.control_msr) & pmu->ours)
+	if (pmu->layout.control_msr && ~sampdrv_msr_read(pmu->layout.control_msr) & pmu->claimed)
 		return false;
 	return untouched;
 }
@@ -237,28 +237,28 @@ bool sampdrv_pmu_load(struct sampdrv_pmu *pmu)
 /* With the counters stopped: lets the NMI take what it will, and then takes them from it. */
 static void deactivate(struct sampdrv_pmu *pmu)
 {
-	unsigned int patience = SKID_MICROSECONDS;
+	unsigned int timeout = SKID_MICROSECONDS;
 	u64 counters = pmu->active, overflows;
 
-	while ((overflows = sampdrv_pmu_wrapped(pmu)) && patience--)
+	while ((overflows = sampdrv_pmu_wrapped(pmu)) && timeout--)
 		udelay(1);
 	/* Before the NMI stops looking, so that at no moment would it go unclaimed. */
 	if (overflows)
 		sampdrv_nmi_expect();
 	set_active(pmu, 0);
-	sampdrv_pmu_acknowledge(pmu, counters & pmu->ours);
+	sampdrv_pmu_acknowledge(pmu, counters & pmu->claimed);
 }
 
 /* A counter whose NMI never came has run on past zero, and maybe through further runs. */
 static u64 remaining_gap(struct sampdrv_cpu *cpu, const struct sampdrv_slot *slot)
 {
-	struct sampdrv_run *run = &slot->source->run;
+	struct sampdrv_period *period = &slot->source->period;
 	u64 value = sampdrv_msr_read(slot->value_msr);
 
 	if (value > slot->value_mask / 2)
-		return clamp(-value & slot->value_mask, SAMPDRV_MIN_GAP, 2 * run->longest);
-	atomic64_add(1 + value / run->length, &cpu->missed);
-	return sampdrv_pace_next(&cpu->pace, run);
+		return clamp(-value & slot->value_mask, SAMPDRV_MIN_GAP, 2 * period->longest);
+	atomic64_add(1 + value / period->length, &cpu->missed);
+	return sampdrv_period_next(&cpu->throttle, period);
 }
 
 bool sampdrv_pmu_unload(struct sampdrv_pmu *pmu)
@@ -278,9 +278,9 @@ bool sampdrv_pmu_unload(struct sampdrv_pmu *pmu)
 bool sampdrv_pmu_try_interrupt(struct sampdrv_pmu *pmu, u8 counter)
 {
 	struct sampdrv_slot slot = make_slot(pmu, counter);
-	unsigned int spins = SAMPDRV_TRIAL_SPINS;
+	unsigned int spins = SAMPDRV_SELF_TEST_SPINS;
 
-	sampdrv_slot_set_gap(&slot, SAMPDRV_TRIAL_CYCLES);
+	sampdrv_slot_set_gap(&slot, SAMPDRV_SELF_TEST_CYCLES);
 	sampdrv_pmu_acknowledge(pmu, slot.bit);
 	sampdrv_nmi_expect();
 	sampdrv_pmu_unmask();
@@ -288,7 +288,7 @@ bool sampdrv_pmu_try_interrupt(struct sampdrv_pmu *pmu, u8 counter)
 		      make_control(counter, pmu->layout.cycles_select, SAMPDRV_EVENT_KERNEL));
 	while (sampdrv_nmi_is_expected() && spins--)
 		barrier();
-	write_control(pmu, counter, pmu->found[counter].control);
+	write_control(pmu, counter, pmu->saved[counter].control);
 	sampdrv_pmu_acknowledge(pmu, slot.bit);
 	return !sampdrv_nmi_is_expected();
 }

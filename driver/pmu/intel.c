@@ -54,7 +54,7 @@ static u64 mask_of(unsigned int width)
 	return width >= MIN_WIDTH && width <= MAX_WIDTH ? BIT_ULL(width) - 1 : 0;
 }
 
-enum sampdrv_refusal sampdrv_intel_describe(struct sampdrv_layout *layout)
+enum sampdrv_refusal sampdrv_intel_describe(struct sampdrv_pmu_layout *layout)
 {
 	struct leaf perfmon = read_leaf(LEAF_PERFMON, 0);
 	unsigned int version = perfmon.eax & 0xff;
@@ -65,7 +65,7 @@ enum sampdrv_refusal sampdrv_intel_describe(struct sampdrv_layout *layout)
 	if (version < 2 || version > 5 || !boot_cpu_has(X86_FEATURE_ARCH_PERFMON))
 		return SAMPDRV_REFUSAL_UNKNOWN_PMU;
 
-	*layout = (struct sampdrv_layout){
+	*layout = (struct sampdrv_pmu_layout){
 		.counters = find_counters(perfmon, version),
 		.general_mask = mask_of(perfmon.eax >> 16 & 0xff),
 		.fixed_mask = mask_of(perfmon.edx >> 5 & 0xff),

@@ -12,44 +12,45 @@
 #include "driver/sampler/sample.h"
 
 /* The CPU latches one NMI, and one more may be on its way. */
-#define MAX_OWED 2
+#define MAX_EXPECTED 2
 #define TRAILING_MICROSECONDS 20
-#define PATIENCE_NS (100 * NSEC_PER_MSEC)
+#define EXPECT_TIMEOUT_NS (100 * NSEC_PER_MSEC)
 /* Fewer may be an SMI's doing. */
-#define STARVED_LOOKS 3
+#define STARVED_CHECKS 3
 
-struct debt {
+struct expected_nmis {
 	unsigned int count;
 	u64 deadline;
 };
 
-static DEFINE_PER_CPU(struct sampdrv_pmu *, directed_to);
-static DEFINE_PER_CPU(struct debt, debt);
+static DEFINE_PER_CPU(struct sampdrv_pmu *, current_pmu);
+static DEFINE_PER_CPU(struct expected_nmis, expected_nmis);
 
-static bool is_owed(const struct debt *owed)
+static bool is_expected(const struct expected_nmis *expected)
 {
-	return READ_ONCE(owed->count) && ktime_get_mono_fast_ns() < READ_ONCE(owed->deadline);
+	return READ_ONCE(expected->count) &&
+	       ktime_get_mono_fast_ns() < READ_ONCE(expected->deadline);
 }
 
 bool sampdrv_nmi_is_expected(void)
 {
-	return this_cpu_read(debt.count);
+	return this_cpu_read(expected_nmis.count);
 }
 
 void sampdrv_nmi_expect(void)
 {
-	if (!is_owed(this_cpu_ptr(&debt)))
-		this_cpu_write(debt.count, 0);
-	this_cpu_write(debt.deadline, ktime_get_mono_fast_ns() + PATIENCE_NS);
-	if (this_cpu_read(debt.count) < MAX_OWED)
-		this_cpu_inc(debt.count);
+	if (!is_expected(this_cpu_ptr(&expected_nmis)))
+		this_cpu_write(expected_nmis.count, 0);
+	this_cpu_write(expected_nmis.deadline, ktime_get_mono_fast_ns() + EXPECT_TIMEOUT_NS);
+	if (this_cpu_read(expected_nmis.count) < MAX_EXPECTED)
+		this_cpu_inc(expected_nmis.count);
 }
 
-static noinline int claim_if_owed(void)
+static noinline int claim_if_expected(void)
 {
-	if (!is_owed(this_cpu_ptr(&debt)))
+	if (!is_expected(this_cpu_ptr(&expected_nmis)))
 		return NMI_DONE;
-	this_cpu_dec(debt.count);
+	this_cpu_dec(expected_nmis.count);
 	return NMI_HANDLED;
 }
 
@@ -59,10 +60,10 @@ static noinline int claim_if_owed(void)
  */
 static noinline int claim_if_trailing(struct sampdrv_pmu *pmu, u64 now)
 {
-	if (claim_if_owed())
+	if (claim_if_expected())
 		return NMI_HANDLED;
 	if (pmu->layout.unmask_last ||
-	    now - pmu->last_overflow > TRAILING_MICROSECONDS * pmu->cpu->pace.microsecond)
+	    now - pmu->last_overflow > TRAILING_MICROSECONDS * pmu->cpu->throttle.microsecond)
 		return NMI_DONE;
 	pmu->last_overflow = 0;
 	return NMI_HANDLED;
@@ -75,7 +76,7 @@ static bool has_run_far(const struct sampdrv_pmu *pmu, u64 overflows)
 	for (slot = pmu->slots; slot < pmu->slots + pmu->slot_count; slot++) {
 		if ((overflows & slot->bit) &&
 		    sampdrv_msr_read(slot->value_msr) >
-			    slot->source->run.length / SAMPDRV_TIME_SHARE)
+			    slot->source->period.length / SAMPDRV_TIME_SHARE)
 			return true;
 	}
 	return false;
@@ -87,23 +88,23 @@ static bool has_run_far(const struct sampdrv_pmu *pmu, u64 overflows)
  * a row are compared. If they find the same registers, the CPU is either starved or spinning, and
  * only then is a counter read: a starved CPU's has gone far past zero.
  */
-static noinline void look_for_storm(struct sampdrv_pmu *pmu, u64 overflows,
-				    const struct pt_regs *regs, u64 now)
+static noinline void check_for_storm(struct sampdrv_pmu *pmu, u64 overflows,
+				     const struct pt_regs *regs, u64 now)
 {
-	struct sampdrv_storm_watch *watch = &pmu->watch;
+	struct sampdrv_storm_check *storm = &pmu->storm;
 
-	watch->has_regs = !watch->has_regs;
-	if (watch->has_regs) {
-		watch->regs = *regs;
+	storm->has_regs = !storm->has_regs;
+	if (storm->has_regs) {
+		storm->regs = *regs;
 		return;
 	}
-	watch->last_look = now;
-	if (memcmp(&watch->regs, regs, sizeof(*regs)) || !has_run_far(pmu, overflows))
-		watch->starved_looks = 0;
-	else if (watch->starved_looks < STARVED_LOOKS)
-		watch->starved_looks++;
-	if (watch->starved_looks == STARVED_LOOKS)
-		sampdrv_pace_hold_back(&pmu->cpu->pace, now);
+	storm->last_check = now;
+	if (memcmp(&storm->regs, regs, sizeof(*regs)) || !has_run_far(pmu, overflows))
+		storm->starved_checks = 0;
+	else if (storm->starved_checks < STARVED_CHECKS)
+		storm->starved_checks++;
+	if (storm->starved_checks == STARVED_CHECKS)
+		sampdrv_throttle_force(&pmu->cpu->throttle, now);
 }
 
 /* Each reload comes after its sample, so that a counter does not count the work of taking it. */
@@ -119,7 +120,8 @@ static __always_inline int take_samples(struct sampdrv_pmu *pmu, u64 overflows,
 			continue;
 		overflows &= ~slot->bit;
 		sampdrv_sample_take(cpu, slot->source, regs);
-		sampdrv_slot_set_gap(slot, sampdrv_pace_next(&cpu->pace, &slot->source->run));
+		sampdrv_slot_set_gap(slot,
+				     sampdrv_period_next(&cpu->throttle, &slot->source->period));
 		if (count++ && !pmu->layout.unmask_last)
 			sampdrv_nmi_expect();
 	}
@@ -128,12 +130,12 @@ static __always_inline int take_samples(struct sampdrv_pmu *pmu, u64 overflows,
 
 static int handle_nmi(unsigned int type, struct pt_regs *regs)
 {
-	struct sampdrv_pmu *pmu = this_cpu_read(directed_to);
+	struct sampdrv_pmu *pmu = this_cpu_read(current_pmu);
 	u64 began = rdtsc(), overflows;
 	int count = 0;
 
 	if (unlikely(!pmu || !pmu->active))
-		return claim_if_owed();
+		return claim_if_expected();
 
 	if (pmu->layout.unmask_first)
 		sampdrv_pmu_unmask();
@@ -146,11 +148,11 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	if (!overflows)
 		overflows = sampdrv_pmu_wrapped(pmu);
 	if (likely(overflows)) {
-		if (unlikely(began - pmu->watch.last_look > pmu->cpu->pace.window))
-			look_for_storm(pmu, overflows, regs, began);
+		if (unlikely(began - pmu->storm.last_check > pmu->cpu->throttle.window))
+			check_for_storm(pmu, overflows, regs, began);
 		sampdrv_pmu_acknowledge(pmu, overflows);
 		count = take_samples(pmu, overflows, regs);
-		pmu->last_overflow = sampdrv_pace_charge(&pmu->cpu->pace, began);
+		pmu->last_overflow = sampdrv_throttle_charge(&pmu->cpu->throttle, began);
 	}
 	if (pmu->layout.unmask_last)
 		sampdrv_pmu_unmask();
@@ -159,9 +161,9 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	return count ?: claim_if_trailing(pmu, began);
 }
 
-void sampdrv_nmi_direct(struct sampdrv_pmu *pmu)
+void sampdrv_nmi_set_pmu(struct sampdrv_pmu *pmu)
 {
-	this_cpu_write(directed_to, pmu);
+	this_cpu_write(current_pmu, pmu);
 }
 
 /* First, so that no other handler's time is counted and no status bit is cleared before we look. */
@@ -175,7 +177,7 @@ void sampdrv_nmi_unregister(void)
 	unsigned int number;
 
 	for_each_online_cpu(number) {
-		while (is_owed(per_cpu_ptr(&debt, number)))
+		while (is_expected(per_cpu_ptr(&expected_nmis, number)))
 			msleep(20);
 	}
 	unregister_nmi_handler(NMI_LOCAL, SAMPDRV_NAME);

@@ -9,16 +9,16 @@
 
 /* A lone round is turned too: that is when another tool's writes, or a lost NMI, are noticed. */
 #define ROUND_NS (4 * NSEC_PER_MSEC)
-#define LONE_ROUND_NS (250 * NSEC_PER_MSEC)
+#define SINGLE_ROUND_NS (250 * NSEC_PER_MSEC)
 #define TIMER_MODE HRTIMER_MODE_REL_PINNED_HARD
 
 /* With a shorter period, a counter could overflow between its reload and the unmasking. */
 #define SAFE_PERIOD 32768
 
 /* The layout that the reservation was made by. Holding it makes us the only user of this. */
-static struct sampdrv_layout reserved;
+static struct sampdrv_pmu_layout reserved;
 
-static enum sampdrv_refusal describe(struct sampdrv_layout *layout)
+static enum sampdrv_refusal describe(struct sampdrv_pmu_layout *layout)
 {
 	/* Xen's paravirtual counters interrupt through an event channel. */
 	if (boot_cpu_has(X86_FEATURE_XENPV) || !boot_cpu_has(X86_FEATURE_APIC))
@@ -34,7 +34,7 @@ static enum sampdrv_refusal describe(struct sampdrv_layout *layout)
 	}
 }
 
-static void release(const struct sampdrv_layout *layout, unsigned int count)
+static void release(const struct sampdrv_pmu_layout *layout, unsigned int count)
 {
 	while (count--) {
 		release_evntsel_nmi(layout->select_msr + count * layout->stride);
@@ -43,7 +43,7 @@ static void release(const struct sampdrv_layout *layout, unsigned int count)
 }
 
 /* Both halves: perf reserves full-width counters by addresses that the kernel does not track. */
-static bool reserve(const struct sampdrv_layout *layout)
+static bool reserve(const struct sampdrv_pmu_layout *layout)
 {
 	unsigned int i;
 
@@ -62,7 +62,7 @@ static bool reserve(const struct sampdrv_layout *layout)
 
 static int pmu_open(struct sampdrv_collection *collection)
 {
-	struct sampdrv_layout layout;
+	struct sampdrv_pmu_layout layout;
 	enum sampdrv_refusal refusal = describe(&layout);
 	int error;
 
@@ -102,29 +102,29 @@ static int plan(struct sampdrv_pmu *pmu, u64 free)
 	u64 allowed[SAMPDRV_MAX_EVENTS];
 
 	for (i = 0; i < count; i++) {
-		struct sampdrv_run *run = &cpu->sources[i].run;
+		struct sampdrv_period *period = &cpu->sources[i].period;
 
 		allowed[i] = allowed_counters(pmu, i) & free;
 		if (!allowed[i])
 			return sampdrv_refuse(cpu->collection, SAMPDRV_REFUSAL_EVENT, i);
-		run->longest = min(pmu->layout.longest_gap / 2, SAMPDRV_MAX_PERIOD);
-		if (run->period > run->longest)
+		period->longest = min(pmu->layout.longest_gap / 2, SAMPDRV_MAX_PERIOD);
+		if (period->requested > period->longest)
 			return sampdrv_refuse(cpu->collection, SAMPDRV_REFUSAL_PERIOD, i);
-		run->rest = 0;
+		period->rest = 0;
 		pmu->selects[i] = sampdrv_encoding_bits(sampdrv_cpu_encoding(cpu, i));
-		pmu->gaps[i] = sampdrv_pace_next(&cpu->pace, run);
+		pmu->gaps[i] = sampdrv_period_next(&cpu->throttle, period);
 	}
 	sampdrv_plan_make(&pmu->plan, allowed, count);
 	pmu->round = 0;
 	/* An overflow while LVTPC is masked raises nothing, so then none may happen. */
 	pmu->freezes = pmu->layout.unmask_last &&
-		       (count > 1 || cpu->sources[0].run.period < SAFE_PERIOD);
+		       (count > 1 || cpu->sources[0].period.requested < SAFE_PERIOD);
 	return 0;
 }
 
-static u8 trial_counter(const struct sampdrv_pmu *pmu)
+static u8 self_test_counter(const struct sampdrv_pmu *pmu)
 {
-	return __ffs64(pmu->ours);
+	return __ffs64(pmu->claimed);
 }
 
 static int attach_here(struct sampdrv_pmu *pmu)
@@ -149,9 +149,9 @@ static int detach_here(struct sampdrv_pmu *pmu)
 	return 0;
 }
 
-static int prove_here(struct sampdrv_pmu *pmu)
+static int self_test_here(struct sampdrv_pmu *pmu)
 {
-	if (!sampdrv_pmu_try_interrupt(pmu, trial_counter(pmu)))
+	if (!sampdrv_pmu_try_interrupt(pmu, self_test_counter(pmu)))
 		return sampdrv_refuse(pmu->cpu->collection, SAMPDRV_REFUSAL_NO_INTERRUPT, 0);
 	return 0;
 }
@@ -183,11 +183,11 @@ static bool end_round(struct sampdrv_pmu *pmu)
 static ktime_t round_length(struct sampdrv_pmu *pmu)
 {
 	if (pmu->plan.round_count == 1)
-		return LONE_ROUND_NS;
-	return ROUND_NS / 2 + sampdrv_pace_random(&pmu->cpu->pace, ROUND_NS);
+		return SINGLE_ROUND_NS;
+	return ROUND_NS / 2 + sampdrv_throttle_random(&pmu->cpu->throttle, ROUND_NS);
 }
 
-static enum hrtimer_restart turn_round(struct hrtimer *timer)
+static enum hrtimer_restart rotate(struct hrtimer *timer)
 {
 	struct sampdrv_pmu *pmu = container_of(timer, struct sampdrv_pmu, timer);
 
@@ -243,7 +243,7 @@ static int pmu_attach(struct sampdrv_cpu *cpu)
 	struct sampdrv_pmu *pmu = cpu->state;
 
 	pmu->cpu = cpu;
-	hrtimer_setup(&pmu->timer, turn_round, CLOCK_MONOTONIC, TIMER_MODE);
+	hrtimer_setup(&pmu->timer, rotate, CLOCK_MONOTONIC, TIMER_MODE);
 	return call_on_cpu(cpu, attach_here);
 }
 
@@ -252,9 +252,9 @@ static void pmu_detach(struct sampdrv_cpu *cpu)
 	call_on_cpu(cpu, detach_here);
 }
 
-static int pmu_prove(struct sampdrv_cpu *cpu)
+static int pmu_self_test(struct sampdrv_cpu *cpu)
 {
-	return call_on_cpu(cpu, prove_here);
+	return call_on_cpu(cpu, self_test_here);
 }
 
 static void pmu_start(struct sampdrv_cpu *cpu)
@@ -276,7 +276,7 @@ const struct sampdrv_sampler_ops sampdrv_pmu_sampler = {
 	.close = pmu_close,
 	.attach = pmu_attach,
 	.detach = pmu_detach,
-	.prove = pmu_prove,
+	.self_test = pmu_self_test,
 	.start = pmu_start,
 	.stop = pmu_stop,
 };

@@ -18,7 +18,7 @@
 #define SAMPDRV_NO_COUNTER U8_MAX
 
 /* All that differs between vendors, generations and types of core. */
-struct sampdrv_layout {
+struct sampdrv_pmu_layout {
 	u64 counters; /* that exist and work */
 	u64 general_mask; /* the bits of a general counter's value */
 	u64 fixed_mask;
@@ -38,8 +38,8 @@ struct sampdrv_layout {
 };
 
 /* These describe the CPU that they run on, or say why they will not. */
-enum sampdrv_refusal sampdrv_intel_describe(struct sampdrv_layout *layout);
-enum sampdrv_refusal sampdrv_amd_describe(struct sampdrv_layout *layout);
+enum sampdrv_refusal sampdrv_intel_describe(struct sampdrv_pmu_layout *layout);
+enum sampdrv_refusal sampdrv_amd_describe(struct sampdrv_pmu_layout *layout);
 
 /* Events that do not fit on the counters together take turns, in rounds. */
 struct sampdrv_plan {
@@ -62,9 +62,9 @@ struct sampdrv_slot {
 };
 
 /* Whether anything runs between one NMI and the next. */
-struct sampdrv_storm_watch {
-	u64 last_look; /* by the TSC */
-	unsigned int starved_looks; /* in a row */
+struct sampdrv_storm_check {
+	u64 last_check; /* by the TSC */
+	unsigned int starved_checks; /* in a row */
 	bool has_regs;
 	struct pt_regs regs;
 };
@@ -78,9 +78,9 @@ struct sampdrv_pmu {
 	u64 last_overflow; /* by the TSC */
 	u64 control_running;
 	u64 control_frozen;
-	struct sampdrv_layout layout;
+	struct sampdrv_pmu_layout layout;
 	struct sampdrv_slot slots[SAMPDRV_MAX_EVENTS];
-	struct sampdrv_storm_watch watch;
+	struct sampdrv_storm_check storm;
 
 	struct sampdrv_plan plan;
 	unsigned int round;
@@ -90,13 +90,13 @@ struct sampdrv_pmu {
 	u64 gaps[SAMPDRV_MAX_EVENTS]; /* what is left of each, while off the counters */
 
 	/* As found. */
-	u64 ours; /* counters to restore: those in the plan, unless another tool has taken them */
-	u64 found_control;
-	u32 found_lvtpc;
+	u64 claimed; /* counters to restore: those in the plan, unless another tool has taken them */
+	u64 saved_control;
+	u32 saved_lvtpc;
 	struct {
 		u64 control;
 		u64 value;
-	} found[SAMPDRV_COUNTER_LIMIT];
+	} saved[SAMPDRV_COUNTER_LIMIT];
 };
 
 /* pmu_counters.c: the registers. */
@@ -123,7 +123,7 @@ int sampdrv_nmi_register(void);
 void sampdrv_nmi_unregister(void);
 
 /* Sets whose counters this CPU's NMIs look at, or NULL. */
-void sampdrv_nmi_direct(struct sampdrv_pmu *pmu);
+void sampdrv_nmi_set_pmu(struct sampdrv_pmu *pmu);
 
 /* Makes this CPU claim, for a while, one NMI for which it finds no overflow. */
 void sampdrv_nmi_expect(void);

@@ -25,7 +25,7 @@ static __always_inline bool is_idling(struct task_struct *task)
 static void charge_slow_reading(struct sampdrv_cpu *cpu, const struct sampdrv_stack *stack)
 {
 	if (cpu->taken - cpu->last_slow == 1 || sampdrv_stack_was_slow_twice(stack))
-		cpu->pace.spent += stack->reading_time;
+		cpu->throttle.spent += stack->reading_time;
 	cpu->last_slow = cpu->taken;
 }
 
@@ -39,7 +39,7 @@ static __always_inline bool store(struct sampdrv_cpu *cpu, const struct sampdrv_
 	sample = sampdrv_stack_reserve(source->stack, cpu->scope.spaces, regs, &cpu->samples,
 				       &size);
 	if (source->stack &&
-	    unlikely(source->stack->reading_time > sampdrv_pace_longest_charge(&cpu->pace)))
+	    unlikely(source->stack->reading_time > sampdrv_throttle_max_charge(&cpu->throttle)))
 		charge_slow_reading(cpu, source->stack);
 	if (unlikely(!sample))
 		return false;
@@ -47,7 +47,7 @@ static __always_inline bool store(struct sampdrv_cpu *cpu, const struct sampdrv_
 	sample->header.flags = user_mode(regs) ? 0 : SAMPDRV_SAMPLE_KERNEL;
 	sample->header.size = size;
 	sample->ip = instruction_pointer(regs);
-	sample->weight = source->run.length;
+	sample->weight = source->period.length;
 	sample->address_space = sampdrv_address_space_id(task->mm);
 	sample->cgroup = cgroup_id(sampdrv_scope_cgroup(&cpu->scope, task));
 	sample->pid = ids.pid;
@@ -75,10 +75,10 @@ bool sampdrv_sample_take(struct sampdrv_cpu *cpu, struct sampdrv_source *source,
 	struct sampdrv_ids ids;
 
 	count_up(&cpu->taken, 1);
-	if (unlikely(source->run.length != source->run.period))
+	if (unlikely(source->period.length != source->period.requested))
 		count_up(&cpu->throttled, 1);
 	if (likely(!is_idling(current)))
-		count_up(&source->busy_weight, source->run.length);
+		count_up(&source->busy_weight, source->period.length);
 
 	if ((cpu->is_timer && !timer_wants(source, regs)) ||
 	    !sampdrv_scope_samples(&cpu->scope, current, &ids)) {

@@ -21,7 +21,7 @@ struct sampdrv_sampler_ops {
 	void (*detach)(struct sampdrv_cpu *cpu); /* optional */
 
 	/* Shows that an interrupt arrives on an attached CPU, without a sample. Optional. */
-	int (*prove)(struct sampdrv_cpu *cpu);
+	int (*self_test)(struct sampdrv_cpu *cpu);
 
 	/* Once stop() returns, the CPU takes no sample. */
 	void (*start)(struct sampdrv_cpu *cpu);
@@ -32,8 +32,8 @@ struct sampdrv_sampler_ops {
 };
 
 /* The proof's overflow is due after TRIAL_CYCLES, and is given up on after TRIAL_SPINS loops. */
-#define SAMPDRV_TRIAL_CYCLES 50000
-#define SAMPDRV_TRIAL_SPINS 4000000
+#define SAMPDRV_SELF_TEST_CYCLES 50000
+#define SAMPDRV_SELF_TEST_SPINS 4000000
 
 extern const struct sampdrv_sampler_ops sampdrv_pmu_sampler;
 extern const struct sampdrv_sampler_ops sampdrv_shared_sampler;

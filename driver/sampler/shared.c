@@ -13,9 +13,9 @@
  * Perf takes what its own NMI has counted out of the next gap. If next to nothing is left, the
  * counter overflows before perf has unmasked LVTPC, and never interrupts again.
  */
-#define SHORTEST_KERNEL_RUN 32768
+#define SHORTEST_KERNEL_PERIOD 32768
 
-struct loan {
+struct shared_event {
 	struct perf_event *event;
 	struct sampdrv_cpu *cpu;
 	struct sampdrv_source *source;
@@ -25,54 +25,55 @@ struct loan {
 	u64 waiting_time;
 };
 
-struct loans {
+struct shared_state {
 	bool sampling; /* perf may report precise samples outside an NMI, and so nest */
-	struct loan items[SAMPDRV_MAX_EVENTS];
+	struct shared_event events[SAMPDRV_MAX_EVENTS];
 };
 
 /* Perf reloads the counter before it calls us, so the gap that we choose is the one after next. */
-static void plan_ahead(struct loan *loan)
+static void set_later_gap(struct shared_event *shared)
 {
-	struct sampdrv_run *run = &loan->source->run;
+	struct sampdrv_period *period = &shared->source->period;
 
-	loan->event->hw.sample_period = sampdrv_pace_next(&loan->cpu->pace, run);
-	swap(run->length, loan->later_length);
+	shared->event->hw.sample_period = sampdrv_period_next(&shared->cpu->throttle, period);
+	swap(period->length, shared->later_length);
 }
 
 /*
  * Perf's throttling drops the rest of a tick's events, where ours only weighs them more. On a CPU
  * whose tick is stopped it strikes now and then at any rate, so only its being frequent counts.
  */
-static void keep_below_perf_limit(struct loan *loan, u64 now)
+static void keep_below_perf_limit(struct shared_event *shared, u64 now)
 {
-	struct sampdrv_pace *pace = &loan->cpu->pace;
+	struct sampdrv_throttle *throttle = &shared->cpu->throttle;
 
-	if (likely(loan->event->hw.interrupts != PERF_THROTTLED))
+	if (likely(shared->event->hw.interrupts != PERF_THROTTLED))
 		return;
-	if (now - loan->last_throttled < pace->microsecond * TICK_USEC * TICKS_BETWEEN_THROTTLINGS)
-		sampdrv_pace_hold_back(pace, now);
-	loan->last_throttled = now;
+	if (now - shared->last_throttled <
+	    throttle->microsecond * TICK_USEC * TICKS_BETWEEN_THROTTLINGS)
+		sampdrv_throttle_force(throttle, now);
+	shared->last_throttled = now;
 }
 
 static void overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
-	struct loan *loan = event->overflow_handler_context;
-	struct sampdrv_cpu *cpu = loan->cpu;
-	struct loans *loans = cpu->state;
+	struct shared_event *shared = event->overflow_handler_context;
+	struct sampdrv_cpu *cpu = shared->cpu;
+	struct shared_state *state = cpu->state;
 	u64 began = rdtsc();
 
-	if (unlikely(READ_ONCE(loans->sampling))) {
+	if (unlikely(READ_ONCE(state->sampling))) {
 		atomic64_inc(&cpu->missed);
 		return;
 	}
-	WRITE_ONCE(loans->sampling, true);
+	WRITE_ONCE(state->sampling, true);
 	barrier();
-	sampdrv_sample_take(cpu, loan->source, regs);
-	keep_below_perf_limit(loan, began);
-	plan_ahead(loan);
-	sampdrv_pace_charge(&cpu->pace, began);
+	sampdrv_sample_take(cpu, shared->source, regs);
+	keep_below_perf_limit(shared, began);
+	set_later_gap(shared);
+	sampdrv_throttle_charge(&cpu->throttle, began);
 	barrier();
-	WRITE_ONCE(loans->sampling, false);
+	WRITE_ONCE(state->sampling, false);
 }
 
 static struct perf_event *create_cycles(struct sampdrv_cpu *cpu, perf_overflow_handler_t handler,
@@ -82,7 +83,7 @@ static struct perf_event *create_cycles(struct sampdrv_cpu *cpu, perf_overflow_h
 		.size = sizeof(attributes),
 		.type = PERF_TYPE_HARDWARE,
 		.config = PERF_COUNT_HW_CPU_CYCLES,
-		.sample_period = SAMPDRV_TRIAL_CYCLES,
+		.sample_period = SAMPDRV_SELF_TEST_CYCLES,
 		.pinned = true,
 		.disabled = true,
 	};
@@ -107,9 +108,10 @@ static int find_perf_type(struct sampdrv_cpu *cpu)
 	return type;
 }
 
-static struct perf_event *create_event(struct loan *loan, const struct sampdrv_encoding *encoding)
+static struct perf_event *create_event(struct shared_event *shared,
+				       const struct sampdrv_encoding *encoding)
 {
-	const struct sampdrv_event *event = &loan->cpu->collection->events[loan->source->index];
+	const struct sampdrv_event *event = &shared->cpu->collection->events[shared->source->index];
 	struct perf_event_attr attributes = {
 		.size = sizeof(attributes),
 		.type = encoding->perf_type,
@@ -124,74 +126,75 @@ static struct perf_event *create_event(struct loan *loan, const struct sampdrv_e
 		.disabled = true,
 	};
 
-	return perf_event_create_kernel_counter(&attributes, loan->cpu->number, NULL, overflow,
-						loan);
+	return perf_event_create_kernel_counter(&attributes, shared->cpu->number, NULL, overflow,
+						shared);
 }
 
-static int borrow(struct sampdrv_cpu *cpu, unsigned int index, u32 perf_type)
+static int open_event(struct sampdrv_cpu *cpu, unsigned int index, u32 perf_type)
 {
 	const struct sampdrv_encoding *encoding = sampdrv_cpu_encoding(cpu, index);
-	struct loan *loan = &((struct loans *)cpu->state)->items[index];
+	struct shared_event *shared = &((struct shared_state *)cpu->state)->events[index];
 	struct perf_event *event = ERR_PTR(-ENOENT);
-	struct sampdrv_run *run = &cpu->sources[index].run;
+	struct sampdrv_period *period = &cpu->sources[index].period;
 
-	*loan = (struct loan){ .cpu = cpu, .source = &cpu->sources[index] };
+	*shared = (struct shared_event){ .cpu = cpu, .source = &cpu->sources[index] };
 	if (encoding && encoding->perf_type == perf_type)
-		event = create_event(loan, encoding);
+		event = create_event(shared, encoding);
 	if (event == ERR_PTR(-ENOMEM))
 		return -ENOMEM;
 	if (IS_ERR(event))
 		return sampdrv_refuse(cpu->collection, SAMPDRV_REFUSAL_EVENT, index);
 
-	loan->event = event;
-	run->rest = 0;
-	run->shortest = loan->source->modes & SAMPDRV_EVENT_KERNEL ? SHORTEST_KERNEL_RUN : 0;
-	local64_set(&event->hw.period_left, sampdrv_pace_next(&cpu->pace, run));
-	loan->later_length = run->length;
-	plan_ahead(loan);
+	shared->event = event;
+	period->rest = 0;
+	period->shortest = shared->source->modes & SAMPDRV_EVENT_KERNEL ? SHORTEST_KERNEL_PERIOD :
+									  0;
+	local64_set(&event->hw.period_left, sampdrv_period_next(&cpu->throttle, period));
+	shared->later_length = period->length;
+	set_later_gap(shared);
 	return 0;
 }
 
-static void visit_loans(struct sampdrv_cpu *cpu, void (*action)(struct loan *))
+static void visit_events(struct sampdrv_cpu *cpu, void (*action)(struct shared_event *))
 {
-	struct loans *loans = cpu->state;
+	struct shared_state *state = cpu->state;
 	unsigned int i;
 
-	for (i = 0; i < cpu->collection->config.event_count && loans->items[i].event; i++)
-		action(&loans->items[i]);
+	for (i = 0; i < cpu->collection->config.event_count && state->events[i].event; i++)
+		action(&state->events[i]);
 }
 
-static void account(struct loan *loan)
+static void account(struct shared_event *shared)
 {
 	u64 enabled, counting;
 
-	perf_event_read_value(loan->event, &enabled, &counting);
-	loan->source->enabled_time += enabled - loan->enabled_time;
-	loan->source->waiting_time += enabled - counting - loan->waiting_time;
-	loan->enabled_time = enabled;
-	loan->waiting_time = enabled - counting;
+	perf_event_read_value(shared->event, &enabled, &counting);
+	shared->source->enabled_time += enabled - shared->enabled_time;
+	shared->source->waiting_time += enabled - counting - shared->waiting_time;
+	shared->enabled_time = enabled;
+	shared->waiting_time = enabled - counting;
 }
 
-static void give_back(struct loan *loan)
+static void close_event(struct shared_event *shared)
 {
-	account(loan);
-	perf_event_release_kernel(loan->event);
-	loan->event = NULL;
+	account(shared);
+	perf_event_release_kernel(shared->event);
+	shared->event = NULL;
 }
 
-static void enable(struct loan *loan)
+static void enable(struct shared_event *shared)
 {
-	perf_event_enable(loan->event);
+	perf_event_enable(shared->event);
 }
 
-static void disable(struct loan *loan)
+static void disable(struct shared_event *shared)
 {
-	perf_event_disable(loan->event);
+	perf_event_disable(shared->event);
 }
 
 static void shared_detach(struct sampdrv_cpu *cpu)
 {
-	visit_loans(cpu, give_back);
+	visit_events(cpu, close_event);
 }
 
 static int shared_attach(struct sampdrv_cpu *cpu)
@@ -202,7 +205,7 @@ static int shared_attach(struct sampdrv_cpu *cpu)
 	if (perf_type < 0)
 		return perf_type;
 	for (i = 0; i < cpu->collection->config.event_count; i++) {
-		int error = borrow(cpu, i, perf_type);
+		int error = open_event(cpu, i, perf_type);
 
 		if (error) {
 			shared_detach(cpu);
@@ -212,8 +215,8 @@ static int shared_attach(struct sampdrv_cpu *cpu)
 	return 0;
 }
 
-static void note_arrival(struct perf_event *event, struct perf_sample_data *data,
-			 struct pt_regs *regs)
+static void note_overflow(struct perf_event *event, struct perf_sample_data *data,
+			  struct pt_regs *regs)
 {
 	bool *arrived = event->overflow_handler_context;
 
@@ -221,25 +224,25 @@ static void note_arrival(struct perf_event *event, struct perf_sample_data *data
 	event->hw.sample_period = SAMPDRV_MAX_PERIOD;
 }
 
-static void await_arrival(void *argument)
+static void await_overflow(void *argument)
 {
 	const bool *arrived = argument;
-	unsigned int spins = SAMPDRV_TRIAL_SPINS;
+	unsigned int spins = SAMPDRV_SELF_TEST_SPINS;
 
 	while (!READ_ONCE(*arrived) && spins--)
 		barrier();
 }
 
-static int shared_prove(struct sampdrv_cpu *cpu)
+static int shared_self_test(struct sampdrv_cpu *cpu)
 {
 	bool arrived = false;
-	struct perf_event *event = create_cycles(cpu, note_arrival, &arrived);
+	struct perf_event *event = create_cycles(cpu, note_overflow, &arrived);
 	u64 enabled, counting;
 
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	perf_event_enable(event);
-	smp_call_function_single(cpu->number, await_arrival, &arrived, true);
+	smp_call_function_single(cpu->number, await_overflow, &arrived, true);
 	perf_event_read_value(event, &enabled, &counting);
 	perf_event_release_kernel(event);
 	if (arrived)
@@ -251,24 +254,24 @@ static int shared_prove(struct sampdrv_cpu *cpu)
 
 static void shared_start(struct sampdrv_cpu *cpu)
 {
-	visit_loans(cpu, enable);
+	visit_events(cpu, enable);
 }
 
 static void shared_stop(struct sampdrv_cpu *cpu)
 {
-	visit_loans(cpu, disable);
+	visit_events(cpu, disable);
 }
 
 static void shared_account(struct sampdrv_cpu *cpu)
 {
-	visit_loans(cpu, account);
+	visit_events(cpu, account);
 }
 
 const struct sampdrv_sampler_ops sampdrv_shared_sampler = {
-	.state_size = sizeof(struct loans),
+	.state_size = sizeof(struct shared_state),
 	.attach = shared_attach,
 	.detach = shared_detach,
-	.prove = shared_prove,
+	.self_test = shared_self_test,
 	.start = shared_start,
 	.stop = shared_stop,
 	.account = shared_account,

@@ -11,7 +11,7 @@
 /* A virtual CPU that was stalled skips runs once, and has then caught up. */
 #define STORM_TICKS 8
 
-struct clock {
+struct timer_state {
 	struct hrtimer timer;
 	struct sampdrv_cpu *cpu;
 	unsigned int skipping_ticks; /* since the last that came in time */
@@ -24,11 +24,11 @@ struct clock {
  */
 static u64 catch_up(struct sampdrv_cpu *cpu, u64 delay, bool wanted)
 {
-	u64 length = cpu->sources[0].run.length, runs = delay / length;
+	u64 length = cpu->sources[0].period.length, periods = delay / length;
 
 	if (wanted)
-		atomic64_add(runs, &cpu->missed);
-	return runs * length;
+		atomic64_add(periods, &cpu->missed);
+	return periods * length;
 }
 
 /*
@@ -36,57 +36,57 @@ static u64 catch_up(struct sampdrv_cpu *cpu, u64 delay, bool wanted)
  * that catches up follows within the same interrupt, and so is no sign of health. An idle CPU may
  * merely be slow to wake.
  */
-static void look_for_storm(struct clock *clock, bool has_skipped)
+static void check_for_storm(struct timer_state *state, bool has_skipped)
 {
 	if (unlikely(has_skipped)) {
-		if (++clock->skipping_ticks >= STORM_TICKS)
-			sampdrv_pace_hold_back(&clock->cpu->pace, rdtsc());
-	} else if (!clock->catches_up || (is_idle_task(current) && !need_resched())) {
-		clock->skipping_ticks = 0;
+		if (++state->skipping_ticks >= STORM_TICKS)
+			sampdrv_throttle_force(&state->cpu->throttle, rdtsc());
+	} else if (!state->catches_up || (is_idle_task(current) && !need_resched())) {
+		state->skipping_ticks = 0;
 	}
 }
 
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
-	struct clock *clock = container_of(timer, struct clock, timer);
-	struct sampdrv_cpu *cpu = clock->cpu;
+	struct timer_state *state = container_of(timer, struct timer_state, timer);
+	struct sampdrv_cpu *cpu = state->cpu;
 	struct sampdrv_source *source = &cpu->sources[0];
 	struct pt_regs *regs = get_irq_regs();
 	u64 began = rdtsc(), due = hrtimer_get_expires(timer), skipped = 0, now;
 	bool wanted = regs && sampdrv_sample_take(cpu, source, regs);
 
-	due += sampdrv_pace_next(&cpu->pace, &source->run);
+	due += sampdrv_period_next(&cpu->throttle, &source->period);
 	now = ktime_get_mono_fast_ns();
 	if (unlikely(due <= now)) {
 		skipped = catch_up(cpu, now - due, wanted);
 		/* Programming the timer can cost far more than this handler, and shows thus. */
-		began -= cpu->pace.microsecond * source->run.length / NSEC_PER_USEC / 4;
+		began -= cpu->throttle.microsecond * source->period.length / NSEC_PER_USEC / 4;
 	}
-	look_for_storm(clock, skipped);
-	clock->catches_up = due <= now;
+	check_for_storm(state, skipped);
+	state->catches_up = due <= now;
 	hrtimer_set_expires(timer, due + skipped);
-	sampdrv_pace_charge(&cpu->pace, began);
+	sampdrv_throttle_charge(&cpu->throttle, began);
 	return HRTIMER_RESTART;
 }
 
 static int timer_attach(struct sampdrv_cpu *cpu)
 {
-	struct clock *clock = cpu->state;
+	struct timer_state *state = cpu->state;
 
-	*clock = (struct clock){ .cpu = cpu };
+	*state = (struct timer_state){ .cpu = cpu };
 	cpu->is_timer = true;
-	hrtimer_setup(&clock->timer, tick, CLOCK_MONOTONIC, TIMER_MODE);
+	hrtimer_setup(&state->timer, tick, CLOCK_MONOTONIC, TIMER_MODE);
 	return 0;
 }
 
 static void start_here(void *argument)
 {
-	struct clock *clock = argument;
-	struct sampdrv_run *run = &clock->cpu->sources[0].run;
+	struct timer_state *state = argument;
+	struct sampdrv_period *period = &state->cpu->sources[0].period;
 
-	run->rest = 0;
-	hrtimer_start(&clock->timer, ktime_get() + sampdrv_pace_next(&clock->cpu->pace, run),
-		      TIMER_MODE);
+	period->rest = 0;
+	hrtimer_start(&state->timer,
+		      ktime_get() + sampdrv_period_next(&state->cpu->throttle, period), TIMER_MODE);
 }
 
 static void timer_start(struct sampdrv_cpu *cpu)
@@ -96,13 +96,13 @@ static void timer_start(struct sampdrv_cpu *cpu)
 
 static void timer_stop(struct sampdrv_cpu *cpu)
 {
-	struct clock *clock = cpu->state;
+	struct timer_state *state = cpu->state;
 
-	hrtimer_cancel(&clock->timer);
+	hrtimer_cancel(&state->timer);
 }
 
 const struct sampdrv_sampler_ops sampdrv_timer_sampler = {
-	.state_size = sizeof(struct clock),
+	.state_size = sizeof(struct timer_state),
 	.attach = timer_attach,
 	.start = timer_start,
 	.stop = timer_stop,

@@ -57,8 +57,8 @@ unsigned long sampdrv_walk_read(void *buffer, u64 address, unsigned long size)
 }
 
 /* What stands for the code where there may be no tables, and where none is known. */
-static const struct sampdrv_layout only_frame_pointers = { .salt = 1 },
-				   unknown_code = { .salt = 2 };
+static const struct sampdrv_code_map only_frame_pointers = { .salt = 1 },
+				     unknown_code = { .salt = 2 };
 
 /* Python's trampolines may set up no frame, and would then have every stack copied. */
 static bool find_generated_rule(struct sampdrv_stack *stack, u64 start, u64 address,
@@ -86,7 +86,7 @@ static bool find_generated_rule(struct sampdrv_stack *stack, u64 start, u64 addr
 bool sampdrv_walk_find_rule(struct sampdrv_walker *walker, const void *code, u64 address,
 			    struct sampdrv_rule *rule)
 {
-	const struct sampdrv_range *range = sampdrv_layout_find(code, address);
+	const struct sampdrv_range *range = sampdrv_code_map_find(code, address);
 	const struct sampdrv_loaded_table *table;
 
 	if (!range) {
@@ -104,7 +104,7 @@ bool sampdrv_walk_find_rule(struct sampdrv_walker *walker, const void *code, u64
 
 bool sampdrv_walk_is_code(const void *code, u64 address)
 {
-	return sampdrv_layout_find(code, address);
+	return sampdrv_code_map_find(code, address);
 }
 
 bool sampdrv_walk_may_copy(const void *code)
@@ -122,7 +122,7 @@ u64 sampdrv_walk_r14(struct sampdrv_walker *walker)
 static __always_inline enum sampdrv_stack_end walk_user(struct sampdrv_stack *stack,
 							const struct sampdrv_spaces *spaces)
 {
-	const struct sampdrv_layout *layout = &only_frame_pointers;
+	const struct sampdrv_code_map *map = &only_frame_pointers;
 	struct sampdrv_walk *walk = &stack->walk;
 
 	walk->frames = stack->frames + stack->kernel_depth;
@@ -131,10 +131,10 @@ static __always_inline enum sampdrv_stack_end walk_user(struct sampdrv_stack *st
 		return SAMPDRV_STACK_32_BIT;
 	}
 	if (likely(spaces))
-		layout = sampdrv_spaces_find(spaces, sampdrv_address_space_id(current->mm)) ?:
-				 &unknown_code;
-	walk->code = layout;
-	walk->salt = layout->salt;
+		map = sampdrv_spaces_find(spaces, sampdrv_address_space_id(current->mm)) ?:
+			      &unknown_code;
+	walk->code = map;
+	walk->salt = map->salt;
 	walk->ip = stack->leaf;
 	walk->sp = stack->user_regs->sp;
 	walk->bp = stack->user_regs->bp;
@@ -145,7 +145,7 @@ static __always_inline enum sampdrv_stack_end walk_user(struct sampdrv_stack *st
  * A switch of tasks turns to the next one's page tables first of all, and from then on nothing can
  * be read. Linux does not tell modules so, but code and stack are seldom both absent otherwise.
  */
-static noinline bool has_left_memory(struct sampdrv_stack *stack, const struct pt_regs *regs)
+static noinline bool has_switched_mm(struct sampdrv_stack *stack, const struct pt_regs *regs)
 {
 	u8 byte;
 
@@ -165,7 +165,7 @@ static __always_inline void walk_both(struct sampdrv_stack *stack,
 	if (!user_mode(regs) && !sampdrv_kernel_stack_walk(stack, regs))
 		return;
 	stack->end = walk_user(stack, spaces);
-	if (unlikely(stack->walk.depth == 1) && has_left_memory(stack, regs))
+	if (unlikely(stack->walk.depth == 1) && has_switched_mm(stack, regs))
 		stack->end = SAMPDRV_STACK_IN_KERNEL;
 }
 
@@ -213,14 +213,14 @@ static void copy_registers(const struct sampdrv_stack *stack, struct sampdrv_sta
 static u32 copy_stack(struct sampdrv_stack *stack, struct sampdrv_stack_copy *copy, u32 size)
 {
 	u64 start = copy_start(stack);
-	u32 patience = distance_to_top(start) ?: RED_ZONE, done, piece, last_read = 0;
+	u32 holes_end = distance_to_top(start) ?: RED_ZONE, done, piece, last_read = 0;
 	u8 *bytes = (u8 *)(copy + 1);
 
 	for (done = 0; done < size; done += piece) {
 		piece = min_t(u64, PAGE_SIZE - offset_in_page(start + done), size - done);
 		if (read_user(stack, bytes + done, start + done, piece) == piece)
 			last_read = done + piece;
-		else if (done < patience)
+		else if (done < holes_end)
 			memset(bytes + done, 0, piece);
 		else
 			break;

@@ -9,7 +9,7 @@
 #define MAX_FRAME_SIZE (8ULL << 20)
 
 /* How many words a walk may look at, to prove frame pointers. */
-#define MAX_PROOF_WORDS 512
+#define MAX_SCANNED_WORDS 512
 
 /* Within a ucontext. */
 #define CONTEXT_BP 120
@@ -31,7 +31,7 @@ struct state {
 	__u64 window_reach; /* a whole word lies at each offset below this */
 };
 
-static bool is_sound(struct sampdrv_rule rule)
+static bool is_valid(struct sampdrv_rule rule)
 {
 	if (rule.kind >= SAMPDRV_RULE_FAR_SP)
 		return rule.kind > SAMPDRV_RULE_FAR_SP;
@@ -44,12 +44,12 @@ static bool is_sound(struct sampdrv_rule rule)
 	return rule.kind <= SAMPDRV_RULE_NEEDS_REGISTERS && !rule.words && !rule.saved_bp;
 }
 
-bool sampdrv_rows_are_sound(const struct sampdrv_row *rows, __u32 count)
+bool sampdrv_rows_are_valid(const struct sampdrv_row *rows, __u32 count)
 {
 	__u32 i;
 
 	for (i = 0; i < count; i++) {
-		if (!is_sound(rows[i].rule) || (i && rows[i].offset <= rows[i - 1].offset))
+		if (!is_valid(rows[i].rule) || (i && rows[i].offset <= rows[i - 1].offset))
 			return 0;
 	}
 	return count;
@@ -206,9 +206,9 @@ static bool has_own_frame(struct state *state, struct sampdrv_walk *walk)
 {
 	__u64 words = (state->bp - state->sp) / WORD, slot, word;
 
-	if (words > MAX_PROOF_WORDS - walk->proof_words)
+	if (words > MAX_SCANNED_WORDS - walk->scanned_words)
 		return 0;
-	walk->proof_words += words;
+	walk->scanned_words += words;
 	for (slot = state->sp; words--; slot += WORD) {
 		if (!read_word(state, slot, &word) || sampdrv_walk_is_code(walk->code, word))
 			return 0;
@@ -375,7 +375,7 @@ enum sampdrv_stack_end sampdrv_walk(struct sampdrv_walker *walker, struct sampdr
 	const struct sampdrv_cached_rule *rule;
 	enum sampdrv_stack_end end;
 
-	walk->proof_words = 0;
+	walk->scanned_words = 0;
 	do {
 		__u64 key;
 

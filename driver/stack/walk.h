@@ -38,14 +38,14 @@ struct sampdrv_walk {
 	__u64 bp;
 	__u64 *frames; /* room for SAMPDRV_MAX_USER_DEPTH */
 	unsigned int depth; /* out: at least 1 */
-	unsigned int proof_words; /* the walk's own */
+	unsigned int scanned_words; /* the walk's own */
 };
 
 /* After SAMPDRV_STACK_COPIED, the caller is to copy the stack from the last frame. */
 enum sampdrv_stack_end sampdrv_walk(struct sampdrv_walker *walker, struct sampdrv_walk *walk);
 
 /* Only rows that pass this may be searched. */
-bool sampdrv_rows_are_sound(const struct sampdrv_row *rows, __u32 count);
+bool sampdrv_rows_are_valid(const struct sampdrv_row *rows, __u32 count);
 struct sampdrv_rule sampdrv_rows_search(const struct sampdrv_row *rows, __u32 count, __u64 offset);
 
 /* The walk's surroundings supply the rest. */

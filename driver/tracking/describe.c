@@ -144,7 +144,7 @@ static bool is_targeted(const struct sampdrv_scope *scope, struct task_struct *t
 	bool targeted;
 
 	rcu_read_lock_sched();
-	targeted = scope->narrow && sampdrv_scope_samples(scope, task, &ids);
+	targeted = scope->has_filter && sampdrv_scope_samples(scope, task, &ids);
 	rcu_read_unlock_sched();
 	return targeted;
 }

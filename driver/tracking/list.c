@@ -22,7 +22,7 @@ static void list_task(const struct sampdrv_scope *scope, struct task_struct *tas
 	struct sampdrv_task *record;
 	struct sampdrv_ids ids;
 
-	if (!task || task->exit_state || !sampdrv_scope_follows(scope, task, &ids))
+	if (!task || task->exit_state || !sampdrv_scope_tracks(scope, task, &ids))
 		return;
 	if (sampdrv_describe_cgroup(scope, cgroup, task, ids.pid, last_cgroup))
 		request->used += cgroup->header.size;
@@ -53,37 +53,38 @@ int sampdrv_list_tasks(const struct sampdrv_scope *scope, struct sampdrv_list *r
 }
 
 /* A thread whose mappings are being listed, with references to it and to its address space. */
-struct subject {
+struct listed_thread {
 	struct task_struct *task;
 	struct mm_struct *mm;
 	struct sampdrv_ids ids;
 };
 
-static bool get_subject(const struct sampdrv_scope *scope, u32 tid, struct subject *subject)
+static bool get_thread(const struct sampdrv_scope *scope, u32 tid, struct listed_thread *thread)
 {
 	rcu_read_lock();
-	subject->task = pid_task(find_pid_ns(tid, scope->namespace), PIDTYPE_PID);
-	subject->mm = NULL;
-	if (subject->task && sampdrv_scope_follows(scope, subject->task, &subject->ids))
-		subject->mm = get_task_mm(subject->task);
-	if (subject->mm)
-		get_task_struct(subject->task);
+	thread->task = pid_task(find_pid_ns(tid, scope->namespace), PIDTYPE_PID);
+	thread->mm = NULL;
+	if (thread->task && sampdrv_scope_tracks(scope, thread->task, &thread->ids))
+		thread->mm = get_task_mm(thread->task);
+	if (thread->mm)
+		get_task_struct(thread->task);
 	rcu_read_unlock();
-	return subject->mm;
+	return thread->mm;
 }
 
-static void list_address_space(const struct sampdrv_scope *scope, const struct subject *subject,
-			       struct sampdrv_list *request, void *buffer, u32 capacity)
+static void list_address_space(const struct sampdrv_scope *scope,
+			       const struct listed_thread *thread, struct sampdrv_list *request,
+			       void *buffer, u32 capacity)
 {
 	while (capacity - request->used >= SAMPDRV_MAX_SIDEBAND_SIZE) {
-		struct vm_area_struct *vma = find_vma(subject->mm, request->cursor);
+		struct vm_area_struct *vma = find_vma(thread->mm, request->cursor);
 		struct sampdrv_mapping *record = buffer + request->used;
 
 		if (!vma)
 			break;
 		request->cursor = vma->vm_end;
 		if (vma->vm_flags & VM_EXEC) {
-			sampdrv_describe_mapping(scope, record, subject->task, vma, subject->ids);
+			sampdrv_describe_mapping(scope, record, thread->task, vma, thread->ids);
 			request->used += record->header.size;
 		}
 		cond_resched();
@@ -93,20 +94,20 @@ static void list_address_space(const struct sampdrv_scope *scope, const struct s
 int sampdrv_list_mappings(const struct sampdrv_scope *scope, struct sampdrv_list *request,
 			  void *buffer, u32 capacity)
 {
-	struct subject subject;
+	struct listed_thread thread;
 	int error = -EAGAIN;
 
-	if (!get_subject(scope, request->tid, &subject))
+	if (!get_thread(scope, request->tid, &thread))
 		return -ESRCH;
 	/* The lock's holder may be waiting for a filesystem that will never answer. */
-	if (mmap_read_trylock(subject.mm)) {
-		list_address_space(scope, &subject, request, buffer, capacity);
-		mmap_read_unlock(subject.mm);
+	if (mmap_read_trylock(thread.mm)) {
+		list_address_space(scope, &thread, request, buffer, capacity);
+		mmap_read_unlock(thread.mm);
 		error = 0;
 	}
 	/* If it is the last reference, that too would wait for filesystems. */
-	mmput_async(subject.mm);
-	put_task_struct(subject.task);
+	mmput_async(thread.mm);
+	put_task_struct(thread.task);
 	return error;
 }
 

@@ -13,7 +13,7 @@
 #include "driver/tracking/mappings.h"
 
 /* What a hook has seen, before it is put in each collection's terms. */
-struct happening {
+struct sideband_event {
 	enum sampdrv_record_type type;
 	struct task_struct *task;
 	struct task_struct *parent; /* FORK */
@@ -24,7 +24,7 @@ struct happening {
 };
 
 static void describe_fork(const struct sampdrv_scope *scope, struct sampdrv_task *record,
-			  const struct happening *fork)
+			  const struct sideband_event *fork)
 {
 	struct sampdrv_ids parent;
 
@@ -32,7 +32,7 @@ static void describe_fork(const struct sampdrv_scope *scope, struct sampdrv_task
 	record->parent_address_space = sampdrv_address_space_id(fork->parent->mm);
 	if (scope->spaces)
 		sampdrv_spaces_fork(scope->spaces, fork->parent, fork->task);
-	if (sampdrv_scope_name(scope, fork->parent, &parent)) {
+	if (sampdrv_scope_get_ids(scope, fork->parent, &parent)) {
 		record->parent_pid = parent.pid;
 		record->parent_tid = parent.tid;
 	}
@@ -40,7 +40,7 @@ static void describe_fork(const struct sampdrv_scope *scope, struct sampdrv_task
 
 /* A thread that execs takes over the main thread's id. Only its old global id is still known. */
 static void describe_exec(const struct sampdrv_scope *scope, struct sampdrv_task *record,
-			  const struct happening *exec)
+			  const struct sideband_event *exec)
 {
 	record->address_space = sampdrv_address_space_id(exec->task->mm);
 	if (exec->old_tid == exec->task->pid)
@@ -76,25 +76,24 @@ static u64 final_cpu_time(struct task_struct *task)
 	return time;
 }
 
-static void describe(struct sampdrv_cpu *cpu, const struct happening *happening,
+static void describe(struct sampdrv_cpu *cpu, const struct sideband_event *event,
 		     struct sampdrv_ids ids)
 {
 	struct sampdrv_task *record = cpu->scratch;
 
-	if (happening->type == SAMPDRV_RECORD_MAPPING) {
-		sampdrv_describe_mapping(&cpu->scope, cpu->scratch, happening->task, happening->vma,
-					 ids);
+	if (event->type == SAMPDRV_RECORD_MAPPING) {
+		sampdrv_describe_mapping(&cpu->scope, cpu->scratch, event->task, event->vma, ids);
 		return;
 	}
-	sampdrv_describe_task(&cpu->scope, record, happening->type, happening->task, ids);
-	if (happening->type == SAMPDRV_RECORD_FORK)
-		describe_fork(&cpu->scope, record, happening);
-	else if (happening->type == SAMPDRV_RECORD_EXEC)
-		describe_exec(&cpu->scope, record, happening);
-	else if (happening->type == SAMPDRV_RECORD_EXIT)
-		record->cpu_time = final_cpu_time(happening->task);
-	else if (happening->type == SAMPDRV_RECORD_RENAME)
-		strscpy_pad(record->name, happening->name, sizeof(record->name));
+	sampdrv_describe_task(&cpu->scope, record, event->type, event->task, ids);
+	if (event->type == SAMPDRV_RECORD_FORK)
+		describe_fork(&cpu->scope, record, event);
+	else if (event->type == SAMPDRV_RECORD_EXEC)
+		describe_exec(&cpu->scope, record, event);
+	else if (event->type == SAMPDRV_RECORD_EXIT)
+		record->cpu_time = final_cpu_time(event->task);
+	else if (event->type == SAMPDRV_RECORD_RENAME)
+		strscpy_pad(record->name, event->name, sizeof(record->name));
 }
 
 /* The record is built aside, since the reader can see the ring and its length must be ours. */
@@ -111,60 +110,60 @@ static void write_record(struct sampdrv_cpu *cpu, const struct sampdrv_record *r
 }
 
 /* The targets must hear of the cgroup even if the reader may not hear of the task. */
-static void tell_cgroup(struct sampdrv_cpu *cpu, struct task_struct *task)
+static void report_cgroup(struct sampdrv_cpu *cpu, struct task_struct *task)
 {
 	struct sampdrv_ids ids = {};
-	bool followed = sampdrv_scope_follows(&cpu->scope, task, &ids);
+	bool tracked = sampdrv_scope_tracks(&cpu->scope, task, &ids);
 	u64 none = 0;
 
-	if (!followed && !cpu->scope.cgroups)
+	if (!tracked && !cpu->scope.cgroups)
 		return;
 	sampdrv_describe_cgroup(&cpu->scope, cpu->scratch, task, ids.pid, &none);
-	if (followed)
+	if (tracked)
 		write_record(cpu, cpu->scratch);
 }
 
 /* A task also enters a cgroup by being born there, or by being born where we can see it. */
-static bool enters_cgroup(const struct sampdrv_scope *scope, const struct happening *happening)
+static bool enters_cgroup(const struct sampdrv_scope *scope, const struct sideband_event *event)
 {
-	struct cgroup *cgroup = sampdrv_scope_cgroup(scope, happening->task);
+	struct cgroup *cgroup = sampdrv_scope_cgroup(scope, event->task);
 	struct sampdrv_ids parent;
 
-	if (happening->type == SAMPDRV_RECORD_FORK)
-		return cgroup != sampdrv_scope_cgroup(scope, happening->parent) ||
-		       !sampdrv_scope_name(scope, happening->parent, &parent);
-	return cgroup == happening->cgroup;
+	if (event->type == SAMPDRV_RECORD_FORK)
+		return cgroup != sampdrv_scope_cgroup(scope, event->parent) ||
+		       !sampdrv_scope_get_ids(scope, event->parent, &parent);
+	return cgroup == event->cgroup;
 }
 
-static void tell_collection(struct sampdrv_collection *collection,
-			    const struct happening *happening)
+static void report_to_collection(struct sampdrv_collection *collection,
+				 const struct sideband_event *event)
 {
 	struct sampdrv_cpu *cpu = sampdrv_collection_cpu(collection, smp_processor_id());
 	const struct sampdrv_scope *scope = &collection->scope;
 	struct sampdrv_ids ids;
 
-	if (happening->type == SAMPDRV_RECORD_FORK && scope->targets &&
-	    thread_group_leader(happening->task))
-		assign_bit(happening->task->tgid, scope->targets,
+	if (event->type == SAMPDRV_RECORD_FORK && scope->targets &&
+	    thread_group_leader(event->task))
+		assign_bit(event->task->tgid, scope->targets,
 			   scope->follows_children &&
-				   sampdrv_scope_is_target(scope, happening->parent));
-	if (happening->type == SAMPDRV_RECORD_EXIT && scope->spaces)
-		sampdrv_spaces_exit(scope->spaces, happening->task);
+				   sampdrv_scope_is_target(scope, event->parent));
+	if (event->type == SAMPDRV_RECORD_EXIT && scope->spaces)
+		sampdrv_spaces_exit(scope->spaces, event->task);
 
 	/* Until a CPU has its rings, hotplug lets only its own kernel threads run there. */
 	if (!cpu)
 		return;
-	if (enters_cgroup(scope, happening))
-		tell_cgroup(cpu, happening->task);
-	if (happening->type != SAMPDRV_RECORD_CGROUP &&
-	    sampdrv_scope_follows(scope, happening->task, &ids)) {
-		describe(cpu, happening, ids);
+	if (enters_cgroup(scope, event))
+		report_cgroup(cpu, event->task);
+	if (event->type != SAMPDRV_RECORD_CGROUP &&
+	    sampdrv_scope_tracks(scope, event->task, &ids)) {
+		describe(cpu, event, ids);
 		write_record(cpu, cpu->scratch);
 	}
 }
 
 /* Every hook runs in a task, so with preemption off each ring has one writer. */
-static void tell(const struct happening *happening)
+static void report(const struct sideband_event *event)
 {
 	struct sampdrv_collection *collection;
 
@@ -172,7 +171,7 @@ static void tell(const struct happening *happening)
 	preempt_disable();
 	list_for_each_entry_rcu(collection, &sampdrv_collections, link) {
 		if (READ_ONCE(collection->state) != SAMPDRV_STATE_ENDED)
-			tell_collection(collection, happening);
+			report_to_collection(collection, event);
 	}
 	preempt_enable();
 	rcu_read_unlock();
@@ -180,34 +179,39 @@ static void tell(const struct happening *happening)
 
 static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
 {
-	tell(&(struct happening){ .type = SAMPDRV_RECORD_FORK, .task = child, .parent = parent });
+	report(&(struct sideband_event){
+		.type = SAMPDRV_RECORD_FORK, .task = child, .parent = parent });
 }
 
 static void on_exec(void *unused, struct task_struct *task, pid_t old_tid,
 		    struct linux_binprm *program)
 {
-	tell(&(struct happening){ .type = SAMPDRV_RECORD_EXEC, .task = task, .old_tid = old_tid });
+	report(&(struct sideband_event){
+		.type = SAMPDRV_RECORD_EXEC, .task = task, .old_tid = old_tid });
 }
 
 static void on_rename(void *unused, struct task_struct *task, const char *name)
 {
-	tell(&(struct happening){ .type = SAMPDRV_RECORD_RENAME, .task = task, .name = name });
+	report(&(struct sideband_event){
+		.type = SAMPDRV_RECORD_RENAME, .task = task, .name = name });
 }
 
 static void on_exit(void *unused, SAMPDRV_EXIT_PARAMETERS(struct task_struct *task))
 {
-	tell(&(struct happening){ .type = SAMPDRV_RECORD_EXIT, .task = task });
+	report(&(struct sideband_event){ .type = SAMPDRV_RECORD_EXIT, .task = task });
 }
 
 static void on_move(void *unused, struct cgroup *cgroup, const char *path, struct task_struct *task,
 		    bool whole_process)
 {
-	tell(&(struct happening){ .type = SAMPDRV_RECORD_CGROUP, .task = task, .cgroup = cgroup });
+	report(&(struct sideband_event){
+		.type = SAMPDRV_RECORD_CGROUP, .task = task, .cgroup = cgroup });
 }
 
 static void on_mapping(struct vm_area_struct *vma)
 {
-	tell(&(struct happening){ .type = SAMPDRV_RECORD_MAPPING, .task = current, .vma = vma });
+	report(&(struct sideband_event){
+		.type = SAMPDRV_RECORD_MAPPING, .task = current, .vma = vma });
 }
 
 static struct sampdrv_hook hooks[] = {
@@ -217,7 +221,7 @@ static struct sampdrv_hook hooks[] = {
 };
 
 static DEFINE_MUTEX(hooks_lock);
-static unsigned int holders;
+static unsigned int users;
 
 static int install_hooks(void)
 {
@@ -228,12 +232,12 @@ static int install_hooks(void)
 	check_trace_callback_type_task_rename(on_rename);
 	check_trace_callback_type_sched_process_exit(on_exit);
 	check_trace_callback_type_cgroup_attach_task(on_move);
-	error = sampdrv_hooks_attach(hooks, ARRAY_SIZE(hooks), NULL);
+	error = sampdrv_tracepoints_attach(hooks, ARRAY_SIZE(hooks), NULL);
 	if (error)
 		return error;
 	error = sampdrv_mappings_attach(on_mapping);
 	if (error)
-		sampdrv_hooks_detach(hooks, ARRAY_SIZE(hooks), NULL);
+		sampdrv_tracepoints_detach(hooks, ARRAY_SIZE(hooks), NULL);
 	return error;
 }
 
@@ -242,10 +246,10 @@ int sampdrv_sideband_get(void)
 	int error = 0;
 
 	mutex_lock(&hooks_lock);
-	if (!holders)
+	if (!users)
 		error = install_hooks();
 	if (!error)
-		holders++;
+		users++;
 	mutex_unlock(&hooks_lock);
 	return error;
 }
@@ -253,9 +257,9 @@ int sampdrv_sideband_get(void)
 void sampdrv_sideband_put(void)
 {
 	mutex_lock(&hooks_lock);
-	if (!--holders) {
+	if (!--users) {
 		sampdrv_mappings_detach();
-		sampdrv_hooks_detach(hooks, ARRAY_SIZE(hooks), NULL);
+		sampdrv_tracepoints_detach(hooks, ARRAY_SIZE(hooks), NULL);
 	}
 	mutex_unlock(&hooks_lock);
 }

@@ -57,8 +57,8 @@ static __always_inline void *begin_record(struct sampdrv_cpu *cpu, u32 size,
 	return record;
 }
 
-static void tell(struct sampdrv_cpu *cpu, enum sampdrv_record_type type, struct task_struct *task,
-		 struct sampdrv_ids ids, u64 time)
+static void write_switch(struct sampdrv_cpu *cpu, enum sampdrv_record_type type,
+			 struct task_struct *task, struct sampdrv_ids ids, u64 time)
 {
 	struct sampdrv_switch *record = begin_record(cpu, sizeof(*record), task, ids, time);
 
@@ -101,15 +101,15 @@ static void describe_call(struct sampdrv_sample *record, u16 flags)
 #define SAVED_WINDOWS 10
 
 /* The TSC value by which all collections' reading is paid for. */
-static DEFINE_PER_CPU(u64, paid_at);
+static DEFINE_PER_CPU(u64, credit_epoch);
 
 /* Debt has the same limit, because the TSC may begin again. */
 static bool may_read_stack(struct sampdrv_cpu *cpu)
 {
-	s64 now = rdtsc(), limit = SAVED_WINDOWS * cpu->pace.window;
-	s64 credit = clamp_t(s64, now - __this_cpu_read(paid_at), -limit, limit);
+	s64 now = rdtsc(), limit = SAVED_WINDOWS * cpu->throttle.window;
+	s64 credit = clamp_t(s64, now - __this_cpu_read(credit_epoch), -limit, limit);
 
-	__this_cpu_write(paid_at, now - credit);
+	__this_cpu_write(credit_epoch, now - credit);
 	return credit >= 0 && !sampdrv_fault_would_signal();
 }
 
@@ -127,7 +127,7 @@ static void switch_out(struct sampdrv_cpu *cpu, u16 flags, struct pt_regs *regs,
 	}
 	record = sampdrv_stack_reserve(stack, cpu->scope.spaces, regs, &switches->ring, &size);
 	if (stack)
-		__this_cpu_add(paid_at, READING_SHARE * stack->reading_time);
+		__this_cpu_add(credit_epoch, READING_SHARE * stack->reading_time);
 	if (unlikely(!record)) {
 		note_loss(switches);
 		return;
@@ -150,11 +150,11 @@ static void switch_in(struct sampdrv_cpu *cpu, struct task_struct *task, u64 tim
 
 	cpu->switches.running = is_wanted(cpu, task, &ids) ? ids : (struct sampdrv_ids){};
 	if (cpu->switches.running.tid)
-		tell(cpu, SAMPDRV_RECORD_SWITCH_IN, task, ids, time);
+		write_switch(cpu, SAMPDRV_RECORD_SWITCH_IN, task, ids, time);
 }
 
 /* While it ran, a task may have come into sight or left it, or have got another id by an exec. */
-static bool keep_up_with_current(struct sampdrv_cpu *cpu, u64 time)
+static bool sync_current(struct sampdrv_cpu *cpu, u64 time)
 {
 	struct sampdrv_ids ids;
 	u32 tid = is_wanted(cpu, current, &ids) ? ids.tid : 0;
@@ -168,13 +168,13 @@ static bool keep_up_with_current(struct sampdrv_cpu *cpu, u64 time)
 }
 
 /* A task that is not wanted can use up the quota of those that are. */
-static void tell_if_throttled(struct sampdrv_cpu *cpu, struct task_struct *task, u64 time)
+static void write_if_throttled(struct sampdrv_cpu *cpu, struct task_struct *task, u64 time)
 {
 	struct sampdrv_ids ids;
 
 	if (task_is_running(task) && sampdrv_task_is_throttled(task) &&
-	    sampdrv_scope_name(&cpu->scope, task, &ids))
-		tell(cpu, SAMPDRV_RECORD_THROTTLED, task, (struct sampdrv_ids){}, time);
+	    sampdrv_scope_get_ids(&cpu->scope, task, &ids))
+		write_switch(cpu, SAMPDRV_RECORD_THROTTLED, task, (struct sampdrv_ids){}, time);
 }
 
 static void on_switch(void *collection, bool preempted, struct task_struct *previous,
@@ -187,7 +187,7 @@ static void on_switch(void *collection, bool preempted, struct task_struct *prev
 	if (!cpu)
 		return;
 	time = ktime_get_mono_fast_ns();
-	if (keep_up_with_current(cpu, time)) {
+	if (sync_current(cpu, time)) {
 		/* The walk starts in the scheduler, and not in this module. */
 		struct pt_regs regs = { .ip = _RET_IP_,
 					.sp = (unsigned long)(frame + 2),
@@ -197,7 +197,7 @@ static void on_switch(void *collection, bool preempted, struct task_struct *prev
 
 		switch_out(cpu, flags, flags & SAMPDRV_SWITCH_GONE ? NULL : &regs, time);
 	} else {
-		tell_if_throttled(cpu, previous, time);
+		write_if_throttled(cpu, previous, time);
 	}
 	switch_in(cpu, next, time);
 }
@@ -207,7 +207,7 @@ static void describe_waker(const struct sampdrv_scope *scope, struct sampdrv_wak
 	struct sampdrv_ids ids;
 
 	memset((void *)record + sizeof(record->woken), 0, sizeof(*record) - sizeof(record->woken));
-	if (!in_task() || !sampdrv_scope_name(scope, current, &ids))
+	if (!in_task() || !sampdrv_scope_get_ids(scope, current, &ids))
 		return;
 	record->cgroup = cgroup_id(sampdrv_scope_cgroup(scope, current));
 	record->pid = ids.pid;
@@ -219,7 +219,7 @@ static void describe_waker(const struct sampdrv_scope *scope, struct sampdrv_wak
 		       sizeof(record->process_name));
 }
 
-static void tell_waking(struct sampdrv_cpu *cpu, struct task_struct *task, struct sampdrv_ids ids)
+static void write_waking(struct sampdrv_cpu *cpu, struct task_struct *task, struct sampdrv_ids ids)
 {
 	struct sampdrv_waking *record = begin_record(cpu, sizeof(*record), task, ids,
 						     ktime_get_mono_fast_ns());
@@ -240,7 +240,7 @@ static void on_waking(void *collection, struct task_struct *task)
 	struct sampdrv_ids ids;
 
 	if (cpu && is_wanted(cpu, task, &ids))
-		tell_waking(cpu, task, ids);
+		write_waking(cpu, task, ids);
 }
 
 /* The task is on its queue by now, which may have been found out of quota. */
@@ -250,7 +250,7 @@ static void on_woken(void *collection, struct task_struct *task)
 	struct sampdrv_ids ids;
 
 	if (cpu && sampdrv_task_is_throttled(task) && is_wanted(cpu, task, &ids))
-		tell(cpu, SAMPDRV_RECORD_THROTTLED, task, ids, ktime_get_mono_fast_ns());
+		write_switch(cpu, SAMPDRV_RECORD_THROTTLED, task, ids, ktime_get_mono_fast_ns());
 }
 
 static struct sampdrv_hook hooks[] = {
@@ -270,14 +270,14 @@ int sampdrv_switches_attach(struct sampdrv_collection *collection)
 	check_trace_callback_type_sched_waking(on_waking);
 	check_trace_callback_type_sched_wakeup(on_woken);
 	return has_switches(collection) ?
-		       sampdrv_hooks_attach(hooks, ARRAY_SIZE(hooks), collection) :
+		       sampdrv_tracepoints_attach(hooks, ARRAY_SIZE(hooks), collection) :
 		       0;
 }
 
 void sampdrv_switches_detach(struct sampdrv_collection *collection)
 {
 	if (has_switches(collection))
-		sampdrv_hooks_detach(hooks, ARRAY_SIZE(hooks), collection);
+		sampdrv_tracepoints_detach(hooks, ARRAY_SIZE(hooks), collection);
 }
 
 static void start_here(void *argument)

@@ -48,7 +48,7 @@ static void assert_usable(const struct unwind_table *table)
 {
 	size_t count;
 	AUTO_FREE struct sampdrv_row *rows = unwind_table_for_driver(table, &count);
-	bool is_safe = sampdrv_rows_are_sound(rows, count);
+	bool is_safe = sampdrv_rows_are_valid(rows, count);
 
 	for (size_t i = 0; i < table->header.row_count; i++) {
 		const struct unwind_rule *rule = unwind_table_find(table, table->rows[i].offset);

@@ -299,13 +299,13 @@ START_TEST(the_driver_takes_only_rows_that_it_can_search)
 	struct sampdrv_row rows[] = { { 4, { 1, SAMPDRV_RULE_SP } },
 				      { 5, { 2, SAMPDRV_RULE_BP } } };
 
-	ck_assert(sampdrv_rows_are_sound(rows, 2) && !sampdrv_rows_are_sound(rows, 0));
+	ck_assert(sampdrv_rows_are_valid(rows, 2) && !sampdrv_rows_are_valid(rows, 0));
 	ck_assert_int_eq(sampdrv_rows_search(rows, 2, 3).kind, SAMPDRV_RULE_NONE);
 	ck_assert_int_eq(sampdrv_rows_search(rows, 2, 4).kind, SAMPDRV_RULE_SP);
 	rows[1].offset = 4;
-	ck_assert(!sampdrv_rows_are_sound(rows, 2));
+	ck_assert(!sampdrv_rows_are_valid(rows, 2));
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
-		ck_assert(!sampdrv_rows_are_sound(&(struct sampdrv_row){ 0, bad[i] }, 1));
+		ck_assert(!sampdrv_rows_are_valid(&(struct sampdrv_row){ 0, bad[i] }, 1));
 }
 
 UNIT_MAIN("hostile walks", every_walk_ends_within_its_bounds, the_rule_cache_changes_no_result,

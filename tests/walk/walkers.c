@@ -17,7 +17,7 @@ void module_init(struct module *module, const struct buffer *table)
 	if (!unwind_table_init(&module->table, table->items, table->count))
 		ck_abort_msg("a table is unsound");
 	module->rows = unwind_table_for_driver(&module->table, &module->row_count);
-	if (!sampdrv_rows_are_sound(module->rows, module->row_count))
+	if (!sampdrv_rows_are_valid(module->rows, module->row_count))
 		ck_abort_msg("the driver refuses a table");
 }
 
