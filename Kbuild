@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 obj-m := sampdrv.o
 sampdrv-y := driver/main.o
-sampdrv-y += $(addprefix driver/control/,argument.o device.o netlink.o)
+sampdrv-y += $(addprefix driver/control/,argument.o device.o hotplug.o ioctl.o lifecycle.o \
+	netlink.o stage.o)
 sampdrv-y += $(addprefix driver/pmu/,amd.o counters.o intel.o nmi.o plan.o pmu.o)
 sampdrv-y += $(addprefix driver/sampler/,sample.o shared.o timer.o)
 sampdrv-y += $(addprefix driver/tracking/,describe.o list.o mappings.o sideband.o switches.o)
 sampdrv-y += $(addprefix driver/collection/,cgroups.o collection.o cpu.o files.o scope.o)
-sampdrv-y += $(addprefix driver/stack/,entry.o kernel_calls.o kernel_stack.o stack.o walk.o)
-sampdrv-y += $(addprefix driver/code/,spaces.o tables.o)
+sampdrv-y += $(addprefix driver/stack/,copy.o entry.o kernel_calls.o kernel_stack.o \
+	kernel_unwind.o stack.o walk.o walk_env.o)
+sampdrv-y += $(addprefix driver/code/,code_map.o rows.o spaces.o tables.o)
 sampdrv-y += $(addprefix driver/base/,ring.o throttle.o tracepoints.o)
 
 sampdrv-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)

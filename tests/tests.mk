@@ -77,7 +77,7 @@ include tests/exports/exports.mk tests/manual/manual.mk
 include tests/faults/faults.mk tests/coverage/tool.mk tests/guest/scale.mk
 include tests/viewer/viewer.mk tests/packages/packages.mk
 include tests/fuzz/fuzz.mk tests/stacks/stacks.mk
-$(BUILD)/tests/unit/table_test: $(BUILD)/driver/stack/walk.o
+$(BUILD)/tests/unit/table_test: $(BUILD)/driver/code/rows.o
 
 include tests/sanitizers/sanitizers.mk
 include tests/lint/lint.mk tests/bench/bench.mk tests/names/names.mk tests/walk/walk.mk

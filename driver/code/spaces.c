@@ -2,71 +2,10 @@
 #include "driver/code/spaces.h"
 
 #include <linux/mm.h>
-#include <linux/random.h>
 #include <linux/sched/signal.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "driver/collection/scope.h"
-
 #define MAX_SPACES 32768
-#define MAX_RANGES 1020 /* which fill 32 KiB */
-#define ORDINARY_RANGES 64
-#define MAX_MAP_BYTES SZ_32M
-#define HOOK_GFP (GFP_NOWAIT | __GFP_NOWARN)
-
-static const struct sampdrv_code_map empty_map;
-
-/* The index of the first range that ends after @address. */
-static unsigned int first_after(const struct sampdrv_code_map *map, u64 address)
-{
-	unsigned int low = 0, high = map->count;
-
-	while (low < high) {
-		unsigned int middle = (low + high) / 2;
-
-		if (map->ranges[middle].end > address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
-}
-
-const struct sampdrv_range *sampdrv_code_map_find(const struct sampdrv_code_map *map, u64 address)
-{
-	unsigned int index = first_after(map, address);
-
-	if (index == map->count || map->ranges[index].start > address)
-		return NULL;
-	return &map->ranges[index];
-}
-
-static struct sampdrv_code_map *allocate_map(struct sampdrv_spaces *spaces, unsigned int capacity)
-{
-	/* A process that keeps changing a large layout must leave room for ordinary ones. */
-	long budget = capacity > ORDINARY_RANGES ? MAX_MAP_BYTES / 2 : MAX_MAP_BYTES;
-	struct sampdrv_code_map *map;
-
-	if (capacity > MAX_RANGES || atomic_long_read(&spaces->map_bytes) > budget)
-		return NULL;
-	map = kmalloc(struct_size(map, ranges, capacity), HOOK_GFP);
-	if (!map)
-		return NULL;
-	*map = (struct sampdrv_code_map){ .salt = get_random_u64(),
-					  .size = struct_size(map, ranges, capacity),
-					  .spaces = spaces };
-	atomic_long_add(map->size, &spaces->map_bytes);
-	return map;
-}
-
-static void free_map(struct rcu_head *rcu)
-{
-	struct sampdrv_code_map *map = container_of(rcu, struct sampdrv_code_map, rcu);
-
-	atomic_long_sub(map->size, &map->spaces->map_bytes);
-	kfree(map);
-}
 
 static struct sampdrv_code_map *map_of(struct sampdrv_spaces *spaces,
 				       const struct sampdrv_space *space)
@@ -78,82 +17,19 @@ static void set_map(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
 		    struct sampdrv_code_map *map)
 {
 	struct sampdrv_code_map *old = map_of(spaces, space);
-	unsigned int i;
 
-	if (map)
-		map->users++;
+	if (map == old)
+		return;
+	sampdrv_code_map_get(map);
 	rcu_assign_pointer(space->map, map);
-	if (!old || --old->users)
-		return;
-	for (i = 0; i < old->count; i++) {
-		if (old->ranges[i].file)
-			sampdrv_tables_put_file(&spaces->tables, old->ranges[i].file);
-	}
-	call_rcu(&old->rcu, free_map);
+	sampdrv_code_map_put(old);
 }
 
-static bool is_same_code(const struct sampdrv_range *a, const struct sampdrv_range *b)
-{
-	return a->file == b->file && a->bias == b->bias;
-}
-
-/* Appends the part of @range between @start and @end, if there is any. */
-static void append(struct sampdrv_code_map *map, const struct sampdrv_range *range, u64 start,
-		   u64 end)
-{
-	struct sampdrv_range *next = &map->ranges[map->count];
-
-	start = max(start, range->start);
-	end = min(end, range->end);
-	if (start >= end)
-		return;
-	if (map->count && next[-1].end == start && is_same_code(next - 1, range)) {
-		next[-1].end = end;
-		return;
-	}
-	*next = (struct sampdrv_range){ start, end, range->bias, range->file };
-	map->count++;
-	if (range->file)
-		range->file->users++;
-}
-
-static bool contradicts(const struct sampdrv_code_map *map, const struct sampdrv_range *range)
-{
-	unsigned int i;
-
-	for (i = first_after(map, range->start);
-	     i < map->count && map->ranges[i].start < range->end; i++) {
-		if (!is_same_code(&map->ranges[i], range))
-			return true;
-	}
-	return false;
-}
-
-/* Unless @is_known, the range is only to be cleared. */
 static void replace_range(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
 			  const struct sampdrv_range *range, bool is_known)
 {
-	const struct sampdrv_code_map *old = map_of(spaces, space) ?: &empty_map;
-	const struct sampdrv_range *existing = sampdrv_code_map_find(old, range->start);
-	struct sampdrv_code_map *map;
-	unsigned int i;
-
-	/* A JIT compiler makes the same pages executable again and again. */
-	if (is_known && existing && existing->end >= range->end && is_same_code(existing, range))
-		return;
-	map = allocate_map(spaces, old->count + 2);
-	if (!map) {
-		if (!is_known || contradicts(old, range))
-			set_map(spaces, space, NULL);
-		return;
-	}
-	for (i = 0; i < old->count && old->ranges[i].start < range->start; i++)
-		append(map, &old->ranges[i], 0, range->start);
-	if (is_known)
-		append(map, range, 0, U64_MAX);
-	for (i = first_after(old, range->end); i < old->count; i++)
-		append(map, &old->ranges[i], range->end, U64_MAX);
-	set_map(spaces, space, map);
+	set_map(spaces, space,
+		sampdrv_code_map_replace(&spaces->pool, map_of(spaces, space), range, is_known));
 }
 
 static struct sampdrv_space *find_space(struct sampdrv_spaces *spaces, u64 id)
@@ -197,7 +73,9 @@ static struct sampdrv_space *add_space(struct sampdrv_spaces *spaces, struct tas
 	if (READ_ONCE(task->mm) != mm || !atomic_read(&task->signal->live))
 		return NULL;
 	remove_space_of(spaces, task->tgid);
-	space = spaces->count < MAX_SPACES ? kzalloc(sizeof(*space), HOOK_GFP) : NULL;
+	if (spaces->count == MAX_SPACES)
+		return NULL;
+	space = kzalloc(sizeof(*space), GFP_NOWAIT | __GFP_NOWARN);
 	if (!space)
 		return NULL;
 	space->id = sampdrv_address_space_id(mm);
@@ -257,15 +135,13 @@ static int identify(struct sampdrv_spaces *spaces, const struct sampdrv_code *co
 {
 	struct sampdrv_space *space = find_space(spaces, code->address_space);
 	const struct sampdrv_code_map *map;
-	unsigned int next;
 
 	if (!space)
 		return -ESRCH;
 	if (space->last_copy_time > code->time)
 		return -ESTALE;
-	map = map_of(spaces, space) ?: &empty_map;
-	next = first_after(map, code->start);
-	if (next < map->count && map->ranges[next].start < code->end)
+	map = map_of(spaces, space);
+	if (map && sampdrv_code_map_overlaps(map, code->start, code->end))
 		return -EEXIST;
 	set_code(spaces, space, (struct sampdrv_range){ code->start, code->end },
 		 code->flags & SAMPDRV_CODE_FILE ? &code->file : NULL, code->file_offset);
@@ -312,8 +188,10 @@ struct sampdrv_spaces *sampdrv_spaces_create(size_t table_memory)
 {
 	struct sampdrv_spaces *spaces = kvzalloc(sizeof(*spaces), GFP_KERNEL_ACCOUNT);
 
-	if (spaces)
-		sampdrv_tables_init(&spaces->tables, table_memory);
+	if (!spaces)
+		return NULL;
+	sampdrv_tables_init(&spaces->tables, table_memory);
+	spaces->pool.tables = &spaces->tables;
 	return spaces;
 }
 

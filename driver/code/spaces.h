@@ -6,29 +6,12 @@
 #ifndef SAMPDRV_SPACES_H
 #define SAMPDRV_SPACES_H
 
+#include <linux/mm_types.h>
 #include <linux/sched.h>
 
-#include "driver/code/tables.h"
+#include "driver/code/code_map.h"
 
 #define SAMPDRV_SPACE_BITS 12
-
-struct sampdrv_range {
-	u64 start;
-	u64 end;
-	u64 bias; /* an address less this is an offset in the file */
-	struct sampdrv_code_file *file; /* NULL for generated code */
-};
-
-/* It never changes, so a child shares its parent's until one of them maps something. */
-struct sampdrv_code_map {
-	u64 salt; /* see struct sampdrv_walk */
-	unsigned int count;
-	unsigned int users;
-	size_t size;
-	struct sampdrv_spaces *spaces;
-	struct rcu_head rcu;
-	struct sampdrv_range ranges[]; /* in order, and none overlaps another */
-};
 
 /* Nothing reports the end of an address space, so it lasts until its process exits or execs. */
 struct sampdrv_space {
@@ -46,9 +29,14 @@ struct sampdrv_spaces {
 	DECLARE_HASHTABLE(by_id, SAMPDRV_SPACE_BITS);
 	DECLARE_HASHTABLE(by_process, SAMPDRV_SPACE_BITS);
 	unsigned int count;
-	atomic_long_t map_bytes; /* with those that wait for RCU */
+	struct sampdrv_map_pool pool;
 	struct sampdrv_tables tables;
 };
+
+static __always_inline u64 sampdrv_address_space_id(const struct mm_struct *mm)
+{
+	return mm ? mm->context.ctx_id : 0;
+}
 
 struct sampdrv_spaces *sampdrv_spaces_create(size_t table_memory);
 
@@ -77,8 +65,5 @@ sampdrv_spaces_find(const struct sampdrv_spaces *spaces, u64 id)
 	}
 	return NULL;
 }
-
-/* Returns NULL where nothing is known. */
-const struct sampdrv_range *sampdrv_code_map_find(const struct sampdrv_code_map *map, u64 address);
 
 #endif

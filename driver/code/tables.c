@@ -7,7 +7,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "driver/stack/walk.h"
+#include "driver/code/rows.h"
 
 #define MAX_FILES 32768
 #define IDLE_TIMEOUT (60 * HZ)

@@ -64,6 +64,13 @@ int sampdrv_cgroups_add(struct sampdrv_cgroups *cgroups, char *path)
 	return error;
 }
 
+const char *sampdrv_cgroup_path(struct cgroup *cgroup, char buffer[PATH_MAX])
+{
+	*buffer = 0;
+	cgroup_path(cgroup, buffer, PATH_MAX);
+	return buffer;
+}
+
 static bool is_within(const char *path, const struct sampdrv_cgroup_slot *slot)
 {
 	size_t length = str_has_prefix(path, slot->path);

@@ -26,6 +26,8 @@ void sampdrv_cgroups_destroy(struct sampdrv_cgroups *cgroups);
 /* Takes over @path. The caller must then show it the cgroups that tasks are already in. */
 int sampdrv_cgroups_add(struct sampdrv_cgroups *cgroups, char *path);
 
+const char *sampdrv_cgroup_path(struct cgroup *cgroup, char buffer[PATH_MAX]);
+
 /* A task is in @cgroup, whose path this is. Does not sleep. */
 void sampdrv_cgroups_notice(struct sampdrv_cgroups *cgroups, struct cgroup *cgroup,
 			    const char *path);

@@ -9,11 +9,15 @@
 #ifndef SAMPDRV_COLLECTION_H
 #define SAMPDRV_COLLECTION_H
 
+#include <linux/cpumask.h>
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
-#include "driver/collection/cpu.h"
-#include "driver/sampler/sampler.h"
+#include "driver/collection/scope.h"
+#include "uapi/sampdrv.h"
+
+struct sampdrv_cpu;
+struct sampdrv_sampler_ops;
 
 /* Who opened the device. */
 struct sampdrv_owner {
@@ -50,6 +54,9 @@ struct sampdrv_collection {
 
 extern struct mutex sampdrv_lock;
 
+void sampdrv_lock_with_cpus(void);
+void sampdrv_unlock_with_cpus(void);
+
 /* In order of id. Read under sampdrv_lock or RCU. */
 extern struct list_head sampdrv_collections;
 
@@ -61,33 +68,10 @@ sampdrv_collection_cpu(const struct sampdrv_collection *collection, unsigned int
 	return smp_load_acquire(&collection->cpus[number]);
 }
 
-/*
- * Makes a paused collection from a valid configuration. @owner must outlive it. On failure returns
- * an ERR_PTR, and sets the refusal in @config if there is one.
- */
-struct sampdrv_collection *sampdrv_collection_create(const struct sampdrv_owner *owner,
-						     struct sampdrv_config *config,
-						     const struct sampdrv_event *events);
-void sampdrv_collection_destroy(struct sampdrv_collection *collection);
-
 /* Notes why the collection cannot be had, and returns the error that goes with that. */
 int sampdrv_refuse(struct sampdrv_collection *collection, enum sampdrv_refusal refusal, u32 detail);
 
-/* These fail with -EALREADY once the collection has ended. */
-int sampdrv_collection_set_running(struct sampdrv_collection *collection, bool running);
-int sampdrv_collection_skip_cpu(struct sampdrv_collection *collection, unsigned long number);
-int sampdrv_collection_stop(struct sampdrv_collection *collection, enum sampdrv_ending ending);
-int sampdrv_collection_stop_by_id(u32 id);
-
 /* From an interrupt: another tool has written to the counters, so the collection is to end. */
 void sampdrv_collection_note_overwritten(struct sampdrv_collection *collection);
-
-void sampdrv_collection_read_stats(struct sampdrv_collection *collection,
-				   struct sampdrv_books *stats);
-
-/* What happens to the machine, for every collection. The first two are hotplug callbacks. */
-int sampdrv_collections_cpu_online(unsigned int number);
-int sampdrv_collections_cpu_offline(unsigned int number);
-void sampdrv_collections_set_suspended(bool suspended);
 
 #endif

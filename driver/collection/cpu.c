@@ -4,12 +4,8 @@
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 
-#include "driver/base/compat.h"
-#include "driver/collection/collection.h"
-#include "driver/stack/stack.h"
-#include "driver/tracking/switches.h"
+#include "driver/stack/stack_state.h"
 
-#define CPUID_CORE_TYPE 0x1a
 #define READ_ATTEMPTS 1000
 
 static void wake_reader(struct irq_work *work)
@@ -22,14 +18,6 @@ static void announce_throttling(struct irq_work *work)
 	struct sampdrv_cpu *cpu = container_of(work, struct sampdrv_cpu, announce_throttling);
 
 	schedule_work(&cpu->collection->throttle_work);
-}
-
-static void read_core_type(void *argument)
-{
-	struct sampdrv_cpu *cpu = argument;
-
-	if (cpuid_eax(0) >= CPUID_CORE_TYPE)
-		cpu->core_type = cpuid_eax(CPUID_CORE_TYPE) >> 24;
 }
 
 static void init_sources(struct sampdrv_cpu *cpu)
@@ -53,12 +41,11 @@ static bool allocate_stack(struct sampdrv_stack **stack, int node)
 	return *stack;
 }
 
-static int allocate_buffers(struct sampdrv_cpu *cpu, int node)
+static int allocate_buffers(struct sampdrv_cpu *cpu, size_t state_size, int node)
 {
-	const struct sampdrv_collection *collection = cpu->collection;
-	const struct sampdrv_config *config = &collection->config;
+	const struct sampdrv_config *config = &cpu->collection->config;
 
-	cpu->state = kzalloc_node(collection->sampler->state_size, GFP_KERNEL_ACCOUNT, node);
+	cpu->state = kzalloc_node(state_size, GFP_KERNEL_ACCOUNT, node);
 	cpu->scratch = kmalloc_node(SAMPDRV_MAX_SIDEBAND_SIZE, GFP_KERNEL_ACCOUNT, node);
 	if (!cpu->state || !cpu->scratch)
 		return -ENOMEM;
@@ -79,7 +66,8 @@ static int allocate_buffers(struct sampdrv_cpu *cpu, int node)
 					 &cpu->wake);
 }
 
-struct sampdrv_cpu *sampdrv_cpu_create(struct sampdrv_collection *collection, unsigned int number)
+struct sampdrv_cpu *sampdrv_cpu_create(struct sampdrv_collection *collection, unsigned int number,
+				       size_t state_size)
 {
 	int node = cpu_to_node(number), error;
 	struct sampdrv_cpu *cpu;
@@ -95,7 +83,7 @@ struct sampdrv_cpu *sampdrv_cpu_create(struct sampdrv_collection *collection, un
 	init_irq_work(&cpu->announce_throttling, announce_throttling);
 	sampdrv_throttle_init(&cpu->throttle, &cpu->announce_throttling);
 
-	error = allocate_buffers(cpu, node);
+	error = allocate_buffers(cpu, state_size, node);
 	if (error) {
 		sampdrv_cpu_destroy(cpu);
 		return ERR_PTR(error);
@@ -116,40 +104,6 @@ void sampdrv_cpu_destroy(struct sampdrv_cpu *cpu)
 	kfree(cpu->scratch);
 	kfree(cpu->state);
 	kfree(cpu);
-}
-
-int sampdrv_cpu_move(struct sampdrv_cpu *cpu, enum sampdrv_stage stage)
-{
-	const struct sampdrv_sampler_ops *sampler = cpu->collection->sampler;
-
-	lockdep_assert_held(&sampdrv_lock);
-	if (stage == cpu->stage)
-		return 0;
-
-	if (cpu->stage == SAMPDRV_STAGE_DETACHED) {
-		int error;
-
-		/* After sleep or hotplug, the TSC may have begun again. */
-		sampdrv_throttle_reset_window(&cpu->throttle);
-		smp_call_function_single(cpu->number, read_core_type, cpu, true);
-		error = sampler->attach(cpu);
-		if (error)
-			return error;
-	} else if (cpu->stage == SAMPDRV_STAGE_SAMPLING) {
-		sampler->stop(cpu);
-		sampdrv_switches_stop(cpu);
-		sampdrv_throttle_remove_sampler(cpu->number);
-	}
-
-	if (stage == SAMPDRV_STAGE_DETACHED && sampler->detach) {
-		sampler->detach(cpu);
-	} else if (stage == SAMPDRV_STAGE_SAMPLING) {
-		sampdrv_throttle_add_sampler(cpu->number);
-		sampdrv_switches_start(cpu);
-		sampler->start(cpu);
-	}
-	cpu->stage = stage;
-	return 0;
 }
 
 const struct sampdrv_ring *sampdrv_cpu_ring(const struct sampdrv_cpu *cpu, unsigned int kind)

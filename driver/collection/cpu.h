@@ -3,10 +3,9 @@
 #ifndef SAMPDRV_CPU_H
 #define SAMPDRV_CPU_H
 
+#include "driver/base/period.h"
 #include "driver/base/ring.h"
-#include "driver/base/throttle.h"
-#include "driver/collection/scope.h"
-#include "uapi/sampdrv.h"
+#include "driver/collection/collection.h"
 
 /* One event on this CPU. */
 struct sampdrv_source {
@@ -70,11 +69,9 @@ struct sampdrv_cpu {
 };
 
 /* Returns an ERR_PTR on failure. */
-struct sampdrv_cpu *sampdrv_cpu_create(struct sampdrv_collection *collection, unsigned int number);
+struct sampdrv_cpu *sampdrv_cpu_create(struct sampdrv_collection *collection, unsigned int number,
+				       size_t state_size);
 void sampdrv_cpu_destroy(struct sampdrv_cpu *cpu);
-
-/* The one way in which sampling starts and stops, whatever the cause. Going down cannot fail. */
-int sampdrv_cpu_move(struct sampdrv_cpu *cpu, enum sampdrv_stage stage);
 
 /* Returns NULL if the CPU has no ring of that kind. */
 const struct sampdrv_ring *sampdrv_cpu_ring(const struct sampdrv_cpu *cpu, unsigned int kind);

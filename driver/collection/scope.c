@@ -6,7 +6,6 @@
 #include "driver/base/compat.h"
 #include "driver/code/spaces.h"
 #include "driver/collection/files.h"
-#include "driver/tracking/describe.h"
 
 int sampdrv_scope_init(struct sampdrv_scope *scope, struct pid_namespace *namespace,
 		       const struct sampdrv_config *config)
@@ -72,8 +71,22 @@ struct pid *sampdrv_scope_next(const struct sampdrv_scope *scope, u64 *cursor)
 	return pid;
 }
 
-/* Describing a cgroup is also what brings the targets up to date with it. */
-static void notice_populated_cgroups(const struct sampdrv_scope *scope, void *scratch)
+/* Skips the cgroup whose id is *@last_id, since neighbouring pids often share one. */
+static void notice_cgroup_of(const struct sampdrv_scope *scope, struct task_struct *task,
+			     char *path, u64 *last_id)
+{
+	struct cgroup *cgroup;
+
+	rcu_read_lock_sched();
+	cgroup = sampdrv_scope_cgroup(scope, task);
+	if (cgroup_id(cgroup) != *last_id) {
+		*last_id = cgroup_id(cgroup);
+		sampdrv_cgroups_notice(scope->cgroups, cgroup, sampdrv_cgroup_path(cgroup, path));
+	}
+	rcu_read_unlock_sched();
+}
+
+static void notice_populated_cgroups(const struct sampdrv_scope *scope, char *path)
 {
 	u64 cursor = 0, last_id = 0;
 
@@ -83,7 +96,7 @@ static void notice_populated_cgroups(const struct sampdrv_scope *scope, void *sc
 		rcu_read_lock();
 		task = pid_task(sampdrv_scope_next(scope, &cursor), PIDTYPE_PID);
 		if (task)
-			sampdrv_describe_cgroup(scope, scratch, task, 0, &last_id);
+			notice_cgroup_of(scope, task, path, &last_id);
 		rcu_read_unlock();
 		cond_resched();
 	}
@@ -91,13 +104,12 @@ static void notice_populated_cgroups(const struct sampdrv_scope *scope, void *sc
 
 int sampdrv_scope_add_cgroup(const struct sampdrv_scope *scope, const char __user *user_path)
 {
-	void *scratch;
-	char *path;
+	char *scratch, *path;
 	int error;
 
 	if (!scope->cgroups)
 		return -EINVAL;
-	scratch = kmalloc(SAMPDRV_MAX_SIDEBAND_SIZE, GFP_KERNEL);
+	scratch = kmalloc(PATH_MAX, GFP_KERNEL);
 	if (!scratch)
 		return -ENOMEM;
 	path = strndup_user(user_path, PATH_MAX);

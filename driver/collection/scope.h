@@ -89,9 +89,4 @@ static __always_inline bool sampdrv_scope_samples(const struct sampdrv_scope *sc
 	return sampdrv_scope_get_ids(scope, task, ids);
 }
 
-static __always_inline u64 sampdrv_address_space_id(const struct mm_struct *mm)
-{
-	return mm ? mm->context.ctx_id : 0;
-}
-
 #endif

@@ -7,12 +7,10 @@
 #include <linux/poll.h>
 #include <linux/slab.h>
 
-#include "driver/code/spaces.h"
-#include "driver/collection/collection.h"
-#include "driver/collection/files.h"
+#include "driver/collection/cpu.h"
 #include "driver/control/argument.h"
-#include "driver/tracking/list.h"
-#include "driver/tracking/mappings.h"
+#include "driver/control/ioctl.h"
+#include "driver/control/lifecycle.h"
 
 struct client {
 	struct sampdrv_owner owner;
@@ -116,118 +114,6 @@ static int configure(struct client *client, void __user *user)
 	return sampdrv_argument_write(user, &config, sizeof(config)) ?: error;
 }
 
-static int add_target(const struct sampdrv_scope *scope, const void __user *user)
-{
-	struct sampdrv_target target;
-
-	return sampdrv_argument_read(&target, sizeof(target), user) ?:
-		       sampdrv_scope_add_target(scope, target.pid);
-}
-
-static int add_cgroup(const struct sampdrv_scope *scope, const void __user *user)
-{
-	struct sampdrv_cgroup_target target;
-	int error = sampdrv_argument_read(&target, sizeof(target), user);
-
-	if (error || target.reserved)
-		return error ?: -EINVAL;
-	return sampdrv_scope_add_cgroup(scope, u64_to_user_ptr(target.path));
-}
-
-static int take_file(const struct sampdrv_scope *scope, const void __user *user)
-{
-	struct sampdrv_file file;
-	int error = sampdrv_argument_read(&file, sizeof(file), user);
-
-	if (error || !scope->files || (file.flags & ~SAMPDRV_FILE_KEEP) || file.reserved)
-		return error ?: -EINVAL;
-	return sampdrv_files_take(scope->files, file.handle, file.flags & SAMPDRV_FILE_KEEP);
-}
-
-static int load_table(const struct sampdrv_scope *scope, void __user *user)
-{
-	struct sampdrv_table table;
-	int error = sampdrv_argument_read(&table, sizeof(table), user);
-
-	if (error || !scope->spaces)
-		return error ?: -EINVAL;
-	return sampdrv_tables_load(&scope->spaces->tables, &table) ?:
-		       sampdrv_argument_write(user, &table, sizeof(table));
-}
-
-static int identify_code(const struct sampdrv_scope *scope, const void __user *user)
-{
-	struct sampdrv_code code;
-	int error = sampdrv_argument_read(&code, sizeof(code), user);
-
-	if (error || !scope->spaces)
-		return error ?: -EINVAL;
-	return sampdrv_spaces_identify(scope->spaces, &code);
-}
-
-static int list(struct sampdrv_collection *collection, void __user *user, sampdrv_lister *lister)
-{
-	struct sampdrv_list request;
-
-	return sampdrv_argument_read(&request, sizeof(request), user)	  ?:
-		       sampdrv_list(&collection->scope, &request, lister) ?:
-		       sampdrv_argument_write(user, &request, sizeof(request));
-}
-
-static int get_status(struct sampdrv_collection *collection, void __user *user)
-{
-	struct sampdrv_status status;
-	struct sampdrv_cpu *cpu;
-	unsigned int number;
-	int error = sampdrv_argument_read(&status, sizeof(status), user);
-
-	if (error || status.reserved)
-		return error ?: -EINVAL;
-	status.id = collection->id;
-	status.cpu_count = 0;
-	status.switches_lost = 0;
-	status.sideband_lost = sampdrv_mappings_missed() - collection->mappings_missed_before;
-
-	/* Under the lock, a collection that has ended has also taken its last sample. */
-	mutex_lock(&sampdrv_lock);
-	status.time = ktime_get_mono_fast_ns();
-	status.state = collection->state;
-	status.ending = collection->ending;
-	for_each_possible_cpu(number) {
-		cpu = sampdrv_collection_cpu(collection, number);
-		if (!cpu)
-			continue;
-		status.sideband_lost += READ_ONCE(cpu->sideband_lost);
-		status.switches_lost += READ_ONCE(cpu->switches.lost);
-		status.cpu_count++;
-	}
-	mutex_unlock(&sampdrv_lock);
-	return sampdrv_argument_write(user, &status, sizeof(status));
-}
-
-static int fill_stats(struct sampdrv_collection *collection, void __user *user,
-		      struct sampdrv_books *stats)
-{
-	int error = sampdrv_argument_read(stats, sizeof(*stats), user);
-
-	if (error || stats->reserved || stats->cpu >= nr_cpu_ids)
-		return error ?: -EINVAL;
-	stats->cpu = array_index_nospec(stats->cpu, nr_cpu_ids);
-	memset((u8 *)stats + offsetofend(struct sampdrv_books, cpu), 0,
-	       sizeof(*stats) - offsetofend(struct sampdrv_books, cpu));
-	sampdrv_collection_read_stats(collection, stats);
-	return sampdrv_argument_write(user, stats, sizeof(*stats));
-}
-
-static int get_stats(struct sampdrv_collection *collection, void __user *user)
-{
-	struct sampdrv_books *stats = kmalloc(sizeof(*stats), GFP_KERNEL);
-	int error = stats ? fill_stats(collection, user, stats) : -ENOMEM;
-
-	kfree(stats);
-	return error;
-}
-
 static long device_ioctl(struct file *file, unsigned int request, unsigned long argument)
 {
 	struct sampdrv_collection *collection = collection_of(file);
@@ -239,38 +125,7 @@ static long device_ioctl(struct file *file, unsigned int request, unsigned long 
 		return configure(file->private_data, user);
 	if (!collection)
 		return _IOC_TYPE(request) == SAMPDRV_IOCTL_TYPE ? -ENXIO : -ENOTTY;
-
-	switch (request) {
-	case SAMPDRV_ADD_TARGET:
-		return add_target(&collection->scope, user);
-	case SAMPDRV_ADD_CGROUP:
-		return add_cgroup(&collection->scope, user);
-	case SAMPDRV_TAKE_FILE:
-		return take_file(&collection->scope, user);
-	case SAMPDRV_LOAD_TABLE:
-		return load_table(&collection->scope, user);
-	case SAMPDRV_IDENTIFY_CODE:
-		return identify_code(&collection->scope, user);
-	case SAMPDRV_LIST_TASKS:
-		return list(collection, user, sampdrv_list_tasks);
-	case SAMPDRV_LIST_MAPPINGS:
-		return list(collection, user, sampdrv_list_mappings);
-	case SAMPDRV_START:
-		return argument ? -EINVAL : sampdrv_collection_set_running(collection, true);
-	case SAMPDRV_PAUSE:
-		return argument ? -EINVAL : sampdrv_collection_set_running(collection, false);
-	case SAMPDRV_SKIP_CPU:
-		return sampdrv_collection_skip_cpu(collection, argument);
-	case SAMPDRV_STOP:
-		return argument ? -EINVAL :
-				  sampdrv_collection_stop(collection, SAMPDRV_ENDING_OWNER);
-	case SAMPDRV_STATUS:
-		return get_status(collection, user);
-	case SAMPDRV_BOOKS:
-		return get_stats(collection, user);
-	default:
-		return -ENOTTY;
-	}
+	return sampdrv_collection_ioctl(collection, request, argument);
 }
 
 static int device_mmap(struct file *file, struct vm_area_struct *vma)

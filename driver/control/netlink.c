@@ -5,13 +5,14 @@
 #include <linux/slab.h>
 
 #include "driver/base/compat.h"
-#include "driver/collection/collection.h"
+#include "driver/collection/cpu.h"
 
 /* Where a dump goes on: at a collection, and there at itself (0) or at a CPU's number plus one. */
 #define DUMP_ID 0
 #define DUMP_STEP 1
 
 static struct genl_family family;
+static sampdrv_stop_handler *stop_handler __ro_after_init;
 
 /* The family exists only in the initial network namespace. */
 static bool is_administrator(const struct sk_buff *request)
@@ -129,7 +130,7 @@ static int stop(struct sk_buff *request, struct genl_info *info)
 		return -EPERM;
 	if (!info->attrs[SAMPDRV_ATTR_ID])
 		return -EINVAL;
-	return sampdrv_collection_stop_by_id(nla_get_u32(info->attrs[SAMPDRV_ATTR_ID]));
+	return stop_handler(nla_get_u32(info->attrs[SAMPDRV_ATTR_ID]));
 }
 
 static const struct nla_policy policy[SAMPDRV_ATTR_ID + 1] = {
@@ -175,8 +176,9 @@ void sampdrv_netlink_announce(const struct sampdrv_collection *collection,
 		nlmsg_free(message);
 }
 
-int sampdrv_netlink_register(void)
+int sampdrv_netlink_register(sampdrv_stop_handler *handler)
 {
+	stop_handler = handler;
 	return genl_register_family(&family);
 }
 

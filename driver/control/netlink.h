@@ -3,11 +3,15 @@
 #ifndef SAMPDRV_NETLINK_H
 #define SAMPDRV_NETLINK_H
 
+#include <linux/types.h>
+
 #include "uapi/sampdrv_netlink.h"
 
 struct sampdrv_collection;
 
-int sampdrv_netlink_register(void);
+typedef int sampdrv_stop_handler(u32 id);
+
+int sampdrv_netlink_register(sampdrv_stop_handler *handler);
 void sampdrv_netlink_unregister(void);
 
 /* Tells whoever listens. The caller holds sampdrv_lock. */

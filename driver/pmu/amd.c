@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* AMD's counters: the four old ones, the six core counters, and PerfMonV2's global registers. */
+#include "driver/pmu/amd.h"
+
 #include "driver/base/compat.h"
-#include "driver/pmu/pmu.h"
 
 #define LEAF_EXTENDED_MAX 0x80000000
 #define LEAF_PERFMON 0x80000022

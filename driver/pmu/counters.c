@@ -4,11 +4,13 @@
  * has an event select; either is its "control" here. The global control stays on from claim to
  * restore, and the controls alone start and stop the counting.
  */
+#include "driver/pmu/counters.h"
+
 #include <linux/delay.h>
 #include <linux/perf_event.h>
 
-#include "driver/collection/collection.h"
-#include "driver/pmu/pmu.h"
+#include "driver/pmu/nmi.h"
+#include "driver/sampler/sampler.h"
 
 #define FIXED_BITS 4
 #define FIXED_MASK 0xfULL

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Intel's architectural performance monitoring, versions 2 to 5. */
+#include "driver/pmu/intel.h"
+
 #include <linux/perf_event.h>
 
 #include "driver/base/compat.h"
-#include "driver/pmu/pmu.h"
+#include "driver/base/msr.h"
 
 #define LEAF_PERFMON 0x0a
 #define LEAF_PERFMON_EXTENDED 0x23

@@ -4,11 +4,12 @@
  * overflowed, or if we dealt with an overflow whose own NMI has yet to come. Claiming any other
  * would hide a hardware error or an operator's button; missing one of ours can panic the host.
  */
+#include "driver/pmu/nmi.h"
+
 #include <asm/nmi.h>
 #include <linux/delay.h>
 #include <linux/string.h>
 
-#include "driver/pmu/pmu.h"
 #include "driver/sampler/sample.h"
 
 /* The CPU latches one NMI, and one more may be on its way. */

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Deciding which event goes on which counter, and when. */
-#include "driver/pmu/pmu.h"
+#include "driver/pmu/plan.h"
+
+#include <linux/bitmap.h>
+#include <linux/string.h>
 
 /* Of @events, the one with the fewest counters to choose from; the earliest, if several. */
 static unsigned int most_constrained(unsigned long events, const u64 *allowed)

@@ -5,7 +5,10 @@
 #include <asm/nmi.h>
 
 #include "driver/base/compat.h"
-#include "driver/collection/collection.h"
+#include "driver/pmu/amd.h"
+#include "driver/pmu/counters.h"
+#include "driver/pmu/intel.h"
+#include "driver/pmu/nmi.h"
 
 /* A lone round is turned too: that is when another tool's writes, or a lost NMI, are noticed. */
 #define ROUND_NS (4 * NSEC_PER_MSEC)

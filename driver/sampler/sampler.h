@@ -35,8 +35,4 @@ struct sampdrv_sampler_ops {
 #define SAMPDRV_SELF_TEST_CYCLES 50000
 #define SAMPDRV_SELF_TEST_SPINS 4000000
 
-extern const struct sampdrv_sampler_ops sampdrv_pmu_sampler;
-extern const struct sampdrv_sampler_ops sampdrv_shared_sampler;
-extern const struct sampdrv_sampler_ops sampdrv_timer_sampler;
-
 #endif

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The shared sampler: the kernel's perf runs the counters, beside its other users, and calls us. */
+#include "driver/sampler/shared.h"
+
 #include <linux/perf_event.h>
 
-#include "driver/collection/collection.h"
 #include "driver/sampler/sample.h"
 
 /* What perf leaves in hw.interrupts when it stops an event for the rest of the tick. */

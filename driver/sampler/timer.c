@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The timer sampler, for machines with no PMU. It cannot see code that has interrupts off. */
+#include "driver/sampler/timer.h"
+
 #include <asm/irq_regs.h>
 
 #include "driver/base/compat.h"
-#include "driver/collection/collection.h"
 #include "driver/sampler/sample.h"
 
 #define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD

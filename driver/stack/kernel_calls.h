@@ -8,6 +8,9 @@
 
 #include <linux/types.h>
 
+/* Code this soon after the target of a call is taken for that function's. */
+#define SAMPDRV_MAX_FUNCTION_SIZE 8192UL
+
 /* Whether a direct call, or one through a register, ends at @address. */
 bool sampdrv_call_ends_at(unsigned long address);
 

@@ -3,7 +3,7 @@
 #ifndef SAMPDRV_KERNEL_STACK_H
 #define SAMPDRV_KERNEL_STACK_H
 
-#include "driver/stack/stack.h"
+#include "driver/stack/stack_state.h"
 
 /*
  * Adds the frames that @regs, which are in kernel mode, lead to. Returns whether the stack goes on

@@ -3,26 +3,9 @@
 #ifndef SAMPDRV_STACK_H
 #define SAMPDRV_STACK_H
 
-#include <linux/ptrace.h>
-
 #include "driver/base/ring.h"
 #include "driver/code/spaces.h"
-#include "driver/stack/walk.h"
-
-/* Room for one walk at a time. It starts zeroed. */
-struct sampdrv_stack {
-	enum sampdrv_stack_end end;
-	unsigned int kernel_depth;
-	u32 record_size;
-	u64 reading_time; /* that the last walk spent in user memory, in TSC ticks */
-	u64 counted_time; /* of that, towards its limit */
-	const struct pt_regs *user_regs; /* or NULL */
-	u64 leaf; /* the first user frame */
-	struct sampdrv_walk walk;
-	u64 frames[SAMPDRV_MAX_KERNEL_DEPTH + SAMPDRV_MAX_USER_DEPTH];
-	struct sampdrv_walker walker;
-	struct pt_regs entry_regs; /* the user's, where entry code has only some of them saved */
-};
+#include "driver/stack/stack_state.h"
 
 struct sampdrv_sample *sampdrv_stack_walk_into(struct sampdrv_stack *stack,
 					       const struct sampdrv_spaces *spaces,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "driver/stack/walk.h"
 
+#include "driver/stack/walk_env.h"
+
 #define WORD 8
 #define PAGE SAMPDRV_WALK_WINDOW
 #define GOLDEN_RATIO 0x9e3779b1U
@@ -30,43 +32,6 @@ struct state {
 	__u64 window_start;
 	__u64 window_reach; /* a whole word lies at each offset below this */
 };
-
-static bool is_valid(struct sampdrv_rule rule)
-{
-	if (rule.kind >= SAMPDRV_RULE_FAR_SP)
-		return rule.kind > SAMPDRV_RULE_FAR_SP;
-	if (rule.kind == SAMPDRV_RULE_SP || rule.kind == SAMPDRV_RULE_BP)
-		return rule.words;
-	if (rule.kind == SAMPDRV_RULE_SAVED_CONTEXT)
-		return 1;
-	if (rule.kind == SAMPDRV_RULE_MOVABLE_STACK)
-		return !rule.saved_bp || rule.saved_bp == 2;
-	return rule.kind <= SAMPDRV_RULE_NEEDS_REGISTERS && !rule.words && !rule.saved_bp;
-}
-
-bool sampdrv_rows_are_valid(const struct sampdrv_row *rows, __u32 count)
-{
-	__u32 i;
-
-	for (i = 0; i < count; i++) {
-		if (!is_valid(rows[i].rule) || (i && rows[i].offset <= rows[i - 1].offset))
-			return 0;
-	}
-	return count;
-}
-
-struct sampdrv_rule sampdrv_rows_search(const struct sampdrv_row *rows, __u32 count, __u64 offset)
-{
-	if (offset < rows->offset)
-		return (struct sampdrv_rule){ .kind = SAMPDRV_RULE_NONE };
-	while (count > 1) {
-		__u32 half = count / 2;
-
-		rows = rows[half].offset <= offset ? rows + half : rows;
-		count -= half;
-	}
-	return rows->rule;
-}
 
 static __always_inline struct sampdrv_cached_rule *slot_of(struct sampdrv_walker *walker, __u64 key)
 {

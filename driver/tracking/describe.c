@@ -190,10 +190,7 @@ static void describe_cgroup(const struct sampdrv_scope *scope, struct sampdrv_cg
 		.pid = pid,
 		.path_offset = sizeof(*record),
 	};
-	/* A path that is too long is cut, and its start still tells whose it is. */
-	*path = 0;
-	cgroup_path(cgroup, path, PATH_MAX);
-	finish_with_path(&record->header, sizeof(*record), path);
+	finish_with_path(&record->header, sizeof(*record), sampdrv_cgroup_path(cgroup, path));
 	if (scope->cgroups)
 		sampdrv_cgroups_notice(scope->cgroups, cgroup, path);
 }

@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "driver/code/spaces.h"
 #include "driver/tracking/describe.h"
 
 #define MAX_BATCH_SIZE SZ_32K

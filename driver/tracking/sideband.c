@@ -8,7 +8,7 @@
 #include "driver/base/compat.h"
 #include "driver/base/tracepoints.h"
 #include "driver/code/spaces.h"
-#include "driver/collection/collection.h"
+#include "driver/collection/cpu.h"
 #include "driver/tracking/describe.h"
 #include "driver/tracking/mappings.h"
 

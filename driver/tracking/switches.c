@@ -6,7 +6,6 @@
 
 #include "driver/base/compat.h"
 #include "driver/base/tracepoints.h"
-#include "driver/collection/collection.h"
 #include "driver/stack/stack.h"
 #include "uapi/sampdrv_switch.h"
 

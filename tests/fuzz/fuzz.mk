@@ -20,7 +20,8 @@ FUZZ_SOURCES := $(wildcard $(patsubst %,userspace/%.c,base/* events/* object/* r
 	$(addprefix remote/,address connection inbox install job lines link proxy quote \
 		receive ssh)))
 FUZZ_SOURCES := $(filter-out %/embedded.c %/sandbox.c %/worker.c %/debuginfod.c %/index.c \
-	%/search.c %/processor.c %/addition.c,$(FUZZ_SOURCES)) driver/stack/walk.c tests/walk/walkers.c \
+	%/search.c %/processor.c %/addition.c,$(FUZZ_SOURCES)) \
+	driver/code/rows.c driver/stack/walk.c tests/walk/walkers.c \
 	$(filter-out $(FUZZ_NAMES:%=tests/fuzz/%.c) $(wildcard $(FUZZ_NAMES:%=tests/fuzz/%_*.c)), \
 		$(wildcard tests/fuzz/*.c))
 

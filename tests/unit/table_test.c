@@ -1,40 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Unwind tables from damaged files, and damaged tables. */
-#include "driver/stack/walk.h"
+#include "driver/code/rows.h"
 #include "tests/unit/tables.h"
 
 #define SEED 5
-
-/* The driver's check of rows comes with its walk, which is not run here. */
-unsigned long sampdrv_walk_read(void *buffer, __u64 address, unsigned long size)
-{
-	(void)buffer, (void)address, (void)size;
-	abort();
-}
-
-bool sampdrv_walk_is_code(const void *code, __u64 address)
-{
-	(void)code, (void)address;
-	abort();
-}
-
-bool sampdrv_walk_may_copy(const void *code)
-{
-	(void)code;
-	abort();
-}
-
-__u64 sampdrv_walk_r14(struct sampdrv_walker *walker __attribute__((unused)))
-{
-	abort();
-}
-
-bool sampdrv_walk_find_rule(struct sampdrv_walker *walker __attribute__((unused)), const void *code,
-			    __u64 address, struct sampdrv_rule *rule)
-{
-	(void)code, (void)address, (void)rule;
-	abort();
-}
 
 static bool place_is_safe(const struct unwind_table *table, const struct unwind_place *place)
 {

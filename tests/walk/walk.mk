@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What the tests of the two stack walkers need beyond other unit tests.
 
-WALKERS := tests/walk/walkers.o driver/stack/walk.o
+WALKERS := tests/walk/walkers.o driver/code/rows.o driver/stack/walk.o
 %/driver/stack/walk.o: COMPILE += -include tests/walk/kernel.h
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 

@@ -3,7 +3,9 @@
 #ifndef TESTS_WALKERS_H
 #define TESTS_WALKERS_H
 
+#include "driver/code/rows.h"
 #include "driver/stack/walk.h"
+#include "driver/stack/walk_env.h"
 #include "unwind/walk.h"
 
 struct module {

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef SAMPDRV_LIFECYCLE_H
+#define SAMPDRV_LIFECYCLE_H
+
+#include "driver/collection/collection.h"
+
+/*
+ * Makes a paused collection from a valid configuration. @owner must outlive it. On failure returns
+ * an ERR_PTR, and sets the refusal in @config if there is one.
+ */
+struct sampdrv_collection *sampdrv_collection_create(const struct sampdrv_owner *owner,
+						     struct sampdrv_config *config,
+						     const struct sampdrv_event *events);
+void sampdrv_collection_destroy(struct sampdrv_collection *collection);
+
+/* These fail with -EALREADY once the collection has ended. */
+int sampdrv_collection_set_running(struct sampdrv_collection *collection, bool running);
+int sampdrv_collection_skip_cpu(struct sampdrv_collection *collection, unsigned long number);
+int sampdrv_collection_stop(struct sampdrv_collection *collection, enum sampdrv_ending ending);
+int sampdrv_collection_stop_by_id(u32 id);
+
+int sampdrv_collection_end(struct sampdrv_collection *collection, enum sampdrv_ending ending);
+
+#endif
