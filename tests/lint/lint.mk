@@ -13,11 +13,12 @@ TIDY_SOURCES := $(SOURCES) $(filter-out tests/vm/pmu/% tests/bench/floor/% tests
 	$(wildcard tests/*/*.c tests/*/*/*.c))
 
 LINTS := lint-format lint-layers lint-shell lint-checks lint-python lint-javascript lint-manual
-.PHONY: lint lint-checkpatch $(LINTS) $(KERNELS:%=lint-sparse-%)
+.PHONY: lint lint-checkpatch lint-cycles $(LINTS) $(KERNELS:%=lint-sparse-%)
 
 lint:
 	@$(call install_packages,$(TEST_PACKAGES) $(LINT_PACKAGES))
-	@$(MAKE) $(PARALLEL) $(LINTS) $(KERNELS:%=lint-sparse-%) $(TIDY_SOURCES:%=$(BUILD)/tidy/%.ok)
+	@$(MAKE) $(PARALLEL) $(LINTS) $(KERNELS:%=lint-sparse-%) lint-cycles \
+		$(TIDY_SOURCES:%=$(BUILD)/tidy/%.ok)
 	@$(MAKE) --no-print-directory lint-packages
 
 lint-format:
@@ -49,6 +50,10 @@ $(KERNELS:%=lint-sparse-%): lint-sparse-%:
 	} >$(BUILD)/sparse/$*.log 2>&1 || { cat $(BUILD)/sparse/$*.log; false; }
 	@grep -q 'CHECK .*driver/' $(BUILD)/sparse/$*.log
 	@! grep -E '(^|/)(driver/[a-z_/]+|uapi/[a-z_]+)\.[ch]:[0-9:]+ (warning|error)' $(BUILD)/sparse/$*.log
+
+# It reads the objects that were built for sparse.
+lint-cycles: lint-sparse-$(lastword $(KERNELS))
+	@tests/lint/cycles $(BUILD)/sparse/$(lastword $(KERNELS))
 
 # The script comes only with the kernel's source, so this is too slow for `make lint`.
 # The driver looks for ENOSYS in saved registers, and never returns it.
