@@ -31,4 +31,11 @@ static __always_inline u64 sampdrv_period_next(struct sampdrv_throttle *throttle
 	return gap;
 }
 
+static inline u64 sampdrv_period_first(struct sampdrv_throttle *throttle,
+				       struct sampdrv_period *period)
+{
+	period->rest = 0;
+	return sampdrv_period_next(throttle, period);
+}
+
 #endif

@@ -17,7 +17,7 @@ static DEFINE_PER_CPU(unsigned int, sampler_count);
 
 void sampdrv_throttle_init(struct sampdrv_throttle *throttle, struct irq_work *notify)
 {
-	u64 millisecond = tsc_khz ?: SAMPDRV_UNKNOWN_TSC_KHZ;
+	u64 millisecond = SAMPDRV_TSC_KHZ;
 
 	throttle->random = get_random_u64();
 	throttle->window = WINDOW_MS * millisecond;

@@ -12,7 +12,7 @@
 #include <linux/irq_work.h>
 #include <linux/math64.h>
 
-#define SAMPDRV_UNKNOWN_TSC_KHZ 2000000
+#define SAMPDRV_TSC_KHZ (tsc_khz ?: 2000000)
 
 /* One CPU. Times are TSC ticks. */
 struct sampdrv_throttle {

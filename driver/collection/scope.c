@@ -49,6 +49,11 @@ void sampdrv_scope_deinit(struct sampdrv_scope *scope)
 	kvfree(scope->targets);
 }
 
+struct task_struct *sampdrv_scope_find_task(const struct sampdrv_scope *scope, u32 tid)
+{
+	return pid_task(find_pid_ns(tid, scope->namespace), PIDTYPE_PID);
+}
+
 int sampdrv_scope_add_target(const struct sampdrv_scope *scope, u32 pid)
 {
 	struct task_struct *task;
@@ -56,19 +61,19 @@ int sampdrv_scope_add_target(const struct sampdrv_scope *scope, u32 pid)
 	if (!scope->targets)
 		return -EINVAL;
 	rcu_read_lock();
-	task = pid_task(find_pid_ns(pid, scope->namespace), PIDTYPE_PID);
+	task = sampdrv_scope_find_task(scope, pid);
 	if (task)
 		set_bit(task->tgid, scope->targets);
 	rcu_read_unlock();
 	return task ? 0 : -ESRCH;
 }
 
-struct pid *sampdrv_scope_next(const struct sampdrv_scope *scope, u64 *cursor)
+struct task_struct *sampdrv_scope_next_task(const struct sampdrv_scope *scope, u64 *cursor)
 {
 	struct pid *pid = find_ge_pid(*cursor, scope->namespace);
 
 	*cursor = pid ? pid_nr_ns(pid, scope->namespace) + 1 : PID_MAX_LIMIT;
-	return pid;
+	return pid_task(pid, PIDTYPE_PID);
 }
 
 /* Skips the cgroup whose id is *@last_id, since neighbouring pids often share one. */
@@ -94,7 +99,7 @@ static void notice_populated_cgroups(const struct sampdrv_scope *scope, char *pa
 		struct task_struct *task;
 
 		rcu_read_lock();
-		task = pid_task(sampdrv_scope_next(scope, &cursor), PIDTYPE_PID);
+		task = sampdrv_scope_next_task(scope, &cursor);
 		if (task)
 			notice_cgroup_of(scope, task, path, &last_id);
 		rcu_read_unlock();

@@ -37,8 +37,9 @@ void sampdrv_scope_deinit(struct sampdrv_scope *scope);
 int sampdrv_scope_add_target(const struct sampdrv_scope *scope, u32 pid);
 int sampdrv_scope_add_cgroup(const struct sampdrv_scope *scope, const char __user *path);
 
-/* Returns the next thread's id from *@cursor on, and moves the cursor past it. Under RCU. */
-struct pid *sampdrv_scope_next(const struct sampdrv_scope *scope, u64 *cursor);
+struct task_struct *sampdrv_scope_find_task(const struct sampdrv_scope *scope, u32 tid);
+
+struct task_struct *sampdrv_scope_next_task(const struct sampdrv_scope *scope, u64 *cursor);
 
 /* Sets @ids if the task is in the namespace, whether or not it is wanted. */
 static __always_inline bool sampdrv_scope_get_ids(const struct sampdrv_scope *scope,
@@ -62,6 +63,12 @@ static __always_inline struct cgroup *sampdrv_scope_cgroup(const struct sampdrv_
 
 	return unlikely(scope->cgroups_are_v1) ? set->subsys[perf_event_cgrp_id]->cgroup :
 						 set->dfl_cgrp;
+}
+
+static __always_inline u64 sampdrv_scope_cgroup_id(const struct sampdrv_scope *scope,
+						   struct task_struct *task)
+{
+	return cgroup_id(sampdrv_scope_cgroup(scope, task));
 }
 
 static __always_inline bool sampdrv_scope_is_target(const struct sampdrv_scope *scope,

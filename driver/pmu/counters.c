@@ -34,6 +34,11 @@ static unsigned int fixed_shift(u8 counter)
 	return (counter - SAMPDRV_FIRST_FIXED) * FIXED_BITS;
 }
 
+static u32 select_msr(const struct sampdrv_pmu *pmu, u8 counter)
+{
+	return pmu->layout.select_msr + counter * pmu->layout.stride;
+}
+
 static u32 value_msr(const struct sampdrv_pmu *pmu, u8 counter)
 {
 	if (is_fixed(counter))
@@ -46,7 +51,7 @@ static u64 read_control(const struct sampdrv_pmu *pmu, u8 counter)
 	if (is_fixed(counter))
 		return sampdrv_msr_read(MSR_CORE_PERF_FIXED_CTR_CTRL) >> fixed_shift(counter) &
 		       FIXED_MASK;
-	return sampdrv_msr_read(pmu->layout.select_msr + counter * pmu->layout.stride);
+	return sampdrv_msr_read(select_msr(pmu, counter));
 }
 
 static void write_control(const struct sampdrv_pmu *pmu, u8 counter, u64 control)
@@ -54,7 +59,7 @@ static void write_control(const struct sampdrv_pmu *pmu, u8 counter, u64 control
 	u64 others;
 
 	if (!is_fixed(counter)) {
-		sampdrv_msr_write(pmu->layout.select_msr + counter * pmu->layout.stride, control);
+		sampdrv_msr_write(select_msr(pmu, counter), control);
 		return;
 	}
 	others = sampdrv_msr_read(MSR_CORE_PERF_FIXED_CTR_CTRL) &

@@ -113,9 +113,8 @@ static int plan(struct sampdrv_pmu *pmu, u64 free)
 		period->longest = min(pmu->layout.longest_gap / 2, SAMPDRV_MAX_PERIOD);
 		if (period->requested > period->longest)
 			return sampdrv_refuse(cpu->collection, SAMPDRV_REFUSAL_PERIOD, i);
-		period->rest = 0;
 		pmu->selects[i] = sampdrv_encoding_bits(sampdrv_cpu_encoding(cpu, i));
-		pmu->gaps[i] = sampdrv_period_next(&cpu->throttle, period);
+		pmu->gaps[i] = sampdrv_period_first(&cpu->throttle, period);
 	}
 	sampdrv_plan_make(&pmu->plan, allowed, count);
 	pmu->round = 0;

@@ -49,7 +49,7 @@ static __always_inline bool store(struct sampdrv_cpu *cpu, const struct sampdrv_
 	sample->ip = instruction_pointer(regs);
 	sample->weight = source->period.length;
 	sample->address_space = sampdrv_address_space_id(task->mm);
-	sample->cgroup = cgroup_id(sampdrv_scope_cgroup(&cpu->scope, task));
+	sample->cgroup = sampdrv_scope_cgroup_id(&cpu->scope, task);
 	sample->pid = ids.pid;
 	sample->tid = ids.tid;
 	sample->event = source->index;

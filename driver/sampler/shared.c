@@ -147,10 +147,9 @@ static int open_event(struct sampdrv_cpu *cpu, unsigned int index, u32 perf_type
 		return sampdrv_refuse(cpu->collection, SAMPDRV_REFUSAL_EVENT, index);
 
 	shared->event = event;
-	period->rest = 0;
 	period->shortest = shared->source->modes & SAMPDRV_EVENT_KERNEL ? SHORTEST_KERNEL_PERIOD :
 									  0;
-	local64_set(&event->hw.period_left, sampdrv_period_next(&cpu->throttle, period));
+	local64_set(&event->hw.period_left, sampdrv_period_first(&cpu->throttle, period));
 	shared->later_length = period->length;
 	set_later_gap(shared);
 	return 0;

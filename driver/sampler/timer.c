@@ -85,9 +85,9 @@ static void start_here(void *argument)
 	struct timer_state *state = argument;
 	struct sampdrv_period *period = &state->cpu->sources[0].period;
 
-	period->rest = 0;
 	hrtimer_start(&state->timer,
-		      ktime_get() + sampdrv_period_next(&state->cpu->throttle, period), TIMER_MODE);
+		      ktime_get() + sampdrv_period_first(&state->cpu->throttle, period),
+		      TIMER_MODE);
 }
 
 static void timer_start(struct sampdrv_cpu *cpu)

@@ -29,7 +29,7 @@ struct sampdrv_stack {
  * walk may read for 4 ms. No read counts for more than a part of that, lest a virtual CPU that
  * stalls lose its stack.
  */
-#define SAMPDRV_READING_LIMIT (4ULL * (tsc_khz ?: SAMPDRV_UNKNOWN_TSC_KHZ))
+#define SAMPDRV_READING_LIMIT (4ULL * SAMPDRV_TSC_KHZ)
 #define SAMPDRV_SLOW_READS 4
 
 static __always_inline u32 sampdrv_stack_read(struct sampdrv_stack *stack, void *buffer,

@@ -21,7 +21,7 @@ void sampdrv_describe_task(const struct sampdrv_scope *scope, struct sampdrv_tas
 	*record = (struct sampdrv_task){
 		.header = { .type = type, .size = sizeof(*record) },
 		.time = ktime_get_mono_fast_ns(),
-		.cgroup = cgroup_id(sampdrv_scope_cgroup(scope, task)),
+		.cgroup = sampdrv_scope_cgroup_id(scope, task),
 		.pid = ids.pid,
 		.tid = ids.tid,
 		.inner_pid = own ? __task_pid_nr_ns(task, PIDTYPE_TGID, own) : 0,

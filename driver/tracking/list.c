@@ -45,8 +45,8 @@ int sampdrv_list_tasks(const struct sampdrv_scope *scope, struct sampdrv_list *r
 	while (request->cursor < PID_MAX_LIMIT &&
 	       capacity - request->used >= SAMPDRV_MAX_SIDEBAND_SIZE) {
 		rcu_read_lock();
-		list_task(scope, pid_task(sampdrv_scope_next(scope, &request->cursor), PIDTYPE_PID),
-			  request, buffer, &last_cgroup);
+		list_task(scope, sampdrv_scope_next_task(scope, &request->cursor), request, buffer,
+			  &last_cgroup);
 		rcu_read_unlock();
 		cond_resched();
 	}
@@ -63,7 +63,7 @@ struct listed_thread {
 static bool get_thread(const struct sampdrv_scope *scope, u32 tid, struct listed_thread *thread)
 {
 	rcu_read_lock();
-	thread->task = pid_task(find_pid_ns(tid, scope->namespace), PIDTYPE_PID);
+	thread->task = sampdrv_scope_find_task(scope, tid);
 	thread->mm = NULL;
 	if (thread->task && sampdrv_scope_tracks(scope, thread->task, &thread->ids))
 		thread->mm = get_task_mm(thread->task);

@@ -50,7 +50,7 @@ static __always_inline void *begin_record(struct sampdrv_cpu *cpu, u32 size,
 		return NULL;
 	}
 	record->time = time;
-	record->cgroup = cgroup_id(sampdrv_scope_cgroup(&cpu->scope, task));
+	record->cgroup = sampdrv_scope_cgroup_id(&cpu->scope, task);
 	record->pid = ids.pid;
 	record->tid = ids.tid;
 	return record;
@@ -134,7 +134,7 @@ static void switch_out(struct sampdrv_cpu *cpu, u16 flags, struct pt_regs *regs,
 	record->time = time;
 	record->ip = regs ? instruction_pointer(regs) : 0;
 	record->address_space = sampdrv_address_space_id(current->mm);
-	record->cgroup = cgroup_id(sampdrv_scope_cgroup(&cpu->scope, current));
+	record->cgroup = sampdrv_scope_cgroup_id(&cpu->scope, current);
 	record->pid = switches->running.pid;
 	record->tid = switches->running.tid;
 	describe_call(record, flags);
@@ -208,7 +208,7 @@ static void describe_waker(const struct sampdrv_scope *scope, struct sampdrv_wak
 	memset((void *)record + sizeof(record->woken), 0, sizeof(*record) - sizeof(record->woken));
 	if (!in_task() || !sampdrv_scope_get_ids(scope, current, &ids))
 		return;
-	record->cgroup = cgroup_id(sampdrv_scope_cgroup(scope, current));
+	record->cgroup = sampdrv_scope_cgroup_id(scope, current);
 	record->pid = ids.pid;
 	record->tid = ids.tid;
 	memcpy(record->name, current->comm, sizeof(record->name));
