@@ -44,6 +44,13 @@ go_switches_are_true() {
 		and true_stacks(";runtime[.]newstack;runtime[.]copystack;"; "^[^;]*;runtime[.]goexit.*;runtime[.]morestack"; $percent)'
 }
 
+# go_shrinks_are_true RESULT PERCENT: it is of a run of go_shrinks. Not even a broken stack has the bystander.
+go_shrinks_are_true() {
+	stacks_hold "$1" "$TRUE_STACKS $2 as \$percent"' |
+		true_stacks(";runtime[.]gcAssistAlloc1;(?!.*;runtime[.]sigtramp)"; "^[^;]*;runtime[.]goexit[^;]*;(runtime[.]main;main[.]main;|.*;runtime[.]newobject;)"; $percent)
+		and share(";main[.]standBy;runtime[.]gcAssistAlloc;") == 0'
+}
+
 # go_callbacks_are_true RESULT PERCENT: it is of a run of go_callbacks.
 go_callbacks_are_true() {
 	stacks_hold "$1" "$TRUE_STACKS $2 as \$percent"' |

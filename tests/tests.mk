@@ -45,7 +45,7 @@ test-programs: $(BUILD)/runsa $(UNIT_TESTS) workloads
 machine: $(KERNELS:%=$(BUILD)/modules/%/sampdrv.ko)
 	tests/vm/vm prepare
 
-workloads: $(WORKLOADS) $(addprefix $(BUILD)/workloads/go_,switches callbacks callbacks_pie)
+workloads: $(WORKLOADS) $(addprefix $(BUILD)/workloads/go_,switches callbacks callbacks_pie shrinks)
 
 # $(call go_build,FOLDER,PROGRAM)
 go_build = mkdir -p $(dir $(2)) && cd $(1) && \

@@ -42,6 +42,7 @@ enum sampdrv_stack_end {
 	SAMPDRV_STACK_IN_KERNEL = 8, /* kernel frames or the user's registers are missing */
 	SAMPDRV_STACK_32_BIT = 9,
 	SAMPDRV_STACK_OTHER_STACK = 10, /* the reader was led to a stack that its copy lacks */
+	SAMPDRV_STACK_UNVERIFIED = 11, /* the reader followed a frame pointer that may be stale */
 	SAMPDRV_STACK_COPIED = 255, /* it goes on in a struct sampdrv_stack_copy */
 };
 
@@ -88,6 +89,7 @@ enum sampdrv_rule_kind {
 	 * Two loads lead to it from the leaf's r14, at the numbers of words in the high and the low
 	 * byte of `words`. Its rsp and rip are `saved_bp` words into it. NULL ends the stack.
 	 * With SAMPDRV_CONTEXT_IN_CALL added to `saved_bp`, that rsp points to its return address.
+	 * With SAMPDRV_CONTEXT_HAS_FRAME too, it points to the caller's rbp, which lies below that.
 	 */
 	SAMPDRV_RULE_SAVED_CONTEXT = 9,
 	/*
@@ -102,6 +104,8 @@ enum sampdrv_rule_kind {
 };
 
 #define SAMPDRV_CONTEXT_IN_CALL 0x80
+#define SAMPDRV_CONTEXT_HAS_FRAME 0x40
+#define SAMPDRV_CONTEXT_FLAGS (SAMPDRV_CONTEXT_IN_CALL | SAMPDRV_CONTEXT_HAS_FRAME)
 
 /* The numbers are 0 but in the rules that speak of them. */
 struct sampdrv_rule {

@@ -201,25 +201,34 @@ static enum sampdrv_stack_end step_unruled(struct state *state, struct sampdrv_w
 	return GOES_ON;
 }
 
+/*
+ * Only the leaf's r14 is known here, and C or the vDSO may have put something else in it. A call
+ * always has a context, so failing to find one means that the reader must take over.
+ */
 static enum sampdrv_stack_end step_to_context(struct state *state,
 					      const struct sampdrv_cached_rule *rule)
 {
 	const __u64 path = (rule->frame_size & ~NOT_FROM_SP) / WORD;
-	const __u64 in_call = rule->saved_bp & SAMPDRV_CONTEXT_IN_CALL * WORD;
+	const __u64 flags = rule->saved_bp / WORD & SAMPDRV_CONTEXT_FLAGS;
+	const enum sampdrv_stack_end lost = flags ? SAMPDRV_STACK_COPIED : SAMPDRV_STACK_BAD_FRAME;
 	__u64 pointer = sampdrv_walk_r14(state->walker), sp, ip;
 
 	if (!read_word(state, pointer + (path >> 8) * WORD, &pointer) ||
 	    !read_word(state, pointer + (path & 0xff) * WORD, &pointer))
-		return SAMPDRV_STACK_BAD_FRAME;
+		return lost;
 	if (!pointer)
-		return SAMPDRV_STACK_WHOLE;
-	pointer += rule->saved_bp - in_call;
+		return flags ? lost : SAMPDRV_STACK_WHOLE;
+	pointer += rule->saved_bp - flags * WORD;
 	if (!read_word(state, pointer, &sp))
-		return SAMPDRV_STACK_BAD_FRAME;
-	if (in_call)
-		return step_to(state, sp + WORD, 0);
+		return lost;
+	if (flags) {
+		const __u64 saved_bp = flags & SAMPDRV_CONTEXT_HAS_FRAME ? 2ULL * WORD : 0;
+
+		return step_to(state, sp + (saved_bp ?: WORD), saved_bp) == GOES_ON ? GOES_ON :
+										      lost;
+	}
 	if (!read_word(state, pointer + WORD, &ip) || (__s64)ip <= PAGE)
-		return SAMPDRV_STACK_BAD_FRAME;
+		return lost;
 	state->address = ip - 1;
 	state->sp = sp;
 	return GOES_ON;

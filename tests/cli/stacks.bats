@@ -28,9 +28,23 @@ load ../shapes
 	done
 }
 
-@test "at a rate that leaves only copies, it gets no other goroutine's" {
+@test "at a rate that leaves only copies, none with another goroutine's is called whole" {
 	runsa $NATIVELY -no-summary -F 2000 -r result -- go_callbacks 3000
 	go_callbacks_are_true result 0
+}
+
+@test "there, C in a program that has callbacks still shows its Go callers, as not verified" {
+	runsa $NATIVELY -no-summary -F 2000 -r result -- go_callbacks 3000 still
+	go_callbacks_are_true result 0
+	stacks_hold result 'among(";after_left;$") | length > 0
+		and share("^[^;]*;\\[broken: callers not verified\\];runtime[.]goexit.*;main[.]left;main[.]call;") >= 90'
+}
+
+@test "a goroutine whose stack is shrunk while it assists the garbage collector keeps its own callers" {
+	runsa $NATIVELY -no-summary -r live -- go_shrinks 400
+	go_shrinks_are_true live 60
+	runsa $NATIVELY -no-summary -F 2000 -r copies -- go_shrinks 200
+	go_shrinks_are_true copies 0
 }
 
 @test "a process in an exec has a whole kernel stack" {

@@ -84,6 +84,11 @@ teardown() {
 	go_callbacks_are_true "$SHARE/moved" 95
 }
 
+@test "so does one whose stack is shrunk while it assists the garbage collector" {
+	in_guest "collect shrunk $USE -- go_shrinks 20"
+	go_shrinks_are_true "$SHARE/shrunk" 90
+}
+
 @test "a wild stack pointer ends the stack visibly, and harms nothing" {
 	in_guest "collect wild $USE -F 4000 -- shapes 60 wild"
 	stacks_hold "$SHARE/wild" 'among(";wild;$") | length > 0 and share("^shapes;\\[broken[^;]*;wild;$") >= 99'

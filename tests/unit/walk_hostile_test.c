@@ -104,13 +104,16 @@ static struct unwind_rule random_rule(void)
 
 	if (!simple && wild() && wild())
 		return (struct unwind_rule){ UNWIND_SAVED_CONTEXT + below(4),
-					     .cfa.value = (int32_t)absurd() };
+					     .cfa.value = (int32_t)absurd(),
+					     .flags = below(2) * UNWIND_BP_MAY_BE_STALE };
 	if (wild())
 		return (struct unwind_rule){ below(5) ?
 						     UNWIND_FRAME_POINTER + below(simple ? 4 : 5) :
 						     UNWIND_NONE };
 	if (wild())
 		rule.saved[UNWIND_SAVED_BP] = (struct unwind_place){};
+	if (!simple && wild())
+		rule.flags = below(4);
 	if (!simple && wild())
 		rule.cfa = wild_place(below(2) ? UNWIND_REGISTER : UNWIND_EXPRESSION);
 	for (size_t i = 0; i < UNWIND_SAVED_COUNT; i++)
@@ -203,7 +206,8 @@ static void check_alone(const struct stack *stack)
 
 	require(depth >= 1 && depth <= SAMPDRV_MAX_USER_DEPTH);
 	require(stack->end >= SAMPDRV_STACK_WHOLE &&
-		(stack->end <= SAMPDRV_STACK_NO_TABLE || stack->end == SAMPDRV_STACK_OTHER_STACK));
+		(stack->end <= SAMPDRV_STACK_NO_TABLE || stack->end == SAMPDRV_STACK_OTHER_STACK ||
+		 stack->end == SAMPDRV_STACK_UNVERIFIED));
 	require(stack->end != SAMPDRV_STACK_TOO_DEEP || depth == SAMPDRV_MAX_USER_DEPTH);
 	require(stack->frames.addresses[0] == subject.registers[SAMPDRV_REGISTER_IP]);
 	endings[stack->end]++;

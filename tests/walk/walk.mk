@@ -12,7 +12,7 @@ $(BUILD)/sanitized/%.o: %.c
 # At a fixed address, because the sanitizer collides with some kernels' random ones.
 $(BUILD)/tests/unit/walk_hostile_test $(BUILD)/tests/unit/walk_rules_test: $(BUILD)/%: \
 		$(addprefix $(BUILD)/sanitized/,%.o $(WALKERS) \
-		$(patsubst %,userspace/unwind/%.o,walk walk_links walk_unruled expression frame lookahead)) $(BUILD)/tests/unit/unit.o $(BUILD)/librunsa.a
+		$(patsubst %,userspace/unwind/%.o,walk walk_links walk_switch walk_unruled expression frame lookahead)) $(BUILD)/tests/unit/unit.o $(BUILD)/librunsa.a
 	$(CC) $(SANITIZE) -no-pie -o $@ $^ $(LDLIBS) $(shell pkg-config --libs check)
 
 STEPPED_gcc-O2 := gcc -O2

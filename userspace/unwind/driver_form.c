@@ -113,8 +113,7 @@ static struct sampdrv_rule simplify(const struct unwind_table *table,
 		[UNWIND_RUN_BY_SWITCHER] = SAMPDRV_RULE_NONE,
 	};
 
-	if (rule->kind == UNWIND_SAVED_CONTEXT ||
-	    (rule->kind == UNWIND_FRAMELESS_SWITCH && rule->cfa.value))
+	if (rule->kind == UNWIND_SAVED_CONTEXT)
 		return (struct sampdrv_rule){ rule->cfa.value >> 8, SAMPDRV_RULE_SAVED_CONTEXT,
 					      rule->cfa.value };
 	if (rule->kind == UNWIND_MOVABLE_STACK)

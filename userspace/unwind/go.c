@@ -12,6 +12,7 @@
 #define SHORT_ADD_SIZE 4
 #define LONG_ADD_SIZE 7
 #define NO_FRAME UINT32_MAX
+#define RUNTIME "runtime."
 
 /* These stand in for the flags that tables lack before Go 1.17. */
 static const char *const outermost[] = { "runtime.goexit", "runtime.mstart", "runtime.rt0_go",
@@ -35,7 +36,8 @@ struct function {
 	uint32_t switch_from; /* rsp may be anywhere from here on */
 	uint32_t switched_rule;
 	int32_t path; /* see unwind_go_context_path() */
-	bool has_callbacks; /* its program has */
+	struct unwind_go_moves moves; /* of its program */
+	uint32_t rule_flags;
 };
 
 static bool is_among(const char *name, const char *const *names)
@@ -107,25 +109,11 @@ static uint32_t find_switch(const struct unwind_draft *draft, struct unwind_span
 	return span.start;
 }
 
-static uint32_t path_rule(struct unwind_draft *draft, enum unwind_rule_kind kind, int32_t path)
+static uint32_t path_rule(struct unwind_draft *draft, enum unwind_rule_kind kind, int32_t path,
+			  uint32_t flags)
 {
-	return unwind_draft_rule(draft, &(struct unwind_rule){ kind, .cfa.value = path });
-}
-
-/* While systemstack runs its closure, the goroutine's context is that of the call of systemstack. */
-static void mark_closure_call(struct unwind_draft *draft, const struct function *function)
-{
-	struct unwind_span rest = { function->switch_from, function->span.end };
-
-	while (rest.start < rest.end) {
-		struct instruction instruction = unwind_draft_take(draft, &rest);
-
-		if (instruction_is_call(&instruction))
-			return unwind_draft_force(draft, rest.start - 1, rest.start,
-						  path_rule(draft, UNWIND_FRAMELESS_SWITCH,
-							    function->path |
-								    SAMPDRV_CONTEXT_IN_CALL));
-	}
+	return unwind_draft_rule(draft,
+				 &(struct unwind_rule){ kind, .cfa.value = path, .flags = flags });
 }
 
 /*
@@ -137,7 +125,7 @@ static uint32_t rule_in_runtime(struct unwind_draft *draft, const struct functio
 	const char *name = function->entry.name;
 
 	if (!strcmp(name, "runtime.morestack"))
-		return function->path ? path_rule(draft, UNWIND_SAVED_CONTEXT, function->path) :
+		return function->path ? path_rule(draft, UNWIND_SAVED_CONTEXT, function->path, 0) :
 					UNWIND_NONE;
 	if (function->saved_from != NO_FRAME && strcmp(name, "runtime.mcall") != 0)
 		return UNWIND_OTHER_STACK;
@@ -148,8 +136,8 @@ static uint32_t rule_in_runtime(struct unwind_draft *draft, const struct functio
 static void plan_switch(struct unwind_draft *draft, struct function *function)
 {
 	const char *name = function->entry.name;
-	bool is_runtime = !strncmp(name, "runtime.", strlen("runtime.")) ||
-			  !strcmp(name, "time.now") || !strcmp(name, "gogo");
+	bool is_runtime = !strncmp(name, RUNTIME, strlen(RUNTIME)) || !strcmp(name, "time.now") ||
+			  !strcmp(name, "gogo");
 	bool has_frame = function->saved_from != NO_FRAME, is_clone = false;
 
 	function->switch_from = find_switch(draft, function->span, &is_clone);
@@ -159,10 +147,23 @@ static void plan_switch(struct unwind_draft *draft, struct function *function)
 		function->switched_rule = has_frame ? UNWIND_FRAME_POINTER : UNWIND_NONE;
 }
 
-/* Up to Go 1.20, cgocall goes on with the rbp that it had before a callback moved its stack. */
+/*
+ * These let the garbage collector scan, and so shrink, their goroutine's stack while their closure
+ * runs on the system stack. Up to Go 1.20 they then go on with the old rbp, as cgocall does after a
+ * callback.
+ */
 static bool may_have_stale_bp(const struct function *function)
 {
-	return function->has_callbacks && !strcmp(function->entry.name, "runtime.cgocall");
+	static const char *const scanned[] = { "gcAssistAlloc", "stopTheWorld", "forEachP",
+					       "traceAdvance" };
+	const char *name = function->entry.name;
+
+	if (strncmp(name, RUNTIME, strlen(RUNTIME)) != 0)
+		return false;
+	for (size_t i = 0; function->moves.by_shrinking && i < ARRAY_SIZE(scanned); i++)
+		if (strstr(name, scanned[i]))
+			return true;
+	return function->moves.by_callbacks && !strcmp(name, RUNTIME "cgocall");
 }
 
 /* Go keeps no other register for its caller, but has the running goroutine in r14. */
@@ -173,25 +174,54 @@ static uint32_t stack_rule(struct unwind_draft *draft, const struct function *fu
 						    UNWIND_UNDEFINED);
 
 	rule.saved[UNWIND_SAVED_R14].kind = UNWIND_SAME;
-	rule.keeps_frame_pointer = has_frame && !may_have_stale_bp(function);
+	rule.flags = function->rule_flags | (has_frame ? UNWIND_KEEPS_FRAME_POINTER : 0);
 	return unwind_draft_rule(draft, &rule);
+}
+
+/* Once rsp is back on the goroutine's stack it leads to the caller, whatever rbp is. */
+static void mark_way_back(struct unwind_draft *draft, const struct function *function,
+			  const struct unwind_go_call *call)
+{
+	const bool has_frame = function->saved_from != NO_FRAME;
+
+	unwind_draft_force(draft, call->away.end, call->return_at + !has_frame,
+			   stack_rule(draft, function, has_frame * UNWIND_WORD, has_frame));
 }
 
 /* A callback may move the goroutine's stack, and then asmcgocall's rbp is stale until it returns. */
 static void mark_c_call(struct unwind_draft *draft, const struct function *function)
 {
-	const bool has_frame = function->saved_from != NO_FRAME;
-	const struct unwind_go_c_call call = unwind_go_find_c_call(
+	const struct unwind_go_call call = unwind_go_find_call(
 		draft, (struct unwind_span){ function->switch_from, function->span.end });
-	const uint32_t flags = (has_frame ? UNWIND_MOVABLE_HAS_FRAME : 0) |
-			       (function->has_callbacks ? 0 : UNWIND_MOVABLE_STAYS);
+	uint32_t words;
+
+	if (!unwind_go_find_saved_depth(draft, &call, &words))
+		return;
+	words |= function->saved_from != NO_FRAME ? UNWIND_MOVABLE_HAS_FRAME : 0;
+	unwind_draft_force(draft, call.away.start, call.away.end,
+			   path_rule(draft, UNWIND_MOVABLE_STACK, (int32_t)words,
+				     function->moves.by_callbacks ? UNWIND_BP_MAY_BE_STALE : 0));
+	mark_way_back(draft, function, &call);
+}
+
+/*
+ * While systemstack runs its closure, the goroutine's saved context is that of systemstack itself.
+ * After the closure has returned, no frame is left to tell whether it was one that moves the stack.
+ */
+static void mark_closure_call(struct unwind_draft *draft, const struct function *function)
+{
+	const struct unwind_go_call call = unwind_go_find_call(
+		draft, (struct unwind_span){ function->switch_from, function->span.end });
+	const int32_t path = function->path | SAMPDRV_CONTEXT_IN_CALL |
+			     (function->saved_from != NO_FRAME ? SAMPDRV_CONTEXT_HAS_FRAME : 0);
 
 	if (!call.away.end)
 		return;
-	unwind_draft_force(draft, call.away.start, call.away.end,
-			   path_rule(draft, UNWIND_MOVABLE_STACK, (int32_t)(call.words | flags)));
-	unwind_draft_force(draft, call.away.end, call.return_at + !has_frame,
-			   stack_rule(draft, function, has_frame * UNWIND_WORD, has_frame));
+	unwind_draft_force(draft, call.away.start, call.after,
+			   path_rule(draft, UNWIND_SAVED_CONTEXT, path, 0));
+	unwind_draft_force(draft, call.after, call.away.end,
+			   path_rule(draft, UNWIND_SAVED_CONTEXT, path, UNWIND_BP_MAY_BE_STALE));
+	mark_way_back(draft, function, &call);
 }
 
 /* Up to Go 1.20, rbp is the caller's again at the add that ends a frame. Returns that add's size. */
@@ -235,10 +265,11 @@ static void add_function(struct unwind_draft *draft, const struct object_go *go,
 
 	function->saved_from = find_saving(draft, go, function);
 	function->switch_from = function->span.end;
+	function->rule_flags = may_have_stale_bp(function) ? UNWIND_BP_MAY_BE_STALE : 0;
 	if (entry->flags & OBJECT_GO_WRITES_SP ||
 	    (go->layout != GO_1_18 && is_among(entry->name, switching)))
 		plan_switch(draft, function);
-	if (function->switched_rule == UNWIND_FRAMELESS_SWITCH && function->path &&
+	if (function->moves.by_shrinking && function->path &&
 	    !strcmp(entry->name, "runtime.systemstack"))
 		mark_closure_call(draft, function);
 	if (!strcmp(entry->name, "runtime.asmcgocall"))
@@ -254,14 +285,14 @@ void unwind_add_go(struct unwind_draft *draft)
 {
 	bool has_frameless_switch = false;
 	struct object_go go;
-	bool has_callbacks;
+	struct unwind_go_moves moves;
 	int32_t path;
 
 	object_go_init(&go, draft->object);
 	path = unwind_go_context_path(draft, &go);
-	has_callbacks = unwind_go_has_callbacks(&go);
+	moves = unwind_go_find_moves(&go);
 	for (size_t i = 0; i < go.function_count; i++) {
-		struct function function = { .path = path, .has_callbacks = has_callbacks };
+		struct function function = { .path = path, .moves = moves };
 
 		object_go_get(&go, i, &function.entry);
 		function.span = unwind_draft_locate(draft, function.entry.address,

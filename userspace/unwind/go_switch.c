@@ -11,6 +11,9 @@
 #define EXPORT_PREFIX "_cgoexp_"
 #define SYSTEM_STACK "runtime.systemstack"
 
+/* The releases that have this never shrink a stack while its goroutine is on the system stack. */
+#define FORBIDS_SHRINKING "runtime.casGToWaitingForSuspendG"
+
 struct caller {
 	const char *name;
 	uint32_t start;
@@ -150,7 +153,7 @@ static int32_t read_path(struct cursor code)
 			found = paths[INSTRUCTION_SP];
 		cursor_bytes(&code, load.size);
 	}
-	return found >> 24 || found & SAMPDRV_CONTEXT_IN_CALL ? 0 : (int32_t)found;
+	return found >> 24 || found & SAMPDRV_CONTEXT_FLAGS ? 0 : (int32_t)found;
 }
 
 int32_t unwind_go_context_path(const struct unwind_draft *draft, const struct object_go *go)
@@ -168,47 +171,57 @@ int32_t unwind_go_context_path(const struct unwind_draft *draft, const struct ob
 	return path;
 }
 
-bool unwind_go_has_callbacks(const struct object_go *go)
+struct unwind_go_moves unwind_go_find_moves(const struct object_go *go)
 {
+	struct unwind_go_moves moves = { .by_shrinking = true };
+
 	for (size_t i = 0; i < go->function_count; i++) {
 		struct object_go_function function;
 
 		object_go_get(go, i, &function);
-		if (!strncmp(function.name, EXPORT_PREFIX, strlen(EXPORT_PREFIX)) ||
-		    strstr(function.name, "/purego.callbackWrap") ||
-		    !strcmp(function.name, "plugin.open"))
-			return true;
+		moves.by_callbacks |= !strncmp(function.name, EXPORT_PREFIX,
+					       strlen(EXPORT_PREFIX)) ||
+				      strstr(function.name, "/purego.callbackWrap") ||
+				      !strcmp(function.name, "plugin.open");
+		moves.by_shrinking &= strcmp(function.name, FORBIDS_SHRINKING) != 0;
 	}
-	return false;
+	return moves;
 }
 
-/* The call is followed by loads of the goroutine and of its stack's top, to find the way back. */
-struct unwind_go_c_call unwind_go_find_c_call(const struct unwind_draft *draft,
-					      struct unwind_span rest)
+struct unwind_go_call unwind_go_find_call(const struct unwind_draft *draft, struct unwind_span rest)
 {
-	struct instruction next = {}, goroutine, top;
-	struct unwind_go_c_call call = {};
+	struct unwind_go_call call = {};
+	struct instruction next = {};
 
 	while (rest.start < rest.end && !instruction_is_call(&next)) {
 		call.away.start = rest.start;
 		next = unwind_draft_take(draft, &rest);
 	}
-	goroutine = unwind_draft_take(draft, &rest);
+	call.after = rest.start;
+	while (rest.start < rest.end && next.kind != INSTRUCTION_RETURN) {
+		call.return_at = rest.start;
+		next = unwind_draft_take(draft, &rest);
+		if ((next.kind == INSTRUCTION_COPY || next.kind == INSTRUCTION_LOAD) &&
+		    next.operand == INSTRUCTION_SP)
+			call.away.end = rest.start;
+	}
+	return call.away.end ? call : (struct unwind_go_call){};
+}
+
+/* The call is followed by loads of the goroutine and of its stack's top, to find the way back. */
+bool unwind_go_find_saved_depth(const struct unwind_draft *draft, const struct unwind_go_call *call,
+				uint32_t *words)
+{
+	struct unwind_span rest = { call->after, call->away.end };
+	struct instruction goroutine = unwind_draft_take(draft, &rest), top;
+
 	/* Position-independent code first gets the offset of its thread-local storage. */
 	if (goroutine.operand == INSTRUCTION_CX)
 		goroutine = unwind_draft_take(draft, &rest);
 	top = unwind_draft_take(draft, &rest);
-	if (goroutine.kind != INSTRUCTION_LOAD || goroutine.base != INSTRUCTION_SP ||
-	    goroutine.amount < UNWIND_WORD || goroutine.amount > INT8_MAX ||
-	    top.kind != INSTRUCTION_LOAD || top.base != goroutine.operand ||
-	    top.amount != UNWIND_WORD)
-		return (struct unwind_go_c_call){};
-	call.words = goroutine.amount / UNWIND_WORD - 1;
-	while (rest.start < rest.end && next.kind != INSTRUCTION_RETURN) {
-		call.return_at = rest.start;
-		next = unwind_draft_take(draft, &rest);
-		if (next.kind == INSTRUCTION_COPY && next.operand == INSTRUCTION_SP)
-			call.away.end = rest.start;
-	}
-	return call.away.end ? call : (struct unwind_go_c_call){};
+	*words = goroutine.amount / UNWIND_WORD - 1;
+	return goroutine.kind == INSTRUCTION_LOAD && goroutine.base == INSTRUCTION_SP &&
+	       goroutine.amount >= UNWIND_WORD && goroutine.amount <= INT8_MAX &&
+	       top.kind == INSTRUCTION_LOAD && top.base == goroutine.operand &&
+	       top.amount == UNWIND_WORD;
 }

@@ -18,18 +18,27 @@ void unwind_go_add_call_sites(struct unwind_draft *draft, const struct object_go
 /* The path from r14 to the current goroutine's context, as UNWIND_SAVED_CONTEXT has it; or 0. */
 int32_t unwind_go_context_path(const struct unwind_draft *draft, const struct object_go *go);
 
-/* Whether C can call Go, here or in a plugin. Only then can a stack move during a call of C. */
-bool unwind_go_has_callbacks(const struct object_go *go);
+/* What may move a goroutine's stack while the goroutine is away on the system stack. */
+struct unwind_go_moves {
+	bool by_callbacks; /* C can call Go, here or in a plugin */
+	bool by_shrinking; /* the garbage collector does, in this release of Go */
+};
 
-/* Where asmcgocall runs C on the system stack. All is 0 if its code is not as expected. */
-struct unwind_go_c_call {
+struct unwind_go_moves unwind_go_find_moves(const struct object_go *go);
+
+/* The call that asmcgocall or systemstack makes on the system stack, and the way back from it. */
+struct unwind_go_call {
 	struct unwind_span away; /* from the call until rsp is the goroutine's again */
-	uint32_t words; /* as SAMPDRV_RULE_MOVABLE_STACK has them */
+	uint32_t after; /* the instruction that follows the call */
 	uint32_t return_at; /* the ret that follows */
 };
 
-/* @rest is asmcgocall's code after its switch of stack. */
-struct unwind_go_c_call unwind_go_find_c_call(const struct unwind_draft *draft,
-					      struct unwind_span rest);
+/* @rest is the function's code after its switch of stack. All is 0 if it is not as expected. */
+struct unwind_go_call unwind_go_find_call(const struct unwind_draft *draft,
+					  struct unwind_span rest);
+
+/* Where asmcgocall keeps its goroutine's depth, as SAMPDRV_RULE_MOVABLE_STACK has it in `words`. */
+bool unwind_go_find_saved_depth(const struct unwind_draft *draft, const struct unwind_go_call *call,
+				uint32_t *words);
 
 #endif

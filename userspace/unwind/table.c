@@ -45,9 +45,11 @@ static bool place_is_sound(const struct unwind_table *table, const struct unwind
 
 static bool rule_is_sound(const struct unwind_table *table, const struct unwind_rule *rule)
 {
-	const struct unwind_rule bare = {
-		rule->kind, .cfa.value = rule->kind >= UNWIND_FRAMELESS_SWITCH ? rule->cfa.value : 0
-	};
+	const struct unwind_rule bare = { rule->kind,
+					  .cfa.value = rule->kind >= UNWIND_FRAMELESS_SWITCH ?
+							       rule->cfa.value :
+							       0,
+					  .flags = rule->flags & UNWIND_BP_MAY_BE_STALE };
 
 	if (rule->kind != UNWIND_PLACES)
 		return rule->kind <= UNWIND_RUN_BY_SWITCHER && !memcmp(rule, &bare, sizeof(*rule));

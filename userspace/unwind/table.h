@@ -47,7 +47,7 @@ enum unwind_rule_kind {
 	UNWIND_OTHER_STACK,
 	UNWIND_SIGNAL,
 	UNWIND_OUTERMOST,
-	UNWIND_FRAMELESS_SWITCH, /* as UNWIND_OTHER_STACK, but rbp is the caller's; it may have a path too */
+	UNWIND_FRAMELESS_SWITCH, /* as UNWIND_OTHER_STACK, but rbp is the caller's */
 	UNWIND_SAVED_CONTEXT, /* the bytes of the CFA's `value` are its path, from the highest */
 	UNWIND_MOVABLE_STACK, /* that value is the driver's `words`, and the flags below */
 	/* For these two, that value is the offset of a call of a frameless switch. */
@@ -57,18 +57,22 @@ enum unwind_rule_kind {
 
 #define UNWIND_MOVABLE_WORDS 0xffff
 #define UNWIND_MOVABLE_HAS_FRAME 0x10000 /* it has pushed rbp */
-#define UNWIND_MOVABLE_STAYS 0x20000 /* nothing in this program moves it, so rbp leads there too */
 
 /* No code lies beyond this, and the last two kinds have their rows this far above their code. */
 #define UNWIND_CALL_SITES 0x80000000U
 
 #define UNWIND_THREAD_REGISTER_BIT (1U << SAMPDRV_REGISTER_R14)
 
+/* rbp points to the frame, though its CFA is counted from rsp. */
+#define UNWIND_KEEPS_FRAME_POINTER (1U << 0)
+/* The goroutine's stack may have been moved under this code, and rbp then points into the old one. */
+#define UNWIND_BP_MAY_BE_STALE (1U << 1)
+
 struct unwind_rule {
 	uint32_t kind; /* enum unwind_rule_kind */
 	struct unwind_place cfa; /* UNWIND_REGISTER or UNWIND_EXPRESSION */
 	struct unwind_place saved[UNWIND_SAVED_COUNT];
-	uint32_t keeps_frame_pointer; /* though its CFA is from rsp */
+	uint32_t flags;
 };
 
 /*

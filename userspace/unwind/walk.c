@@ -138,24 +138,6 @@ enum sampdrv_stack_end walk_step_by_places(struct walk *walk)
 	return walk_enter_caller(walk, sp, ip);
 }
 
-/* See SAMPDRV_RULE_SAVED_CONTEXT. */
-static enum sampdrv_stack_end step_to_context(struct walk *walk)
-{
-	uint32_t path = walk->rule->cfa.value;
-	uint64_t pointer, context[2];
-
-	walk->has_switched = true;
-	if (unwind_register(&walk->state, SAMPDRV_REGISTER_R14, &pointer) ||
-	    unwind_read(&walk->state, pointer + (path >> 16 & 0xff) * WORD, &pointer, WORD) ||
-	    unwind_read(&walk->state, pointer + (path >> 8 & 0xff) * WORD, &pointer, WORD))
-		return SAMPDRV_STACK_SHORT_COPY;
-	if (!pointer)
-		return SAMPDRV_STACK_WHOLE;
-	if (unwind_read(&walk->state, pointer + (path & 0xff) * WORD, context, sizeof(context)))
-		return SAMPDRV_STACK_SHORT_COPY;
-	return walk_enter_caller(walk, context[0], context[1]);
-}
-
 static enum sampdrv_stack_end step_out_of_signal(struct walk *walk)
 {
 	static const uint8_t numbers[] = { 8, 9,  10, 11, 12, 13, 14, 15, 5,
@@ -185,11 +167,9 @@ static enum sampdrv_stack_end step(struct walk *walk)
 		return walk_step_by_places(walk);
 	case UNWIND_OTHER_STACK:
 	case UNWIND_FRAMELESS_SWITCH:
-		return walk_step_across_switch(walk);
 	case UNWIND_SAVED_CONTEXT:
-		return step_to_context(walk);
 	case UNWIND_MOVABLE_STACK:
-		return walk_step_to_movable_stack(walk);
+		return walk_step_across_switch(walk);
 	case UNWIND_SIGNAL:
 		return step_out_of_signal(walk);
 	case UNWIND_OUTERMOST:
@@ -266,6 +246,12 @@ enum sampdrv_stack_end unwind_walk(const struct unwind_source *source, struct un
 
 	memcpy(walk.state.registers, copy->registers, sizeof(copy->registers));
 	end = take_frames(&walk);
+	if (walk.verified_depth && end != SAMPDRV_STACK_NO_TABLE) {
+		if (end == SAMPDRV_STACK_WHOLE || end == SAMPDRV_STACK_TOO_DEEP)
+			return SAMPDRV_STACK_UNVERIFIED;
+		frames->depth = walk.verified_depth;
+		return SAMPDRV_STACK_OTHER_STACK;
+	}
 	/* A guess is the last resort, and with memory there may yet be a table. */
 	if (walk.sure_depth &&
 	    (source->memory || (end != SAMPDRV_STACK_WHOLE && end != SAMPDRV_STACK_NO_TABLE))) {

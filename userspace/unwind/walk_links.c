@@ -62,99 +62,33 @@ bool walk_has_link(const struct walk *walk)
 		return false;
 	if (rule->cfa.base == BP)
 		return rule->cfa.value == 2 * WORD;
-	return rule->keeps_frame_pointer &&
+	return rule->flags & UNWIND_KEEPS_FRAME_POINTER &&
 	       (walk->next_link || registers[BP] + 2 * WORD == registers[SP] + rule->cfa.value);
 }
 
-static bool find_call_site(const struct walk *walk, uint64_t address, enum unwind_rule_kind kind,
-			   uint64_t *site)
+static enum sampdrv_stack_end pass_frame_in_chain(struct walk *walk)
 {
-	uint64_t bias = walk->frames->addresses[walk->frames->depth - 1] - walk->offset;
-	const struct unwind_rule *rule = unwind_table_find(walk->table,
-							   address - bias + UNWIND_CALL_SITES);
-
-	*site = bias + (uint32_t)rule->cfa.value;
-	return rule->kind == kind;
-}
-
-/* The link was that of the switching function's caller, so the step has passed that caller by. */
-static enum sampdrv_stack_end add_passed_caller(struct walk *walk)
-{
-	struct unwind_frames *frames = walk->frames;
-	uint64_t site;
-
-	if (!find_call_site(walk, walk->state.registers[IP] - 1, UNWIND_CALLS_SWITCHER, &site) &&
-	    (frames->depth < 2 || !find_call_site(walk, frames->addresses[frames->depth - 2],
-						  UNWIND_RUN_BY_SWITCHER, &site)))
-		return SAMPDRV_STACK_NO_RULE;
-	if (frames->depth == SAMPDRV_MAX_USER_DEPTH)
-		return SAMPDRV_STACK_TOO_DEEP;
-	frames->addresses[frames->depth++] = site;
-	return UNWIND_OK;
-}
-
-static enum sampdrv_stack_end cross_by_link(struct walk *walk, bool has_frame)
-{
-	enum sampdrv_stack_end end = walk_follow_link(walk);
-
-	walk->has_switched = true;
-	return !end && !has_frame ? add_passed_caller(walk) : end;
-}
-
-enum sampdrv_stack_end walk_step_across_switch(struct walk *walk)
-{
-	return cross_by_link(walk, walk->rule->kind != UNWIND_FRAMELESS_SWITCH);
-}
-
-/* See SAMPDRV_RULE_MOVABLE_STACK. A copy never has the stack's bounds. */
-static bool find_movable_frame(const struct walk *walk, uint64_t *frame)
-{
-	const struct unwind_state *state = &walk->state;
-	uint64_t slot = state->registers[SP] +
-			(walk->rule->cfa.value & UNWIND_MOVABLE_WORDS) * WORD;
-	uint64_t saved[2], top;
-
-	if (walk->next_link || unwind_read(state, slot, saved, sizeof(saved)) ||
-	    unwind_read(state, saved[1] + WORD, &top, WORD))
-		return false;
-	*frame = top - saved[0];
-	return true;
-}
-
-/* After a move, rbp still points into the old stack, where another goroutine may be by now. */
-enum sampdrv_stack_end walk_step_to_movable_stack(struct walk *walk)
-{
-	const bool has_frame = walk->rule->cfa.value & UNWIND_MOVABLE_HAS_FRAME;
-	uint64_t frame, ip;
-
-	walk->has_switched = true;
-	if (!find_movable_frame(walk, &frame))
-		return walk->rule->cfa.value & UNWIND_MOVABLE_STAYS ?
-			       cross_by_link(walk, has_frame) :
-			       SAMPDRV_STACK_SHORT_COPY;
-	if (has_frame) {
-		walk->state.registers[BP] = frame;
-		walk->state.known |= 1U << BP;
-		return walk_follow_link(walk);
-	}
-	return unwind_read(&walk->state, frame, &ip, WORD) ?:
-		       walk_enter_caller(walk, frame + WORD, ip);
+	if (!walk_has_link(walk))
+		return SAMPDRV_STACK_SHORT_COPY;
+	if (walk->rule->flags & UNWIND_BP_MAY_BE_STALE)
+		walk_doubt_link(walk);
+	return take_from_chain(walk);
 }
 
 enum sampdrv_stack_end walk_step_in_chain(struct walk *walk)
 {
 	switch (walk->rule->kind) {
 	case UNWIND_PLACES:
-		return walk_has_link(walk) ? take_from_chain(walk) : SAMPDRV_STACK_SHORT_COPY;
+		return pass_frame_in_chain(walk);
+	case UNWIND_OUTERMOST:
+		return SAMPDRV_STACK_WHOLE;
 	case UNWIND_FRAME_POINTER:
 		return take_from_chain(walk);
 	case UNWIND_OTHER_STACK:
 	case UNWIND_FRAMELESS_SWITCH:
-		return walk_step_across_switch(walk);
+	case UNWIND_SAVED_CONTEXT:
 	case UNWIND_MOVABLE_STACK:
-		return walk_step_to_movable_stack(walk);
-	case UNWIND_OUTERMOST:
-		return SAMPDRV_STACK_WHOLE;
+		return walk_step_across_switch(walk);
 	default:
 		return SAMPDRV_STACK_SHORT_COPY;
 	}

@@ -26,6 +26,8 @@ struct walk {
 	size_t next_link; /* 0 until the walk has left memory for the chain */
 	size_t scanned_words;
 	size_t sure_depth; /* if not 0, the frames beyond it hold only if they lead to a root */
+	size_t verified_depth; /* if not 0, a frame pointer that may be stale led beyond it */
+	uint64_t bias; /* in a switch of stack: an address less its offset in the table */
 };
 
 static inline bool walk_is_code(struct walk *walk, uint64_t address)
@@ -43,12 +45,19 @@ enum sampdrv_stack_end walk_enter_caller(struct walk *walk, uint64_t sp, uint64_
 
 /* walk_links.c: steps by frame pointers, in memory or else in the chain. */
 enum sampdrv_stack_end walk_follow_link(struct walk *walk);
-enum sampdrv_stack_end walk_step_across_switch(struct walk *walk);
-enum sampdrv_stack_end walk_step_to_movable_stack(struct walk *walk);
 enum sampdrv_stack_end walk_step_in_chain(struct walk *walk);
 
 /* Whether the rule of the frame, which has places, shows that rbp points to it. */
 bool walk_has_link(const struct walk *walk);
+
+/* The walk is about to follow a frame pointer that may be stale. */
+static inline void walk_doubt_link(struct walk *walk)
+{
+	walk->verified_depth = walk->verified_depth ?: walk->frames->depth;
+}
+
+/* walk_switch.c: a step from one stack to another, by any of the four kinds of rule for that. */
+enum sampdrv_stack_end walk_step_across_switch(struct walk *walk);
 
 /* walk_unruled.c */
 enum sampdrv_stack_end walk_step_without_rule(struct walk *walk);
