@@ -95,6 +95,13 @@ static inline uint64_t cursor_fixed(struct cursor *cursor, size_t size)
 	return value;
 }
 
+/* Item number @index in a @table of numbers of @size bytes each; or 0 if there is none. */
+static inline uint64_t cursor_item(struct cursor table, size_t size, uint64_t index)
+{
+	table = cursor_from(table, index < table.left ? index * size : SIZE_MAX);
+	return cursor_fixed(&table, size);
+}
+
 static inline int64_t extend_sign(uint64_t value, size_t bits)
 {
 	uint64_t sign = bits && bits < 64 ? UINT64_C(1) << (bits - 1) : 0;

@@ -35,6 +35,31 @@
 				   sizeof(__typeof__(*(vector)->items)), compare, context) : \
 			   (void)0)
 
+/*
+ * Binary search. Of the values of @index from 0 up to @count, @condition must hold for the first
+ * ones only. Returns how many those are.
+ */
+#define count_leading(index, count, condition)                                      \
+	({                                                                          \
+		size_t search_low = 0, search_high = (count);                       \
+                                                                                    \
+		while (search_low < search_high) {                                  \
+			size_t index = search_low + (search_high - search_low) / 2; \
+                                                                                    \
+			if (condition)                                              \
+				search_low = index + 1;                             \
+			else                                                        \
+				search_high = index;                                \
+		}                                                                   \
+		search_low;                                                         \
+	})
+
+/* For sorting numbers, or structures that begin with one. */
+static inline int order_u64(const void *a, const void *b)
+{
+	return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
 #define vector_deinit(vector) \
 	(free((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
 

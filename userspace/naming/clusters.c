@@ -8,11 +8,6 @@
 #define MAX_DISTANCE 256
 #define MAX_SPAN 4096
 
-static int compare_offsets(const void *a, const void *b)
-{
-	return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static void find_clusters(struct profile_code *code, struct profile_module *module)
 {
 	VECTOR(uint64_t) offsets = {};
@@ -20,7 +15,7 @@ static void find_clusters(struct profile_code *code, struct profile_module *modu
 
 	map_for_each(slot, &module->frames)
 		vector_push(&offsets, slot->key);
-	vector_sort(&offsets, compare_offsets);
+	vector_sort(&offsets, order_u64);
 	vector_for_each(offset, &offsets) {
 		struct profile_frame *frame = map_get(&module->frames, *offset);
 

@@ -128,16 +128,11 @@ static int compare_times(const void *first, const void *second)
 							 ORDER((*a)->code.number, (*b)->code.number);
 }
 
-static void sort(struct entries *entries, int (*compare)(const void *, const void *))
-{
-	vector_sort(entries, compare);
-}
-
 static void index_space(struct generated_space *space)
 {
 	uint64_t reach = 0;
 
-	sort(&space->entries, compare_starts);
+	vector_sort(&space->entries, compare_starts);
 	vector_for_each(entry, &space->entries)
 		(*entry)->reach = reach = MAX(reach, (*entry)->code.start + (*entry)->code.size);
 }
@@ -145,18 +140,10 @@ static void index_space(struct generated_space *space)
 /* How many of the sorted @entries have a start, or a time, of at most @limit. */
 static size_t count_up_to(const struct entries *entries, bool by_time, uint64_t limit)
 {
-	size_t low = 0, high = entries->count;
+	struct generated_entry **all = entries->items;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		const struct result_code *code = &entries->items[middle]->code;
-
-		if ((by_time ? code->time : code->start) <= limit)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return count_leading(i, entries->count,
+			     (by_time ? all[i]->code.time : all[i]->code.start) <= limit);
 }
 
 static const struct history *find_history(struct profile_generated *generated,
@@ -180,8 +167,8 @@ static const struct history *find_history(struct profile_generated *generated,
 		if (address - all[i]->code.start < all[i]->code.size)
 			vector_push(list, all[i]);
 	}
-	sort(&history->timed, compare_times);
-	sort(&history->untimed, compare_times);
+	vector_sort(&history->timed, compare_times);
+	vector_sort(&history->untimed, compare_times);
 	generated->size += (history->timed.count + history->untimed.count + 16) * sizeof(void *);
 	generated->overflowed |= generated->size > MAX_SIZE || generated->work > MAX_WORK;
 	return history;
@@ -273,18 +260,9 @@ uint64_t profile_generated_module(const struct profile_generated *generated, uin
 static const struct profile_source *find_source(struct profile_code *code,
 						struct generated_entry *entry, uint64_t offset)
 {
-	size_t low = 0, high = entry->line_count;
-	struct profile_source *source;
+	size_t count = count_leading(i, entry->line_count, entry->lines[i].offset <= offset);
+	struct profile_source *source = count ? &entry->lines[count - 1].source : NULL;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (entry->lines[middle].offset <= offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	source = low ? &entry->lines[low - 1].source : NULL;
 	if (!source || !source->line || !*source->file)
 		return NULL;
 	if (!source->position) {

@@ -16,12 +16,6 @@
 /* In the runtime's moduledata, which starts with the addresses of the table and of its names. */
 #define LOWEST_ADDRESS_WORD 20
 
-static uint64_t word_at(struct cursor bytes, size_t size, uint64_t index)
-{
-	bytes = cursor_from(bytes, index * size);
-	return cursor_fixed(&bytes, size);
-}
-
 static size_t index_word_size(const struct object_go *go)
 {
 	return go->layout == GO_1_18 ? sizeof(uint32_t) : go->pointer_size;
@@ -29,7 +23,7 @@ static size_t index_word_size(const struct object_go *go)
 
 static uint64_t address_of(const struct object_go *go, size_t function)
 {
-	return go->text + word_at(go->index, index_word_size(go), 2 * function);
+	return go->text + cursor_item(go->index, index_word_size(go), 2 * function);
 }
 
 static void read_first_layout(struct object_go *go, struct cursor table, struct cursor in)
@@ -54,7 +48,7 @@ static void read_layout(struct object_go *go, struct cursor table, struct cursor
 }
 
 /* Data may happen to start like a table, but it will not go on like one. */
-static bool is_sound(const struct object_go *go)
+static bool is_valid(const struct object_go *go)
 {
 	if (!go->function_count || go->function_count >= go->index.left / index_word_size(go) / 2)
 		return false;
@@ -81,7 +75,7 @@ static bool read_table(struct object_go *go, struct cursor table)
 		read_layout(go, table, in);
 	go->names = cursor_strings(go->names);
 	go->files = cursor_strings(go->files);
-	return is_sound(go);
+	return is_valid(go);
 }
 
 struct pointer {
@@ -108,8 +102,9 @@ static uint64_t text_from_runtime(const struct object_go *go, const struct objec
 		struct cursor in = object_bytes_at(object, roundup(load->p_vaddr, size));
 
 		for (; load->p_flags & PF_W && in.left; cursor_bytes(&in, size))
-			if (word_at(in, size, 0) == table && word_at(in, size, 1) == names)
-				return word_at(in, size, LOWEST_ADDRESS_WORD) - address_of(go, 0);
+			if (cursor_item(in, size, 0) == table && cursor_item(in, size, 1) == names)
+				return cursor_item(in, size, LOWEST_ADDRESS_WORD) -
+				       address_of(go, 0);
 	}
 	return 0;
 }
@@ -169,7 +164,7 @@ void object_go_init(struct object_go *go, const struct object *object)
 void object_go_get(const struct object_go *go, size_t number, struct object_go_function *function)
 {
 	size_t size = index_word_size(go);
-	struct cursor in = cursor_from(go->functions, word_at(go->index, size, 2 * number + 1));
+	struct cursor in = cursor_from(go->functions, cursor_item(go->index, size, 2 * number + 1));
 
 	*function = (struct object_go_function){ .address = address_of(go, number) };
 	function->room = address_of(go, number + 1) - function->address;
@@ -222,16 +217,11 @@ static int32_t evaluate(const struct object_go *go, uint32_t place, uint64_t dis
 bool object_go_find(const struct object_go *go, uint64_t address,
 		    struct object_go_function *function)
 {
-	size_t low = 0, high = go->function_count;
+	size_t count = go->function_count;
 
-	if (!high || address < address_of(go, low) || address >= address_of(go, high))
+	if (!count || address < address_of(go, 0) || address >= address_of(go, count))
 		return false;
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		*(address_of(go, middle) <= address ? &low : &high) = middle;
-	}
-	object_go_get(go, low, function);
+	object_go_get(go, count_leading(i, count, address_of(go, i) <= address) - 1, function);
 	return *function->name &&
 	       evaluate(go, function->line_program, address - function->address) >= 0;
 }
@@ -244,7 +234,7 @@ uint32_t object_go_line(const struct object_go *go, const struct object_go_funct
 
 	if (number < 0 || line < 0)
 		return 0;
-	*file = cursor_string_at(go->files, word_at(go->unit_files, sizeof(uint32_t),
-						    (uint64_t)function->unit + number));
+	*file = cursor_string_at(go->files, cursor_item(go->unit_files, sizeof(uint32_t),
+							(uint64_t)function->unit + number));
 	return **file ? line : 0;
 }

@@ -63,17 +63,7 @@ void space_put(struct space *space)
 /* The index of the first mapping that ends after @address. */
 static size_t first_after(const struct space *space, uint64_t address)
 {
-	size_t low = 0, high = space->mappings.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (space->mappings.items[middle].end > address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
+	return count_leading(i, space->mappings.count, space->mappings.items[i].end <= address);
 }
 
 const struct mapping *space_find(const struct space *space, uint64_t address)

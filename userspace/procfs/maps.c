@@ -80,17 +80,9 @@ void proc_maps_deinit(struct proc_maps *maps)
 
 const struct proc_mapping *proc_maps_next(const struct proc_maps *maps, uint64_t address)
 {
-	size_t low = 0, high = maps->count;
+	size_t before = count_leading(i, maps->count, maps->items[i].end <= address);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (maps->items[middle].end > address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low < maps->count ? &maps->items[low] : NULL;
+	return before < maps->count ? &maps->items[before] : NULL;
 }
 
 bool proc_mapping_is_file(const struct proc_mapping *mapping)

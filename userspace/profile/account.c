@@ -101,20 +101,17 @@ struct profile_account *profile_accounts_find(struct profile_accounts *accounts,
 					      uint32_t id, uint64_t time)
 {
 	struct profile_history *history = profile_accounts_history(accounts, kind, id);
-	size_t low = 0, high;
+	size_t count;
 
 	if (!history)
 		return NULL;
 	if (begins_before(accounts, history, history->cursor, time) &&
 	    !begins_before(accounts, history, history->cursor + 1, time))
 		return profile_history_at(accounts, history, history->cursor);
-	for (high = history->accounts.count; high - low > 1;) {
-		size_t middle = low + (high - low) / 2;
-
-		*(begins_before(accounts, history, middle, time) ? &low : &high) = middle;
-	}
-	history->cursor = low;
-	return profile_history_at(accounts, history, low);
+	count = count_leading(i, history->accounts.count,
+			      begins_before(accounts, history, i, time));
+	history->cursor = count ? count - 1 : 0;
+	return profile_history_at(accounts, history, history->cursor);
 }
 
 double profile_accounts_cpu_factor(struct profile_accounts *accounts,

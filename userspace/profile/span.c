@@ -51,12 +51,6 @@ static int compare_marks(const void *first, const void *second)
 	return ORDER(a->time, b->time) ?: strcmp(a->text, b->text);
 }
 
-static int compare_ranges(const void *a, const void *b)
-{
-	return ORDER(((const struct profile_range *)a)->begin,
-		     ((const struct profile_range *)b)->begin);
-}
-
 static void settle_marks(struct profile_span *span)
 {
 	vector_for_each(mark, &span->marks) {
@@ -71,7 +65,7 @@ static void settle_pauses(struct profile_span *span)
 {
 	size_t count = span->pauses.count;
 
-	vector_sort(&span->pauses, compare_ranges);
+	vector_sort(&span->pauses, order_u64);
 	span->pauses.count = 0;
 	for (size_t i = 0; i < count; i++) {
 		uint64_t begin = profile_span_offset(span, span->pauses.items[i].begin);
@@ -98,28 +92,14 @@ void profile_span_settle(struct profile_span *span, const struct result_run *run
 	settle_pauses(span);
 }
 
-/* The first pause that ends after @time. */
-static size_t first_pause(const struct profile_span *span, uint64_t time)
-{
-	size_t low = 0, high = span->pauses.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (span->pauses.items[middle].end > time)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
-}
-
 uint64_t profile_span_paused(const struct profile_span *span, struct profile_range range)
 {
+	size_t first = count_leading(i, span->pauses.count,
+				     span->pauses.items[i].end <= range.begin);
 	uint64_t paused = 0;
 
-	for (size_t i = first_pause(span, range.begin);
-	     i < span->pauses.count && span->pauses.items[i].begin < range.end; i++) {
+	for (size_t i = first; i < span->pauses.count && span->pauses.items[i].begin < range.end;
+	     i++) {
 		struct profile_range part = profile_range_overlap(span->pauses.items[i], range);
 
 		paused += part.end - part.begin;

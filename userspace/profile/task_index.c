@@ -124,11 +124,6 @@ static void add_moment(void *context, const struct result_sample *sample)
 			    (struct moment){ profile_span_offset(&profile->span, sample->time) });
 }
 
-static int compare_moments(const void *a, const void *b)
-{
-	return ORDER(((const struct moment *)a)->time, ((const struct moment *)b)->time);
-}
-
 static struct error *find_moments(struct profile *profile)
 {
 	static const struct result_visitor visitor = { .segment = clear_threads,
@@ -142,7 +137,7 @@ static struct error *find_moments(struct profile *profile)
 	map_for_each(slot, &profile->tasks.threads) {
 		struct timeline *timeline = slot->value;
 
-		vector_sort(&timeline->moments, compare_moments);
+		vector_sort(&timeline->moments, order_u64);
 	}
 	return error;
 }
@@ -150,17 +145,10 @@ static struct error *find_moments(struct profile *profile)
 /* The first at or after @time, or NULL. */
 static const struct moment *moment_from(const struct timeline *timeline, uint64_t time)
 {
-	size_t low = 0, high = timeline ? timeline->moments.count : 0;
+	size_t count = timeline ? timeline->moments.count : 0;
+	size_t before = count_leading(i, count, timeline->moments.items[i].time < time);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (timeline->moments.items[middle].time >= time)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return timeline && low < timeline->moments.count ? &timeline->moments.items[low] : NULL;
+	return before < count ? &timeline->moments.items[before] : NULL;
 }
 
 static bool lasts_past(const struct profile_task *task, uint64_t time)

@@ -34,11 +34,6 @@ static int compare_listings(const void *first, const void *second)
 		       profile_function_order(a->function, b->function);
 }
 
-static int compare_offsets(const void *a, const void *b)
-{
-	return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static int compare_instructions(const void *first, const void *second)
 {
 	const struct profile_instruction *a = first, *b = second;
@@ -117,7 +112,7 @@ static void disassemble(struct profile_annotation *annotation, struct profile_co
 		vector_for_each(instruction, &listing->instructions)
 			vector_push(&offsets, instruction->offset);
 	}
-	vector_sort(&offsets, compare_offsets);
+	vector_sort(&offsets, order_u64);
 	profile_code_disassemble(code, module, offsets.items, offsets.count, &decoded);
 	vector_deinit(&offsets);
 	map_for_each(slot, &listings) {

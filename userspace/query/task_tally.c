@@ -77,11 +77,6 @@ void profile_task_tally_rank(struct profile_task_tally *tally)
 	group_by_sort(&tally->rows, compare_rows);
 }
 
-static int compare_slots(const void *a, const void *b)
-{
-	return ORDER(((const struct map_slot *)a)->key, ((const struct map_slot *)b)->key);
-}
-
 double profile_task_percentile(const struct profile_task_row *row, unsigned int percent)
 {
 	AUTO_FREE struct map_slot *slots = xcalloc(row->buckets.count + 1, sizeof(*slots));
@@ -90,7 +85,7 @@ double profile_task_percentile(const struct profile_task_row *row, unsigned int 
 
 	map_for_each(slot, &row->buckets)
 		slots[count++] = *slot;
-	qsort(slots, count, sizeof(*slots), compare_slots);
+	qsort(slots, count, sizeof(*slots), order_u64);
 	for (size_t i = 0; i < count; i++) {
 		const struct profile_task_bucket *bucket = slots[i].value;
 

@@ -85,13 +85,6 @@ static void list_calls(const void *context, struct buffer *reply)
 	symbol_file_destroy(units.file);
 }
 
-static int compare_calls(const void *first, const void *second)
-{
-	const struct symbol_call *a = first, *b = second;
-
-	return ORDER(a->offset, b->offset);
-}
-
 void symbol_calls_init(struct symbol_calls *calls, const struct symbol_request *request)
 {
 	*calls = (struct symbol_calls){};
@@ -104,7 +97,7 @@ void symbol_calls_init(struct symbol_calls *calls, const struct symbol_request *
 		call.callee = cursor_string(&in);
 		vector_push(&calls->list, call);
 	}
-	vector_sort(&calls->list, compare_calls);
+	vector_sort(&calls->list, order_u64);
 }
 
 void symbol_calls_deinit(struct symbol_calls *calls)
@@ -115,15 +108,5 @@ void symbol_calls_deinit(struct symbol_calls *calls)
 
 size_t symbol_calls_from(const struct symbol_calls *calls, uint64_t offset)
 {
-	size_t low = 0, high = calls->list.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (calls->list.items[middle].offset < offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return count_leading(i, calls->list.count, calls->list.items[i].offset < offset);
 }

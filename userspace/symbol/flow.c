@@ -51,19 +51,11 @@ static bool is_called(void *context, uint64_t address)
 
 static struct symbol_block *block_at(const struct symbol_blocks *blocks, uint64_t address)
 {
-	size_t low = 0, high = blocks->list.count;
+	size_t before = count_leading(i, blocks->list.count, blocks->list.items[i].end <= address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (blocks->list.items[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (low == blocks->list.count || address < blocks->start)
+	if (before == blocks->list.count || address < blocks->start)
 		return NULL;
-	return &blocks->list.items[low];
+	return &blocks->list.items[before];
 }
 
 /* The block that @jump stays within its function to reach, or NULL. */

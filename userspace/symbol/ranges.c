@@ -24,16 +24,10 @@ static struct format format_of(const struct symbol_unit *unit)
 	return format;
 }
 
-static uint64_t entry_of(struct cursor table, uint64_t index, size_t size)
-{
-	table = cursor_from(table, index < table.left ? index * size : SIZE_MAX);
-	return cursor_fixed(&table, size);
-}
-
 /* One that is not there reads as discarded. */
 static uint64_t address_number(const struct symbol_unit *unit, uint64_t index)
 {
-	return entry_of(unit->addresses, index, format_of(unit).address_size);
+	return cursor_item(unit->addresses, format_of(unit).address_size, index);
 }
 
 static struct cursor value_of(const struct symbol_unit *unit, const Dwarf_Attribute *attribute)
@@ -129,7 +123,7 @@ static struct cursor list_number(const struct symbol_unit *unit, uint64_t index,
 	size_t length_size = offset_size == sizeof(uint64_t) ? 4 + 8 : 4;
 	struct cursor table = cursor_from(unit->split.range_lists, length_size + 2 + 1 + 1 + 4);
 
-	return cursor_from(table, entry_of(table, index, offset_size));
+	return cursor_from(table, cursor_item(table, offset_size, index));
 }
 
 static void add_list(struct symbol_unit *unit, Dwarf_Attribute *attribute)

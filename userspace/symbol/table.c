@@ -52,18 +52,7 @@ void symbol_table_seal(struct symbol_table *table)
 
 static size_t count_up_to(const struct symbol_table *table, uint64_t address)
 {
-	const struct symbol *symbols = table->symbols.items;
-	size_t low = 0, high = table->symbols.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return count_leading(i, table->symbols.count, table->symbols.items[i].start <= address);
 }
 
 size_t symbol_table_count_before(const struct symbol_table *table, uint64_t address)

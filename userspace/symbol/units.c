@@ -167,15 +167,5 @@ char *symbol_die_function_name(Dwarf_Die *die)
 
 size_t symbol_addresses_from(struct symbol_addresses addresses, uint64_t address)
 {
-	size_t low = 0, high = addresses.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (addresses.items[middle] < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return count_leading(i, addresses.count, addresses.items[i] < address);
 }
