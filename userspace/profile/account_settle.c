@@ -26,11 +26,10 @@
 #define MOST_HIDDEN 0.04
 
 struct settlement {
-	struct profile *profile;
+	struct profile_pass pass;
 	struct profile_accounts *accounts;
 	bool counts_cycles;
 	bool is_measured; /* some factor rests on an account */
-	struct profile_threads threads;
 	double period_time;
 	double cycles; /* of all samples */
 	double time;
@@ -145,18 +144,6 @@ static void find_speeds(struct settlement *settlement)
 			set_factors(settlement, slot->value, accounts->usual_factor);
 }
 
-static void clear_threads(void *context)
-{
-	profile_threads_clear(&((struct settlement *)context)->threads);
-}
-
-static void define_thread(void *context, uint32_t number, const struct result_thread *thread)
-{
-	struct settlement *settlement = context;
-
-	profile_threads_define(&settlement->threads, settlement->profile, number, thread);
-}
-
 static bool covers(const struct profile_account *account, uint64_t time)
 {
 	return account && time > account->recorded.begin && time <= account->recorded.end;
@@ -166,14 +153,14 @@ static void add_sample(void *context, const struct result_sample *sample)
 {
 	struct settlement *settlement = context;
 	struct profile_accounts *accounts = settlement->accounts;
-	const struct profile_thread *thread = profile_threads_find(&settlement->threads,
-								   sample->thread);
+	const struct profile_thread *thread = profile_pass_thread(&settlement->pass,
+								  sample->thread);
 	struct profile_account *process, *targets;
 	double cycles, time;
 
 	if (sample->event != accounts->event)
 		return;
-	cycles = (double)profile_scale(settlement->profile, sample);
+	cycles = (double)profile_scale(settlement->pass.profile, sample);
 	time = cycles * profile_accounts_cpu_factor(accounts, sample);
 	settlement->cycles += cycles;
 	settlement->time += time;
@@ -290,13 +277,11 @@ static void index_accounts(struct profile *profile)
 
 struct error *profile_accounts_settle(struct profile *profile)
 {
-	static const struct result_visitor visitor = { .segment = clear_threads,
-						       .thread = define_thread,
-						       .sample = add_sample };
 	struct profile_accounts *accounts = &profile->accounts;
 	struct profile_clock clock = profile_find_clock(profile);
-	struct settlement settlement = { profile, accounts, clock.source != CLOCK_SOURCE_TIMER };
-	struct result_outcome outcome;
+	struct settlement settlement = { { profile },
+					 accounts,
+					 clock.source != CLOCK_SOURCE_TIMER };
 	struct error *error;
 
 	if (clock.source == CLOCK_SOURCE_NONE)
@@ -310,8 +295,7 @@ struct error *profile_accounts_settle(struct profile *profile)
 		find_speeds(&settlement);
 	settlement.period_time = (double)profile->run->events[clock.event].period *
 				 accounts->usual_factor;
-	error = result_read(&profile->reader, &visitor, &settlement, &outcome);
-	profile_threads_clear(&settlement.threads);
+	error = profile_pass_run(&settlement.pass, (struct result_visitor){ .sample = add_sample });
 	map_for_each(slot, &accounts->histories)
 		if (kind_of(slot) == RESULT_ACCOUNT_PROCESS)
 			scale_process(&settlement, slot->value);

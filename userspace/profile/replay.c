@@ -11,30 +11,19 @@
 #define MAX_MISSING_PIECES 100
 
 struct replay {
-	struct profile *profile;
+	struct profile_pass pass;
 	const struct profile_filter *filter;
 	profile_visitor *visit;
 	void *context;
-	struct profile_threads threads;
 	struct profile_stacks stacks;
 	struct profile_thread lost_thread; /* for those defined in a damaged chunk */
 	struct profile_clock clock;
 	size_t accounts_read;
 };
 
-static void clear_dictionaries(void *context)
+static void clear_stacks(void *context)
 {
-	struct replay *replay = context;
-
-	profile_threads_clear(&replay->threads);
-	profile_stacks_clear(&replay->stacks);
-}
-
-static void define_thread(void *context, uint32_t number, const struct result_thread *recorded)
-{
-	struct replay *replay = context;
-
-	profile_threads_define(&replay->threads, replay->profile, number, recorded);
+	profile_stacks_clear(&((struct replay *)context)->stacks);
 }
 
 static void define_stack(void *context, uint32_t number, const struct result_stack *stack)
@@ -68,7 +57,7 @@ static void count(struct profile *profile, const struct profile_sample *sample)
 
 static const struct profile_thread *thread_of(const struct replay *replay, uint32_t number)
 {
-	return profile_threads_find(&replay->threads, number) ?: &replay->lost_thread;
+	return profile_pass_thread(&replay->pass, number) ?: &replay->lost_thread;
 }
 
 static bool is_in_range(struct profile *profile, const struct profile_sample *sample)
@@ -84,9 +73,9 @@ static bool is_in_range(struct profile *profile, const struct profile_sample *sa
 
 static void pass_on(struct replay *replay, const struct profile_sample *sample)
 {
-	if (!profile_filter_passes(replay->filter, &replay->profile->code, sample))
+	if (!profile_filter_passes(replay->filter, &replay->pass.profile->code, sample))
 		return;
-	count(replay->profile, sample);
+	count(replay->pass.profile, sample);
 	replay->visit(replay->context, sample);
 }
 
@@ -99,7 +88,7 @@ static uint64_t weight_of_time(const struct replay *replay, double time)
 static void replay_sample(void *context, const struct result_sample *recorded)
 {
 	struct replay *replay = context;
-	struct profile *profile = replay->profile;
+	struct profile *profile = replay->pass.profile;
 	struct profile_accounts *accounts = &profile->accounts;
 	struct profile_sample sample = {
 		.time = profile_span_offset(&profile->span, recorded->time),
@@ -125,7 +114,7 @@ static void replay_sample(void *context, const struct result_sample *recorded)
 static void replay_account(void *context, const struct result_account *account)
 {
 	struct replay *replay = context;
-	struct profile *profile = replay->profile;
+	struct profile *profile = replay->pass.profile;
 	size_t number = replay->accounts_read++;
 	uint64_t length = account->end - account->begin, weight, pieces;
 
@@ -175,14 +164,13 @@ struct error *profile_replay(struct profile *profile, const struct profile_filte
 			     profile_visitor *visit, void *context)
 {
 	static const struct result_visitor visitor = {
-		.segment = clear_dictionaries,
-		.thread = define_thread,
+		.segment = clear_stacks,
 		.stack = define_stack,
 		.sample = replay_sample,
 		.account = replay_account,
 	};
 	struct replay replay = {
-		.profile = profile,
+		.pass.profile = profile,
 		.filter = filter,
 		.visit = visit,
 		.context = context,
@@ -199,9 +187,9 @@ struct error *profile_replay(struct profile *profile, const struct profile_filte
 	replay.lost_thread = profile_thread_lost(profile);
 	profile_stacks_init(&replay.stacks, &profile->code,
 			    profile->has_stacks ? PROFILE_ENDING_LOST : RESULT_STACK_LEAF_ONLY);
-	error = result_read(&profile->reader, &visitor, &replay, &profile->outcome);
+	error = profile_pass_run(&replay.pass, visitor);
+	profile->outcome = replay.pass.outcome;
 	profile->outcome.damaged |= damaged;
-	profile_threads_clear(&replay.threads);
 	profile_stacks_deinit(&replay.stacks);
 	return error;
 }

@@ -17,33 +17,22 @@ struct open_task {
 };
 
 struct reading {
-	struct profile *profile;
+	struct profile_pass pass;
 	profile_task_visitor *visit;
 	void *context;
-	struct profile_threads threads;
 	struct map labels; /* tasks with only their kind and names */
 	struct map open; /* as of the last roll call, by identity */
 };
 
-static void clear_dictionaries(void *context)
+static void clear_labels(void *context)
 {
-	struct reading *reading = context;
-
-	profile_threads_clear(&reading->threads);
-	map_free_values(&reading->labels);
-}
-
-static void define_thread(void *context, uint32_t number, const struct result_thread *recorded)
-{
-	struct reading *reading = context;
-
-	profile_threads_define(&reading->threads, reading->profile, number, recorded);
+	map_free_values(&((struct reading *)context)->labels);
 }
 
 static void define_label(void *context, uint32_t number, const struct result_label *label)
 {
 	struct reading *reading = context;
-	struct names *names = &reading->profile->names;
+	struct names *names = &reading->pass.profile->names;
 	struct profile_task model = { .kind = MIN(label->kind, RESULT_TASK_KINDS) };
 
 	if (reading->labels.count >= MAX_HELD)
@@ -96,20 +85,19 @@ static void take_task(void *context, const struct result_task *recorded)
 {
 	struct reading *reading = context;
 	const struct profile_task *model = map_get(&reading->labels, recorded->label);
-	const struct profile_thread *thread = profile_threads_find(&reading->threads,
-								   recorded->thread);
+	const struct profile_thread *thread = profile_pass_thread(&reading->pass, recorded->thread);
 	bool is_open = recorded->flags & RESULT_TASK_OPEN;
 	struct profile_task task;
 
 	if (!model || !thread || (is_open && reading->open.count >= MAX_HELD)) {
-		reading->profile->tasks.incomplete = true;
+		reading->pass.profile->tasks.incomplete = true;
 		return;
 	}
 	if (reading->open.count)
 		free(map_remove(&reading->open, identity_of(recorded, thread)));
 	task = *model;
 	task.thread = thread;
-	if (!fill_task(&task, recorded, &reading->profile->span))
+	if (!fill_task(&task, recorded, &reading->pass.profile->span))
 		return;
 	if (is_open)
 		map_put(&reading->open, identity_of(recorded, thread),
@@ -121,16 +109,14 @@ static void take_task(void *context, const struct result_task *recorded)
 struct error *profile_tasks_read(struct profile *profile, profile_task_visitor *visit,
 				 void *context)
 {
-	static const struct result_visitor visitor = { .segment = clear_dictionaries,
-						       .thread = define_thread,
+	static const struct result_visitor visitor = { .segment = clear_labels,
 						       .label = define_label,
 						       .task = take_task,
 						       .roll_call = withdraw_open };
-	struct reading reading = { profile, visit, context };
-	struct result_outcome outcome;
-	struct error *error = result_read(&profile->reader, &visitor, &reading, &outcome);
+	struct reading reading = { { profile }, visit, context };
+	struct error *error = profile_pass_run(&reading.pass, visitor);
 
-	profile->tasks.incomplete |= outcome.damaged;
+	profile->tasks.incomplete |= reading.pass.outcome.damaged;
 	map_for_each(slot, &reading.open) {
 		struct open_task *open = slot->value;
 
@@ -138,7 +124,6 @@ struct error *profile_tasks_read(struct profile *profile, profile_task_visitor *
 		visit(context, &open->task);
 	}
 	map_free_values(&reading.open);
-	clear_dictionaries(&reading);
 	return error;
 }
 

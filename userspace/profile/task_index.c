@@ -16,11 +16,6 @@ struct timeline {
 	VECTOR(struct profile_task) tasks;
 };
 
-struct survey {
-	struct profile *profile;
-	struct profile_threads threads;
-};
-
 void profile_task_index_deinit(struct profile_task_index *index)
 {
 	map_for_each(slot, &index->pausers)
@@ -98,24 +93,11 @@ static void add_timeline(void *context, const struct profile_task *task)
 		map_put(&index->threads, key, xcalloc(1, sizeof(struct timeline)));
 }
 
-static void clear_threads(void *context)
-{
-	profile_threads_clear(&((struct survey *)context)->threads);
-}
-
-static void define_thread(void *context, uint32_t number, const struct result_thread *recorded)
-{
-	struct survey *survey = context;
-
-	profile_threads_define(&survey->threads, survey->profile, number, recorded);
-}
-
 static void add_moment(void *context, const struct result_sample *sample)
 {
-	struct survey *survey = context;
-	struct profile *profile = survey->profile;
-	const struct profile_thread *thread = profile_threads_find(&survey->threads,
-								   sample->thread);
+	const struct profile_pass *pass = context;
+	struct profile *profile = pass->profile;
+	const struct profile_thread *thread = profile_pass_thread(pass, sample->thread);
 	struct timeline *timeline = thread ? map_get(&profile->tasks.threads, key_of(thread)) :
 					     NULL;
 
@@ -126,14 +108,9 @@ static void add_moment(void *context, const struct result_sample *sample)
 
 static struct error *find_moments(struct profile *profile)
 {
-	static const struct result_visitor visitor = { .segment = clear_threads,
-						       .thread = define_thread,
-						       .sample = add_moment };
-	struct survey survey = { profile };
-	struct error *error = result_read(&profile->reader, &visitor, &survey,
-					  &(struct result_outcome){});
+	struct error *error = profile_pass_run(&(struct profile_pass){ profile },
+					       (struct result_visitor){ .sample = add_moment });
 
-	clear_threads(&survey);
 	map_for_each(slot, &profile->tasks.threads) {
 		struct timeline *timeline = slot->value;
 

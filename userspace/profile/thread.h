@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The threads of one segment, which its records refer to by number. */
+/*
+ * Threads, and the pass over a result that knows them. Each segment of a result defines its threads
+ * anew, and its samples, switches and spans refer to them by number.
+ */
 #ifndef PROFILE_THREAD_H
 #define PROFILE_THREAD_H
 
 #include "profile/container.h"
+#include "result/reader.h"
 
 struct profile;
 
@@ -19,25 +23,28 @@ struct profile_thread {
 	bool idle;
 };
 
-/* Zeroed, it is empty. */
-struct profile_threads {
-	struct map by_number;
+/* One pass over a result. It is the first member of its user's state. Set the profile. */
+struct profile_pass {
+	struct profile *profile;
+	struct result_outcome outcome;
+	struct map threads; /* of the current segment, by number */
+	void (*end_segment)(void *context);
 };
 
-/* Those beyond any sound count stay undefined. */
-void profile_threads_define(struct profile_threads *threads, struct profile *profile,
-			    uint32_t number, const struct result_thread *recorded);
+/*
+ * Like result_read(), with @pass as the context of @visitor, which has no callback for threads. Its
+ * callback for segments is also called after the last, to free what it holds.
+ */
+MUST_CHECK struct error *profile_pass_run(struct profile_pass *pass, struct result_visitor visitor);
 
-/* NULL for one that was not defined. It lasts until the next definition or clearing. */
-static inline const struct profile_thread *profile_threads_find(
-	const struct profile_threads *threads, uint32_t number)
+/* NULL for a thread that was not defined. It lasts until the next definition or segment. */
+static inline const struct profile_thread *profile_pass_thread(const struct profile_pass *pass,
+							       uint32_t number)
 {
-	return map_get(&threads->by_number, number);
+	return map_get(&pass->threads, number);
 }
 
-void profile_threads_clear(struct profile_threads *threads);
-
-/* Stands in for those whose definition was lost. */
+/* Stands in for the threads whose definition was lost. */
 struct profile_thread profile_thread_lost(struct profile *profile);
 
 #endif

@@ -10,29 +10,16 @@ struct candidate {
 };
 
 struct search {
-	struct profile *profile;
-	struct profile_threads threads;
+	struct profile_pass pass;
 	struct map candidates; /* by tid */
 	uint64_t horizon; /* later, an IN may have been missed for other reasons */
 	uint64_t time;
 };
 
-static void clear_threads(void *context)
-{
-	profile_threads_clear(&((struct search *)context)->threads);
-}
-
-static void define_thread(void *context, uint32_t number, const struct result_thread *recorded)
-{
-	struct search *search = context;
-
-	profile_threads_define(&search->threads, search->profile, number, recorded);
-}
-
 /* Returns NULL unless the thread is still in doubt. */
 static struct candidate *find_candidate(struct search *search, uint32_t number)
 {
-	const struct profile_thread *thread = profile_threads_find(&search->threads, number);
+	const struct profile_thread *thread = profile_pass_thread(&search->pass, number);
 	struct candidate *candidate = thread ? map_get(&search->candidates, thread->tid) : NULL;
 
 	if (!candidate && thread && thread->tid && search->candidates.count < PROFILE_MAX_TRACKED) {
@@ -46,7 +33,7 @@ static struct candidate *find_candidate(struct search *search, uint32_t number)
 static void see_sample(void *context, const struct result_sample *sample)
 {
 	struct search *search = context;
-	const struct profile_span *span = &search->profile->span;
+	const struct profile_span *span = &search->pass.profile->span;
 	uint64_t time = profile_span_offset(span, sample->time);
 	struct candidate *candidate = find_candidate(search, sample->thread);
 
@@ -59,7 +46,8 @@ static void see_switch(void *context, const struct result_switch *event)
 	struct search *search = context;
 	struct candidate *candidate;
 
-	search->time = MAX(search->time, profile_span_offset(&search->profile->span, event->time));
+	search->time = MAX(search->time,
+			   profile_span_offset(&search->pass.profile->span, event->time));
 	if (event->kind == RESULT_SWITCH_GAP)
 		search->horizon = MIN(search->horizon, search->time);
 	if (event->kind != RESULT_SWITCH_IN && event->kind != RESULT_SWITCH_OUT)
@@ -76,16 +64,13 @@ struct error *profile_find_runners(struct profile *profile,
 						 const struct profile_thread *thread),
 				   void *context)
 {
-	static const struct result_visitor visitor = { .segment = clear_threads,
-						       .thread = define_thread,
-						       .sample = see_sample,
+	static const struct result_visitor visitor = { .sample = see_sample,
 						       .switched = see_switch };
 	const struct profile_span *span = &profile->span;
-	struct search search = { profile, .horizon = span->pauses.count ?
-							     span->pauses.items[0].begin :
-							     UINT64_MAX };
-	struct error *error = result_read(&profile->reader, &visitor, &search,
-					  &(struct result_outcome){});
+	struct search search = { { profile },
+				 .horizon = span->pauses.count ? span->pauses.items[0].begin :
+								 UINT64_MAX };
+	struct error *error = profile_pass_run(&search.pass, visitor);
 
 	map_for_each(slot, &search.candidates) {
 		const struct candidate *candidate = slot->value;
@@ -93,7 +78,6 @@ struct error *profile_find_runners(struct profile *profile,
 		if (candidate->runs)
 			visit(context, &candidate->thread);
 	}
-	profile_threads_clear(&search.threads);
 	map_free_values(&search.candidates);
 	return error;
 }

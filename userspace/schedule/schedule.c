@@ -6,11 +6,10 @@
 #include "schedule/tracker.h"
 
 struct replay {
-	struct profile *profile;
+	struct profile_pass pass;
 	const struct profile_filter *filter;
 	const struct profile_schedule_visitor *visitor;
 	void *context;
-	struct profile_threads threads;
 	struct profile_stacks stacks;
 	struct map sites_by_stack;
 	struct profile_sites sites;
@@ -20,21 +19,13 @@ struct replay {
 	bool blind; /* from a loss until the next switch */
 };
 
-static void clear_dictionaries(void *context)
+static void clear_stacks(void *context)
 {
 	struct replay *replay = context;
 
-	profile_threads_clear(&replay->threads);
 	profile_stacks_clear(&replay->stacks);
 	map_deinit(&replay->sites_by_stack);
 	replay->sites_by_stack = (struct map){};
-}
-
-static void define_thread(void *context, uint32_t number, const struct result_thread *recorded)
-{
-	struct replay *replay = context;
-
-	profile_threads_define(&replay->threads, replay->profile, number, recorded);
 }
 
 static void define_stack(void *context, uint32_t number, const struct result_stack *stack)
@@ -55,7 +46,7 @@ static const char *name_object(struct replay *replay, const struct profile_stret
 		snprintf(text, sizeof(text), "0x%" PRIx64, stretch->object);
 	else
 		snprintf(text, sizeof(text), "fd %" PRIu64, stretch->object - 1);
-	return names_intern(&replay->profile->names, text);
+	return names_intern(&replay->pass.profile->names, text);
 }
 
 static void pass_wait(void *context, const struct profile_stretch *stretch)
@@ -71,7 +62,7 @@ static void pass_wait(void *context, const struct profile_stretch *stretch)
 	if (!replay->visitor->waited)
 		return;
 	wait.object = name_object(replay, stretch);
-	if (profile_filter_passes(replay->filter, &replay->profile->code, &sample))
+	if (profile_filter_passes(replay->filter, &replay->pass.profile->code, &sample))
 		replay->visitor->waited(replay->context, &sample);
 }
 
@@ -81,14 +72,14 @@ static void pass_run(void *context, const struct profile_thread *thread, bool st
 	struct profile_sample sample = { .thread = thread, .stack = replay->sites.none->stack };
 
 	if (replay->visitor->ran &&
-	    profile_filter_passes(replay->filter, &replay->profile->code, &sample))
+	    profile_filter_passes(replay->filter, &replay->pass.profile->code, &sample))
 		replay->visitor->ran(replay->context, thread, starts, replay->tracker.now);
 }
 
 static void observe_until(struct replay *replay, uint64_t time)
 {
 	struct profile_range part = profile_range_overlap(
-		(struct profile_range){ replay->time, time }, replay->profile->range);
+		(struct profile_range){ replay->time, time }, replay->pass.profile->range);
 
 	if (!replay->blind && part.end > part.begin) {
 		replay->tracker.now += part.end - part.begin;
@@ -103,7 +94,7 @@ static void observe_until(struct replay *replay, uint64_t time)
  */
 static bool advance(struct replay *replay, uint64_t time)
 {
-	const struct profile_span *span = &replay->profile->span;
+	const struct profile_span *span = &replay->pass.profile->span;
 
 	for (; replay->next_pause < span->pauses.count; replay->next_pause++) {
 		struct profile_range pause = span->pauses.items[replay->next_pause];
@@ -111,7 +102,7 @@ static bool advance(struct replay *replay, uint64_t time)
 		if (time <= pause.begin)
 			break;
 		observe_until(replay, pause.begin);
-		replay->profile->schedule.paused |= replay->tracker.open.count && pause.begin;
+		replay->pass.profile->schedule.paused |= replay->tracker.open.count && pause.begin;
 		profile_tracker_cut(&replay->tracker, replay->blind);
 		if (time - pause.begin < (pause.end - pause.begin) / 2)
 			return false;
@@ -148,8 +139,7 @@ static struct profile_waker find_waker(const struct replay *replay, uint32_t num
 
 	if (number == RESULT_WAKER_INTERRUPT)
 		return (struct profile_waker){ "[interrupt]" };
-	thread = number == RESULT_WAKER_UNKNOWN ? NULL :
-						  profile_threads_find(&replay->threads, number);
+	thread = number == RESULT_WAKER_UNKNOWN ? NULL : profile_pass_thread(&replay->pass, number);
 	return thread ? (struct profile_waker){ thread->thread_name, thread->tid } :
 			(struct profile_waker){};
 }
@@ -159,23 +149,24 @@ static void replay_switch(void *context, const struct result_switch *recorded)
 {
 	struct replay *replay = context;
 	struct profile_switch event = { recorded,
-					profile_threads_find(&replay->threads, recorded->thread) };
+					profile_pass_thread(&replay->pass, recorded->thread) };
 
 	if (recorded->kind == RESULT_SWITCH_STACK) {
 		if (!event.thread)
 			return;
 	} else if (recorded->kind == RESULT_SWITCH_GAP || !event.thread) {
 		profile_tracker_cut(&replay->tracker, true);
-		replay->blind = replay->profile->schedule.lossy = true;
+		replay->blind = replay->pass.profile->schedule.lossy = true;
 		return;
-	} else if (advance(replay, profile_span_offset(&replay->profile->span, recorded->time))) {
+	} else if (advance(replay,
+			   profile_span_offset(&replay->pass.profile->span, recorded->time))) {
 		replay->blind = false;
 	} else {
 		return;
 	}
 	event.site = find_site(replay, recorded->stack, recorded->time);
 	event.waker = find_waker(replay, recorded->waker);
-	event.since = profile_span_offset(&replay->profile->span,
+	event.since = profile_span_offset(&replay->pass.profile->span,
 					  recorded->time - MIN(recorded->age, recorded->time));
 	if (event.thread->tid)
 		profile_tracker_add(&replay->tracker, &event);
@@ -190,15 +181,13 @@ static void start_runner(void *context, const struct profile_thread *thread)
 
 static struct error *run_replay(struct replay *replay)
 {
-	static const struct result_visitor visitor = { .segment = clear_dictionaries,
-						       .thread = define_thread,
+	static const struct result_visitor visitor = { .segment = clear_stacks,
 						       .stack = define_stack,
 						       .switched = replay_switch };
-	struct profile *profile = replay->profile;
+	struct profile *profile = replay->pass.profile;
 	struct error *error = profile_find_runners(profile, start_runner, replay);
 
-	error = error ?:
-			result_read(&profile->reader, &visitor, replay, &(struct result_outcome){});
+	error = error ?: profile_pass_run(&replay->pass, visitor);
 	advance(replay, profile->span.length);
 	profile_tracker_finish(&replay->tracker);
 	profile->schedule.observed = replay->tracker.now;
@@ -210,7 +199,10 @@ static struct error *run_replay(struct replay *replay)
 struct error *profile_schedule_replay(struct profile *profile, const struct profile_filter *filter,
 				      const struct profile_schedule_visitor *visitor, void *context)
 {
-	struct replay replay = { profile, filter, visitor, context,
+	struct replay replay = { { profile },
+				 filter,
+				 visitor,
+				 context,
 				 .tracker = { &replay.sites, pass_wait, pass_run, &replay } };
 	struct error *error;
 
@@ -228,7 +220,6 @@ struct error *profile_schedule_replay(struct profile *profile, const struct prof
 	profile_stacks_init(&replay.stacks, &profile->code, PROFILE_ENDING_LOST);
 	profile_sites_init(&replay.sites, &profile->code);
 	error = run_replay(&replay);
-	clear_dictionaries(&replay);
 	profile_stacks_deinit(&replay.stacks);
 	profile_sites_deinit(&replay.sites);
 	return error;
