@@ -7,7 +7,9 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "record/recorder.h"
+#include "runtime/itt/itt.h"
+#include "runtime/itt/program.h"
+#include "runtime/jit/jit.h"
 #include "tests/fuzz/generated.h"
 #include "tests/fuzz/stand_ins.h"
 
@@ -36,7 +38,8 @@ enum step {
 
 struct scene {
 	struct sampler sampler;
-	struct recorder recorder;
+	struct feature_context context;
+	void *itt;
 	struct itt_board *board;
 	int file;
 	bool has_begun;
@@ -59,7 +62,7 @@ static void tell(struct scene *scene, uint16_t type, uint32_t number)
 				     .inner_tid = 1 + number,
 				     .name = "app" };
 
-	scene->recorder.sink.sideband(&scene->recorder.sink, &task.header);
+	scene->context.sink->sideband(scene->context.sink, &task.header);
 }
 
 static void announce(struct scene *scene)
@@ -80,18 +83,18 @@ static void announce(struct scene *scene)
 	REQUIRE(!fstat(scene->file, &status));
 	record.mapping.inode = status.st_ino;
 	record.mapping.device = status.st_dev;
-	scene->recorder.sink.sideband(&scene->recorder.sink, &record.mapping.header);
+	scene->context.sink->sideband(scene->context.sink, &record.mapping.header);
 }
 
 static void begin(struct scene *scene)
 {
-	static const struct sampler_request request;
-
 	if (scene->has_begun)
 		return;
 	scene->has_begun = true;
-	itt_attach(&scene->recorder.itt, &scene->sampler, &request);
-	recorder_begin(&scene->recorder, &scene->sampler, &specimen_run);
+	REQUIRE(!itt_feature.attach(scene->itt));
+	scene->context.start_time = specimen_run.start_time;
+	itt_feature.change(scene->itt, COLLECTION_BEGUN);
+	recorder_begin(scene->context.recorder, &specimen_run);
 }
 
 static void put(void *place, size_t room, struct cursor bytes)
@@ -142,7 +145,7 @@ static bool write_to_board(struct itt_board *board, enum step step, struct curso
 
 static void take_step(struct scene *scene, struct cursor in)
 {
-	struct itt *itt = &scene->recorder.itt;
+	void *itt = scene->itt;
 	enum step step = cursor_u8(&in);
 
 	if (write_to_board(scene->board, step, in))
@@ -152,20 +155,21 @@ static void take_step(struct scene *scene, struct cursor in)
 		return;
 	}
 	if (step == STEP_PAUSE) {
-		itt_pause(itt, scene->sampler.time);
+		scene->context.awaits_resume |= !scene->has_begun;
+		itt_feature.change(itt, COLLECTION_PAUSED);
 		return;
 	}
 	begin(scene);
 	clock_sleep(STEP_TIME);
 	scene->sampler.time = clock_now();
 	if (step == STEP_DRAIN)
-		itt_tend(itt);
+		itt_feature.tick(itt);
 	else if (step == STEP_ROLL_CALL)
-		itt_call_roll(itt);
+		itt_feature.save(itt, false);
 	else if (step == STEP_SEGMENT)
-		recorder_next_segment(&scene->recorder, scene->sampler.time);
+		recorder_next_segment(scene->context.recorder);
 	else if (step == STEP_RESUME)
-		itt_resume(itt, scene->sampler.time);
+		itt_feature.change(itt, COLLECTION_RESUMED);
 	else if (step == STEP_EXIT || step == STEP_EXEC)
 		tell(scene, step == STEP_EXIT ? SAMPDRV_RECORD_EXIT : SAMPDRV_RECORD_EXEC,
 		     cursor_u8(&in) % 2);
@@ -185,6 +189,8 @@ static void make_board(struct scene *scene)
 bool generated_take_board(struct cursor in)
 {
 	static const struct sampler_operations operations = { .take_file = take_file };
+	static const struct sampler_request request;
+	static const struct collection_plan plan;
 	AUTO_FREE struct scene *scene = xcalloc(1, sizeof(*scene));
 	struct containers *containers = containers_create_under(STAND_IN_ROOT);
 	bool has_tasks;
@@ -192,17 +198,24 @@ bool generated_take_board(struct cursor in)
 	specimen_empty(GENERATED_RESULT);
 	make_board(scene);
 	scene->sampler = (struct sampler){ &operations, .time = STAND_IN_EPOCH };
-	recorder_init(&scene->recorder, &generated_result, containers, false);
+	scene->context = (struct feature_context){ &plan, &request, .containers = containers,
+						   .sampler = &scene->sampler,
+						   .directory = &generated_result };
+	recorder_create(&scene->context);
+	features_add(&scene->context, &itt_feature);
+	features_add(&scene->context, &jit_feature);
+	scene->itt = features_find(&scene->context, &itt_feature);
 	tell(scene, SAMPDRV_RECORD_TASK, 0);
 	tell(scene, SAMPDRV_RECORD_TASK, 1);
 	for (int step = 0; in.left && step < MOST_STEPS; step++)
 		take_step(scene, fuzz_part(&in));
 	take_step(scene, cursor_over(&(uint8_t){ STEP_DRAIN }, 1));
-	itt_finish(&scene->recorder.itt);
-	itt_call_roll(&scene->recorder.itt);
-	has_tasks = scene->recorder.writer.label_count;
-	REQUIRE(result_writer_flush(&scene->recorder.writer));
-	recorder_deinit(&scene->recorder);
+	itt_feature.change(scene->itt, COLLECTION_STOPPED);
+	itt_feature.save(scene->itt, false);
+	has_tasks = scene->context.writer->label_count;
+	REQUIRE(result_writer_flush(scene->context.writer));
+	features_destroy(&scene->context);
+	recorder_destroy(scene->context.recorder);
 	containers_destroy(containers);
 	munmap(scene->board, sizeof(*scene->board));
 	close(scene->file);

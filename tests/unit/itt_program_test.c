@@ -1,31 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/mman.h>
 
-#include "record/recorder.h"
 #include "runtime/itt/program.h"
 #include "tests/unit/unit.h"
 
 /* The second task is newer than the sideband, so unless it is dropped it stays in the ring. */
 START_TEST(a_task_just_after_a_resume_is_kept_whenever_the_ring_is_read)
 {
-	AUTO_FREE struct recorder *recorder = xcalloc(1, sizeof(*recorder));
+	struct feature_context context = { .awaits_resume = true };
 	struct itt_board *board = mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE,
 				       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct itt_round round = {
-		recorder,     .start = 10, .now = 40, .quiet_begin = 10, .quiet_end = UINT64_MAX,
+		&context,     .start = 10, .now = 40, .quiet_begin = 10, .quiet_end = UINT64_MAX,
 		.budget = 100
 	};
 	struct itt_program program = { .board = board };
 
 	ck_assert_ptr_ne(board, MAP_FAILED);
-	recorder->itt.awaits_resume = true;
 	board->commons.header.slot_count = 1;
 	board->commons.header.resumed = 50;
 	board->slots[0].ring[0] = (struct itt_record){ { 20 }, 30, .tid = 1, .kind = ITT_NESTED };
 	board->slots[0].ring[1] = (struct itt_record){ { 60 }, 70, .tid = 1, .kind = ITT_NESTED };
 	board->slots[0].head = 2;
 	itt_program_drain(&program, &round);
-	ck_assert(recorder->itt.wants_resume);
+	ck_assert(context.wants_resume);
 	ck_assert_uint_eq(program.followers.items[0].tail, 1);
 	program.board = NULL;
 	itt_program_deinit(&program);

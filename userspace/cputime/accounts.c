@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "cgroup/layout.h"
-#include "record/recorder.h"
 
 /* Reading the accounts takes at most this part of a CPU. */
 #define ROUND_PART 500
@@ -11,19 +10,20 @@
 /* /proc rounds each of a parent's two sums down to 10 ms, so it may gain this much later. */
 #define ROUNDING (20 * MILLISECOND)
 
-void accounts_init(struct accounts *accounts, uint32_t event)
+void accounts_init(struct accounts *accounts, const struct feature_context *context, uint32_t event)
 {
-	const struct sampler_request *request = accounts->request;
+	const struct sampler_request *request = context->request;
 
-	accounts->event = event;
+	*accounts = (struct accounts){ context,		 request,
+				       context->sampler, features_find(context, &quotas_feature),
+				       &context->family, event };
 	accounts->modes = request->events->items[event].config.flags;
 	accounts->counted_modes = sampler_modes(accounts->sampler, &request->events->items[event]);
 	/* The kernel does not tell on which CPUs the time was spent. */
-	accounts->has_targets = (request->pid_count || request->by_cgroup) &&
-				!request->cpus.limited;
-	accounts->reads_often = !accounts->sampler->tells_final_time &&
-				!request->events->items[event].clock &&
-				accounts->counted_modes == ACCOUNTS_BOTH_MODES;
+	accounts->has_targets = request_has_targets(request) && !request->cpus.limited;
+	context->tasks->lists_sampled = !accounts->sampler->tells_final_time &&
+					!request->events->items[event].clock &&
+					accounts->counted_modes == ACCOUNTS_BOTH_MODES;
 	accounts->clock_offset = proc_clock_offset(0);
 }
 
@@ -31,7 +31,6 @@ void accounts_deinit(struct accounts *accounts)
 {
 	map_free_values(&accounts->processes);
 	vector_deinit(&accounts->cgroups);
-	proc_ids_deinit(&accounts->sampled);
 }
 
 uint64_t accounts_now(const struct accounts *accounts)
@@ -112,15 +111,14 @@ static void read_cgroups(struct accounts *accounts, bool is_first)
 		return;
 	accounts->targets.time += total;
 	accounts_name_user(accounts,
-			   thread.cgroup ? recorder_add_thread(accounts->recorder, &thread) :
-					   RESULT_NO_THREAD,
+			   thread.cgroup ?
+				   recorder_add_thread(accounts->context->recorder, &thread) :
+				   RESULT_NO_THREAD,
 			   total);
 }
 
 void accounts_begin(struct accounts *accounts)
 {
-	if (!accounts->recorder)
-		return;
 	accounts->start_time = accounts->targets.begin = accounts_now(accounts);
 	accounts->pause_time = UINT64_MAX;
 	if (accounts->has_targets)
@@ -165,7 +163,7 @@ static void record_targets(struct accounts *accounts)
 	account.end = accounts_now(accounts);
 	account.thread = targets->thread_time ? targets->thread : RESULT_NO_THREAD;
 	account.time = targets->time + unseen_children_time(accounts);
-	result_add_account(&accounts->recorder->writer, &account);
+	result_add_account(accounts->context->writer, &account);
 	*targets = (struct target_account){ account.end, .gone_time[1] = targets->gone_time[1] };
 }
 

@@ -9,11 +9,7 @@
 
 #include "base/map.h"
 #include "cputime/quotas.h"
-#include "process/tasks.h"
-#include "sampler/sampler.h"
-#include "target/family.h"
-
-struct recorder;
+#include "record/recorder.h"
 
 struct cgroup_account {
 	uint64_t id; /* of the cgroup that was last found at the path, or 0 */
@@ -31,55 +27,44 @@ struct target_account {
 	uint64_t thread_time;
 };
 
-/* Zeroed, it records nothing. */
 struct accounts {
-	struct recorder *recorder;
+	const struct feature_context *context;
 	const struct sampler_request *request;
 	const struct sampler *sampler;
 	const struct quotas *quotas;
-	struct family *family;
+	const struct family *family;
 	uint32_t event;
 	uint32_t modes; /* that it was asked to count: SAMPDRV_EVENT_* */
 	uint32_t counted_modes;
 	bool has_targets; /* whose time is all meant to be sampled */
-	bool reads_often; /* see accounts_tend() */
 	int64_t clock_offset;
 	uint64_t start_time; /* of this stretch of sampling, on the records' clock */
 	uint64_t pause_time; /* or UINT64_MAX */
 	uint64_t next_round;
-	uint64_t tend_time;
+	uint64_t tick_time;
 	struct map processes;
-	struct proc_ids sampled; /* since the last tending, if it reads often; with repeats */
 	VECTOR(struct cgroup_account) cgroups; /* one for each path that is selected */
 	struct target_account targets;
 	struct cpu_usage split; /* the targets', so far */
 };
 
-/* Set the pointers first. @event measures time. */
-void accounts_init(struct accounts *accounts, uint32_t event);
+/* @event measures time. */
+void accounts_init(struct accounts *accounts, const struct feature_context *context,
+		   uint32_t event);
 void accounts_deinit(struct accounts *accounts);
 
 /* Just after the sampler has started, each time. */
 void accounts_begin(struct accounts *accounts);
 
-/* For every sideband record, before the tasks take it. */
-void accounts_notice(struct accounts *accounts, const struct sampdrv_record *record);
-
-/* For a process's first sample in a drain, and any others. */
-static inline void accounts_notice_sample(struct accounts *accounts, struct process *process,
-					  uint64_t cgroup)
-{
-	process->is_sampled = true;
-	process->sampled_cgroup = cgroup;
-	if (accounts->reads_often)
-		vector_push(&accounts->sampled, process->pid);
-}
+/* These three are hooks of record/feature.h, whose state is the accounts. */
+bool accounts_notice(void *state, const struct sampdrv_record *record);
+void accounts_add_process(void *state, uint32_t pid);
 
 /*
- * After each drain. Unless the sampler tells a process's time at its end, all that it used since
- * the last reading is then lost, so those with samples are read often.
+ * Unless the sampler tells a process's time at its end, all that it used since the last reading
+ * is then lost. So this reads the clocks of those that have samples often.
  */
-void accounts_tend(struct accounts *accounts);
+void accounts_tick(void *state);
 
 /* Adds the records up to now, if @at_once or if enough time has passed for what that costs. */
 void accounts_record(struct accounts *accounts, bool at_once);
@@ -111,8 +96,5 @@ void accounts_name_user(struct accounts *accounts, uint32_t thread, uint64_t tim
 /* accounts_processes.c */
 void accounts_begin_processes(struct accounts *accounts);
 void accounts_record_processes(struct accounts *accounts);
-
-/* Starts the account of a process that has just become a target. */
-void accounts_add_process(struct accounts *accounts, uint32_t pid);
 
 #endif

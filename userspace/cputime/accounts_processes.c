@@ -2,10 +2,9 @@
 /* The accounts of single processes: of the targets, and of any other that has samples of cycles. */
 #include "base/clock.h"
 #include "cputime/accounts.h"
-#include "record/recorder.h"
 
 /* Between rounds, a clock is read this often, and recorded once it has gained that much. */
-#define TEND_INTERVAL (15 * MILLISECOND)
+#define TICK_INTERVAL (15 * MILLISECOND)
 #define EXTRA_RECORD_TIME (100 * MILLISECOND)
 
 /* A process that ends with less has too few samples for a record to tell anything. */
@@ -52,7 +51,7 @@ static bool counts_cycles(const struct accounts *accounts)
 
 static struct process *process_of(const struct accounts *accounts, uint32_t pid)
 {
-	return map_get(&accounts->recorder->tasks.processes, pid);
+	return map_get(&accounts->context->tasks->processes, pid);
 }
 
 /* A late interrupt can bring a stray sample of a process that was not being sampled. */
@@ -79,7 +78,7 @@ static bool adds_to_targets(const struct accounts *accounts, const struct proces
 static uint32_t thread_of(struct accounts *accounts, struct process_account *account)
 {
 	const struct process *process = process_of(accounts, account->pid);
-	struct result_writer *writer = &accounts->recorder->writer;
+	struct result_writer *writer = accounts->context->writer;
 	char name[TASK_NAME_SIZE + 1] = "";
 	struct result_thread thread = { account->pid, account->pid, .process_name = name,
 					.thread_name = name };
@@ -98,7 +97,7 @@ static uint32_t thread_of(struct accounts *accounts, struct process_account *acc
 		proc_read_name(account->pid, name);
 	}
 	account->segment = writer->segment;
-	return account->thread = recorder_add_thread(accounts->recorder, &thread);
+	return account->thread = recorder_add_thread(accounts->context->recorder, &thread);
 }
 
 static uint32_t thread_of_children(struct accounts *accounts, const struct process_account *account)
@@ -108,7 +107,7 @@ static uint32_t thread_of_children(struct accounts *accounts, const struct proce
 
 	if (!accounts->has_targets)
 		return RESULT_NO_THREAD;
-	return recorder_add_thread(accounts->recorder,
+	return recorder_add_thread(accounts->context->recorder,
 				   &(struct result_thread){ .cgroup = parent ? parent->cgroup : 0,
 							    .process_name = name,
 							    .thread_name = name });
@@ -148,7 +147,7 @@ static void write_account(struct accounts *accounts, struct process_account *acc
 
 	record.forbidden_time = accounts_advance(&account->recorded_forbidden,
 						 account->own - MIN(counted, account->own));
-	result_add_account(&accounts->recorder->writer, &record);
+	result_add_account(accounts->context->writer, &record);
 	account->begin = end;
 	account->has_new_threads = false;
 	if (process)
@@ -240,8 +239,9 @@ static struct process_account *create(struct accounts *accounts, uint32_t pid, u
 	return account;
 }
 
-void accounts_add_process(struct accounts *accounts, uint32_t pid)
+void accounts_add_process(void *state, uint32_t pid)
 {
+	struct accounts *accounts = state;
 	struct process_account *account;
 	struct reading before;
 
@@ -269,7 +269,7 @@ void accounts_begin_processes(struct accounts *accounts)
 		vector_for_each(pid, &members)
 			if (map_get(&accounts->processes, *pid))
 				accounts_add_process(accounts, *pid);
-	map_for_each(slot, &accounts->recorder->tasks.processes)
+	map_for_each(slot, &accounts->context->tasks->processes)
 		if (!family_has(accounts->family, slot->key))
 			accounts_add_process(accounts, slot->key);
 }
@@ -301,24 +301,26 @@ static bool record_process(struct accounts *accounts, struct process_account *ac
 	return true;
 }
 
-void accounts_tend(struct accounts *accounts)
+void accounts_tick(void *state)
 {
+	struct accounts *accounts = state;
+	struct tasks *tasks = accounts->context->tasks;
 	uint64_t clock;
 
-	if (!accounts->reads_often || accounts->pause_time != UINT64_MAX ||
-	    accounts->sampler->time - accounts->tend_time < TEND_INTERVAL)
+	if (!tasks->lists_sampled || accounts->pause_time != UINT64_MAX ||
+	    accounts->sampler->time - accounts->tick_time < TICK_INTERVAL)
 		return;
-	accounts->tend_time = accounts->sampler->time;
-	vector_for_each(pid, &accounts->sampled) {
+	accounts->tick_time = accounts->sampler->time;
+	vector_for_each(pid, &tasks->sampled) {
 		struct process_account *account = map_get(&accounts->processes, *pid);
 
-		if (!account || account->is_gone || account->own_time > accounts->tend_time ||
+		if (!account || account->is_gone || account->own_time > accounts->tick_time ||
 		    !cpu_clock_of_process(*pid, &clock))
 			continue;
 		note_clock(accounts, account, accounts_now(accounts), clock);
 		record_clock(accounts, account, EXTRA_RECORD_TIME);
 	}
-	accounts->sampled.count = 0;
+	tasks->sampled.count = 0;
 }
 
 /*
@@ -377,13 +379,14 @@ static void notice_thread(struct accounts *accounts, const struct sampdrv_task *
 	}
 }
 
-void accounts_notice(struct accounts *accounts, const struct sampdrv_record *record)
+bool accounts_notice(void *state, const struct sampdrv_record *record)
 {
+	struct accounts *accounts = state;
 	const struct sampdrv_task *task = (const void *)record;
 	const struct sampdrv_cgroup *cgroup = (const void *)record;
 
 	if (!accounts->start_time)
-		return;
+		return false;
 	if (record->type == SAMPDRV_RECORD_FORK && task->pid == task->tid)
 		notice_fork(accounts, task);
 	else if (record->type == SAMPDRV_RECORD_FORK || record->type == SAMPDRV_RECORD_EXIT)
@@ -392,4 +395,5 @@ void accounts_notice(struct accounts *accounts, const struct sampdrv_record *rec
 	else if (record->type == SAMPDRV_RECORD_CGROUP && accounts->request->by_cgroup &&
 		 !family_has(accounts->family, cgroup->pid))
 		accounts_add_process(accounts, cgroup->pid);
+	return false;
 }

@@ -101,21 +101,32 @@ static void survey(struct quotas *quotas)
 	drop_unwanted(quotas);
 }
 
-void quotas_init(struct quotas *quotas, const struct containers *containers,
-		 const struct targets *targets)
+static void *create(struct feature_context *context)
 {
-	*quotas = (struct quotas){ containers, targets };
-	cpu_trees_init(&quotas->trees, containers_tree(containers)->root);
-	survey(quotas);
+	struct quotas *quotas = xcalloc(1, sizeof(*quotas));
+
+	*quotas = (struct quotas){ context, context->containers, context->targets };
+	cpu_trees_init(&quotas->trees, containers_tree(context->containers)->root);
+	return quotas;
 }
 
-void quotas_deinit(struct quotas *quotas)
+/* Throttling counts from here on. */
+static struct error *attach(void *state)
 {
+	survey(state);
+	return NULL;
+}
+
+static void destroy(void *state)
+{
+	struct quotas *quotas = state;
+
 	vector_for_each(quota, &quotas->watched)
 		free(quota->path);
 	vector_deinit(&quotas->watched);
 	strings_deinit(&quotas->cgroups);
 	cpu_trees_deinit(&quotas->trees);
+	free(quotas);
 }
 
 static void record(const struct quotas *quotas, struct watched_quota *quota,
@@ -139,14 +150,42 @@ static void record(const struct quotas *quotas, struct watched_quota *quota,
 					 containers_name_at(quotas->containers, quota->path) });
 }
 
-void quotas_record(struct quotas *quotas, struct result_writer *writer, uint64_t time)
+/* Reads what has happened since the last call, and records it if that time @was_sampled. */
+static void record_all(struct quotas *quotas, bool was_sampled)
 {
+	const struct feature_context *context = quotas->context;
+
 	vector_for_each(quota, &quotas->watched)
-		record(quotas, quota, writer, time);
+		record(quotas, quota, was_sampled ? context->writer : NULL, context->sampler->time);
 	if (clock_now() - quotas->survey_time >= SURVEY_INTERVAL ||
 	    containers_selected(quotas->containers)->count != quotas->selected_count)
 		survey(quotas);
 }
+
+static void change(void *state, enum collection_change change)
+{
+	struct quotas *quotas = state;
+
+	if (change == COLLECTION_RESUMED ||
+	    (change == COLLECTION_PAUSED && quotas->context->start_time))
+		record_all(quotas, change == COLLECTION_PAUSED);
+}
+
+static void save(void *state, bool is_urgent)
+{
+	struct quotas *quotas = state;
+
+	(void)is_urgent;
+	record_all(quotas, !quotas->context->is_paused);
+}
+
+const struct feature quotas_feature = {
+	.create = create,
+	.destroy = destroy,
+	.attach = attach,
+	.change = change,
+	.save = save,
+};
 
 bool quotas_read_usage(const struct quotas *quotas, const char *path, struct cpu_usage *usage)
 {

@@ -5,9 +5,7 @@
 
 #include "cgroup/cpu_quota.h"
 #include "cgroup/cpu_usage.h"
-#include "container/containers.h"
-#include "result/writer.h"
-#include "target/targets.h"
+#include "record/feature.h"
 
 struct watched_quota {
 	char *path;
@@ -18,6 +16,7 @@ struct watched_quota {
 };
 
 struct quotas {
+	const struct feature_context *context;
 	const struct containers *containers;
 	const struct targets *targets;
 	struct cpu_trees trees;
@@ -27,13 +26,8 @@ struct quotas {
 	uint64_t survey_time;
 };
 
-/* Throttling counts from here on. A zeroed one needs only quotas_deinit(). */
-void quotas_init(struct quotas *quotas, const struct containers *containers,
-		 const struct targets *targets);
-void quotas_deinit(struct quotas *quotas);
-
-/* Adds what has happened since the last call to @writer, unless that is NULL. */
-void quotas_record(struct quotas *quotas, struct result_writer *writer, uint64_t time);
+/* It takes part in every collection. Its state is a struct quotas, which other features may read. */
+extern const struct feature quotas_feature;
 
 /* What the cgroup at @path in the containers' tree has used. False if it is gone or out of sight. */
 bool quotas_read_usage(const struct quotas *quotas, const char *path, struct cpu_usage *usage);

@@ -3,13 +3,7 @@
 #ifndef FLIGHT_SPIKE_H
 #define FLIGHT_SPIKE_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-struct spike_rule {
-	double share; /* 0 for no rule */
-	uint64_t duration;
-};
+#include "record/plan.h"
 
 /* Zeroed, it has had no reading. */
 struct spike {

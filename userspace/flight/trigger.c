@@ -144,9 +144,18 @@ const struct gauge *trigger_look(struct trigger *trigger, uint64_t time)
 	return spiking;
 }
 
-struct error *trigger_begin(struct trigger *trigger, uint64_t time)
+struct error *trigger_init(struct trigger *trigger, const struct feature_context *context)
 {
-	trigger_look(trigger, time);
+	const struct sampler_request *request = context->request;
+
+	*trigger = (struct trigger){
+		.rule = context->plan->trigger,
+		.quotas = features_find(context, &quotas_feature),
+		.cpus = &request->cpus,
+		.tasks = request->pid_count && !request->by_cgroup ? context->tasks : NULL,
+	};
+	if (trigger->rule.share)
+		read_gauges(trigger);
 	if (trigger->gauges.count || !trigger->rule.share)
 		return NULL;
 	return error_remedy(error_new("-trigger cannot read the target's CPU time"),

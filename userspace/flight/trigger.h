@@ -37,8 +37,9 @@ struct trigger {
 	uint64_t look_time;
 };
 
-/* Once the first four fields are set: takes the first readings, and fails if there are none. */
-MUST_CHECK struct error *trigger_begin(struct trigger *trigger, uint64_t time);
+/* Fails if the plan has a trigger, and there is nothing whose CPU time can be read. */
+MUST_CHECK struct error *trigger_init(struct trigger *trigger,
+				      const struct feature_context *context);
 void trigger_deinit(struct trigger *trigger);
 
 /* Takes readings if they are due. Returns the gauge of a new spike, until the next call; or NULL. */

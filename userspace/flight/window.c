@@ -4,16 +4,17 @@
 #include <errno.h>
 
 #include "base/clock.h"
+#include "record/contents.h"
 
 #define PARTS 10
 #define SHORTEST_SEGMENT (100 * MILLISECOND)
 #define SMALLEST_SEGMENT 4096
 
-void window_init(struct window *window, struct recorder *recorder, uint64_t length,
-		 uint64_t data_limit)
+void window_init(struct window *window, struct feature_context *context)
 {
-	*window = (struct window){ length, data_limit, recorder, { recorder->directory } };
-	recorder->contents.retained = &window->retained;
+	*window = (struct window){ context, context->plan->window, context->plan->data_limit,
+				   .retained.directory = context->directory };
+	context->contents->retained = &window->retained;
 }
 
 void window_deinit(struct window *window)
@@ -24,63 +25,46 @@ void window_deinit(struct window *window)
 	retained_deinit(&window->retained);
 }
 
-const struct stats *window_start(const struct window *window)
-{
-	static const struct stats nothing;
-
-	return window->segments.count ? &window->segments.items[0].before : &nothing;
-}
-
-static const struct kept_segment *current(const struct window *window)
+static const struct segment_start *current(const struct window *window)
 {
 	return &window->segments.items[window->segments.count - 1];
 }
 
-uint64_t window_span(const struct window *window, uint64_t time)
-{
-	return window->length ? MIN(window->length, time - window_start(window)->books.time) : 0;
-}
-
 bool window_wants_segment(const struct window *window, uint64_t time)
 {
-	if (!window->length)
-		return false;
 	return time - current(window)->before.books.time >=
 		       MAX(window->length / PARTS, SHORTEST_SEGMENT) ||
 	       (window->data_limit &&
-		window->recorder->writer.bytes_written - current(window)->bytes_before >
+		window->context->writer->bytes_written - current(window)->bytes_before >
 			MAX(window->data_limit / PARTS, SMALLEST_SEGMENT));
 }
 
 /* Samples that wait for an unwind table will be in a later segment, and count there. */
-void window_open_segment(struct window *window, const struct stats *stats)
+void window_open_segment(struct window *window)
 {
-	struct result_writer *writer = &window->recorder->writer;
-	struct kept_segment segment = { writer->segment, writer->bytes_written, stats_copy(stats) };
+	struct result_writer *writer = window->context->writer;
+	struct segment_start segment = { writer->segment, writer->bytes_written,
+					 stats_copy(&window->context->stats) };
 	struct result_books *books = &segment.before.books;
 
 	books->taken -= books->stored - writer->sample_count;
 	books->stored = writer->sample_count;
 	vector_push(&window->segments, segment);
+	window->context->oldest = window->segments.items[0];
 	result_add_window(writer, &(struct result_window){ window->length,
 							   clock_read(CLOCK_REALTIME), *books });
 	result_writer_flush(writer);
 }
 
-uint64_t window_size(const struct window *window, const struct result_writer *writer)
-{
-	return writer->bytes_written -
-	       (window->segments.count ? window->segments.items[0].bytes_before : 0);
-}
-
 static void drop_first(struct window *window)
 {
-	struct kept_segment *first = window->segments.items;
+	struct segment_start *first = window->segments.items;
 	AUTO_FREE char *name = xasprintf(RESULT_SEGMENT_NAME, first->number);
 
-	unlinkat(window->recorder->directory->segments, name, 0);
+	unlinkat(window->context->directory->segments, name, 0);
 	stats_deinit(&first->before);
 	memmove(first, first + 1, --window->segments.count * sizeof(*first));
+	window->context->oldest = *first;
 }
 
 static bool first_is_old(const struct window *window, uint64_t time)
@@ -92,24 +76,23 @@ static bool first_is_old(const struct window *window, uint64_t time)
 static bool is_too_large(const struct window *window)
 {
 	return window->data_limit && window->segments.count > 2 &&
-	       window_size(window, &window->recorder->writer) > window->data_limit;
+	       feature_data_size(window->context) > window->data_limit;
 }
 
 void window_slide(struct window *window, uint64_t time)
 {
-	struct recorder *recorder = window->recorder;
 	size_t count = window->segments.count;
 
 	while (first_is_old(window, time))
 		drop_first(window);
 	if (is_too_large(window))
-		result_add_note(&recorder->writer, "the ring buffer reached its data limit, and so "
-						   "holds less time; -data-limit raises that");
+		result_add_note(window->context->writer,
+				"the ring buffer reached its data limit, and so "
+				"holds less time; -data-limit raises that");
 	while (is_too_large(window))
 		drop_first(window);
 	if (window->segments.count < count)
-		contents_forget(&recorder->contents, &recorder->tasks,
-				window->segments.items[0].number);
+		contents_forget(window->context->contents, window->segments.items[0].number);
 }
 
 static void write_ending(const struct window *window, struct result_snapshot *snapshot,
@@ -117,8 +100,8 @@ static void write_ending(const struct window *window, struct result_snapshot *sn
 {
 	struct result_writer writer;
 
-	result_writer_init_instead(&writer, &snapshot->directory, &window->recorder->writer);
-	stats_write(&current(window)->before, window_start(window), &writer);
+	result_writer_init_instead(&writer, &snapshot->directory, window->context->writer);
+	stats_write(&current(window)->before, &window->context->oldest.before, &writer);
 	if (note)
 		result_add_note(&writer, note);
 	result_add_end(&writer, reason);

@@ -31,6 +31,7 @@ static void destroy_thread(struct tasks *tasks, struct thread *thread)
 
 void tasks_deinit(struct tasks *tasks)
 {
+	vector_deinit(&tasks->sampled);
 	map_for_each(slot, &tasks->threads)
 		destroy_thread(tasks, slot->value);
 	map_for_each(slot, &tasks->spaces)

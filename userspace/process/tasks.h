@@ -64,6 +64,9 @@ struct tasks {
 	uint64_t last_version; /* no two states of any spaces share one */
 	size_t bulk; /* the mappings of large spaces, as of the last sweep and the forks since */
 	bool is_crowded; /* some mappings found no room */
+	struct thread *last_thread; /* the recorder's cache; whoever changes a thread clears it */
+	bool lists_sampled; /* whoever sets this must empty the next from time to time */
+	VECTOR(uint32_t) sampled; /* the pids of processes that have had samples, with repeats */
 };
 
 void tasks_init(struct tasks *tasks);

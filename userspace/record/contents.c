@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/contents.h"
 
-#include "runtime/jit/jit.h"
 #include "symbol/kernel.h"
 
-void contents_init(struct contents *contents, const struct result_directory *directory,
-		   struct result_writer *writer)
+void contents_init(struct contents *contents, const struct feature_context *context)
 {
 	*contents = (struct contents){
-		.writer = writer,
+		.context = context,
+		.writer = context->writer,
 		.kernel = module_create(RESULT_MODULE_KERNEL, "vmlinux"),
 		.unknown = module_create(RESULT_MODULE_UNKNOWN, "[unknown]"),
 	};
 	for (size_t lane = 0; lane < LANE_COUNT; lane++)
-		copier_init(&contents->copiers[lane], directory, copy_serve);
+		copier_init(&contents->copiers[lane], context->directory, copy_serve);
 }
 
 void contents_deinit(struct contents *contents)
@@ -115,6 +114,17 @@ struct result_frame contents_kernel_frame(struct contents *contents, uint64_t ad
 				      kernel_map_offset(contents->kernel_map, address) };
 }
 
+static struct result_frame runtime_frame(struct contents *contents, struct space *space,
+					 uint64_t address, const struct sampdrv_sample *sample)
+{
+	struct result_frame frame;
+
+	features_for_each(joined, contents->context, name_frame)
+		if (joined->feature->name_frame(joined->state, space, address, sample, &frame))
+			return frame;
+	return (struct result_frame){ contents_define(contents, contents->unknown), address };
+}
+
 struct result_frame contents_user_frame(struct contents *contents, struct space *space,
 					uint64_t address, const struct sampdrv_sample *sample)
 {
@@ -125,7 +135,7 @@ struct result_frame contents_user_frame(struct contents *contents, struct space 
 		return (struct result_frame){ contents_define(contents, contents->unknown),
 					      symbol_is_kernel_address(address) ? 0 : address };
 	if (mapping_is_named_by_runtime(mapping))
-		return jit_frame(contents->jit, space, address, sample);
+		return runtime_frame(contents, space, address, sample);
 	contents_store(contents, mapping, sample);
 	return (struct result_frame){ contents_define(contents, mapping->module),
 				      address - mapping->bias };
@@ -165,8 +175,7 @@ void contents_copy_kernel_now(struct contents *contents)
 void contents_discard(struct contents *contents)
 {
 	if (*contents->kernel->hash)
-		unlinkat(contents->copiers[LANE_KERNEL].directory->files, contents->kernel->hash,
-			 0);
+		unlinkat(contents->context->directory->files, contents->kernel->hash, 0);
 }
 
 /* Only between copies: a helper at work may be about to report a file that is already there. */
@@ -192,8 +201,10 @@ static void forget_content(const struct contents *contents, struct module *modul
 	set_text(&module->debug_note, "");
 }
 
-void contents_forget(struct contents *contents, struct tasks *tasks, uint32_t first)
+void contents_forget(struct contents *contents, uint32_t first)
 {
+	const struct tasks *tasks = contents->context->tasks;
+
 	contents->first_segment = first;
 	map_for_each(slot, &tasks->modules.files)
 		forget_content(contents, slot->value);

@@ -6,6 +6,7 @@
 #include "binary/copier.h"
 #include "binary/kernel_code.h"
 #include "process/tasks.h"
+#include "record/feature.h"
 #include "record/retained.h"
 #include "result/writer.h"
 
@@ -17,9 +18,9 @@ enum copier_lane {
 };
 
 struct contents {
+	const struct feature_context *context;
 	struct result_writer *writer;
 	struct sampler *sampler; /* NULL unless it is yielding samples */
-	struct jit *jit; /* set by jit_init() */
 	struct copier copiers[LANE_COUNT];
 	struct module *kernel;
 	struct module *unknown;
@@ -30,9 +31,8 @@ struct contents {
 	uint32_t first_segment;
 };
 
-/* @writer need not have begun. */
-void contents_init(struct contents *contents, const struct result_directory *directory,
-		   struct result_writer *writer);
+/* The context's writer need not have begun. */
+void contents_init(struct contents *contents, const struct feature_context *context);
 void contents_deinit(struct contents *contents);
 
 /* Has the file of a mapping in @sample's address space stored, unless it is. */
@@ -63,7 +63,7 @@ void contents_follow_kernel(struct contents *contents, bool thoroughly);
 bool contents_collect(struct contents *contents);
 
 /* The segments before @first are gone. What only they used is removed, and copied again if needed. */
-void contents_forget(struct contents *contents, struct tasks *tasks, uint32_t first);
+void contents_forget(struct contents *contents, uint32_t first);
 
 /* The first errno in writing a file to the result, or 0. */
 int contents_failure(const struct contents *contents);

@@ -1,76 +1,60 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Turns a sampler's records into a result's. Each frame is resolved, there and then, to a module
- * and an offset, so the result needs no mappings.
+ * The recorder turns a sampler's records into those of a result. It follows the sideband, so it
+ * knows each process's mappings at the time of a sample, and resolves each frame there and then to a
+ * module and an offset. A result therefore needs no mappings. Helper processes copy the sampled
+ * files into it and compile their unwind tables, and a sample that needs one waits in a backlog.
  */
 #ifndef RECORD_RECORDER_H
 #define RECORD_RECORDER_H
 
-#include "base/signals.h"
-#include "container/containers.h"
-#include "cputime/accounts.h"
-#include "record/backlog.h"
-#include "record/text_copies.h"
-#include "record/unwinder.h"
-#include "runtime/itt/itt.h"
-#include "runtime/jit/jit.h"
-#include "target/targets.h"
-#include "wait/switches.h"
+#include "record/feature.h"
+#include "record/retained.h"
 
-struct recorder {
-	struct record_sink sink;
-	const struct result_directory *directory;
-	struct containers *containers;
-	bool has_stacks;
-	uint32_t sampled_own_pid; /* these two are set before the listing, or are 0 */
-	const struct targets *unreleased; /* until the start */
-	struct map cgroups; /* those that this segment uses, to whether it tells of them */
-	struct map renumbered; /* waiting samples' threads, to their numbers in this segment */
-	struct tasks tasks;
-	struct family family; /* the processes named, and their descendants */
-	struct accounts accounts;
-	struct thread *last_thread;
-	struct result_writer writer;
-	struct contents contents;
-	struct jit jit;
-	struct stacks stacks;
-	struct unwinder unwinder;
-	struct text_copies text_copies;
-	struct backlog backlog;
-	struct switches switches;
-	struct itt itt;
-	uint64_t segment_time;
-	uint32_t crowded_segment; /* the last that says so */
-	uint64_t sweep_time;
-};
+/*
+ * Needs the request, sampler, containers and directory of @context, and sets its recorder, sink,
+ * tasks, contents and writer. The sink takes sideband records from here on.
+ */
+void recorder_create(struct feature_context *context);
 
-/* The sink takes sideband records from here on, and samples once the recorder has begun. */
-void recorder_init(struct recorder *recorder, const struct result_directory *directory,
-		   struct containers *containers, bool has_stacks);
-void recorder_begin(struct recorder *recorder, struct sampler *sampler,
-		    const struct result_run *run);
-void recorder_deinit(struct recorder *recorder);
+/* Comes after features_destroy(). Accepts NULL. */
+void recorder_destroy(struct recorder *recorder);
 
-/* The work between drains: copies and forgetting. @time is on the records' clock. */
-void recorder_tend(struct recorder *recorder, uint64_t time);
+/* The work of the recorder's helper processes, and forgetting what has ended. */
+extern const struct feature recorder_feature;
 
-/* Between drains, when the segment is old or full. */
-void recorder_next_segment(struct recorder *recorder, uint64_t time);
+/* After the listing: waits for the targets' unwind tables, until @timeout or a signal. */
+void recorder_prepare(struct recorder *recorder, struct loop *loop, uint64_t timeout);
 
-/* Whether samples, or the files that they need, are still to reach the result. */
-bool recorder_awaits_helpers(const struct recorder *recorder);
+/* Opens the first segment. The sink takes samples from here on. */
+void recorder_begin(struct recorder *recorder, const struct result_run *run);
 
-/* After the last drain: waits for copies and names, for two minutes or until a further signal. */
-void recorder_finish(struct recorder *recorder, struct signals *signals);
-
-/* For wait/switches.c: numbers are good in this segment. A stack that waits for a table is RESULT_LATE_STACK. */
-uint32_t recorder_add_thread(struct recorder *recorder, const struct result_thread *thread);
-struct thread *recorder_find_thread(struct recorder *recorder, uint32_t pid, uint32_t tid,
-				    uint64_t cgroup);
-uint32_t recorder_number_stack(struct recorder *recorder, const struct sampdrv_sample *out);
+/* Between drains: closes the segment, and opens the next. */
+void recorder_next_segment(struct recorder *recorder);
 
 /* Whether writing to the result has failed. The error is handed over once. */
 bool recorder_has_failed(const struct recorder *recorder);
 MUST_CHECK struct error *recorder_take_error(struct recorder *recorder);
+
+/* The rest is for features. The numbers that these return are valid until the segment ends. */
+
+/* Defines a thread of which the sideband does not tell, with its cgroup. Returns its number. */
+uint32_t recorder_add_thread(struct recorder *recorder, const struct result_thread *thread);
+
+/* Returns the thread, whose `number` is valid. */
+struct thread *recorder_find_thread(struct recorder *recorder, uint32_t pid, uint32_t tid,
+				    uint64_t cgroup);
+
+/*
+ * Returns the number of the stack with which a thread left its CPU. If that must wait for an
+ * unwind table it is RESULT_LATE_STACK, and the recorder adds a RESULT_SWITCH_STACK later.
+ */
+uint32_t recorder_number_stack(struct recorder *recorder, const struct sampdrv_sample *out);
+
+/* Whether samples that have been drained are still to be written. */
+bool recorder_has_backlog(const struct recorder *recorder);
+
+/* Whether those, or the files that samples need, are still to reach the result. */
+bool recorder_awaits_helpers(const struct recorder *recorder);
 
 #endif

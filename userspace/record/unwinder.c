@@ -2,7 +2,6 @@
 #include "record/unwinder.h"
 
 #include <errno.h>
-#include <poll.h>
 
 #include "base/clock.h"
 #include "binary/compile.h"
@@ -247,23 +246,8 @@ bool unwinder_is_compiling(const struct unwinder *unwinder)
 	       unwinder->compilers[COMPILER_LARGE].jobs.count;
 }
 
-void unwinder_prepare(struct unwinder *unwinder, struct sampler *sampler, uint64_t timeout,
-		      int interruption)
+void unwinder_watch(const struct unwinder *unwinder, struct loop *loop)
 {
-	uint64_t deadline = clock_now() + timeout;
-
-	unwinder->contents->sampler = sampler;
-	unwinder_collect(unwinder);
-	for (uint64_t now; unwinder_is_compiling(unwinder) && (now = clock_now()) < deadline;) {
-		struct timespec left = clock_timespec(deadline - now);
-		struct pollfd sources[] = {
-			{ interruption, POLLIN },
-			{ worker_fd(&unwinder->compilers[COMPILER_SMALL].worker), POLLIN },
-			{ worker_fd(&unwinder->compilers[COMPILER_LARGE].worker), POLLIN },
-		};
-
-		if (ppoll(sources, ARRAY_SIZE(sources), &left, NULL) > 0 && sources[0].revents)
-			return;
-		unwinder_collect(unwinder);
-	}
+	for (size_t i = 0; i < COMPILER_COUNT; i++)
+		loop_watch(loop, worker_fd(&unwinder->compilers[i].worker));
 }

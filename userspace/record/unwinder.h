@@ -35,13 +35,6 @@ void unwinder_foresee(struct unwinder *unwinder, const struct space *space,
 		      const struct sampdrv_mapping *record);
 
 /*
- * Before the start: waits for the tables that are foreseen, and loads them. It stops waiting after
- * @timeout, or when @interruption is readable.
- */
-void unwinder_prepare(struct unwinder *unwinder, struct sampler *sampler, uint64_t timeout,
-		      int interruption);
-
-/*
  * Walks the copy in @sample, and sets @stack, which is good until the next walk. If a table that is
  * on its way would take the walk further, returns its module.
  */
@@ -53,6 +46,9 @@ void unwinder_secure(struct unwinder *unwinder, const struct space *space,
 		     const struct sampdrv_sample *sample);
 
 bool unwinder_is_compiling(const struct unwinder *unwinder);
+
+/* Has the next wait end when unwinder_collect() has something to do. */
+void unwinder_watch(const struct unwinder *unwinder, struct loop *loop);
 
 /* Moves the compiling on. Returns whether any attempt has ended. */
 bool unwinder_collect(struct unwinder *unwinder);

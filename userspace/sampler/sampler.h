@@ -9,6 +9,7 @@
 
 #include <sys/types.h>
 
+#include "base/clock.h"
 #include "events/event.h"
 #include "procfs/cpu_mask.h"
 #include "uapi/sampdrv_switch.h"
@@ -42,6 +43,15 @@ struct sampler_request {
 	bool pauses_armed_watchdog; /* the user has asked for pmu by name */
 };
 
+/* Whether it is for some processes or cgroups, and not for the whole system. */
+static inline bool request_has_targets(const struct sampler_request *request)
+{
+	return request->pid_count || request->by_cgroup;
+}
+
+/* The time between drains while the sampler or a feature is in a hurry. */
+#define SAMPLER_HASTY_INTERVAL (5 * MILLISECOND)
+
 struct tasks;
 
 /* Where records go. They are whole and well-formed, and valid only during the call. */
@@ -52,6 +62,7 @@ struct record_sink {
 	void (*scheduling)(struct record_sink *sink, const struct sampdrv_record *record,
 			   uint32_t cpu);
 	struct tasks *tasks; /* what it has made of the sideband so far; or NULL */
+	void *scheduling_state; /* for whoever has set scheduling() */
 };
 
 /* Yields the @size bytes of @record and then @path, cut to fit and padded as the driver does. */

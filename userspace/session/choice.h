@@ -3,16 +3,7 @@
 #ifndef SESSION_CHOICE_H
 #define SESSION_CHOICE_H
 
-#include "sampler/sampler.h"
-
-/* What the user will accept. One of the two lists of events may be empty. */
-struct sampler_preference {
-	enum sampler_kind kind;
-	bool runs_long; /* so it is not to have the counters to itself, unless it asks */
-	bool is_trial; /* the kind is the self-check's choice, and not the user's */
-	struct events hardware;
-	struct events clock; /* is used only if the hardware's cannot be */
-};
+#include "record/plan.h"
 
 struct choice {
 	struct sampler *sampler;

@@ -5,39 +5,6 @@
 #include "base/clock.h"
 #include "session/parts.h"
 
-void collection_pause(struct collection *collection)
-{
-	struct sampler *sampler = collection->choice.sampler;
-
-	if (collection->paused)
-		return;
-	blocked_scan_end(&collection->scan, sampler->time);
-	collection_pause_sampler(collection);
-	if (collection->run.start_time)
-		quotas_record(&collection->quotas, &collection->recorder.writer, sampler->time);
-	collection->paused = true;
-	collection->pause_time = sampler->time;
-	itt_pause(&collection->recorder.itt, sampler->time);
-}
-
-struct error *collection_resume(struct collection *collection)
-{
-	struct sampler *sampler = collection->choice.sampler;
-	struct error *error = collection->paused ? collection_start_sampler(collection) : NULL;
-
-	collection->resume_after = 0;
-	collection->recorder.itt.awaits_resume = collection->recorder.itt.wants_resume = false;
-	if (error || !collection->paused)
-		return error;
-	collection->paused = false;
-	blocked_scan_begin(&collection->scan, sampler->time);
-	itt_resume(&collection->recorder.itt, sampler->time);
-	quotas_record(&collection->quotas, NULL, sampler->time);
-	result_add_pause(&collection->recorder.writer, collection->pause_time, sampler->time);
-	collection_tell(collection, "Collection resumed.");
-	return NULL;
-}
-
 static double elapsed_seconds(const struct collection *collection)
 {
 	return (double)(collection->choice.sampler->time - collection->run.start_time) / SECOND;
@@ -55,13 +22,13 @@ static void refuse(struct collection *collection, const char *command, struct er
 	error_destroy(error);
 }
 
-/* The books then have the samples up to the sampler's last change of state. */
+/* The counts then include the samples up to the sampler's last change of state. */
 static void catch_up(struct collection *collection)
 {
 	struct sampler *sampler = collection->choice.sampler;
 
-	sampler->operations->drain(sampler, &collection->recorder.sink);
-	collection_save(collection);
+	sampler->operations->drain(sampler, collection->context.sink);
+	collection_save(collection, false);
 }
 
 static void obey_stop(struct collection *collection, const struct control_request *request)
@@ -79,20 +46,20 @@ static void obey_detach(struct collection *collection, const struct control_requ
 
 static void obey_pause(struct collection *collection, const struct control_request *request)
 {
-	bool was_paused = collection->paused;
+	bool was_paused = collection->context.is_paused;
 
 	collection->resume_after = 0;
-	collection->recorder.itt.awaits_resume = false;
+	collection->context.awaits_resume = false;
 	collection_pause(collection);
 	catch_up(collection);
 	if (!was_paused)
-		collection_tell(collection, "Collection paused.");
+		feature_tell(&collection->context, "Collection paused.");
 	say(collection, request->command, was_paused ? "was paused already" : "is paused");
 }
 
 static void obey_resume(struct collection *collection, const struct control_request *request)
 {
-	bool was_paused = collection->paused;
+	bool was_paused = collection->context.is_paused;
 	struct error *error = collection_resume(collection);
 
 	if (error)
@@ -106,14 +73,14 @@ static void obey_mark(struct collection *collection, const struct control_reques
 	AUTO_FREE char *text = NULL;
 
 	catch_up(collection);
-	result_add_mark(&collection->recorder.writer, collection->choice.sampler->time,
+	result_add_mark(collection->context.writer, collection->choice.sampler->time,
 			request->text);
 	text = xasprintf("is marked at %.3f s", elapsed_seconds(collection));
-	if (result_writer_flush(&collection->recorder.writer))
+	if (result_writer_flush(collection->context.writer))
 		say(collection, request->command, text);
 	else
 		control_refuse(&collection->control, request->command,
-			       collection->recorder.writer.error);
+			       collection->context.writer->error);
 }
 
 static json_t *seconds_or_null(uint64_t time)
@@ -121,36 +88,17 @@ static json_t *seconds_or_null(uint64_t time)
 	return time ? json_real((double)time / SECOND) : json_null();
 }
 
-static json_t *describe_trigger(const struct flight *flight)
-{
-	enum {
-		MOST_LISTED = 10
-	};
-	const struct trigger *trigger = &flight->trigger;
-	json_t *conditions;
-
-	if (!trigger->rule.share)
-		return json_null();
-	conditions = json_array();
-	for (size_t i = 0; i < MIN(trigger->gauges.count, MOST_LISTED); i++) {
-		AUTO_FREE char *text = trigger_describe(trigger, &trigger->gauges.items[i]);
-
-		json_array_append_new(conditions, control_text(text));
-	}
-	return json_pack("{so si}", "watching", conditions, "saved", (int)flight->spikes.count);
-}
-
 static json_t *describe(const struct collection *collection)
 {
 	const struct collection_plan *plan = collection->plan;
-	const struct result_books *books = &collection->stats.books;
+	const struct result_books *books = &collection->context.stats.books;
 	json_t *samples = json_pack("{sI sI sI sI}", "taken", (json_int_t)books->taken, "stored",
 				    (json_int_t)books->stored, "lost", (json_int_t)books->lost,
 				    "filtered", (json_int_t)books->filtered);
 
 	// clang-format off
-	return json_pack("{ss si ss ss so sf so so sI so so so}",
-		"state", collection->paused ? "paused" : "running",
+	return json_pack("{ss si ss ss so sf so so sI so so sn}",
+		"state", collection->context.is_paused ? "paused" : "running",
 		"pid", getpid(),
 		"analysis", collection->run.analysis,
 		"sampler", collection->run.sampler,
@@ -158,29 +106,29 @@ static json_t *describe(const struct collection *collection)
 		"elapsed_time", elapsed_seconds(collection),
 		"duration", seconds_or_null(plan->duration),
 		"samples", samples,
-		"data_bytes", (json_int_t)collection_data_size(collection),
+		"data_bytes", (json_int_t)feature_data_size(&collection->context),
 		"data_limit_bytes", plan->data_limit ? json_integer((json_int_t)plan->data_limit) : json_null(),
 		"ring_buffer", seconds_or_null(plan->window),
-		"trigger", describe_trigger(&collection->flight));
+		"trigger");
 	// clang-format on
 }
 
 static void obey_status(struct collection *collection, const struct control_request *request)
 {
+	json_t *status;
+
 	catch_up(collection);
-	control_answer(&collection->control, request->command, describe(collection));
+	status = describe(collection);
+	features_call(&collection->context, describe, status);
+	control_answer(&collection->control, request->command, status);
 }
 
+/* A flight recorder takes this command for itself. */
 static void obey_dump(struct collection *collection, const struct control_request *request)
 {
-	if (collection->plan->window)
-		collection_want_dump(collection);
-	else
-		refuse(collection, request->command,
-		       error_remedy(
-			       error_new(
-				       "only a collection with -ring-buffer has a window to dump"),
-			       "this one keeps everything, and -report reads it while it runs"));
+	refuse(collection, request->command,
+	       error_remedy(error_new("only a collection with -ring-buffer has a window to dump"),
+			    "this one keeps everything, and -report reads it while it runs"));
 }
 
 static const struct {
@@ -194,6 +142,9 @@ static const struct {
 
 static void obey(struct collection *collection, const struct control_request *request)
 {
+	features_for_each(joined, &collection->context, obey)
+		if (joined->feature->obey(joined->state, request))
+			return;
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (!strcmp(request->command, commands[i].name)) {
 			commands[i].obey(collection, request);

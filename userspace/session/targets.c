@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a collection is about. */
+/* Finding the containers and processes that a plan names, and describing them to the user. */
 #include "procfs/namespace.h"
 #include "session/parts.h"
 #include "target/process_names.h"
@@ -12,7 +12,7 @@ static char *list_targets(const struct collection *collection)
 	const struct strings *all = &collection->targets.descriptions;
 	const char *everything = !namespace_is_nested(NAMESPACE_PID) ? "the whole system" :
 								       "the whole pid namespace";
-	char *text = xstrdup(collection_takes_everything(collection) ? everything : "");
+	char *text = xstrdup(request_has_targets(&collection->request) ? "" : everything);
 
 	for (size_t i = 0; i < MIN(all->count, MAX_DESCRIBED_TARGETS + 1); i++) {
 		AUTO_FREE char *before = text;
@@ -99,8 +99,8 @@ struct error *collection_find_targets(struct collection *collection)
 		static const char *const nouns[] = { [SELECT_CONTAINER] = "container",
 						     [SELECT_POD] = "pod",
 						     [SELECT_CGROUP] = "cgroup" };
-		struct error *error = containers_select(collection->containers, choice->selector,
-							choice->text);
+		struct error *error = containers_select(collection->context.containers,
+							choice->selector, choice->text);
 
 		if (error)
 			return error;
@@ -116,16 +116,15 @@ struct error *collection_find_targets(struct collection *collection)
 	return plan->command ? prepare_command(collection) : NULL;
 }
 
-static void add_descendant(void *context, uint32_t pid)
+static void add_descendant(void *state, uint32_t pid)
 {
-	struct collection *collection = context;
-	struct sampler *sampler = collection->choice.sampler;
+	struct feature_context *context = state;
 
-	sampler->operations->add_process(sampler, (pid_t)pid);
-	accounts_add_process(&collection->recorder.accounts, pid);
+	context->sampler->operations->add_process(context->sampler, (pid_t)pid);
+	features_call(context, add_process, pid);
 }
 
-void collection_find_descendants(struct collection *collection)
+void collection_find_descendants(struct feature_context *context)
 {
-	family_find_descendants(&collection->recorder.family, add_descendant, collection);
+	family_find_descendants(&context->family, add_descendant, context);
 }

@@ -3,7 +3,9 @@
 
 #include <sys/socket.h>
 
+#include "base/worker.h"
 #include "wait/blocked.h"
+#include "wait/switches.h"
 
 /* Most threads switch by themselves within this. */
 #define FIRST_DELAY (50 * MILLISECOND)
@@ -14,18 +16,23 @@
 /* A flight recorder drops old data, so a long wait is recorded this many times per window. */
 #define WINDOW_PARTS 4
 
-void blocked_scan_init(struct blocked_scan *scan, struct recorder *recorder,
-		       const struct sampler_request *request)
-{
-	bool is_wanted = request->switches && (request->pid_count || request->by_cgroup);
-
-	*scan = (struct blocked_scan){ is_wanted ? recorder : NULL, request };
-}
+/* Times are on the records' clock. */
+struct blocked_scan {
+	const struct feature_context *context;
+	struct switches *switches;
+	uint64_t horizon; /* since when every switch has been recorded */
+	uint64_t tick_time;
+	uint64_t next_round;
+	uint64_t round_time;
+	struct worker worker;
+	uint8_t *found; /* records that wait for the next drain, in secret memory; or NULL */
+	size_t found_size;
+};
 
 static void give_up(struct blocked_scan *scan)
 {
 	worker_stop(&scan->worker);
-	result_add_note(&scan->recorder->writer,
+	result_add_note(scan->context->writer,
 			"some threads could not be looked at, so waits that began earlier may be "
 			"missing");
 }
@@ -36,13 +43,8 @@ static void forget_found(struct blocked_scan *scan)
 	scan->found_size = 0;
 }
 
-void blocked_scan_deinit(struct blocked_scan *scan)
-{
-	worker_deinit(&scan->worker, WORKER_GRACE);
-	forget_found(scan);
-}
-
-void blocked_scan_begin(struct blocked_scan *scan, uint64_t time)
+/* Whenever recording starts, resumes or has had a gap. */
+static void begin(struct blocked_scan *scan, uint64_t time)
 {
 	worker_stop(&scan->worker);
 	forget_found(scan);
@@ -53,9 +55,9 @@ void blocked_scan_begin(struct blocked_scan *scan, uint64_t time)
 /* Where cgroups are the targets, the sideband tells of every other task too. */
 static bool is_target(const struct blocked_scan *scan, const struct thread *thread)
 {
-	return !scan->request->by_cgroup ||
-	       family_has(&scan->recorder->family, thread->process->pid) ||
-	       containers_are_selected(scan->recorder->containers, thread->told_cgroup);
+	return !scan->context->request->by_cgroup ||
+	       family_has(&scan->context->family, thread->process->pid) ||
+	       containers_are_selected(scan->context->containers, thread->told_cgroup);
 }
 
 static bool is_due(const struct blocked_scan *scan, const struct thread *thread, uint64_t held)
@@ -73,12 +75,12 @@ static void look_at_all(int channel, const void *context)
 	const struct blocked_scan *scan = context;
 	struct blocked_thread *blocked = secret_alloc(sizeof(*blocked));
 
-	map_for_each(slot, &scan->recorder->tasks.threads) {
+	map_for_each(slot, &scan->context->tasks->threads) {
 		const struct thread *thread = slot->value;
 
 		if (thread->scan_time == scan->round_time &&
 		    blocked_thread_read(blocked, thread->process->pid, thread->tid,
-					scan->request->switches == SWITCHES_WITH_STACKS) &&
+					scan->context->request->switches == SWITCHES_WITH_STACKS) &&
 		    send(channel, blocked, blocked->out.header.size, MSG_NOSIGNAL) < 0)
 			return;
 	}
@@ -92,7 +94,7 @@ static void begin_round(struct blocked_scan *scan, uint64_t time, uint64_t held)
 
 	scan->round_time = time;
 	scan->next_round = time + MIN(ROUND_INTERVAL, held / WINDOW_PARTS ?: UINT64_MAX);
-	map_for_each(slot, &scan->recorder->tasks.threads) {
+	map_for_each(slot, &scan->context->tasks->threads) {
 		struct thread *thread = slot->value;
 
 		if (!is_due(scan, thread, held))
@@ -133,7 +135,7 @@ static void receive(struct blocked_scan *scan)
 
 static void confirm(struct blocked_scan *scan, struct sampdrv_sample *out, uint64_t time)
 {
-	const struct thread *thread = map_get(&scan->recorder->tasks.threads, out->tid);
+	const struct thread *thread = map_get(&scan->context->tasks->threads, out->tid);
 
 	if (!thread || thread->scan_time != scan->round_time || thread->exit_time ||
 	    thread->silent_since > scan->round_time)
@@ -141,14 +143,14 @@ static void confirm(struct blocked_scan *scan, struct sampdrv_sample *out, uint6
 	out->time = time;
 	out->address_space = thread->space->id;
 	out->cgroup = thread->told_cgroup;
-	switches_add_blocked(scan->recorder, out);
+	switches_add_blocked(scan->switches, out);
 }
 
 /* Records what was found before the last drain, unless that drain showed the thread switching. */
 static void confirm_all(struct blocked_scan *scan, uint64_t time)
 {
-	if (scan->recorder->switches.gap_time > scan->horizon)
-		blocked_scan_begin(scan, scan->recorder->switches.gap_time);
+	if (scan->switches->gap_time > scan->horizon)
+		begin(scan, scan->switches->gap_time);
 	for (size_t offset = 0; offset < scan->found_size;) {
 		struct sampdrv_sample *out = (void *)(scan->found + offset);
 
@@ -158,9 +160,16 @@ static void confirm_all(struct blocked_scan *scan, uint64_t time)
 	forget_found(scan);
 }
 
-void blocked_scan_tick(struct blocked_scan *scan, uint64_t time, uint64_t held)
+static void tick(void *state)
 {
-	if (!scan->recorder)
+	struct blocked_scan *scan = state;
+	const struct feature_context *context = scan->context;
+	uint64_t time = context->sampler->time;
+	/* The time that a flight recorder holds, or 0. */
+	uint64_t held = MIN(context->plan->window, time - context->oldest.before.books.time);
+
+	scan->tick_time = time;
+	if (context->is_paused)
 		return;
 	confirm_all(scan, time);
 	receive(scan);
@@ -171,10 +180,56 @@ void blocked_scan_tick(struct blocked_scan *scan, uint64_t time, uint64_t held)
 		begin_round(scan, time, held);
 }
 
-void blocked_scan_end(struct blocked_scan *scan, uint64_t time)
+/* Everything has been drained up to @time. */
+static void end(struct blocked_scan *scan, uint64_t time)
 {
-	if (scan->recorder)
-		confirm_all(scan, time);
+	confirm_all(scan, time);
 	if (scan->worker.pid)
 		give_up(scan);
 }
+
+static void change(void *state, enum collection_change change)
+{
+	struct blocked_scan *scan = state;
+
+	if (change == COLLECTION_BEGUN || change == COLLECTION_RESUMED)
+		begin(scan, scan->context->sampler->time);
+	else if (change == COLLECTION_PAUSED)
+		end(scan, scan->tick_time);
+	else if (change == COLLECTION_STOPPED)
+		end(scan, scan->context->sampler->time);
+}
+
+static void watch(void *state, struct loop *loop)
+{
+	loop_watch(loop, worker_fd(&((struct blocked_scan *)state)->worker));
+}
+
+static void *create(struct feature_context *context)
+{
+	struct switches *switches = features_find(context, &switches_feature);
+	struct blocked_scan *scan;
+
+	if (!switches || !request_has_targets(context->request))
+		return NULL;
+	scan = xcalloc(1, sizeof(*scan));
+	*scan = (struct blocked_scan){ context, switches };
+	return scan;
+}
+
+static void destroy(void *state)
+{
+	struct blocked_scan *scan = state;
+
+	worker_deinit(&scan->worker, WORKER_GRACE);
+	forget_found(scan);
+	free(scan);
+}
+
+const struct feature blocked_scan_feature = {
+	.create = create,
+	.destroy = destroy,
+	.change = change,
+	.watch = watch,
+	.tick = tick,
+};

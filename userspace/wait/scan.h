@@ -8,32 +8,9 @@
 #ifndef WAIT_SCAN_H
 #define WAIT_SCAN_H
 
-#include "base/worker.h"
-#include "record/recorder.h"
+#include "record/feature.h"
 
-struct blocked_scan {
-	struct recorder *recorder; /* NULL if the collection needs no scan */
-	const struct sampler_request *request;
-	uint64_t horizon; /* since when every switch has been recorded */
-	uint64_t next_round;
-	uint64_t round_time;
-	struct worker worker;
-	uint8_t *found; /* records that wait for the next drain, in secret memory; or NULL */
-	size_t found_size;
-};
-
-/* Times are on the records' clock. It does nothing unless @request has switches and targets. */
-void blocked_scan_init(struct blocked_scan *scan, struct recorder *recorder,
-		       const struct sampler_request *request);
-void blocked_scan_deinit(struct blocked_scan *scan);
-
-/* Call this whenever recording starts or resumes. */
-void blocked_scan_begin(struct blocked_scan *scan, uint64_t time);
-
-/* Call this after each drain, unless paused. @held is a flight recorder's window, or 0. */
-void blocked_scan_tick(struct blocked_scan *scan, uint64_t time, uint64_t held);
-
-/* Call this at a pause or the stop, when everything has been drained up to @time. */
-void blocked_scan_end(struct blocked_scan *scan, uint64_t time);
+/* It takes part if context switches are recorded, for some targets and not the whole system. */
+extern const struct feature blocked_scan_feature;
 
 #endif

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The code that a program has told of through ITT's JIT API. */
 #include "base/cursor.h"
-#include "record/recorder.h"
 #include "runtime/itt/program.h"
+#include "runtime/jit/jit.h"
 
 #define MAX_PIECE_SIZE (256 << 10)
 #define PIECE_COST 16 /* against the budget, with one more for each line and each 256 bytes */
@@ -46,7 +46,7 @@ static void pass_on(struct itt_program *program, struct itt_round *round, struct
 		name.line_count += lines[name.line_count].offset < name.size;
 	}
 	round->budget -= (int64_t)name.line_count;
-	jit_add_name(&round->recorder->jit, &program->announcement, &name);
+	jit_add_name(round->jit, &program->announcement, &name);
 }
 
 /* A copy may catch the size half written, but not the copy after it. */
@@ -72,7 +72,7 @@ static void read_pieces(struct itt_program *program, struct itt_round *round, si
 			return;
 		if (size % 8 || size > ITT_CODE_SIZE - *offset) {
 			itt_program_note(
-				program, round->recorder,
+				program, round,
 				"its list of generated code is damaged, so names are missing");
 			program->code_read = program->code_withdrawn = ITT_CODE_SIZE;
 			return;
@@ -98,7 +98,7 @@ void itt_program_read_code(struct itt_program *program, struct itt_round *round)
 	if (!full || round->budget <= 0 || !program->code_read)
 		return;
 	if (!program->code_withdrawn)
-		itt_program_note(program, round->recorder,
+		itt_program_note(program, round,
 				 "it told of over %d MB of generated code, which has no names from "
 				 "then on",
 				 ITT_CODE_SIZE >> 20);

@@ -4,17 +4,25 @@
 #include "base/clock.h"
 #include "cgroup/layout.h"
 #include "procfs/proc.h"
-#include "record/recorder.h"
+#include "runtime/itt/program.h"
+#include "runtime/jit/jit.h"
 
 #define LEASE (5 * SECOND)
 #define MAX_ATTACHED 1024
 #define ROUND_BUDGET (1 << 18)
 #define LAST_BUDGET (1 << 20)
 
-static struct recorder *recorder_of(struct itt *itt)
-{
-	return container_of(itt, struct recorder, itt);
-}
+struct itt {
+	struct itt_round round;
+	struct sampler *sampler; /* NULL until attach_all() */
+	struct map programs; /* by pid */
+	size_t attached_count;
+	size_t parted_count; /* since the last drain; each gets a smaller share of the work */
+	uint32_t noted_segment;
+	uint64_t busy_time; /* when a ring last filled fast */
+	bool has_open; /* the last roll call may have listed some */
+	bool is_expected; /* a command that runsa starts will have the library */
+};
 
 static struct itt_round *share_out(struct itt *itt, size_t budget)
 {
@@ -31,12 +39,23 @@ static void forget(struct itt *itt, struct itt_program *program)
 	free(program);
 }
 
-void itt_deinit(struct itt *itt)
+static void *create(struct feature_context *context)
 {
+	struct itt *itt = xcalloc(1, sizeof(*itt));
+
+	itt->round.context = context;
+	return itt;
+}
+
+static void destroy(void *state)
+{
+	struct itt *itt = state;
+
 	map_for_each(slot, &itt->programs)
 		itt_program_deinit(slot->value);
 	map_free_values(&itt->programs);
-	strings_deinit(&itt->notes);
+	strings_deinit(&itt->round.notes);
+	free(itt);
 }
 
 /* What it still has open is cut at @time. */
@@ -48,7 +67,7 @@ static void let_go(struct itt *itt, struct itt_program *program, uint64_t time)
 		itt->round.now = time;
 		itt_program_read_code(program, share_out(itt, LAST_BUDGET));
 		if (itt->round.budget <= 0)
-			itt_program_note(program, recorder_of(itt),
+			itt_program_note(program, &itt->round,
 					 "not all of its generated code could be read in time, so "
 					 "names may be missing or out of date");
 		itt_program_call_roll(program, share_out(itt, LAST_BUDGET), true);
@@ -59,9 +78,9 @@ static void let_go(struct itt *itt, struct itt_program *program, uint64_t time)
 
 static void find_cgroup(struct itt *itt, struct itt_program *program, uint64_t sampled)
 {
-	const struct cgroup_tree *tree = containers_tree(recorder_of(itt)->containers);
+	const struct cgroup_tree *tree = containers_tree(itt->round.context->containers);
 	uint32_t pid = program->announcement.pid;
-	const struct process *process = map_get(&recorder_of(itt)->tasks.processes, pid);
+	const struct process *process = map_get(&itt->round.context->tasks->processes, pid);
 
 	free(program->cgroup_path);
 	program->cgroup_path = cgroup_tree_path_of(tree, (pid_t)pid);
@@ -76,15 +95,16 @@ static void find_cgroup(struct itt *itt, struct itt_program *program, uint64_t s
 static bool is_target(struct itt *itt, struct itt_program *program)
 {
 	const struct sampdrv_mapping *mapping = &program->announcement;
-	const struct thread *thread = map_get(&recorder_of(itt)->tasks.threads, mapping->tid);
+	const struct thread *thread = map_get(&itt->round.context->tasks->threads, mapping->tid);
 
-	if (!itt->request->by_cgroup || mapping->header.flags & SAMPDRV_MAPPING_TARGET)
+	if (!itt->round.context->request->by_cgroup ||
+	    mapping->header.flags & SAMPDRV_MAPPING_TARGET)
 		return true;
 	if (thread && thread->cgroup && thread->cgroup != program->cgroup)
 		find_cgroup(itt, program, thread->cgroup);
-	if (family_has(&recorder_of(itt)->family, mapping->pid))
+	if (family_has(&itt->round.context->family, mapping->pid))
 		return true;
-	vector_for_each(path, containers_selected(recorder_of(itt)->containers))
+	vector_for_each(path, containers_selected(itt->round.context->containers))
 		if (program->cgroup_path && cgroup_path_below(program->cgroup_path, *path))
 			return true;
 	return false;
@@ -113,7 +133,7 @@ static void renew_lease(struct itt *itt, struct itt_program *program, bool expec
 		program->since = now;
 	if (!was_awake && expects_awake && !program->noted_gap) {
 		program->noted_gap = true;
-		itt_program_note(program, recorder_of(itt),
+		itt_program_note(program, &itt->round,
 				 "it went dormant while runsa was held up, so tasks are missing");
 	}
 }
@@ -131,7 +151,7 @@ static void attach(struct itt *itt, struct itt_program *program)
 						  &problem);
 	if (!program->board) {
 		program->is_broken = true;
-		itt_program_note(program, recorder_of(itt), "its tasks are missing: %s", problem);
+		itt_program_note(program, &itt->round, "its tasks are missing: %s", problem);
 		return;
 	}
 	itt->attached_count++;
@@ -173,12 +193,13 @@ static void notice_board(struct itt *itt, const struct sampdrv_mapping *mapping)
 	if (!known)
 		add_program(itt, mapping);
 	else if (known->announcement.inode != mapping->inode && known->board)
-		itt_program_note(known, recorder_of(itt),
+		itt_program_note(known, &itt->round,
 				 "it has loaded two copies of the library, and only one is read");
 }
 
-bool itt_notice(struct itt *itt, const struct sampdrv_record *record)
+static bool notice(void *state, const struct sampdrv_record *record)
 {
+	struct itt *itt = state;
 	const struct sampdrv_task *task = (const void *)record;
 	struct itt_program *program;
 
@@ -199,24 +220,23 @@ bool itt_notice(struct itt *itt, const struct sampdrv_record *record)
 	return false;
 }
 
-void itt_attach(struct itt *itt, struct sampler *sampler, const struct sampler_request *request)
+/* This comes before the sampler starts, so that no span of the collection is missed. */
+static struct error *attach_all(void *state)
 {
-	itt->sampler = sampler;
-	itt->request = request;
-	itt->round.recorder = recorder_of(itt);
+	struct itt *itt = state;
+
+	itt->sampler = itt->round.context->sampler;
+	itt->round.jit = features_find(itt->round.context, &jit_feature);
 	itt->round.own_offset = proc_clock_offset(0);
 	itt->is_expected = getenv("INTEL_LIBITTNOTIFY64") || getenv("INTEL_JIT_PROFILER64");
 	attach_targets(itt);
+	return NULL;
 }
 
-void itt_begin(struct itt *itt, uint64_t start)
+static void tick(void *state)
 {
-	itt->round.start = itt->round.now = start;
-	itt->awaits_resume = itt->round.quiet_end == UINT64_MAX;
-}
+	struct itt *itt = state;
 
-void itt_tend(struct itt *itt)
-{
 	itt->parted_count = 0;
 	if (!itt->programs.count)
 		return;
@@ -238,11 +258,14 @@ void itt_tend(struct itt *itt)
 		itt->busy_time = itt->round.now;
 }
 
-bool itt_wants_haste(const struct itt *itt)
+static void watch(void *state, struct loop *loop)
 {
-	return itt->is_expected ||
-	       (itt->attached_count &&
-		(itt->awaits_resume || itt->round.now - itt->busy_time < SECOND));
+	const struct itt *itt = state;
+	bool is_busy = itt->round.context->awaits_resume ||
+		       itt->round.now - itt->busy_time < SECOND;
+
+	if (itt->is_expected || (itt->attached_count && is_busy))
+		loop_wake_within(loop, SAMPLER_HASTY_INTERVAL);
 }
 
 static void let_go_of_ended(struct itt *itt, bool all)
@@ -253,7 +276,7 @@ static void let_go_of_ended(struct itt *itt, bool all)
 		vector_push(&programs, slot->value);
 		((struct itt_program *)slot->value)->is_alive = false;
 	}
-	map_for_each(slot, &recorder_of(itt)->tasks.threads) {
+	map_for_each(slot, &itt->round.context->tasks->threads) {
 		const struct thread *thread = slot->value;
 		struct itt_program *program = map_get(&itt->programs, thread->process->pid);
 
@@ -275,9 +298,9 @@ static void let_go_of_ended(struct itt *itt, bool all)
 /* Any segment may come to be a flight recorder's first. */
 static void write_notes(struct itt *itt, struct result_writer *writer)
 {
-	vector_for_each(note, &itt->notes)
+	vector_for_each(note, &itt->round.notes)
 		result_add_note(writer, *note);
-	strings_deinit(&itt->notes);
+	strings_deinit(&itt->round.notes);
 	if (itt->noted_segment == writer->segment)
 		return;
 	itt->noted_segment = writer->segment;
@@ -286,10 +309,13 @@ static void write_notes(struct itt *itt, struct result_writer *writer)
 			result_add_note(writer, ((struct itt_program *)slot->value)->complaint);
 }
 
-void itt_call_roll(struct itt *itt)
+/* Lists the spans that are open, and lets go of programs that have ended. */
+static void save(void *state, bool is_urgent)
 {
-	struct result_writer *writer = &recorder_of(itt)->writer;
+	struct itt *itt = state;
+	struct result_writer *writer = itt->round.context->writer;
 
+	(void)is_urgent;
 	if (itt->programs.count) {
 		itt->round.now = itt->sampler->time;
 		let_go_of_ended(itt, false);
@@ -304,20 +330,31 @@ void itt_call_roll(struct itt *itt)
 	write_notes(itt, writer);
 }
 
-void itt_pause(struct itt *itt, uint64_t time)
+static void change(void *state, enum collection_change change)
 {
-	itt->round.quiet_begin = time;
-	itt->round.quiet_end = UINT64_MAX;
-}
+	struct itt *itt = state;
+	uint64_t time = itt->round.context->sampler->time;
 
-void itt_resume(struct itt *itt, uint64_t time)
-{
-	itt->round.quiet_end = MIN(itt->round.quiet_end, time);
-}
-
-void itt_finish(struct itt *itt)
-{
-	if (itt->programs.count)
+	if (change == COLLECTION_BEGUN) {
+		itt->round.start = itt->round.now = itt->round.context->start_time;
+	} else if (change == COLLECTION_PAUSED) {
+		itt->round.quiet_begin = time;
+		itt->round.quiet_end = UINT64_MAX;
+	} else if (change == COLLECTION_RESUMED) {
+		itt->round.quiet_end = MIN(itt->round.quiet_end, time);
+	} else if (change == COLLECTION_STOPPED) {
+		tick(itt);
 		let_go_of_ended(itt, true);
-	itt->sampler = NULL;
+	}
 }
+
+const struct feature itt_feature = {
+	.create = create,
+	.destroy = destroy,
+	.attach = attach_all,
+	.change = change,
+	.sideband = notice,
+	.watch = watch,
+	.tick = tick,
+	.save = save,
+};

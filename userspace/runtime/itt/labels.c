@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From a board's names and thread ids to a result's labels and threads. */
-#include "record/recorder.h"
 #include "runtime/itt/program.h"
 
 /* Against the budget. */
@@ -38,7 +37,7 @@ uint32_t itt_label_number(struct itt_program *program, struct itt_round *round,
 	uint64_t key = ((uint64_t)record->kind << NAME_BITS | record->domain) << NAME_BITS |
 		       record->name;
 	char domain[ITT_MAX_NAME_LENGTH + 1], name[ITT_MAX_NAME_LENGTH + 1];
-	struct result_writer *writer = &round->recorder->writer;
+	struct result_writer *writer = round->context->writer;
 	const uint32_t *known;
 
 	enter_segment(program, writer);
@@ -95,12 +94,12 @@ static uint32_t number_stranger(struct itt_program *program, struct itt_round *r
 				uint32_t inner_tid)
 {
 	uint32_t pid = program->announcement.pid;
-	const struct process *process = map_get(&round->recorder->tasks.processes, pid);
+	const struct process *process = map_get(&round->context->tasks->processes, pid);
 	struct result_thread thread = { pid, .inner_tid = inner_tid, program->cgroup };
 	const uint32_t *known, *name = map_get(&program->stranger_names, inner_tid);
 	char text[ITT_MAX_NAME_LENGTH + 1];
 
-	enter_segment(program, &round->recorder->writer);
+	enter_segment(program, round->context->writer);
 	known = map_get(&program->strangers, inner_tid);
 	if (known)
 		return *known;
@@ -113,17 +112,17 @@ static uint32_t number_stranger(struct itt_program *program, struct itt_round *r
 		thread.tid = process->inner_pid == pid ? inner_tid : 0;
 	}
 	return remember(&program->strangers, inner_tid,
-			recorder_add_thread(round->recorder, &thread));
+			recorder_add_thread(round->context->recorder, &thread));
 }
 
 bool itt_thread_number(struct itt_program *program, struct itt_round *round, uint32_t inner_tid,
 		       bool overlooked, uint32_t *number)
 {
-	const struct thread *thread = find_thread(program, &round->recorder->tasks, inner_tid);
+	const struct thread *thread = find_thread(program, round->context->tasks, inner_tid);
 
 	if (likely(thread))
-		*number = recorder_find_thread(round->recorder, thread->process->pid, thread->tid,
-					       thread->cgroup ?: program->cgroup)
+		*number = recorder_find_thread(round->context->recorder, thread->process->pid,
+					       thread->tid, thread->cgroup ?: program->cgroup)
 				  ->number;
 	else if (overlooked)
 		*number = number_stranger(program, round, inner_tid);
@@ -133,7 +132,7 @@ bool itt_thread_number(struct itt_program *program, struct itt_round *round, uin
 bool itt_name_thread(struct itt_program *program, struct itt_round *round, uint32_t inner_tid,
 		     uint32_t name)
 {
-	struct thread *thread = find_thread(program, &round->recorder->tasks, inner_tid);
+	struct thread *thread = find_thread(program, round->context->tasks, inner_tid);
 	char text[ITT_MAX_NAME_LENGTH + 1];
 
 	if (!thread) {
@@ -147,6 +146,6 @@ bool itt_name_thread(struct itt_program *program, struct itt_round *round, uint3
 	round->budget -= STRANGER_COST;
 	memcpy(thread->given_name, text, strlen(text) + 1);
 	thread->segment = 0;
-	round->recorder->last_thread = NULL;
+	round->context->tasks->last_thread = NULL;
 	return true;
 }

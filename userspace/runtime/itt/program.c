@@ -4,7 +4,6 @@
 #include <xxhash.h>
 
 #include "base/clock.h"
-#include "record/recorder.h"
 
 #define BUSY_RECORDS (ITT_RING_RECORDS / 64)
 #define CLOCK_SLACK SECOND /* for times that the program gives itself */
@@ -31,10 +30,9 @@ void itt_program_deinit(struct itt_program *program)
 	map_free_values(&program->tids);
 }
 
-void itt_program_note(struct itt_program *program, struct recorder *recorder, const char *format,
-		      ...)
+void itt_program_note(struct itt_program *program, struct itt_round *round, const char *format, ...)
 {
-	const struct process *process = map_get(&recorder->tasks.processes,
+	const struct process *process = map_get(&round->context->tasks->processes,
 						program->announcement.pid);
 	AUTO_FREE char *news = NULL;
 	AUTO_FREE char *note = NULL;
@@ -43,15 +41,15 @@ void itt_program_note(struct itt_program *program, struct recorder *recorder, co
 	va_start(arguments, format);
 	news = xvasprintf(format, arguments);
 	va_end(arguments);
-	if (recorder->itt.note_count++ < MAX_NOTES)
+	if (round->note_count++ < MAX_NOTES)
 		note = xasprintf("ITT of %s (pid %u): %s", process ? process->name : "a process",
 				 program->announcement.pid, news);
-	else if (recorder->itt.note_count == MAX_NOTES + 1)
+	else if (round->note_count == MAX_NOTES + 1)
 		note = xstrdup("ITT of further processes is incomplete too");
 	if (note && program->is_broken && !program->complaint)
 		program->complaint = xstrdup(note);
 	if (note)
-		vector_push(&recorder->itt.notes, steal(note));
+		vector_push(&round->notes, steal(note));
 }
 
 static void give_up(struct pass *pass)
@@ -59,7 +57,7 @@ static void give_up(struct pass *pass)
 	if (pass->program->is_broken)
 		return;
 	pass->program->is_broken = true;
-	itt_program_note(pass->program, pass->round->recorder,
+	itt_program_note(pass->program, pass->round,
 			 "its ring is damaged, so its later tasks are missing");
 }
 
@@ -118,12 +116,13 @@ static struct result_task translate(const struct pass *pass, const struct itt_re
 
 void itt_program_look_for_resume(const struct itt_program *program, struct itt_round *round)
 {
-	struct itt *itt = &round->recorder->itt;
-	uint64_t time = itt->awaits_resume ? itt_peek(program->board->commons.header.resumed) : 0;
+	struct feature_context *context = round->context;
+	uint64_t time = context->awaits_resume ? itt_peek(program->board->commons.header.resumed) :
+						 0;
 
 	if (!time || (int64_t)(time - program->offset) < (int64_t)round->start)
 		return;
-	itt->wants_resume = true;
+	context->wants_resume = true;
 	round->quiet_end = MIN(round->quiet_end, time - program->offset);
 }
 
@@ -164,7 +163,7 @@ static bool write_record(struct pass *pass, const struct itt_record *record, uin
 		return false;
 	task.label = itt_label_number(pass->program, round, record);
 	task.flags |= flags;
-	result_add_task(&round->recorder->writer, &task);
+	result_add_task(round->context->writer, &task);
 	return true;
 }
 
@@ -223,7 +222,7 @@ static void count_refusals(struct itt_program *program, struct itt_round *round)
 	if (program->noted_threads || !itt_peek(header->refused_threads))
 		return;
 	program->noted_threads = true;
-	itt_program_note(program, round->recorder,
+	itt_program_note(program, round,
 			 "only %d threads at once can have tasks, and those of others are missing",
 			 ITT_SLOTS);
 }
@@ -333,7 +332,7 @@ void itt_program_call_roll(struct itt_program *program, struct itt_round *round,
 	if ((is_crowded || round->budget <= 0) && !program->noted_crowd) {
 		program->noted_crowd = true;
 		itt_program_note(
-			program, round->recorder,
+			program, round,
 			"it has too many tasks open, so some that never ended are missing");
 	}
 }

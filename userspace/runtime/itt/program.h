@@ -3,16 +3,16 @@
 #ifndef RUNTIME_ITT_PROGRAM_H
 #define RUNTIME_ITT_PROGRAM_H
 
-#include "base/map.h"
-#include "base/vector.h"
+#include "record/recorder.h"
 #include "runtime/itt/shared.h"
 
-struct recorder;
+struct jit;
 struct result_task;
 
 /* Times are on the records' clock. */
 struct itt_round {
-	struct recorder *recorder;
+	struct feature_context *context;
+	struct jit *jit;
 	uint64_t start; /* of the collection */
 	uint64_t now; /* the sideband has told of all before this */
 	uint64_t quiet_begin; /* tasks wholly within the collection's latest pause are dropped */
@@ -21,6 +21,8 @@ struct itt_round {
 	int64_t own_offset; /* of this process's clock */
 	int64_t budget; /* the work that a program may still cause, in records */
 	bool is_busy; /* a ring has filled at a pace that needs early drains */
+	struct strings notes; /* that are still to be written */
+	size_t note_count;
 };
 
 struct itt_follower {
@@ -75,7 +77,7 @@ void itt_program_call_roll(struct itt_program *program, struct itt_round *round,
 
 /* Adds a note that starts with the process's name. A broken program's first is its complaint. */
 PRINTF_LIKE(3)
-void itt_program_note(struct itt_program *program, struct recorder *recorder, const char *format,
+void itt_program_note(struct itt_program *program, struct itt_round *round, const char *format,
 		      ...);
 
 /* labels.c: the numbers that a record needs in this segment. */

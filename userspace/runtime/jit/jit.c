@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "runtime/jit/jit.h"
 
-#include <poll.h>
 #include <sys/epoll.h>
 
-#include "base/clock.h"
+#include "record/contents.h"
+#include "record/recorder.h"
 #include "runtime/jit/follower.h"
 
 #define DRAIN_LAG (250 * MILLISECOND)
@@ -13,6 +13,17 @@
 #define MAX_FOLLOWERS 256
 #define MAX_MEMORY (512 << 20) /* of all tables */
 #define MAX_NOTES 8 /* for each process */
+
+struct jit {
+	const struct feature_context *context;
+	VECTOR(struct jit_space *) spaces;
+	int fd; /* readable when a follower has a message */
+	size_t follower_count;
+	struct worker reaper; /* never runs, but reaps the followers that were stopped */
+	size_t memory;
+	uint64_t time; /* of the last drain */
+	uint64_t settled; /* every sample before this is in the result */
+};
 
 struct jit_space {
 	struct jit *jit;
@@ -31,12 +42,12 @@ struct jit_space {
 	uint64_t request_time;
 };
 
-void jit_init(struct jit *jit, struct contents *contents, struct tasks *tasks)
+static void *create(struct feature_context *context)
 {
-	*jit = (struct jit){ .contents = contents,
-			     .tasks = tasks,
-			     .fd = epoll_create1(EPOLL_CLOEXEC) };
-	contents->jit = jit;
+	struct jit *jit = xcalloc(1, sizeof(*jit));
+
+	*jit = (struct jit){ context, .fd = epoll_create1(EPOLL_CLOEXEC) };
+	return jit;
 }
 
 static void dismiss(struct jit_space *space)
@@ -60,13 +71,16 @@ static void destroy_space(struct jit_space *space)
 	free(space);
 }
 
-void jit_deinit(struct jit *jit)
+static void destroy(void *state)
 {
+	struct jit *jit = state;
+
 	vector_for_each(space, &jit->spaces)
 		destroy_space(*space);
 	vector_deinit(&jit->spaces);
 	worker_deinit(&jit->reaper, WORKER_GRACE);
 	cleanup_close(&jit->fd);
+	free(jit);
 }
 
 static void set_text(char **field, char *text)
@@ -83,7 +97,7 @@ static struct jit_space *find_space(struct jit *jit, struct space *space)
 		return module->jit;
 	module->jit = xcalloc(1, sizeof(*module->jit));
 	*module->jit = (struct jit_space){ jit, space->id, module_get(module),
-					   .table.writer = jit->contents->writer };
+					   .table.writer = jit->context->writer };
 	set_text(&module->path, xstrdup(jit_runtime_label(space->runtime)));
 	set_text(&module->problem, xstrdup(jit_runtime_hint(space->runtime)));
 	vector_push(&jit->spaces, module->jit);
@@ -96,7 +110,7 @@ static void note(struct jit_space *space, const char *text, const char *conseque
 		return;
 	set_text(&space->module->debug_note,
 		 xasprintf("process %u: %s%s", space->pid, text, consequence));
-	contents_update(space->jit->contents, space->module);
+	contents_update(space->jit->context->contents, space->module);
 }
 
 /* Names that can no longer be replaced would come to be wrong. */
@@ -117,7 +131,7 @@ static void add_name(struct jit_space *space, const struct jit_name *name)
 	if (!space->has_names) {
 		space->has_names = true;
 		set_text(&space->module->problem, xstrdup("its runtime did not name that code"));
-		contents_update(jit->contents, space->module);
+		contents_update(jit->context->contents, space->module);
 		space->table.module = space->module->id;
 	}
 	jit_table_add(&space->table, name, jit->settled);
@@ -128,7 +142,7 @@ static void add_name(struct jit_space *space, const struct jit_name *name)
 
 void jit_add_name(struct jit *jit, const struct sampdrv_mapping *place, const struct jit_name *name)
 {
-	struct space *mapped = map_get(&jit->tasks->spaces, place->address_space);
+	struct space *mapped = map_get(&jit->context->tasks->spaces, place->address_space);
 	struct jit_space *space = mapped ? find_space(jit, mapped) : NULL;
 
 	if (!space)
@@ -154,8 +168,9 @@ static void find_dump(const struct jit_space *space, const struct space *mapped,
 
 static void send_request(struct jit_space *space, bool always)
 {
-	const struct space *mapped = map_get(&space->jit->tasks->spaces, space->id);
-	struct jit_request request = { .was_sampled = space->was_sampled && space->jit->attaches };
+	const struct space *mapped = map_get(&space->jit->context->tasks->spaces, space->id);
+	struct jit_request request = { .was_sampled = space->was_sampled &&
+						      space->jit->context->plan->jit_attach };
 
 	if (mapped && mapped->version != space->version)
 		find_dump(space, mapped, &request);
@@ -171,7 +186,7 @@ static void follow(struct jit_space *space, const struct space *mapped,
 		   const struct sampdrv_sample *sample)
 {
 	struct jit *jit = space->jit;
-	const struct process *process = map_get(&jit->tasks->processes, sample->pid);
+	const struct process *process = map_get(&jit->context->tasks->processes, sample->pid);
 
 	space->is_noticed = true;
 	space->pid = sample->pid;
@@ -181,8 +196,9 @@ static void follow(struct jit_space *space, const struct space *mapped,
 	} else if (jit_follower_start(&space->follower,
 				      &(struct jit_brief){ sample->pid, sample->tid,
 							   space->inner_pid, mapped->runtime,
-							   sample->time, jit->start_time,
-							   jit->attaches, mapped->inherited })) {
+							   sample->time, jit->context->start_time,
+							   jit->context->plan->jit_attach,
+							   mapped->inherited })) {
 		epoll_ctl(jit->fd, EPOLL_CTL_ADD, worker_fd(&space->follower.worker),
 			  &(struct epoll_event){ EPOLLIN });
 		jit->follower_count++;
@@ -192,29 +208,33 @@ static void follow(struct jit_space *space, const struct space *mapped,
 	}
 }
 
-void jit_notice(struct jit *jit, struct space *space, const struct sampdrv_sample *sample)
+/* Begins to follow the names of a sampled process, whose frames may come only after it has gone. */
+static void notice(void *state, struct space *space, const struct sampdrv_sample *sample)
 {
-	struct jit_space *names = find_space(jit, space);
+	struct jit_space *names = space->has_generated_code ? find_space(state, space) : NULL;
 
-	if (!names->is_noticed)
+	if (names && !names->is_noticed)
 		follow(names, space, sample);
 }
 
-struct result_frame jit_frame(struct jit *jit, struct space *space, uint64_t address,
-			      const struct sampdrv_sample *sample)
+static bool name_frame(void *state, struct space *space, uint64_t address,
+		       const struct sampdrv_sample *sample, struct result_frame *frame)
 {
+	struct jit *jit = state;
 	struct jit_space *names = find_space(jit, space);
 	const struct jit_space *parent = space->inherited ? space->inherited->jit : NULL;
 	struct jit_name name;
 
 	names->was_sampled = true;
-	jit_notice(jit, space, sample);
-	names->table.module = contents_define(jit->contents, names->module);
+	if (!names->is_noticed)
+		follow(names, space, sample);
+	names->table.module = contents_define(jit->context->contents, names->module);
 	if (parent &&
 	    jit_table_inherit(&names->table, &parent->table, address, space->fork_time, &name))
 		add_name(names, &name);
 	jit_table_sample(&names->table, address);
-	return (struct result_frame){ names->table.module, address };
+	*frame = (struct result_frame){ names->table.module, address };
+	return true;
 }
 
 static void take_item(void *context, const struct jit_item *item)
@@ -241,7 +261,7 @@ static void hear(struct jit_space *space, uint64_t time, const char *verdict)
 }
 
 /* Returns whether it is still of use. A follower outlives its space if the process has done an exec. */
-static bool tend_space(struct jit_space *space, uint64_t time)
+static bool tick_space(struct jit_space *space, uint64_t time)
 {
 	bool is_mapped = space->module->references > 1;
 
@@ -255,15 +275,17 @@ static bool tend_space(struct jit_space *space, uint64_t time)
 	return true;
 }
 
-void jit_tend(struct jit *jit, uint64_t time, bool has_backlog)
+static void tick(void *state)
 {
+	struct jit *jit = state;
+	uint64_t time = jit->context->sampler->time;
 	size_t kept = 0;
 
 	jit->time = time;
-	if (!has_backlog)
+	if (!recorder_has_backlog(jit->context->recorder))
 		jit->settled = time - MIN(time, DRAIN_LAG);
 	vector_for_each(space, &jit->spaces) {
-		if (tend_space(*space, time))
+		if (tick_space(*space, time))
 			jit->spaces.items[kept++] = *space;
 		else
 			destroy_space(*space);
@@ -272,9 +294,21 @@ void jit_tend(struct jit *jit, uint64_t time, bool has_backlog)
 	worker_reap(&jit->reaper);
 }
 
-/* A signal that comes soon after the first is a double press, not impatience. */
-void jit_finish(struct jit *jit, struct signals *signals)
+static void change(void *state, enum collection_change change)
 {
+	if (change == COLLECTION_STOPPED)
+		tick(state);
+}
+
+static void watch(void *state, struct loop *loop)
+{
+	loop_watch(loop, ((struct jit *)state)->fd);
+}
+
+/* Takes the last names. */
+static void finish(void *state, struct loop *loop)
+{
+	struct jit *jit = state;
 	uint64_t began = clock_now();
 
 	vector_for_each(space, &jit->spaces) {
@@ -284,15 +318,24 @@ void jit_finish(struct jit *jit, struct signals *signals)
 		}
 	}
 	while (jit->follower_count) {
-		struct pollfd sources[] = { { signals->fd, POLLIN, 0 }, { jit->fd, POLLIN, 0 } };
-		bool signalled = poll(sources, ARRAY_SIZE(sources), 1000) > 0 &&
-				 sources[0].revents && signals_take(signals);
-		uint64_t waited = clock_now() - began;
-		bool late = waited > (signalled ? SECOND : FINISH_TIMEOUT);
+		bool late;
 
+		watch(jit, loop);
+		late = loop_wait_or_give_up(loop, began, FINISH_TIMEOUT);
 		vector_for_each(space, &jit->spaces)
-			hear(*space, jit->time + waited,
+			hear(*space, jit->time + clock_now() - began,
 			     late ? "runsa stopped waiting for its names" : NULL);
 	}
 	worker_reap(&jit->reaper);
 }
+
+const struct feature jit_feature = {
+	.create = create,
+	.destroy = destroy,
+	.change = change,
+	.watch = watch,
+	.tick = tick,
+	.finish = finish,
+	.name_frame = name_frame,
+	.defer_sample = notice,
+};

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Why a collection stops. */
-#include <poll.h>
+/* The reasons for which a collection stops, in the words that the result and the user get. */
 #include <string.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
 #include "session/parts.h"
 
-#define COMMAND_POLL_MS 100
+#define COMMAND_CHECK_INTERVAL (100 * MILLISECOND)
 
 static const char *const endings[] = {
 	[SAMPDRV_ENDING_ADMINISTRATOR] = "an administrator stopped it",
@@ -39,14 +38,14 @@ static char *reach_data_limit(struct collection *collection)
 			  "-data-limit raises that",
 			  megabytes);
 
-	result_add_note(&collection->recorder.writer, note);
+	result_add_note(collection->context.writer, note);
 	collection->cut_short = true;
 	return xasprintf("the data limit of %.4g MB was reached", megabytes);
 }
 
 static char *reason_to_cut_short(struct collection *collection)
 {
-	if (recorder_has_failed(&collection->recorder))
+	if (recorder_has_failed(collection->context.recorder))
 		return xstrdup("the result could not be written");
 	if (collection->choice.sampler->ending)
 		return xstrdup(collection_describe_ending(collection->choice.sampler->ending));
@@ -80,7 +79,7 @@ char *collection_reason_to_stop(struct collection *collection, bool signalled)
 	if (duration_has_passed(collection))
 		return xstrdup("the duration passed");
 	if (collection->plan->data_limit && !collection->plan->window &&
-	    collection_data_size(collection) >= collection->plan->data_limit)
+	    feature_data_size(&collection->context) >= collection->plan->data_limit)
 		return reach_data_limit(collection);
 	return NULL;
 }
@@ -88,16 +87,16 @@ char *collection_reason_to_stop(struct collection *collection, bool signalled)
 void collection_await_command(struct collection *collection)
 {
 	struct targets *targets = &collection->targets;
-	struct pollfd sources[] = { { collection->signals.fd, POLLIN, 0 },
-				    { targets_fd(targets), POLLIN, 0 } };
 
 	if (!collection->cut_short || !targets->child || targets_have_ended(targets))
 		return;
-	collection_tell(collection, "The command runs on without being sampled. "
-				    "Ctrl-C ends it, and keeps the result.");
+	feature_tell(&collection->context, "The command runs on without being sampled. "
+					   "Ctrl-C ends it, and keeps the result.");
 	while (!targets_have_ended(targets) && !duration_has_passed(collection) &&
 	       !collection->signals.have_come) {
-		poll(sources, ARRAY_SIZE(sources), COMMAND_POLL_MS);
+		loop_watch(&collection->loop, targets_fd(targets));
+		loop_wake_within(&collection->loop, COMMAND_CHECK_INTERVAL);
+		loop_wait(&collection->loop);
 		signals_take(&collection->signals);
 	}
 }
