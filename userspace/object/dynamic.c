@@ -86,8 +86,7 @@ struct object_symbols object_section_symbols(const struct object *object, GElf_W
 	struct object_symbols symbols = { .entries = section_of_type(object, type, &header) };
 	const Elf_Data *names = elf_rawdata(elf_getscn(object->elf, header.sh_link), NULL);
 
-	if (names && names->d_buf)
-		symbols.names = cursor_strings(cursor_over(names->d_buf, names->d_size));
+	symbols.names = cursor_strings(object_data_bytes(names));
 	return symbols;
 }
 

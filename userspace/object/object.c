@@ -131,9 +131,7 @@ Elf_Scn *object_find_section(const struct object *object, const char *name, GElf
 
 struct cursor object_section(const struct object *object, const char *name, GElf_Shdr *header)
 {
-	const Elf_Data *data = elf_rawdata(object_find_section(object, name, header), NULL);
-
-	return data && data->d_buf ? cursor_over(data->d_buf, data->d_size) : cursor_over(NULL, 0);
+	return object_data_bytes(elf_rawdata(object_find_section(object, name, header), NULL));
 }
 
 bool object_has_sections(const struct object *object)

@@ -39,6 +39,12 @@ struct object_stub {
 typedef void object_symbol_visitor(void *context, const struct object_symbol *symbol);
 typedef void object_stub_visitor(void *context, const struct object_stub *stub);
 
+/* The bytes of @data, which may be NULL or have none. */
+static inline struct cursor object_data_bytes(const Elf_Data *data)
+{
+	return data && data->d_buf ? cursor_over(data->d_buf, data->d_size) : cursor_over(NULL, 0);
+}
+
 /* False unless @fd is an ELF file. @fd may be closed afterwards. */
 bool object_init(struct object *object, int fd);
 

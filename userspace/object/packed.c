@@ -101,9 +101,8 @@ struct cursor object_dwarf_section(const struct object *object, const char *name
 	GElf_Shdr header;
 	Elf_Scn *section = object_find_section(object, usual, &header) ?:
 				   object_find_section(object, old, &header);
-	const Elf_Data *data = elf_getdata(section, NULL);
 
-	return data && data->d_buf ? cursor_over(data->d_buf, data->d_size) : cursor_over(NULL, 0);
+	return object_data_bytes(elf_getdata(section, NULL));
 }
 
 static struct cursor unpack(struct cursor packed, uint32_t method, size_t size, struct buffer *out)

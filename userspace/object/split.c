@@ -90,7 +90,7 @@ void object_splits_deinit(struct object_splits *splits)
 /* GCC gives each unit of types a section of its own, under the same name. */
 static bool holds_types(const Elf_Data *data)
 {
-	struct cursor in = cursor_over(data->d_buf, data->d_size);
+	struct cursor in = object_data_bytes(data);
 	uint32_t length = cursor_u32(&in);
 
 	return length == in.left && cursor_fixed(&in, 2) >= 5 && cursor_u8(&in) == DW_UT_split_type;
@@ -109,7 +109,7 @@ static bool take_section(struct split_file *file, Elf_Scn *section, const char *
 		if (!data || !data->d_buf || (i == SECTION_INFO && holds_types(data)))
 			return false;
 		file->data[i] = data;
-		file->bytes[i] = cursor_over(data->d_buf, data->d_size);
+		file->bytes[i] = object_data_bytes(data);
 		return i != SECTION_INDEX;
 	}
 	return false;

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbol/calls.h"
 
-#include "symbol/samples.h"
+#include "symbol/job.h"
 
 struct finder {
-	const struct symbol_request *request;
+	const struct symbol_job *job;
 	struct buffer *out;
-	struct symbol_samples samples;
 	struct symbol_unit *unit;
 	VECTOR(Dwarf_Die) functions; /* those of the unit that have samples */
 };
@@ -21,7 +20,7 @@ static void put_name(struct buffer *out, Dwarf_Die *function)
 /* DWARF 5 took over GNU's extension, with other numbers. */
 static void take_call(struct finder *finder, Dwarf_Die *caller, Dwarf_Die *site, bool is_gnu)
 {
-	struct symbol_addresses addresses = finder->samples.addresses;
+	struct symbol_addresses addresses = finder->job->addresses;
 	Dwarf_Attribute origin;
 	uint64_t after;
 	Dwarf_Die callee;
@@ -36,7 +35,7 @@ static void take_call(struct finder *finder, Dwarf_Die *caller, Dwarf_Die *site,
 					  &origin),
 			       &callee))
 		return;
-	buffer_varint(finder->out, finder->request->offsets[finder->samples.numbers[index]]);
+	buffer_varint(finder->out, finder->job->request->offsets[finder->job->numbers[index]]);
 	put_name(finder->out, caller);
 	put_name(finder->out, &callee);
 }
@@ -52,7 +51,7 @@ static size_t take_entry(void *context, Dwarf_Die *die, size_t function)
 			  tag == DW_TAG_GNU_call_site);
 	if (tag != DW_TAG_subprogram)
 		return function;
-	if (!symbol_unit_covers(finder->unit, die, finder->samples.addresses))
+	if (!symbol_unit_covers(finder->unit, die, finder->job->addresses))
 		return 0;
 	vector_push(&finder->functions, *die);
 	return finder->functions.count;
@@ -64,25 +63,18 @@ static void take_unit(void *context, struct symbol_unit *unit)
 
 	finder->unit = unit;
 	finder->functions.count = 0;
-	if (symbol_unit_covers(unit, &unit->die, finder->samples.addresses))
+	if (symbol_unit_covers(unit, &unit->die, finder->job->addresses))
 		symbol_unit_walk(unit, take_entry, finder);
 }
 
-static void list_calls(const void *context, struct buffer *reply)
+static void list_calls(const void *request, struct buffer *reply)
 {
-	const struct symbol_request *request = context;
-	struct symbol_units units = { symbol_file_create(request->files[0], request->files + 1,
-							 request->file_count - 1) };
-	struct finder finder = { request, reply };
+	CLEANUP(symbol_job_deinit) struct symbol_job job;
+	struct finder finder = { &job, reply };
 
-	if (!units.file)
-		return;
-	symbol_samples_init(&finder.samples, request, &units.file->object);
-	symbol_units_visit(&units, take_unit, &finder);
+	if (symbol_job_init(&job, request))
+		symbol_units_visit(&job.units, take_unit, &finder);
 	vector_deinit(&finder.functions);
-	symbol_samples_deinit(&finder.samples);
-	symbol_units_deinit(&units);
-	symbol_file_destroy(units.file);
 }
 
 void symbol_calls_init(struct symbol_calls *calls, const struct symbol_request *request)

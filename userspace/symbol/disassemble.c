@@ -10,6 +10,7 @@
 #include "base/sandbox.h"
 #include "symbol/demangle.h"
 #include "symbol/folds.h"
+#include "symbol/job.h"
 
 #define TIME_LIMIT (30 * SECOND)
 #define MAJOR ((unsigned int)ZYDIS_VERSION_MAJOR(ZYDIS_VERSION))
@@ -162,17 +163,15 @@ static uint64_t put_function(struct lister *lister, uint64_t reached)
 static void list(const void *context, struct buffer *reply)
 {
 	const struct symbol_request *request = context;
-	struct lister lister = { request,
-				 symbol_file_create(request->files[0], request->files + 1,
-						    request->file_count - 1),
-				 .out = reply };
+	CLEANUP(symbol_job_deinit) struct symbol_job job;
+	struct lister lister = { request, .out = reply };
 
-	if (!lister.file)
+	if (!symbol_job_init(&job, request))
 		return;
+	lister.file = job.file;
 	set_up(&lister);
 	for (uint64_t reached = 0; lister.next < request->count;)
 		reached = put_function(&lister, reached);
-	symbol_file_destroy(lister.file);
 }
 
 static bool decode(struct symbol_listing *listing)

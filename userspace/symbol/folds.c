@@ -3,7 +3,7 @@
 
 #include <xxhash.h>
 
-#include "base/pool.h"
+#include "base/dict.h"
 #include "base/text.h"
 #include "symbol/demangle.h"
 
@@ -19,8 +19,7 @@ struct candidate {
 
 /* Some sampled code. */
 struct suspect {
-	struct pool known; /* the candidates' names */
-	VECTOR(struct candidate) candidates; /* the best name first */
+	DICT(struct candidate) candidates; /* by name, and the best first */
 	struct pool described; /* the functions that DWARF puts there, with their NULs */
 };
 
@@ -67,15 +66,14 @@ static void add_candidate(const struct search *search, struct suspect *suspect,
 	AUTO_FREE char *bare = xstrndup(symbol->name, strcspn(symbol->name, "@"));
 	struct candidate candidate = { symbol_function_name(bare), symbol->rank,
 				       symbol_is_mangled(bare) };
-	bool added;
+	const struct candidate *kept;
 
-	pool_intern(&suspect->known, candidate.name, strlen(candidate.name), &added);
-	if (!added)
-		return free(candidate.name);
 	candidate.looks_like_alias = suspect->candidates.count &&
 				     looks_like_alias(search, &candidate,
 						      suspect->candidates.items);
-	vector_push(&suspect->candidates, candidate);
+	kept = dict_get(&suspect->candidates, candidate.name, strlen(candidate.name), candidate);
+	if (kept->name != candidate.name)
+		free(candidate.name);
 }
 
 static uint64_t hash_of(const char *name)
@@ -215,8 +213,7 @@ static void suspect_deinit(struct suspect *suspect)
 {
 	vector_for_each(candidate, &suspect->candidates)
 		free(candidate->name);
-	vector_deinit(&suspect->candidates);
-	pool_deinit(&suspect->known);
+	dict_deinit(&suspect->candidates);
 	pool_deinit(&suspect->described);
 }
 

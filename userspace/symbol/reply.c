@@ -6,19 +6,15 @@
 #include "symbol/demangle.h"
 #include "symbol/dwarf.h"
 #include "symbol/folds.h"
-#include "symbol/samples.h"
+#include "symbol/job.h"
 
 struct replier {
-	const struct symbol_request *request;
-	struct symbol_file *file;
+	struct symbol_job job;
 	struct buffer *out;
-	struct symbol_units units;
 	struct pool texts; /* a symbol's key has its NUL, which sets it apart from a plain text */
-	struct symbol_samples samples;
-	bool *described; /* for each of those, whether it has a chain */
+	bool *described; /* for each of the job's addresses, whether it has a chain */
 	struct symbol_folds folds;
-	struct map
-		sent_folds; /* by start, their places in the list of folded functions, plus one */
+	struct map sent_folds; /* by start: the place in the list of folded functions, plus one */
 	size_t folded_count; /* in that list */
 };
 
@@ -55,7 +51,7 @@ static void put_fold(struct replier *replier, uint64_t start, const struct strin
 
 static void put_location(struct replier *replier, uint64_t offset)
 {
-	struct symbol_place place = symbol_file_find(replier->file, offset);
+	struct symbol_place place = symbol_file_find(replier->job.file, offset);
 	const struct strings *fold = fold_at(replier, place);
 	AUTO_FREE char *label = fold ? symbol_fold_label(fold) : NULL;
 
@@ -70,7 +66,7 @@ static void put_location(struct replier *replier, uint64_t offset)
 static struct symbol_scope outermost_scope(const struct replier *replier, uint64_t address,
 					   struct symbol_scope scope)
 {
-	struct symbol_place place = symbol_file_at(replier->file, address);
+	struct symbol_place place = symbol_file_at(replier->job.file, address);
 
 	if (place.name && !fold_at(replier, place) &&
 	    (!*scope.name || (!scope.is_symbol && text_starts_with(place.name, "_Z")))) {
@@ -97,23 +93,24 @@ static void put_chain(void *context, size_t index, const struct symbol_scope *ch
 	for (size_t i = 0; i + 1 < depth; i++)
 		named += *chain[i].name != '\0';
 	buffer_varint(replier->out, named + 1);
-	buffer_varint(replier->out, replier->samples.numbers[index]);
+	buffer_varint(replier->out, replier->job.numbers[index]);
 	for (size_t i = 0; i + 1 < depth; i++)
 		if (*chain[i].name)
 			put_scope(replier, chain[i]);
-	put_scope(replier, outermost_scope(replier, replier->samples.addresses.items[index],
-					   chain[depth - 1]));
+	put_scope(replier,
+		  outermost_scope(replier, replier->job.addresses.items[index], chain[depth - 1]));
 }
 
 static void put_go_line(struct replier *replier, size_t index)
 {
-	uint64_t address = replier->samples.addresses.items[index];
+	uint64_t address = replier->job.addresses.items[index];
 	struct symbol_scope scope = { .name = "" };
 	struct object_go_function function;
 
-	if (replier->described[index] || !object_go_find(&replier->file->go, address, &function))
+	if (replier->described[index] ||
+	    !object_go_find(&replier->job.file->go, address, &function))
 		return;
-	scope.line = object_go_line(&replier->file->go, &function, address, &scope.file);
+	scope.line = object_go_line(&replier->job.file->go, &function, address, &scope.file);
 	if (scope.line)
 		put_chain(replier, index, &scope, 1);
 }
@@ -121,37 +118,37 @@ static void put_go_line(struct replier *replier, size_t index)
 /* Returns the note, or NULL. */
 static char *put_chains(struct replier *replier)
 {
-	struct symbol_addresses addresses = replier->samples.addresses;
+	struct symbol_addresses addresses = replier->job.addresses;
 
-	replier->units.missing_split =
-		NULL; /* the search for folds also opens units without samples */
+	/* The search for folds may have opened units that have no samples. */
+	replier->job.units.missing_split = NULL;
 	replier->described = xcalloc(addresses.count, sizeof(*replier->described));
 	symbol_dwarf_visit(
-		&(struct symbol_dwarf_query){ &replier->units, addresses, put_chain, replier });
+		&(struct symbol_dwarf_query){ &replier->job.units, addresses, put_chain, replier });
 	for (size_t i = 0; i < addresses.count; i++)
 		put_go_line(replier, i);
-	return symbol_units_note(&replier->units);
+	return symbol_units_note(&replier->job.units);
 }
 
 static void put_header(struct replier *replier)
 {
 	struct object_identity identity;
 
-	object_identity_init(&identity, &replier->file->object);
+	object_identity_init(&identity, &replier->job.file->object);
 	object_identity_encode(&identity, replier->out);
-	buffer_varint(replier->out, replier->file->stripped);
+	buffer_varint(replier->out, replier->job.file->stripped);
 	pool_intern(&replier->texts, "", 0, NULL);
 }
 
 static void put_all(struct replier *replier)
 {
-	const struct symbol_request *request = replier->request;
+	const struct symbol_request *request = replier->job.request;
 	AUTO_FREE char *note = NULL;
 
 	put_header(replier);
-	symbol_folds_find(&replier->folds, replier->file,
-			  request->shuns_dwarf ? NULL : &replier->units,
-			  replier->samples.addresses);
+	symbol_folds_find(&replier->folds, replier->job.file,
+			  request->shuns_dwarf ? NULL : &replier->job.units,
+			  replier->job.addresses);
 	for (size_t i = 0; i < request->count; i++)
 		put_location(replier, request->offsets[i]);
 	note = request->sources ? put_chains(replier) : NULL;
@@ -159,22 +156,15 @@ static void put_all(struct replier *replier)
 	buffer_string(replier->out, note);
 }
 
-void symbol_reply(const void *context, struct buffer *reply)
+void symbol_reply(const void *request, struct buffer *reply)
 {
-	const struct symbol_request *request = context;
-	struct symbol_file *file = symbol_file_create(request->files[0], request->files + 1,
-						      request->file_count - 1);
-	struct replier replier = { request, file, reply, { file } };
+	struct replier replier = { .out = reply };
 
-	if (!file)
-		return;
-	symbol_samples_init(&replier.samples, request, &file->object);
-	put_all(&replier);
+	if (symbol_job_init(&replier.job, request))
+		put_all(&replier);
 	free(replier.described);
 	map_deinit(&replier.sent_folds);
 	symbol_folds_deinit(&replier.folds);
-	symbol_samples_deinit(&replier.samples);
 	pool_deinit(&replier.texts);
-	symbol_units_deinit(&replier.units);
-	symbol_file_destroy(file);
+	symbol_job_deinit(&replier.job);
 }

@@ -17,7 +17,7 @@
 
 #include "symbol/resolve.h"
 
-/* @context is a struct symbol_request. */
-void symbol_reply(const void *context, struct buffer *reply);
+/* @request is a struct symbol_request. */
+void symbol_reply(const void *request, struct buffer *reply);
 
 #endif
