@@ -105,7 +105,7 @@ START_TEST(what_is_no_sound_file_is_passed_over)
 	shell_output("mkfifo root/usr/bin/app.debug; mkdir -p root/usr/bin/.debug/app.debug");
 	assert_none(NULL);
 	shell_output("install -D a.c " BY_ID);
-	assert_none("not a sound ELF file");
+	assert_none("not a valid ELF file");
 	ck_assert_int_eq(find_for("a.c"), -1);
 }
 

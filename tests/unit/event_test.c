@@ -155,13 +155,13 @@ START_TEST(modifiers_choose_modes_and_precision)
 {
 	use_skylake();
 	ck_assert_uint_eq(parse("cycles")->config.flags, BOTH_MODES);
-	ck_assert(!parse("cycles")->insists_on_kernel);
+	ck_assert(!parse("cycles")->requires_kernel);
 	ck_assert_uint_eq(parse("cycles:uk")->config.flags, BOTH_MODES);
-	ck_assert(parse("cycles:uk")->insists_on_kernel);
+	ck_assert(parse("cycles:uk")->requires_kernel);
 	ck_assert_uint_eq(parse("cycles:K")->config.flags, SAMPDRV_EVENT_KERNEL);
 	ck_assert_uint_eq(parse("cycles:OS=No")->config.flags, SAMPDRV_EVENT_USER);
 	ck_assert_uint_eq(parse("cycles:usr=no")->config.flags, SAMPDRV_EVENT_KERNEL);
-	ck_assert(parse("cycles:usr=no")->insists_on_kernel);
+	ck_assert(parse("cycles:usr=no")->requires_kernel);
 	ck_assert_uint_eq(parse("cycles:upp")->config.precise, 2);
 	assert_counted("instructions:cmask=3:inv:edge", 0x38400c0, 0, ~0U);
 	assert_counted("CYCLE_ACTIVITY.STALLS_TOTAL:cmask=0", 0x4a3, 0, ~0U);

@@ -411,7 +411,7 @@ START_TEST(code_without_a_usable_file_says_why)
 	ck_assert_str_eq(json_query("summary", "[m['module'][:8] for m in j['unnamed_modules']]"),
 			 "['gone', 'vmlinux#', '[anonymo', '[unknown']");
 	assert_contains(shell_output("cat out"), "it vanished");
-	assert_contains(shell_output("cat out"), "not a sound ELF file");
+	assert_contains(shell_output("cat out"), "not a valid ELF file");
 }
 
 START_TEST(a_damaged_elf_file_is_survived)
@@ -521,14 +521,14 @@ START_TEST(kernel_symbols_are_demangled_in_a_sandbox_and_only_so_many)
 	recording_samples(&recording, 1, KERNEL_TEXT, 1);
 	recording_finish(&recording);
 	assert_contains(samples_by("function", NULL), "kernel::poll");
-	ck_assert_str_eq(symbol_function_name_apart("_Z1fv", &allowance), "f()");
-	ck_assert_str_eq(symbol_function_name_apart("_Z1fv", &allowance), "_Z1fv");
+	ck_assert_str_eq(symbol_function_name_sandboxed("_Z1fv", &allowance), "f()");
+	ck_assert_str_eq(symbol_function_name_sandboxed("_Z1fv", &allowance), "_Z1fv");
 
 	/* A sandbox that fails, here for want of a pipe, is not tried again. */
 	allowance = 5;
 	getrlimit(RLIMIT_NOFILE, &limit);
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, limit.rlim_max });
-	ck_assert_str_eq(symbol_function_name_apart("_Z1fv", &allowance), "_Z1fv");
+	ck_assert_str_eq(symbol_function_name_sandboxed("_Z1fv", &allowance), "_Z1fv");
 	setrlimit(RLIMIT_NOFILE, &limit);
 	ck_assert_uint_eq(allowance, 0);
 }

@@ -23,7 +23,7 @@ int debug_file_find(int file, int root, const char *path, char note[static DEBUG
 const char *debug_file_path_in_root(int root, const char *path)
 {
 	AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", root);
-	AUTO_CLOSE int found = root < 0 ? -1 : object_open_ordinary(root, path);
+	AUTO_CLOSE int found = root < 0 ? -1 : object_open_regular(root, path);
 	char prefix[PATH_MAX] = "";
 	ssize_t length = readlink(link, prefix, sizeof(prefix) - 1);
 

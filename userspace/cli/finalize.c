@@ -56,7 +56,7 @@ static bool take_stock(const struct profile *profile, const struct profile_modul
 			continue;
 		if (*debug.build_id && !strcmp(debug.build_id, holdings->best.shared_id))
 			holdings->has_shared = true;
-		else if (object_worth_of(&debug) > object_worth_of(&holdings->best))
+		else if (object_debug_level_of(&debug) > object_debug_level_of(&holdings->best))
 			take_best(holdings, &debug, *hash);
 	}
 	return true;
@@ -103,13 +103,13 @@ static struct error *add_debug_file(struct finalization *finalization,
 	struct error *error;
 
 	object_search_init(&search, &holdings->own);
-	search.worth = object_worth_of(&holdings->best);
+	search.level = object_debug_level_of(&holdings->best);
 	error = search_and_add(finalization, module, &search);
 	if (!error && search.fd >= 0) {
 		take_best(holdings, &search.found, finalization->hash);
 		message_news("added the debug file of %s", module->name);
 	}
-	finalization->lacking += search.worth == OBJECT_NOTHING;
+	finalization->lacking += search.level == OBJECT_NOTHING;
 	return error;
 }
 

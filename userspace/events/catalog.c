@@ -15,8 +15,8 @@ static bool describes(const pfm_pmu_info_t *table, const struct core_type *type)
 }
 
 /*
- * Its table of perf's own events would read every tracepoint, for which the kernel mounts tracefs.
- * Only the environment can turn that off, and a profiled command must get the user's.
+ * libpfm4's table of perf's own events would read every tracepoint, which mounts tracefs. Only
+ * the environment can turn that off. It is restored afterwards, for the profiled command's sake.
  */
 static bool start_library(void)
 {
@@ -93,7 +93,7 @@ enum catalog_answer catalog_find(const struct core_type *type, const char *name,
 	return encode(table.name, name, found);
 }
 
-/* Returns whether the event has any. */
+/* Returns whether the event has unit masks. */
 static bool visit_unit_masks(const pfm_event_info_t *event, struct event_visitor *visitor)
 {
 	bool any = false;

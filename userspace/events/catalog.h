@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The events of particular processor models, from libpfm4, which starts at the first call. */
+/*
+ * The events of particular processor models, from the tables of libpfm4. The first call initializes
+ * the library.
+ */
 #ifndef EVENTS_CATALOG_H
 #define EVENTS_CATALOG_H
 
@@ -15,7 +18,7 @@ enum catalog_answer {
 
 struct catalog_code {
 	uint64_t code;
-	uint64_t extra; /* for a further register */
+	uint64_t extra; /* for an extra MSR; perf calls it config1 */
 };
 
 /* @name is as libpfm4 takes it: [table::]EVENT, then unit masks and attributes. */

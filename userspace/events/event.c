@@ -199,9 +199,8 @@ static struct error *add(const struct processor *processor, struct events *event
 	event.name = steal(spelling.label);
 	event.config.period = spelling.period ?: event.config.period;
 	event.config.flags = spelling_modes(&spelling);
-	event.insists_on_kernel = event.config.flags == SAMPDRV_EVENT_KERNEL ||
-				  (event.config.flags & spelling.modes_asked &
-				   SAMPDRV_EVENT_KERNEL);
+	event.requires_kernel = event.config.flags == SAMPDRV_EVENT_KERNEL ||
+				(event.config.flags & spelling.modes_asked & SAMPDRV_EVENT_KERNEL);
 	events->items[events->count++] = event;
 	return NULL;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Events as users name them, and how this machine's cores count each. */
+/*
+ * Turns the events that users name, such as "cycles:u,r01d1", into what a sampler needs: a period,
+ * modes, and an encoding for each type of core that the processor has.
+ */
 #ifndef EVENTS_EVENT_H
 #define EVENTS_EVENT_H
 
@@ -15,7 +18,7 @@ struct event {
 	bool clock; /* EVENT_CLOCK: it has no encodings, and its period is in nanoseconds */
 	bool follows_time; /* a hardware event that occurs about once in a cycle */
 	struct sampdrv_event config; /* a hardware event has no encodings where there is no PMU */
-	bool insists_on_kernel; /* :k was given, so user mode alone will not do */
+	bool requires_kernel; /* :k was given, so user mode alone will not do */
 };
 
 /* A zeroed list is empty. */

@@ -30,19 +30,20 @@ static bool is_in_every_table(const struct processor *processor, const char *nam
 	return true;
 }
 
-struct sieve {
+struct filter {
 	struct event_visitor visitor;
 	const struct processor *processor;
 	struct event_visitor *next;
 };
 
-static void sift(struct event_visitor *visitor, const char *name, const char *description)
+static void pass_if_countable(struct event_visitor *visitor, const char *name,
+			      const char *description)
 {
-	struct sieve *sieve = container_of(visitor, struct sieve, visitor);
+	struct filter *filter = container_of(visitor, struct filter, visitor);
 
-	if (!generic_find(name) && is_in_every_table(sieve->processor, name) &&
-	    is_countable(sieve->processor, name))
-		sieve->next->visit(sieve->next, name, description);
+	if (!generic_find(name) && is_in_every_table(filter->processor, name) &&
+	    is_countable(filter->processor, name))
+		filter->next->visit(filter->next, name, description);
 }
 
 static void visit_generic(const struct generic_event *event, struct event_visitor *visitor)
@@ -55,7 +56,7 @@ static void visit_generic(const struct generic_event *event, struct event_visito
 
 void events_visit(const struct processor *processor, struct event_visitor *visitor)
 {
-	struct sieve sieve = { { sift }, processor, visitor };
+	struct filter filter = { { pass_if_countable }, processor, visitor };
 
 	visitor->visit(visitor, EVENT_CLOCK,
 		       "Nanoseconds of CPU time, by a timer; needs no counters");
@@ -64,7 +65,7 @@ void events_visit(const struct processor *processor, struct event_visitor *visit
 	for (const struct generic_event *event = generic_events; event->names[0]; event++)
 		if (is_countable(processor, event->names[0]))
 			visit_generic(event, visitor);
-	catalog_visit(&processor->core_types[0], &sieve.visitor);
+	catalog_visit(&processor->core_types[0], &filter.visitor);
 }
 
 struct search {

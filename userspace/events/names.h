@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All the names that a processor has: events_visit(), and advice on one that is not among them. */
+/* Lists the event names that a processor has, and explains why a name is not among them. */
 #ifndef EVENTS_NAMES_H
 #define EVENTS_NAMES_H
 

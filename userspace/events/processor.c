@@ -141,7 +141,7 @@ bool cpu_list_has(const char *list, unsigned int cpu)
 	return false;
 }
 
-/* Where this thread may not go to a core of @type, the core it is on stands in for one. */
+/* Moves to a core of @type to ask CPUID. If that is not allowed, the present core stands in. */
 static void visit_core(struct core_type *type)
 {
 	AUTO_FREE char *list = file_read_text(PMU_DIRECTORY "/%s/cpus", type->pmu);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The processor that this program runs on. */
+/* What CPUID and sysfs say about the processor that runsa runs on, and about its PMUs. */
 #ifndef EVENTS_PROCESSOR_H
 #define EVENTS_PROCESSOR_H
 

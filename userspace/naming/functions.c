@@ -102,7 +102,7 @@ static const struct profile_function *function_of_symbol(struct profile_code *co
 	if (function)
 		return function;
 	module = symbol_kernel_module_name(symbol);
-	name = symbol_function_name_apart(symbol->name, &code->demanglings_left);
+	name = symbol_function_name_sandboxed(symbol->name, &code->demanglings_left);
 	function = profile_code_named(profile_code_special(code, RESULT_MODULE_KERNEL, module),
 				      names_intern(code->names, name));
 	map_put(&code->kernel_functions, (uintptr_t)symbol, (void *)function);

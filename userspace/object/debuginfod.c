@@ -54,7 +54,7 @@ void object_search_servers(struct object_search *search)
 {
 	int fd;
 
-	if (!object_has_servers() || !object_search_goes_on(search) || !*search->wanted.build_id)
+	if (!object_has_servers() || !object_search_continues(search) || !*search->wanted.build_id)
 		return;
 	if (!has_client()) {
 		search->note = search->note ?:

@@ -20,7 +20,7 @@ typedef void object_relocation_visitor(void *context, const GElf_Rela *relocatio
 struct object_symbols object_section_symbols(const struct object *object, GElf_Word type);
 struct object_symbols object_dynamic_symbols(const struct object *object);
 
-/* Fills @symbol and returns its name, which is "" if it is unsound. NULL past the table's end. */
+/* Fills @symbol and returns its name, which is "" if it is invalid. NULL past the table's end. */
 const char *object_symbols_get(const struct object_symbols *symbols, int index, GElf_Sym *symbol);
 
 /* Visits the relocations that are applied when the file is loaded. */

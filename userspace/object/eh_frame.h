@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The entries of .eh_frame, which stripping leaves in place, and of .debug_frame. */
+/*
+ * Reads the call frame information in .eh_frame, which stripping leaves in place, and in
+ * .debug_frame. It splits a section into its CIEs and FDEs, and does not run their programs.
+ */
 #ifndef OBJECT_EH_FRAME_H
 #define OBJECT_EH_FRAME_H
 

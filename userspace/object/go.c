@@ -109,7 +109,7 @@ static uint64_t text_from_runtime(const struct object_go *go, const struct objec
 	return 0;
 }
 
-/* Some linkers leave the table's own copy to a relocation, and the latest Go leaves it out. */
+/* Some linkers leave the table's address of the text to a relocation, and the latest Go omits it. */
 static bool find_text(struct object_go *go, const struct object *object, uint64_t table)
 {
 	struct pointer pointer = { table + HEADER_SIZE + 2 * go->pointer_size, 0 };

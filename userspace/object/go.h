@@ -39,7 +39,7 @@ struct object_go_function {
 #define OBJECT_GO_TOP_FRAME 1
 #define OBJECT_GO_WRITES_SP 2
 
-/* A program gives a value to each run of a function's code in turn. */
+/* One of Go's pc-value tables, which gives a value to each run of a function's code in turn. */
 struct object_go_program {
 	struct cursor in;
 	int32_t value;
@@ -52,12 +52,13 @@ void object_go_init(struct object_go *go, const struct object *object);
 /* @number is below the function count. Functions are in order of address. */
 void object_go_get(const struct object_go *go, size_t number, struct object_go_function *function);
 
-/* Before its first step. */
+/* The program at @place, before its first step. */
 struct object_go_program object_go_program(const struct object_go *go, uint32_t place);
 
 /* Goes on to the next run. False if there is none. */
 bool object_go_program_step(struct object_go_program *program);
 
+/* Finds the function whose code holds @address. False if there is none. */
 bool object_go_find(const struct object_go *go, uint64_t address,
 		    struct object_go_function *function);
 

@@ -98,7 +98,8 @@ static void list_split_ids(const void *fd, struct buffer *reply)
 		buffer_append(reply, &slot->key, sizeof(slot->key));
 }
 
-struct cursor object_ask(void (*work)(const void *, struct buffer *), int fd, struct buffer *reply)
+struct cursor object_parse_sandboxed(void (*work)(const void *, struct buffer *), int fd,
+				     struct buffer *reply)
 {
 	if (sandbox_run(&(struct sandbox_job){ work, &fd, &fd, 1, TIME_LIMIT }, reply))
 		reply->count = 0;
@@ -108,7 +109,7 @@ struct cursor object_ask(void (*work)(const void *, struct buffer *), int fd, st
 bool object_identify(int fd, struct object_identity *identity)
 {
 	CLEANUP(buffer_deinit) struct buffer reply = {};
-	struct cursor in = object_ask(identify, fd, &reply);
+	struct cursor in = object_parse_sandboxed(identify, fd, &reply);
 
 	object_identity_decode(identity, &in);
 	return !in.failed;
@@ -117,12 +118,12 @@ bool object_identify(int fd, struct object_identity *identity)
 bool object_has_crc(int fd, uint32_t crc)
 {
 	CLEANUP(buffer_deinit) struct buffer reply = {};
-	struct cursor in = object_ask(checksum, fd, &reply);
+	struct cursor in = object_parse_sandboxed(checksum, fd, &reply);
 
 	return cursor_varint(&in) == crc && !in.failed;
 }
 
 struct cursor object_split_ids(int fd, struct buffer *reply)
 {
-	return object_ask(list_split_ids, fd, reply);
+	return object_parse_sandboxed(list_split_ids, fd, reply);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What ties an ELF file to the files that hold its debug information. */
+/*
+ * What ties an ELF file to the files that hold its debug information: its build id, its debug link,
+ * and the id of the file that dwz made.
+ */
 #ifndef OBJECT_IDENTITY_H
 #define OBJECT_IDENTITY_H
 
@@ -13,8 +16,7 @@
 /* A text is "" if the file has none. Ids are lower-case hexadecimal, of at least four digits. */
 struct object_identity {
 	char build_id[OBJECT_MAX_ID_LENGTH + 1];
-	char shared_id[OBJECT_MAX_ID_LENGTH +
-		       1]; /* of the file into which dwz moved common DWARF */
+	char shared_id[OBJECT_MAX_ID_LENGTH + 1]; /* of the file of DWARF that dwz split off */
 	char link[NAME_MAX + 1]; /* the name in .gnu_debuglink, which has no slash */
 	uint32_t link_crc;
 	bool has_symbols; /* a .symtab */
@@ -30,13 +32,14 @@ void object_identity_encode(const struct object_identity *identity, struct buffe
 void object_identity_decode(struct object_identity *identity, struct cursor *in);
 
 /* Runs @work in a sandbox, with a pointer to @fd. Returns its @reply, or nothing if it failed. */
-struct cursor object_ask(void (*work)(const void *, struct buffer *), int fd, struct buffer *reply);
+struct cursor object_parse_sandboxed(void (*work)(const void *, struct buffer *), int fd,
+				     struct buffer *reply);
 
-/* These parse @fd in a sandbox of their own. They are false if it is no sound ELF file. */
+/* These parse @fd in a sandbox of their own. They are false if it is no valid ELF file. */
 bool object_identify(int fd, struct object_identity *identity);
 bool object_has_crc(int fd, uint32_t crc);
 
-/* Likewise, lists the ids of the split units in @fd, in 8 bytes each, into the empty @reply. */
+/* Lists, in a sandbox, the 8-byte ids of the split units in @fd. They lie in the empty @reply. */
 struct cursor object_split_ids(int fd, struct buffer *reply);
 
 #endif

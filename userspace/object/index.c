@@ -15,12 +15,12 @@ bool object_starts_like_elf(int fd)
 
 static void add_file(struct object_index *index, const char *path)
 {
-	AUTO_CLOSE int fd = object_open_ordinary(AT_FDCWD, path);
+	AUTO_CLOSE int fd = object_open_regular(AT_FDCWD, path);
 	struct object_index_entry entry = {};
 	struct object_identity identity;
 
 	if (fd < 0 || !object_starts_like_elf(fd) || !object_identify(fd, &identity) ||
-	    (object_worth_of(&identity) == OBJECT_NOTHING && !identity.has_split_units))
+	    (object_debug_level_of(&identity) == OBJECT_NOTHING && !identity.has_split_units))
 		return;
 	if (identity.has_split_units)
 		object_split_ids(fd, &entry.split_ids);
@@ -70,7 +70,7 @@ static bool may_belong(const struct object_index_entry *entry, const struct obje
 void object_search_index(struct object_search *search, const struct object_index *index)
 {
 	vector_for_each(entry, &index->entries)
-		if (object_search_goes_on(search) && may_belong(entry, &search->wanted))
-			object_search_offer(search, object_open_ordinary(AT_FDCWD, entry->path),
+		if (object_search_continues(search) && may_belong(entry, &search->wanted))
+			object_search_offer(search, object_open_regular(AT_FDCWD, entry->path),
 					    entry->path);
 }

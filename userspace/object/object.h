@@ -48,13 +48,13 @@ static inline struct cursor object_data_bytes(const Elf_Data *data)
 /* False unless @fd is an ELF file. @fd may be closed afterwards. */
 bool object_init(struct object *object, int fd);
 
-/* Likewise for the file of symbols that @outer carries in .gnu_debugdata: its MiniDebugInfo. */
+/* Opens the file of symbols that @outer carries in .gnu_debugdata: its MiniDebugInfo. */
 bool object_init_embedded(struct object *object, const struct object *outer);
 
-/* Likewise for @size bytes from malloc(), which it takes over. */
+/* Opens the ELF file in @size bytes from malloc(), which it takes over. */
 bool object_init_memory(struct object *object, void *bytes, size_t size);
 
-/* Likewise for the member that is next in @archive, which must outlive it. */
+/* Opens the member that is next in @archive, which must outlive it. */
 bool object_init_member(struct object *object, Elf *archive);
 
 void object_deinit(struct object *object);
@@ -86,6 +86,7 @@ enum object_linker {
 	OBJECT_LINKER_LLD, /* or mold */
 };
 
+/* A guess at the linker that made the file. Linkers differ in which functions they fold. */
 enum object_linker object_linker_of(const struct object *object);
 
 /* Readies the debug sections for libdw: unpacks those in zstd, and hides those that names never need. */
@@ -106,9 +107,10 @@ bool object_visit_symbols(const struct object *object, object_symbol_visitor *vi
 void object_visit_dynamic_symbols(const struct object *object, object_symbol_visitor *visit,
 				  void *context);
 
-/* Visits the symbols of both that have neither type nor size. Some may be those of data. */
+/* Visits the symbols of both tables that have neither type nor size. Some may be those of data. */
 void object_visit_labels(const struct object *object, object_symbol_visitor *visit, void *context);
 
+/* Visits the PLT stubs of an x86-64 file whose targets can be told. */
 void object_visit_stubs(const struct object *object, object_stub_visitor *visit, void *context);
 
 #endif

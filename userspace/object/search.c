@@ -10,7 +10,7 @@
 #include "base/path.h"
 
 /* The kernel's own files pass for regular ones, but reading them can block or have effects. */
-static bool is_ordinary(int fd)
+static bool is_regular(int fd)
 {
 	struct statfs filesystem;
 	struct stat status;
@@ -20,17 +20,17 @@ static bool is_ordinary(int fd)
 	       filesystem.f_type != SYSFS_MAGIC;
 }
 
-int object_open_ordinary(int root, const char *path)
+int object_open_regular(int root, const char *path)
 {
 	AUTO_CLOSE int handle = root == AT_FDCWD ? open(path, O_PATH | O_CLOEXEC) :
 						   path_open_in_root(root, path, O_PATH);
 
-	if (handle < 0 || !is_ordinary(handle))
+	if (handle < 0 || !is_regular(handle))
 		return -1;
 	return path_reopen(handle, O_RDONLY);
 }
 
-enum object_worth object_worth_of(const struct object_identity *identity)
+enum object_debug_level object_debug_level_of(const struct object_identity *identity)
 {
 	if (identity->has_dwarf)
 		return OBJECT_DWARF;
@@ -39,7 +39,7 @@ enum object_worth object_worth_of(const struct object_identity *identity)
 
 void object_search_init(struct object_search *search, const struct object_identity *wanted)
 {
-	*search = (struct object_search){ *wanted, object_worth_of(wanted), .fd = -1 };
+	*search = (struct object_search){ *wanted, object_debug_level_of(wanted), .fd = -1 };
 }
 
 void object_search_deinit(struct object_search *search)
@@ -48,14 +48,14 @@ void object_search_deinit(struct object_search *search)
 	free(steal(search->note));
 }
 
-bool object_search_goes_on(const struct object_search *search)
+bool object_search_continues(const struct object_search *search)
 {
-	return search->worth < OBJECT_DWARF && (*search->wanted.build_id || *search->wanted.link);
+	return search->level < OBJECT_DWARF && (*search->wanted.build_id || *search->wanted.link);
 }
 
 /* Why @fd is not the debug file of @wanted, or NULL. */
-static const char *objection(const struct object_identity *wanted, int fd,
-			     const struct object_identity *found)
+static const char *mismatch(const struct object_identity *wanted, int fd,
+			    const struct object_identity *found)
 {
 	if (*wanted->build_id && *found->build_id)
 		return strcmp(wanted->build_id, found->build_id) != 0 ? "its build id differs" :
@@ -82,12 +82,12 @@ void object_search_offer(struct object_search *search, int fd, const char *label
 	if (candidate < 0)
 		return;
 	if (!object_identify(candidate, &found)) {
-		reject(search, "damaged", label, "it is not a sound ELF file");
+		reject(search, "damaged", label, "it is not a valid ELF file");
 		return;
 	}
-	if (object_worth_of(&found) <= search->worth)
+	if (object_debug_level_of(&found) <= search->level)
 		return;
-	reason = objection(&search->wanted, candidate, &found);
+	reason = mismatch(&search->wanted, candidate, &found);
 	if (reason) {
 		reject(search, "stale", label, reason);
 		return;
@@ -95,7 +95,7 @@ void object_search_offer(struct object_search *search, int fd, const char *label
 	cleanup_close(&search->fd);
 	search->fd = steal_fd(&candidate);
 	search->found = found;
-	search->worth = object_worth_of(&found);
+	search->level = object_debug_level_of(&found);
 }
 
 PRINTF_LIKE(3) static void try_path(struct object_search *search, int root, const char *format, ...)
@@ -106,8 +106,8 @@ PRINTF_LIKE(3) static void try_path(struct object_search *search, int root, cons
 	va_start(list, format);
 	path = xvasprintf(format, list);
 	va_end(list);
-	if (object_search_goes_on(search))
-		object_search_offer(search, object_open_ordinary(root, path), path);
+	if (object_search_continues(search))
+		object_search_offer(search, object_open_regular(root, path), path);
 }
 
 static void try_build_id(struct object_search *search, int root)

@@ -115,7 +115,7 @@ static bool take_section(struct split_file *file, Elf_Scn *section, const char *
 	return false;
 }
 
-/* The others lose their names. An object file may have ordinary DWARF as well. */
+/* A file may have ordinary DWARF too, so all other sections lose their names, which hides them. */
 static void find_sections(struct split_file *file)
 {
 	Elf *elf = file->object.elf;

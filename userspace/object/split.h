@@ -18,7 +18,7 @@ struct object_splits {
 	bool is_indexed;
 };
 
-/* libdw cannot give its addresses and ranges, which need the skeleton. */
+/* An open unit. libdw cannot give its addresses and ranges, since those need its skeleton. */
 struct object_split_unit {
 	Dwarf *dwarf; /* or NULL */
 	Dwarf_Die root;
@@ -26,7 +26,7 @@ struct object_split_unit {
 	struct cursor range_lists; /* and of .debug_rnglists.dwo */
 };
 
-/* False if @fd is no such file. It may be closed afterwards. */
+/* False unless @fd is a .dwo file, a package or an archive. It may be closed afterwards. */
 bool object_splits_add(struct object_splits *splits, int fd);
 void object_splits_deinit(struct object_splits *splits);
 

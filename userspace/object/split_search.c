@@ -44,7 +44,7 @@ void object_split_search_init(struct object_split_search *search, int fd, object
 	struct cursor in;
 
 	*search = (struct object_split_search){ keep, context };
-	in = object_ask(list_skeletons, fd, &search->listing);
+	in = object_parse_sandboxed(list_skeletons, fd, &search->listing);
 	while (in.left && search->skeletons.count < MAX_SKELETONS) {
 		struct object_skeleton skeleton = { .id = cursor_varint(&in) };
 
@@ -64,13 +64,13 @@ void object_split_search_deinit(struct object_split_search *search)
 	free(steal(search->note));
 }
 
-static bool goes_on(const struct object_split_search *search)
+static bool continues(const struct object_split_search *search)
 {
 	return search->missing.count && !search->failed;
 }
 
 /* Returns whether any of the units in @fd was missing. */
-static bool strike_off(struct object_split_search *search, int fd)
+static bool mark_found(struct object_split_search *search, int fd)
 {
 	CLEANUP(buffer_deinit) struct buffer reply = {};
 	size_t before = search->missing.count;
@@ -82,8 +82,8 @@ static bool strike_off(struct object_split_search *search, int fd)
 
 void object_split_search_exclude(struct object_split_search *search, int fd)
 {
-	if (goes_on(search))
-		strike_off(search, fd);
+	if (continues(search))
+		mark_found(search, fd);
 }
 
 static void keep(struct object_split_search *search, int fd, const struct stat *status)
@@ -107,13 +107,13 @@ static void reject(struct object_split_search *search, const char *path)
 /* Returns false if a file is there, but is of no use. */
 static bool offer(struct object_split_search *search, int root, const char *path)
 {
-	AUTO_CLOSE int fd = object_open_ordinary(root, path);
+	AUTO_CLOSE int fd = object_open_regular(root, path);
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status))
 		return true;
 	if (status.st_size > MAX_MEMBER_SIZE || !object_starts_like_elf(fd) ||
-	    !strike_off(search, fd))
+	    !mark_found(search, fd))
 		return false;
 	keep(search, fd, &status);
 	return true;
@@ -122,7 +122,7 @@ static bool offer(struct object_split_search *search, int root, const char *path
 /* Takes @path over. */
 static void try_path(struct object_split_search *search, int root, char *path)
 {
-	if (goes_on(search) && !offer(search, root, path))
+	if (continues(search) && !offer(search, root, path))
 		reject(search, path);
 	free(path);
 }

@@ -24,11 +24,11 @@ struct object_split_search {
 	void *context;
 	struct buffer listing; /* which the skeletons point into */
 	VECTOR(struct object_skeleton) skeletons;
-	struct map missing; /* those, by id */
-	size_t kept; /* files */
+	struct map missing; /* the skeletons whose units are not found yet, by id */
+	size_t kept; /* files in the archive */
 	bool needs_padding; /* the last of them has an odd size */
-	bool failed; /* the keeper did */
-	char *note; /* why the first file to be rejected was; or NULL */
+	bool failed; /* the keeper returned false */
+	char *note; /* the reason for the first rejection, or NULL */
 };
 
 /* @fd is the file with the skeletons: a program, or its debug file. */
@@ -39,10 +39,11 @@ void object_split_search_deinit(struct object_split_search *search);
 /* The units in @fd, if it has any, are no longer missing. */
 void object_split_search_exclude(struct object_split_search *search, int fd);
 
-/* Never leaving the directory @root, where the program is at @path, nor passing @deadline by much. */
+/* Searches below @root, where the program is at @path. It stops soon after @deadline. */
 void object_split_search_root(struct object_split_search *search, int root, const char *path,
 			      uint64_t deadline);
 
+/* Searches the files of @index. */
 void object_split_search_index(struct object_split_search *search,
 			       const struct object_index *index);
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Cutting x86-64 code into blocks: runs of instructions, each of which may go on to the next.
- * Unlike a compiler's basic blocks, they have branches in them, and into them.
+ * The first step of flow.h: a linear sweep that cuts x86-64 code into blocks. A block is a run of
+ * instructions of which each may fall through to the next. Unlike a compiler's basic block, it may
+ * contain branches and be entered in the middle.
  */
 #ifndef SYMBOL_BLOCKS_H
 #define SYMBOL_BLOCKS_H
@@ -17,20 +18,19 @@ struct symbol_jump {
 struct symbol_block {
 	uint64_t start; /* after any padding */
 	uint64_t end;
-	const struct symbol
-		*symbol; /* the last that starts this block or an earlier one, or NULL */
+	const struct symbol *symbol; /* the last to start this block or an earlier one, or NULL */
 	size_t first_jump;
 	size_t jump_count;
-	bool has_symbol; /* that one starts it */
+	bool has_symbol; /* that symbol starts this very block */
 	bool has_own_label; /* it has a label whose name says that it is part of that symbol */
 	bool is_entry; /* it has a symbol, or is called */
 	bool is_after_call; /* the block before it is only a call, which is likely not to return */
 	bool jumps_indirectly;
-	bool is_switch; /* it does so with a frame on the stack, so that is no tail call */
+	bool is_switch; /* it jumps indirectly with a frame on the stack, so not as a tail call */
 	int first_growth; /* the sign of its first change to the size of the stack */
-	/* These are left for the user. */
+	/* These are left for flow.c to fill in. */
 	struct symbol_block *function; /* the block that starts its function */
-	uint64_t function_end; /* in that block */
+	uint64_t function_end; /* set only in the block that starts the function */
 };
 
 struct symbol_blocks {
@@ -39,6 +39,7 @@ struct symbol_blocks {
 	VECTOR(struct symbol_jump) jumps;
 };
 
+/* The code to cut. @is_called says whether some call in the file leads to an address. */
 struct symbol_sweep {
 	struct cursor code; /* from @start on */
 	uint64_t start;

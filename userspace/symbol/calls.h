@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Which function the source calls at some places in an untrusted ELF file, by its DWARF's call sites. */
+/*
+ * Finds which function the source calls at some call instructions of an untrusted ELF file, from
+ * the call sites in its DWARF. This tells apart functions that were folded into one (see folds.h).
+ */
 #ifndef SYMBOL_CALLS_H
 #define SYMBOL_CALLS_H
 
 #include "symbol/resolve.h"
 
-/* The names are for symbol_function_has_name(). */
+/* Compare these names with symbol_function_has_name(), since DWARF may give them bare. */
 struct symbol_call {
 	uint64_t offset; /* of the last byte of its instruction */
-	const char *caller; /* folded ones have a call each at one offset */
+	const char *caller; /* folded callers each have a call at the same offset */
 	const char *callee;
 };
 
@@ -17,7 +20,7 @@ struct symbol_calls {
 	struct buffer reply; /* which the names point into */
 };
 
-/* Finds, in a sandbox, those at the request's offsets. There are none if that fails. */
+/* Finds the calls at the request's offsets, in a sandbox. The list is empty if that fails. */
 void symbol_calls_init(struct symbol_calls *calls, const struct symbol_request *request);
 void symbol_calls_deinit(struct symbol_calls *calls);
 

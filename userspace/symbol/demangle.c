@@ -154,7 +154,7 @@ static void reply_with_name(const void *symbol, struct buffer *reply)
 	buffer_append(reply, name, strlen(name));
 }
 
-char *symbol_function_name_apart(const char *symbol, unsigned int *allowance)
+char *symbol_function_name_sandboxed(const char *symbol, unsigned int *allowance)
 {
 	const struct sandbox_job job = { reply_with_name, symbol, .time_limit = TIME_LIMIT };
 	CLEANUP(buffer_deinit) struct buffer reply = {};

@@ -18,12 +18,12 @@ NEVER_NULL char *symbol_demangle(const char *symbol);
 NEVER_NULL char *symbol_function_name(const char *symbol);
 
 /*
- * Likewise, outside a sandbox: it starts one for a mangled symbol. *@allowance counts those, and is
- * used up by one that fails. Without any left, symbols stay mangled.
+ * symbol_function_name() for callers outside a sandbox: it starts one for each mangled symbol. Each
+ * takes one from *@allowance, and a failure takes all. With none left, symbols stay mangled.
  */
-NEVER_NULL char *symbol_function_name_apart(const char *symbol, unsigned int *allowance);
+NEVER_NULL char *symbol_function_name_sandboxed(const char *symbol, unsigned int *allowance);
 
-/* Whether DWARF calls @function @name. It gives a static C++ function no scope and no parameters. */
+/* Whether @name, from DWARF, means @function. DWARF may omit the scope and the parameters. */
 bool symbol_function_has_name(const char *function, const char *name);
 
 static inline bool symbol_is_mangled(const char *symbol)

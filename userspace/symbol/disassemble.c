@@ -125,7 +125,7 @@ static size_t put_instruction(struct lister *lister, uint64_t offset, uint64_t a
 	return instruction.length;
 }
 
-/* No instruction is let run over a sampled one, so data among the code cannot put it out of step. */
+/* Decoding restarts at each sampled offset, so data among the code cannot put it out of step. */
 static uint64_t put_range(struct lister *lister, uint64_t offset, uint64_t end, uint64_t shift)
 {
 	const struct symbol_request *request = lister->request;

@@ -5,7 +5,7 @@
 
 #include "symbol/resolve.h"
 
-/* Of a larger function, only the instructions asked about are decoded. */
+/* In a function larger than this, only the instructions at the request's offsets are decoded. */
 #define SYMBOL_MAX_LISTED_SIZE (1 << 20)
 
 struct symbol_instruction {
@@ -22,7 +22,7 @@ struct symbol_listing {
 
 /*
  * Lists, in order, all of each function that one of the request's offsets lies in. Those must rise,
- * and each is known to start an instruction. The request's `sources` does not count.
+ * and each is known to start an instruction. The request's `sources` is ignored.
  */
 void symbol_disassemble(const struct symbol_request *request, struct symbol_listing *listing);
 void symbol_listing_deinit(struct symbol_listing *listing);

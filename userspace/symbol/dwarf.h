@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Source lines and inlined functions from DWARF. For use inside a sandbox. */
+/*
+ * Looks up addresses in DWARF, as addr2line -i does: each gets its source line and the chain of
+ * functions that were inlined there. For use inside a sandbox.
+ */
 #ifndef SYMBOL_DWARF_H
 #define SYMBOL_DWARF_H
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Naming the code of an ELF file, with the help of its debug files. For use inside a sandbox. */
+/*
+ * Finds the function at an address of an ELF file. It tries the symbols of the file and of its
+ * debug files, then PLT stubs, then Go's function table. Code that none of them covers is bounded
+ * by its .eh_frame entry, or else by its control flow. For use inside a sandbox.
+ */
 #ifndef SYMBOL_FILE_H
 #define SYMBOL_FILE_H
 
@@ -14,7 +18,7 @@ struct symbol_file {
 	VECTOR(struct object) debug_files;
 	struct object_splits splits;
 	struct symbol_table functions;
-	struct symbol_table aliases; /* their other names */
+	struct symbol_table aliases; /* the other names of those functions */
 	struct symbol_table stubs;
 	struct symbol_table points; /* symbols with no size */
 	struct symbol_table unwind_ranges;

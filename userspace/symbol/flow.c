@@ -13,7 +13,7 @@ static bool offset_of(const struct object *object, uint64_t address, size_t *off
 	return bytes.left;
 }
 
-/* Without decoding. Bytes that only look like a call hardly ever lead to the start of a block. */
+/* Nothing is decoded: bytes that only look like a call hardly ever lead to the start of a block. */
 static void mark_calls(struct symbol_flow *flow, uint64_t start)
 {
 	struct cursor code = object_bytes_at(flow->object, start), in = code;
@@ -171,7 +171,7 @@ static struct symbol divide_at_symbols(const struct symbol_table *points, struct
 	return found;
 }
 
-/* Other code cannot be decoded, so nothing shows how far a name reaches. */
+/* Only x86-64 code can be decoded, so in any other nothing shows how far a name reaches. */
 static struct symbol find_undecoded(const struct symbol_table *points, struct symbol_gap gap,
 				    uint64_t address)
 {

@@ -11,11 +11,11 @@
 #include "object/object.h"
 #include "symbol/table.h"
 
-/* Set the first two, and zero the rest. */
+/* Set the first two members, and zero the rest. */
 struct symbol_flow {
 	const struct object *object;
 	const struct symbol_table *points; /* symbols without a size */
-	struct map gaps; /* those that were traced, by their starts */
+	struct map gaps; /* the blocks of each gap that was traced, by its start */
 	uint8_t *called; /* a bit for each of the file's bytes, set if a call seems to go there */
 };
 

@@ -17,8 +17,8 @@ struct candidate {
 	bool looks_like_alias;
 };
 
-/* Some sampled code. */
-struct suspect {
+/* The code under one sampled symbol, which may be several functions. */
+struct code {
 	DICT(struct candidate) candidates; /* by name, and the best first */
 	struct pool described; /* the functions that DWARF puts there, with their NULs */
 };
@@ -27,9 +27,9 @@ struct search {
 	struct symbol_file *file;
 	struct symbol_addresses addresses;
 	enum object_linker linker;
-	struct map suspects; /* by start */
-	struct map doubts; /* the hashes of names that may be aliases */
-	struct map defined; /* those that DWARF defines */
+	struct map sampled; /* each is a struct code, by its start */
+	struct map unsure; /* the hashes of names that may be aliases */
+	struct map defined; /* those of them that DWARF defines */
 	struct symbol_unit *unit;
 };
 
@@ -60,7 +60,7 @@ static bool looks_like_alias(const struct search *search, const struct candidate
 		ends_with_word(best->name, name->name));
 }
 
-static void add_candidate(const struct search *search, struct suspect *suspect,
+static void add_candidate(const struct search *search, struct code *code,
 			  const struct symbol *symbol)
 {
 	AUTO_FREE char *bare = xstrndup(symbol->name, strcspn(symbol->name, "@"));
@@ -68,10 +68,9 @@ static void add_candidate(const struct search *search, struct suspect *suspect,
 				       symbol_is_mangled(bare) };
 	const struct candidate *kept;
 
-	candidate.looks_like_alias = suspect->candidates.count &&
-				     looks_like_alias(search, &candidate,
-						      suspect->candidates.items);
-	kept = dict_get(&suspect->candidates, candidate.name, strlen(candidate.name), candidate);
+	candidate.looks_like_alias = code->candidates.count &&
+				     looks_like_alias(search, &candidate, code->candidates.items);
+	kept = dict_get(&code->candidates, candidate.name, strlen(candidate.name), candidate);
 	if (kept->name != candidate.name)
 		free(candidate.name);
 }
@@ -82,45 +81,45 @@ static uint64_t hash_of(const char *name)
 }
 
 /* Looking for definitions means reading all units, so glibc's many aliases must not lead to it. */
-static void note_doubts(struct search *search, const struct suspect *suspect)
+static void note_unsure(struct search *search, const struct code *code)
 {
-	bool is_in_doubt = false;
+	bool is_unsure = false;
 
-	vector_for_each(candidate, &suspect->candidates)
-		is_in_doubt |= candidate != suspect->candidates.items &&
-			       (!candidate->looks_like_alias ||
-				search->linker != OBJECT_LINKER_OTHER);
-	vector_for_each(candidate, &suspect->candidates)
-		if (is_in_doubt && !candidate->is_mangled)
-			map_put(&search->doubts, hash_of(candidate->name), search);
+	vector_for_each(candidate, &code->candidates)
+		is_unsure |= candidate != code->candidates.items &&
+			     (!candidate->looks_like_alias ||
+			      search->linker != OBJECT_LINKER_OTHER);
+	vector_for_each(candidate, &code->candidates)
+		if (is_unsure && !candidate->is_mangled)
+			map_put(&search->unsure, hash_of(candidate->name), search);
 }
 
-static void add_suspect(struct search *search, const struct symbol *symbol)
+static void add_code(struct search *search, const struct symbol *symbol)
 {
 	const struct symbol_table *aliases = &search->file->aliases;
-	struct suspect *suspect = xcalloc(1, sizeof(*suspect));
+	struct code *code = xcalloc(1, sizeof(*code));
 
-	map_put(&search->suspects, symbol->start, suspect);
-	add_candidate(search, suspect, symbol);
+	map_put(&search->sampled, symbol->start, code);
+	add_candidate(search, code, symbol);
 	for (size_t i = symbol_table_count_before(aliases, symbol->start);
 	     i < aliases->symbols.count && aliases->symbols.items[i].start == symbol->start; i++) {
 		const struct symbol *alias = &aliases->symbols.items[i];
 
 		if (alias->end == symbol->end && alias->rank != SYMBOL_FALLBACK)
-			add_candidate(search, suspect, alias);
+			add_candidate(search, code, alias);
 	}
-	note_doubts(search, suspect);
+	note_unsure(search, code);
 }
 
-static void find_suspects(struct search *search)
+static void find_sampled_code(struct search *search)
 {
 	for (size_t i = 0; i < search->addresses.count; i++) {
 		uint64_t address = search->addresses.items[i];
 		const struct symbol *symbol = symbol_table_find(&search->file->functions, address);
 
-		if (symbol && !map_get(&search->suspects, symbol->start) &&
+		if (symbol && !map_get(&search->sampled, symbol->start) &&
 		    !symbol_file_at(search->file, address).is_go)
-			add_suspect(search, symbol);
+			add_code(search, symbol);
 	}
 }
 
@@ -129,11 +128,11 @@ static void take_starts(struct search *search, Dwarf_Die *function)
 {
 	symbol_unit_find_ranges(search->unit, function);
 	vector_for_each(range, &search->unit->ranges) {
-		struct suspect *suspect = map_get(&search->suspects, range->start);
-		AUTO_FREE char *name = suspect ? symbol_die_function_name(function) : NULL;
+		struct code *code = map_get(&search->sampled, range->start);
+		AUTO_FREE char *name = code ? symbol_die_function_name(function) : NULL;
 
 		if (name && *name)
-			pool_intern(&suspect->described, name, strlen(name) + 1, NULL);
+			pool_intern(&code->described, name, strlen(name) + 1, NULL);
 	}
 }
 
@@ -146,7 +145,7 @@ static size_t take_definition(void *context, Dwarf_Die *die, size_t outer)
 	    dwarf_hasattr(die, DW_AT_inline))
 		return outer;
 	name = symbol_die_linkage_name(die) ?: object_die_text(die, DW_AT_name);
-	if (name && map_get(&search->doubts, hash_of(name)))
+	if (name && map_get(&search->unsure, hash_of(name)))
 		map_put(&search->defined, hash_of(name), search);
 	if (search->linker == OBJECT_LINKER_GOLD)
 		take_starts(search, die);
@@ -162,7 +161,7 @@ static void take_unit(void *context, struct symbol_unit *unit)
 	search->unit = unit;
 	object_die_number(&unit->die, DW_AT_language, &language);
 	if (language != DW_LANG_Mips_Assembler &&
-	    (search->doubts.count || symbol_unit_covers(unit, &unit->die, search->addresses)))
+	    (search->unsure.count || symbol_unit_covers(unit, &unit->die, search->addresses)))
 		symbol_unit_walk(unit, take_definition, search);
 }
 
@@ -171,22 +170,22 @@ static bool is_defined(const struct search *search, const struct candidate *cand
 	return !candidate->is_mangled && map_get(&search->defined, hash_of(candidate->name));
 }
 
-static void add_candidates(const struct search *search, const struct suspect *suspect,
+static void add_candidates(const struct search *search, const struct code *code,
 			   struct strings *functions)
 {
 	bool has_dwarf = false;
 
-	vector_for_each(candidate, &suspect->candidates)
+	vector_for_each(candidate, &code->candidates)
 		has_dwarf |= is_defined(search, candidate);
-	vector_for_each(candidate, &suspect->candidates)
+	vector_for_each(candidate, &code->candidates)
 		if (has_dwarf && !candidate->is_mangled ? is_defined(search, candidate) :
 							  !candidate->looks_like_alias)
 			vector_push(functions, xstrdup(candidate->name));
 }
 
-static bool has_symbol(const struct suspect *suspect, const char *name)
+static bool has_symbol(const struct code *code, const char *name)
 {
-	vector_for_each(candidate, &suspect->candidates)
+	vector_for_each(candidate, &code->candidates)
 		if (symbol_function_has_name(candidate->name, name))
 			return true;
 	return false;
@@ -197,24 +196,24 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void settle(const struct search *search, const struct suspect *suspect,
-		   struct strings *functions)
+static void list_functions(const struct search *search, const struct code *code,
+			   struct strings *functions)
 {
-	size_t described = pool_count(&suspect->described);
+	size_t described = pool_count(&code->described);
 
-	add_candidates(search, suspect, functions);
+	add_candidates(search, code, functions);
 	for (size_t i = 0; i < described && described > 1; i++)
-		if (!has_symbol(suspect, pool_key(&suspect->described, i)))
-			vector_push(functions, xstrdup(pool_key(&suspect->described, i)));
+		if (!has_symbol(code, pool_key(&code->described, i)))
+			vector_push(functions, xstrdup(pool_key(&code->described, i)));
 	vector_sort(functions, compare_names);
 }
 
-static void suspect_deinit(struct suspect *suspect)
+static void code_deinit(struct code *code)
 {
-	vector_for_each(candidate, &suspect->candidates)
+	vector_for_each(candidate, &code->candidates)
 		free(candidate->name);
-	dict_deinit(&suspect->candidates);
-	pool_deinit(&suspect->described);
+	dict_deinit(&code->candidates);
+	pool_deinit(&code->described);
 }
 
 void symbol_folds_find(struct symbol_folds *folds, struct symbol_file *file,
@@ -222,22 +221,22 @@ void symbol_folds_find(struct symbol_folds *folds, struct symbol_file *file,
 {
 	struct search search = { file, addresses, object_linker_of(&file->object) };
 
-	find_suspects(&search);
-	if (units && (search.doubts.count || search.linker == OBJECT_LINKER_GOLD))
+	find_sampled_code(&search);
+	if (units && (search.unsure.count || search.linker == OBJECT_LINKER_GOLD))
 		symbol_units_visit(units, take_unit, &search);
-	map_for_each(slot, &search.suspects) {
+	map_for_each(slot, &search.sampled) {
 		struct strings functions = {};
 
-		settle(&search, slot->value, &functions);
+		list_functions(&search, slot->value, &functions);
 		if (functions.count > 1)
 			map_put(&folds->by_start, slot->key,
 				xmemdup(&functions, sizeof(functions)));
 		else
 			strings_deinit(&functions);
-		suspect_deinit(slot->value);
+		code_deinit(slot->value);
 	}
-	map_free_values(&search.suspects);
-	map_deinit(&search.doubts);
+	map_free_values(&search.sampled);
+	map_deinit(&search.unsure);
 	map_deinit(&search.defined);
 }
 

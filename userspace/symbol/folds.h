@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Functions that a linker or a compiler folded into one, since their code was the same. Their
- * symbols look like the aliases of one function. DWARF tells the two apart, as only a function has a
- * definition; without it, the names and the linker do. For use inside a sandbox.
+ * Finds functions that a linker or a compiler folded into one because their code was identical
+ * (ICF). Their symbols share an address, just as the aliases of a single function do. DWARF tells
+ * the two cases apart, since each real function has a definition and an alias has none. Without
+ * DWARF, the names and the kind of linker decide. For use inside a sandbox.
  */
 #ifndef SYMBOL_FOLDS_H
 #define SYMBOL_FOLDS_H
@@ -14,7 +15,7 @@ struct symbol_folds {
 	struct map by_start; /* each is a struct strings: two or more functions' names, in order */
 };
 
-/* Finds those that have any of @addresses. It reads @units, if not NULL, only where in doubt. */
+/* Finds the folds that hold any of @addresses. @units may be NULL, and is read only if needed. */
 void symbol_folds_find(struct symbol_folds *folds, struct symbol_file *file,
 		       struct symbol_units *units, struct symbol_addresses addresses);
 void symbol_folds_deinit(struct symbol_folds *folds);

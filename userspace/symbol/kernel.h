@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Naming kernel code from snapshots of /proc/kallsyms. A zeroed struct has none. In a snapshot and
- * in a frame, an "address" is an offset in the image or an alias, as binary/kernel_map.h explains.
- * Only the results of runsa 0.1.0 have real ones.
+ * Names kernel code from the snapshots of /proc/kallsyms that a result holds. So that a result does
+ * not reveal where the kernel lies, an "address" in a snapshot or a frame is an offset in the
+ * kernel's image or an alias, as binary/kernel_map.h explains. Only results of runsa 0.1.0 have
+ * real ones.
  */
 #ifndef SYMBOL_KERNEL_H
 #define SYMBOL_KERNEL_H
@@ -10,14 +11,15 @@
 #include "symbol/table.h"
 
 #define KERNEL_PAGE_SIZE 4096
-#define KERNEL_ALIAS_START \
-	(UINT64_C(1) << 62) /* offsets lie below, and real addresses above all aliases */
+/* Offsets lie below this. Aliases start here, and real addresses lie above them all. */
+#define KERNEL_ALIAS_START (UINT64_C(1) << 62)
 
 static inline bool symbol_is_kernel_address(uint64_t address)
 {
 	return address > INT64_MAX;
 }
 
+/* A zeroed one has no snapshots. */
 struct symbol_kernel {
 	VECTOR(struct symbol_table) snapshots;
 	struct strings texts; /* which the symbols point into */

@@ -24,7 +24,7 @@ static struct format format_of(const struct symbol_unit *unit)
 	return format;
 }
 
-/* One that is not there reads as discarded. */
+/* An address that the table lacks reads as 0, and so as discarded code. */
 static uint64_t address_number(const struct symbol_unit *unit, uint64_t index)
 {
 	return cursor_item(unit->addresses, format_of(unit).address_size, index);
@@ -76,7 +76,7 @@ static void add_range(struct symbol_unit *unit, uint64_t start, uint64_t end)
 		vector_push(&unit->ranges, (struct symbol_range){ start, end });
 }
 
-/* DWARF 4 keeps them beside the skeleton, as pairs of addresses. */
+/* DWARF 4 keeps range lists beside the skeleton, as pairs of addresses. */
 static void add_old_list(struct symbol_unit *unit, struct cursor in, size_t size)
 {
 	uint64_t base = unit->base;

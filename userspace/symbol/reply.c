@@ -147,7 +147,7 @@ static void put_all(struct replier *replier)
 
 	put_header(replier);
 	symbol_folds_find(&replier->folds, replier->job.file,
-			  request->shuns_dwarf ? NULL : &replier->job.units,
+			  request->without_dwarf ? NULL : &replier->job.units,
 			  replier->job.addresses);
 	for (size_t i = 0; i < request->count; i++)
 		put_location(replier, request->offsets[i]);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The sandbox's side of symbol_resolve(). Its reply is empty for a file that is no sound ELF file,
+ * The sandbox's side of symbol_resolve(). Its reply is empty for a file that is no valid ELF file,
  * and otherwise has, in numbers and strings:
  *
  *	the file's identity, and whether it is stripped

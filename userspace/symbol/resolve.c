@@ -87,7 +87,7 @@ static const char *attempt(const struct symbol_request *request, struct symbol_a
 	const char *failure = symbol_request_run(request, symbol_reply, &answer->reply);
 
 	if (!failure && !answer->reply.count)
-		answer->note = xstrdup("it is not a sound ELF file");
+		answer->note = xstrdup("it is not a valid ELF file");
 	else if (!failure && !decode(answer, request->count))
 		failure = "made no sense";
 	if (failure)
@@ -98,7 +98,7 @@ static const char *attempt(const struct symbol_request *request, struct symbol_a
 void symbol_resolve(const struct symbol_request *request, struct symbol_answer *answer)
 {
 	struct symbol_request bare = { request->files, 1, request->offsets, request->count,
-				       .shuns_dwarf = true };
+				       .without_dwarf = true };
 	const char *failure;
 
 	*answer = (struct symbol_answer){};

@@ -14,7 +14,7 @@ struct symbol_request {
 	const uint64_t *offsets;
 	size_t count;
 	bool sources; /* lines and inlined functions too; otherwise only folded code needs DWARF */
-	bool shuns_dwarf; /* it is not read even for that */
+	bool without_dwarf; /* DWARF is not read at all, even for folded code */
 };
 
 /* A text's number in the answer. Number 0 is "". */
@@ -54,6 +54,7 @@ const char *symbol_request_run(const struct symbol_request *request,
 			       void (*work)(const void *request, struct buffer *reply),
 			       struct buffer *reply);
 
+/* Fills @answer. If the parser fails, it tries once more without debug information. */
 void symbol_resolve(const struct symbol_request *request, struct symbol_answer *answer);
 void symbol_answer_deinit(struct symbol_answer *answer);
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Address ranges with names. Add them all, seal the table, then look up. A zeroed one is empty. */
+/*
+ * A symbol table: named address ranges, which may nest. Add all the symbols, seal the table, and
+ * then look addresses up. A zeroed table is empty.
+ */
 #ifndef SYMBOL_TABLE_H
 #define SYMBOL_TABLE_H
 
@@ -27,9 +30,10 @@ struct symbol {
 
 struct symbol_table {
 	VECTOR(struct symbol) symbols;
-	struct symbol_table *aliases; /* if set, sealing adds the names that lose to it, in order */
+	struct symbol_table *aliases; /* if set, it gets the names that sealing drops, in order */
 };
 
+/* Ignores a symbol whose range is empty. */
 void symbol_table_add(struct symbol_table *table, const struct symbol *symbol);
 
 /* Orders the symbols by address, and keeps the best name of those with one range. */
@@ -41,7 +45,7 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
 /* How many symbols start before @address. */
 size_t symbol_table_count_before(const struct symbol_table *table, uint64_t address);
 
-/* Narrows the range from *@start to *@end around @address, which no symbol has, until none is in it. */
+/* No symbol covers @address. Narrows the range around it until no symbol overlaps that. */
 void symbol_table_narrow(const struct symbol_table *table, uint64_t address, uint64_t *start,
 			 uint64_t *end);
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The compilation units of a file's DWARF, be they whole or split. For use inside a sandbox. */
+/*
+ * Walks the compilation units of a file's DWARF and their entries. It hides whether a unit is in
+ * the file, in a debug file, or split off into a .dwo or .dwp file. For use inside a sandbox.
+ */
 #ifndef SYMBOL_UNITS_H
 #define SYMBOL_UNITS_H
 
@@ -44,6 +47,7 @@ typedef void symbol_unit_visitor(void *context, struct symbol_unit *unit);
 /* @outer is what was returned for the parent of @die, or 0. Returns that for its children. */
 typedef size_t symbol_die_visitor(void *context, Dwarf_Die *die, size_t outer);
 
+/* Visits every compilation unit. A unit lasts only for the call. */
 void symbol_units_visit(struct symbol_units *units, symbol_unit_visitor *visit, void *context);
 void symbol_units_deinit(struct symbol_units *units);
 
@@ -55,6 +59,8 @@ void symbol_unit_walk(struct symbol_unit *unit, symbol_die_visitor *visit, void 
 
 /* Sets the unit's `ranges` to the code of @die, without any that the linker discarded. */
 void symbol_unit_find_ranges(struct symbol_unit *unit, Dwarf_Die *die);
+
+/* Whether the code of @die holds any of @addresses. It sets the unit's `ranges` too. */
 bool symbol_unit_covers(struct symbol_unit *unit, Dwarf_Die *die,
 			struct symbol_addresses addresses);
 
@@ -68,7 +74,7 @@ const char *symbol_die_linkage_name(Dwarf_Die *die);
 /* Its name as symbol_function_name() gives it, or else its bare name, or ""; to be freed. */
 NEVER_NULL char *symbol_die_function_name(Dwarf_Die *die);
 
-/* The number of the first that is at least @address. */
+/* The index of the first of @addresses that is at least @address. */
 size_t symbol_addresses_from(struct symbol_addresses addresses, uint64_t address);
 
 #endif

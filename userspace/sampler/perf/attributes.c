@@ -257,7 +257,7 @@ static struct error *choose_modes(struct perf_plan *plan)
 
 		plan->modes[i] = kernel ? event->config.flags : SAMPDRV_EVENT_USER;
 		plan->user_only |= plan->modes[i] != event->config.flags;
-		if (!kernel && event->insists_on_kernel)
+		if (!kernel && event->requires_kernel)
 			return explain_forbidden("sampling the kernel", 1);
 	}
 	return NULL;
