@@ -7,7 +7,8 @@
 /* The second task is newer than the sideband, so unless it is dropped it stays in the ring. */
 START_TEST(a_task_just_after_a_resume_is_kept_whenever_the_ring_is_read)
 {
-	struct feature_context context = { .awaits_resume = true };
+	struct tasks tasks = {};
+	struct feature_context context = { .tasks = &tasks, .awaits_resume = true };
 	struct itt_board *board = mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE,
 				       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct itt_round round = {
