@@ -195,7 +195,7 @@ static bool take_report(struct cursor in)
 	enum report_kind kind = look.kind % report_count;
 
 	options.report = report_kind_names[kind];
-	options.format = report_format_names[look.format % format_count];
+	options.format = table_format_names[look.format % format_count];
 	options.width = look.flags & LOOK_NARROW ? 40 : 0;
 	options.limit = look.flags & LOOK_LIMITED ? 2 : 0;
 	options.interval = look.flags & LOOK_FINE && kind == REPORT_TIMELINE ? "7ms" : NULL;
@@ -338,12 +338,12 @@ static void sow_reports(void)
 		for (size_t format = 0; format < format_count; format++)
 			sow_look((struct look){ kind, format });
 		sow_look((struct look){ kind,
-					REPORT_TEXT,
+					TABLE_TEXT,
 					LOOK_NARROW | LOOK_RANGE | LOOK_NEGATED | LOOK_FINE,
 					{ COLUMN_THREAD + 1 },
 					COLUMN_PROCESS + 1 });
 	}
-	sow_look((struct look){ REPORT_HOTSPOTS, REPORT_TEXT, LOOK_AFTER_SPECIMEN });
+	sow_look((struct look){ REPORT_HOTSPOTS, TABLE_TEXT, LOOK_AFTER_SPECIMEN });
 	sow_look((struct look){ REPORT_HOTSPOTS,
 				.groups = { COLUMN_TASK + 1, COLUMN_SOURCE_LINE + 1 } });
 	sow_look((struct look){ REPORT_WAITS, .groups = { COLUMN_WAKER + 1, COLUMN_STACK + 1 } });
@@ -379,7 +379,7 @@ void fuzz_prepare(void)
 {
 	while (report_kind_names[report_count])
 		report_count++;
-	while (report_format_names[format_count])
+	while (table_format_names[format_count])
 		format_count++;
 	while (export_table[export_count].name)
 		export_count++;

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names stay text in every format, and output that cannot be written is an error. */
 #include <fcntl.h>
+#include <jansson.h>
 #include <locale.h>
+#include <math.h>
 #include <sys/resource.h>
 
+#include "output/json.h"
 #include "tests/unit/recording.h"
 
 #define SHOWN(groups, ...) shown((struct show_options){ __VA_ARGS__ }, groups, NULL)
@@ -56,6 +59,37 @@ START_TEST(json_keeps_valid_names_exactly)
 			     "json.load(open('out', encoding='ascii'))['rows']]))\""),
 		"['a,\"b\";c', 'two\\nlines', '\\x1b[2J', 'bad\\\\xff', '=1+1', '@x', ' -x', "
 		"'\\u65e5\\u672c\\u8a9e']\n");
+}
+
+/* jansson must parse what the writer wrote, and spell it the same way again. */
+START_TEST(json_is_spelled_as_jansson_spells_it)
+{
+	static const double numbers[] = { 0,	   -0.0, 2,	 -2.5, 1e-7,
+					  1.0 / 3, 1e15, -1e300, NAN,  INFINITY };
+	AUTO_FREE char *written = NULL;
+	AUTO_FREE char *again = NULL;
+	size_t size;
+	struct json json = { open_memstream(&written, &size), JSON_ALL_LEVELS };
+	json_t *parsed;
+
+	json_begin_object(&json, NULL);
+	json_begin_array(&json, "k\"\xff");
+	for (int byte = 1; byte <= UINT8_MAX; byte++)
+		json_print(&json, NULL, "%cé\u2028\U0001f600\U0010ffff", byte);
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		json_number(&json, NULL, numbers[i]);
+	json_count(&json, NULL, UINT64_MAX - 1);
+	json_decimal(&json, NULL, 1500, 6);
+	json_end(&json);
+	json_texts(&json, "empty", &(struct strings){});
+	json_end(&json);
+	fclose(json.out);
+	parsed = json_loads(written, 0, NULL);
+	again = json_dumps(parsed, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+	json_decref(parsed);
+	written[size - 1] = 0;
+	ck_assert_str_eq(written, again);
+	assert_contains(written, "\"A\\u00E9\\u2028\\uD83D\\uDE00\\uDBFF\\uDFFF\"");
 }
 
 START_TEST(folded_lines_keep_their_number_of_frames)
@@ -182,7 +216,7 @@ START_TEST(a_fifo_is_written_in_place)
 }
 
 UNIT_MAIN("output", csv_cells_stay_whole_and_inert, json_keeps_valid_names_exactly,
-	  folded_lines_keep_their_number_of_frames,
+	  json_is_spelled_as_jansson_spells_it, folded_lines_keep_their_number_of_frames,
 	  text_is_aligned_by_display_width_and_has_no_escapes, only_the_summary_cuts_a_long_name,
 	  numbers_are_plain_in_a_decimal_comma_locale,
 	  the_closing_has_the_summary_and_the_top_functions,

@@ -6,9 +6,9 @@
 
 #include "base/buffer.h"
 
-/* Decodes one UTF-8 character, and returns its length, or 0 if it is malformed. */
-static size_t decode(const uint8_t *bytes, uint32_t *character)
+size_t text_decode(const char *text, uint32_t *character)
 {
+	const uint8_t *bytes = (const uint8_t *)text;
 	static const uint32_t smallest[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
 	size_t length = __builtin_clz(~((uint32_t)bytes[0] << 24));
 
@@ -42,7 +42,7 @@ char *text_printable(const char *text)
 
 	while (*bytes) {
 		uint32_t character;
-		size_t length = decode(bytes, &character);
+		size_t length = text_decode((const char *)bytes, &character);
 		char escape[5];
 
 		if (length && !steers_terminal(character)) {

@@ -11,6 +11,20 @@
  */
 NEVER_NULL char *text_printable(const char *text);
 
+/* Decodes one UTF-8 character, and returns its length, or 0 if it is malformed. */
+size_t text_decode(const char *text, uint32_t *character);
+
+/* In a function like printf(): the text that its arguments make, to be freed. */
+#define TEXT_FORMATTED(format)                          \
+	({                                              \
+		char *formatted;                        \
+		va_list list;                           \
+		va_start(list, format);                 \
+		formatted = xvasprintf((format), list); \
+		va_end(list);                           \
+		formatted;                              \
+	})
+
 /* Appends the pieces of @text between any of @separators, trimmed, leaving out empty ones. */
 void text_split(const char *text, const char *separators, struct strings *pieces);
 

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "cli/terminal/message.h"
 #include "control/call.h"
-#include "output/json.h"
 #include "output/number.h"
 #include "output/text.h"
 #include "result/snapshot.h"
@@ -97,13 +96,20 @@ static void write_status(const json_t *status)
 	write_flight(status);
 }
 
+/* As JSON, the collector's answer is passed on as it was parsed, with the result's path added. */
 static void show_status(const struct call *call)
 {
-	json_put(call->answer, "result", json_text(call->result));
-	if (call->wants_json)
-		json_finish(json_incref(call->answer), stdout);
-	else
+	AUTO_FREE char *printable = text_printable(call->result);
+
+	json_object_set_new(call->answer, "result",
+			    json_string(call->result) ?: json_string(printable));
+	if (!call->wants_json) {
 		write_status(call->answer);
+		return;
+	}
+	json_dumpf(call->answer, stdout,
+		   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+	putchar('\n');
 }
 
 static const struct command {

@@ -28,7 +28,7 @@ struct job {
 };
 
 static const struct choices reports = { "report", report_kind_names };
-static const struct choices formats = { "format", report_format_names };
+static const struct choices formats = { "format", table_format_names };
 static const struct choices measures = { "-compare-by measure", profile_compare_by_names };
 
 static bool find_name(const char *const *names, const char *name, size_t *index)
@@ -56,7 +56,7 @@ static struct error *parse_format(const struct show_options *options,
 	if (error)
 		return error;
 	request->format = index;
-	if (options->csv_delimiter && request->format != REPORT_CSV)
+	if (options->csv_delimiter && request->format != TABLE_CSV)
 		return error_remedy(error_usage("-csv-delimiter does not apply to the format '%s'",
 						name),
 				    "leave it out, or use -format csv");
@@ -137,7 +137,7 @@ static struct error *write_job(const struct job *job, struct profile *profile, c
 	error = job->export ? job->export(profile, &export, output.stream) :
 			      report_write(profile, request, output.stream);
 	error = output_close(&output, error);
-	if (error || (!job->export && request->format != REPORT_CSV))
+	if (error || (!job->export && request->format != TABLE_CSV))
 		return error;
 	if (request->baseline)
 		print_warnings(request->baseline, true);

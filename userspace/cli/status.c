@@ -8,11 +8,11 @@
 #include "cli/status_view.h"
 #include "cli/terminal/message.h"
 
-static struct error *read_format(const char *name, enum report_format *format)
+static struct error *read_format(const char *name, enum table_format *format)
 {
-	for (size_t i = 0; report_format_names[i]; i++) {
+	for (size_t i = 0; table_format_names[i]; i++) {
 		*format = i;
-		if (!strcasecmp(name, report_format_names[i]))
+		if (!strcasecmp(name, table_format_names[i]))
 			return NULL;
 	}
 	return error_remedy(error_usage("there is no format '%s'", name),

@@ -5,13 +5,10 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "output/json.h"
 #include "output/number.h"
-#include "output/text.h"
 #include "session/choice.h"
 
 #define LISTED "listed"
-#define AGE_DECIMALS 3
 
 #define WORD_FOR(words, value) ((value) < ARRAY_SIZE(words) ? (words)[value] : "unknown")
 
@@ -36,33 +33,11 @@ static const char *const events[] = {
 	[ADMIN_THROTTLED] = "throttled",
 };
 
-static const struct figure {
-	const char *title;
-	const char *key;
-	size_t offset;
-} figures[] = {
-	{ "Taken", "taken", offsetof(struct admin_books, taken) },
-	{ "Stored", "stored", offsetof(struct admin_books, stored) },
-	{ "Lost", "lost", offsetof(struct admin_books, lost) },
-	{ "Filtered", "filtered", offsetof(struct admin_books, filtered) },
-	{ "Throttled", "throttled", offsetof(struct admin_books, throttled) },
-};
-
-static uint64_t figure_in(const struct admin_books *books, const struct figure *figure)
-{
-	return *(const uint64_t *)((const char *)books + figure->offset);
-}
-
 static const char *sampler_of(const struct admin_collection *collection)
 {
 	bool known = collection->sampler >= SAMPLER_PMU && collection->sampler <= SAMPLER_TIMER;
 
 	return known ? sampler_name(collection->sampler) : "unknown";
-}
-
-static double age_of(const struct admin_collection *collection)
-{
-	return (double)collection->age / SECOND;
 }
 
 /* The user's name, or else number; to be freed. */
@@ -73,74 +48,73 @@ static char *user_of(const struct admin_collection *collection)
 	return account ? xstrdup(account->pw_name) : xasprintf("%u", collection->uid);
 }
 
-struct date {
-	char text[32];
-};
-
-static struct date date_now(void)
+/* Text leaves out the uid, and has the state last, together with the ending. */
+static void put_collection(struct table *table, const struct admin_collection *collection)
 {
-	struct date date = {};
-	struct tm parts;
+	const char *state = WORD_FOR(states, collection->state);
+	const char *ending = collection->ending ? WORD_FOR(endings, collection->ending) : NULL;
+	AUTO_FREE char *both = ending ? xasprintf("%s (%s)", state, ending) : NULL;
+	AUTO_FREE char *user = user_of(collection);
+	bool is_text = table->format == TABLE_TEXT;
 
-	if (gmtime_r(&(time_t){ time(NULL) }, &parts))
-		strftime(date.text, sizeof(date.text), "%FT%TZ", &parts);
-	return date;
+	table_id(table, "ID", collection->id);
+	table_id(table, "PID", collection->pid);
+	if (!is_text)
+		table_id(table, "UID", collection->uid);
+	table_text(table, "User", user);
+	table_text(table, "Name", collection->name);
+	table_text(table, "Sampler", sampler_of(collection));
+	if (!is_text) {
+		table_text(table, "State", state);
+		table_text(table, "Ending", ending);
+	}
+	table_id(table, "Events", collection->event_count);
+	table_fixed(table, "Age", number_seconds(collection->age), false,
+		    (struct table_precision){ " s", 1, 3 });
+	if (is_text)
+		table_text(table, "State", both ?: state);
 }
 
-static void add_owner_row(struct text_table *table, const struct admin_collection *collection)
+/* Without @books, the cells are empty. */
+static void put_cpu(struct table *table, const struct admin_books *books)
 {
-	AUTO_FREE char *user = user_of(collection);
-
-	text_table_add_cell(table, "%u", collection->id);
-	text_table_add_cell(table, "%u", collection->pid);
-	text_table_add_cell(table, "%s", user);
-	text_table_add_cell(table, "%s", collection->name);
-	text_table_add_cell(table, "%s", sampler_of(collection));
-	text_table_add_cell(table, "%u", collection->event_count);
-	text_table_add_cell(table, "%s s", number_fixed(age_of(collection), 1).text);
-	text_table_add_cell(table, collection->ending ? "%s (%s)" : "%s%s",
-			    WORD_FOR(states, collection->state),
-			    WORD_FOR(endings, collection->ending));
+	table_id(table, "CPU", books ? books->cpu : TABLE_NONE);
+	table_count(table, "Taken", books ? books->taken : TABLE_NONE);
+	table_count(table, "Stored", books ? books->stored : TABLE_NONE);
+	table_count(table, "Lost", books ? books->lost : TABLE_NONE);
+	table_count(table, "Filtered", books ? books->filtered : TABLE_NONE);
+	table_count(table, "Throttled", books ? books->throttled : TABLE_NONE);
 }
 
 static void write_owners_table(const struct admin_collections *collections, FILE *out)
 {
-	struct text_table table = {};
+	struct table table = { out };
 
-	text_table_add_column(&table, "ID", false);
-	text_table_add_column(&table, "PID", false);
-	text_table_add_column(&table, "User", true);
-	text_table_add_column(&table, "Name", true);
-	text_table_add_column(&table, "Sampler", true);
-	text_table_add_column(&table, "Events", false);
-	text_table_add_column(&table, "Age", false);
-	text_table_add_column(&table, "State", true);
-	vector_for_each(collection, collections)
-		add_owner_row(&table, collection);
-	text_table_finish(&table, out);
+	put_collection(&table, collections->items);
+	table_end_row(&table);
+	vector_for_each(collection, collections) {
+		put_collection(&table, collection);
+		table_end_row(&table);
+	}
+	table_finish(&table);
 }
 
-static void add_books_row(struct text_table *table, uint32_t id, const struct admin_books *books)
+static void write_cpu_row(struct table *table, uint32_t id, const struct admin_books *books)
 {
-	text_table_add_cell(table, "%u", id);
-	text_table_add_cell(table, "%u", books->cpu);
-	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-		text_table_add_cell(table, "%s",
-				    number_grouped(figure_in(books, &figures[i])).text);
+	table_id(table, "ID", id);
+	put_cpu(table, books);
+	table_end_row(table);
 }
 
 static void write_books_table(const struct admin_collections *collections, FILE *out)
 {
-	struct text_table table = {};
+	struct table table = { out };
 
-	text_table_add_column(&table, "ID", false);
-	text_table_add_column(&table, "CPU", false);
-	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-		text_table_add_column(&table, figures[i].title, false);
+	write_cpu_row(&table, 0, NULL);
 	vector_for_each(collection, collections)
 		vector_for_each(books, &collection->cpus)
-			add_books_row(&table, collection->id, books);
-	text_table_finish(&table, out);
+			write_cpu_row(&table, collection->id, books);
+	table_finish(&table);
 }
 
 static void list_as_text(const struct admin_collections *collections, FILE *out)
@@ -162,154 +136,75 @@ static void write_text_line(const char *event, const struct admin_collection *co
 					  collection->name);
 	AUTO_FREE char *printable = text_printable(owner);
 
-	fprintf(out, "%s  collection %u %s", date_now().text, collection->id, event);
+	fprintf(out, "%s  collection %u %s", number_date(time(NULL)).text, collection->id, event);
 	if (collection->ending)
 		fprintf(out, " (%s)", WORD_FOR(endings, collection->ending));
 	fprintf(out, ": sampler %s, %s\n", sampler_of(collection), printable);
 }
 
-static void write_csv_header(const struct status_view *view)
+/* A row of CSV has the one CPU of @books, and a row of JSON has a list of them all. */
+static void write_data_row(struct status_view *view, const char *event,
+			   const struct admin_collection *collection,
+			   const struct admin_books *books)
 {
-	static const char *const titles[] = { "ID",	"PID",	   "UID",   "User",
-					      "Name",	"Sampler", "State", "Ending",
-					      "Events", "Age",	   "CPU" };
-	struct csv csv = { view->out, ',' };
+	struct table *table = &view->table;
 
 	if (view->follows) {
-		csv_write_text(&csv, "Time");
-		csv_write_text(&csv, "Event");
+		table_text(table, "Time", number_date(time(NULL)).text);
+		table_text(table, "Event", event);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
-		csv_write_text(&csv, titles[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-		csv_write_text(&csv, figures[i].title);
-	csv_end_row(&csv);
+	put_collection(table, collection);
+	table_begin_list(table, "cpus");
+	if (table->format == TABLE_CSV)
+		put_cpu(table, books);
+	for (size_t i = 0; table->format == TABLE_JSON && i < collection->cpus.count; i++) {
+		table_begin_item(table);
+		put_cpu(table, &collection->cpus.items[i]);
+	}
+	table_end_row(table);
 }
 
-static void write_csv_collection(struct csv *csv, const struct admin_collection *collection)
+static void begin_data(struct status_view *view)
 {
-	AUTO_FREE char *user = user_of(collection);
-
-	csv_write_number(csv, number_whole(collection->id).text);
-	csv_write_number(csv, number_whole(collection->pid).text);
-	csv_write_number(csv, number_whole(collection->uid).text);
-	csv_write_text(csv, user);
-	csv_write_text(csv, collection->name);
-	csv_write_text(csv, sampler_of(collection));
-	csv_write_text(csv, WORD_FOR(states, collection->state));
-	csv_write_text(csv, WORD_FOR(endings, collection->ending));
-	csv_write_number(csv, number_whole(collection->event_count).text);
-	csv_write_number(csv, number_fixed(age_of(collection), AGE_DECIMALS).text);
-}
-
-/* Without @books, their cells are empty. */
-static void write_csv_row(const struct status_view *view, const char *event,
-			  const struct admin_collection *collection,
-			  const struct admin_books *books)
-{
-	struct csv csv = { view->out, ',' };
-
+	table_init(&view->table, view->format, ',', view->out);
 	if (view->follows) {
-		csv_write_text(&csv, date_now().text);
-		csv_write_text(&csv, event);
+		view->table.json.indented_levels = 0;
+	} else if (view->format == TABLE_JSON) {
+		view->table.key = "collections";
+		json_begin_object(&view->table.json, NULL);
 	}
-	write_csv_collection(&csv, collection);
-	csv_write_number(&csv, books ? number_whole(books->cpu).text : "");
-	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-		csv_write_number(&csv,
-				 books ? number_whole(figure_in(books, &figures[i])).text : "");
-	csv_end_row(&csv);
+	write_data_row(view, LISTED, &(struct admin_collection){}, NULL);
 }
 
-static void list_as_csv(struct status_view *view, const struct admin_collections *collections)
+static void list_as_data(struct status_view *view, const struct admin_collections *collections)
 {
-	if (!view->has_header)
-		write_csv_header(view);
-	view->has_header = true;
+	if (!view->table.has_titles)
+		begin_data(view);
 	vector_for_each(collection, collections) {
-		if (!collection->cpus.count)
-			write_csv_row(view, LISTED, collection, NULL);
-		vector_for_each(books, &collection->cpus)
-			write_csv_row(view, LISTED, collection, books);
+		if (view->format == TABLE_JSON || !collection->cpus.count)
+			write_data_row(view, LISTED, collection, NULL);
+		else
+			vector_for_each(books, &collection->cpus)
+				write_data_row(view, LISTED, collection, books);
 	}
-}
-
-static json_t *books_to_json(const struct admin_collection *collection)
-{
-	json_t *cpus = json_array();
-
-	vector_for_each(books, &collection->cpus) {
-		json_t *cpu = json_object();
-
-		json_put(cpu, "cpu", json_count(books->cpu));
-		for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-			json_put(cpu, figures[i].key, json_count(figure_in(books, &figures[i])));
-		json_array_append_new(cpus, cpu);
+	if (view->table.key) {
+		table_finish(&view->table);
+		json_end(&view->table.json);
 	}
-	return cpus;
-}
-
-/* Adds to @object, and returns it. */
-static json_t *collection_to_json(const struct admin_collection *collection, json_t *object)
-{
-	AUTO_FREE char *user = user_of(collection);
-
-	json_put(object, "id", json_count(collection->id));
-	json_put(object, "pid", json_count(collection->pid));
-	json_put(object, "uid", json_count(collection->uid));
-	json_put(object, "user", json_text(user));
-	json_put(object, "name", json_text(collection->name));
-	json_put(object, "sampler", json_text(sampler_of(collection)));
-	json_put(object, "state", json_text(WORD_FOR(states, collection->state)));
-	json_put(object, "ending",
-		 json_text(collection->ending ? WORD_FOR(endings, collection->ending) : NULL));
-	json_put(object, "events", json_count(collection->event_count));
-	json_put(object, "age", json_figure(age_of(collection)));
-	json_put(object, "cpus", books_to_json(collection));
-	return object;
-}
-
-static void write_json_line(const char *event, const struct admin_collection *collection, FILE *out)
-{
-	json_t *line = json_object();
-
-	json_put(line, "time", json_text(date_now().text));
-	json_put(line, "event", json_text(event));
-	json_dumpf(collection_to_json(collection, line), out,
-		   JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-	fputc('\n', out);
-	json_decref(line);
-}
-
-static void list_as_json(const struct admin_collections *collections, FILE *out)
-{
-	json_t *document = json_object(), *list = json_array();
-
-	vector_for_each(collection, collections)
-		json_array_append_new(list, collection_to_json(collection, json_object()));
-	json_put(document, "collections", list);
-	json_finish(document, out);
 }
 
 void status_view_list(struct status_view *view, const struct admin_collections *collections)
 {
-	if (view->format == REPORT_TEXT)
+	if (view->format == TABLE_TEXT)
 		list_as_text(collections, view->out);
-	else if (view->format == REPORT_CSV)
-		list_as_csv(view, collections);
-	else if (!view->follows)
-		list_as_json(collections, view->out);
 	else
-		vector_for_each(collection, collections)
-			write_json_line(LISTED, collection, view->out);
+		list_as_data(view, collections);
 }
 
-void status_view_news(const struct status_view *view, const struct admin_news *news)
+void status_view_news(struct status_view *view, const struct admin_news *news)
 {
-	if (view->format == REPORT_TEXT)
+	if (view->format == TABLE_TEXT)
 		write_text_line(events[news->kind], &news->collection, view->out);
-	else if (view->format == REPORT_CSV)
-		write_csv_row(view, events[news->kind], &news->collection, NULL);
 	else
-		write_json_line(events[news->kind], &news->collection, view->out);
+		write_data_row(view, events[news->kind], &news->collection, NULL);
 }

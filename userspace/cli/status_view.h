@@ -3,20 +3,20 @@
 #ifndef CLI_STATUS_VIEW_H
 #define CLI_STATUS_VIEW_H
 
-#include "report/report.h"
+#include "output/table.h"
 #include "sampler/driver/admin.h"
 
 struct status_view {
 	FILE *out;
-	enum report_format format;
+	enum table_format format;
 	bool follows; /* CSV and JSON are then a stream of dated events, one on each line */
-	bool has_header; /* starts false */
+	struct table table; /* of CSV or JSON; starts zeroed */
 };
 
 /* A view that follows may list more than once. */
 void status_view_list(struct status_view *view, const struct admin_collections *collections);
 
 /* One line, after the first listing. @news is not ADMIN_MISSED. */
-void status_view_news(const struct status_view *view, const struct admin_news *news);
+void status_view_news(struct status_view *view, const struct admin_news *news);
 
 #endif

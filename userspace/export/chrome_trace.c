@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "export/chrome_trace.h"
 
-#include <inttypes.h>
-
-#include "export/encode.h"
 #include "export/lanes.h"
 
 #define MICROSECOND_DECIMALS 3
@@ -28,27 +25,33 @@ struct trace {
 	VECTOR(uint32_t) open; /* of those, from the outermost */
 	size_t slice_count; /* in all */
 	VECTOR(uint32_t) stack; /* from the innermost */
-	bool has_events;
-	FILE *out;
+	struct json json;
 };
 
 /* Leaves the event open for more members. */
 static void begin_event(struct trace *trace, char phase, const char *category, const char *name,
 			uint64_t time)
 {
-	fprintf(trace->out, "%s\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"cat\":\"%s\",\"name\":",
-		trace->has_events ? "," : "", phase, trace->track.pid, trace->track.tid, category);
-	export_put_json(trace->out, name);
-	fputs(",\"ts\":", trace->out);
-	export_put_decimal(trace->out, time, MICROSECOND_DECIMALS);
-	trace->has_events = true;
+	struct json *json = &trace->json;
+
+	json_new_line(json);
+	json_begin_object(json, NULL);
+	json_text(json, "ph", (char[]){ phase, 0 });
+	json_count(json, "pid", trace->track.pid);
+	json_count(json, "tid", trace->track.tid);
+	json_text(json, "cat", category);
+	json_text(json, "name", name);
+	json_decimal(json, "ts", time, MICROSECOND_DECIMALS);
 }
 
+/* Its arguments are the one @text, or none if @key is NULL. */
 static void end_event(struct trace *trace, const char *key, const char *text)
 {
-	fprintf(trace->out, ",\"args\":{\"%s\":", key);
-	export_put_json(trace->out, text);
-	fputs("}}", trace->out);
+	json_begin_object(&trace->json, "args");
+	if (key)
+		json_text(&trace->json, key, text);
+	json_end(&trace->json);
+	json_end(&trace->json);
 }
 
 static void write_metadata(struct trace *trace, const char *what, const char *name)
@@ -61,8 +64,7 @@ static void begin_whole_event(struct trace *trace, const char *category, const c
 			      struct profile_range time)
 {
 	begin_event(trace, 'X', category, name, time.begin);
-	fputs(",\"dur\":", trace->out);
-	export_put_decimal(trace->out, time.end - time.begin, MICROSECOND_DECIMALS);
+	json_decimal(&trace->json, "dur", time.end - time.begin, MICROSECOND_DECIMALS);
 }
 
 /* Readers add in floating point, so only whole microseconds make slices end together. */
@@ -78,11 +80,12 @@ static void flush_slices(struct trace *trace)
 			profile_sequence_place(&trace->lanes.sequence, slice->call)->function;
 
 		begin_whole_event(trace, "stack", function->name, slice->time);
-		fprintf(trace->out,
-			",\"args\":{\"samples\":%" PRIu64 ",\"weight\":%" PRIu64 ",\"module\":",
-			slice->count.samples, slice->count.weight);
-		export_put_json(trace->out, function->module->name);
-		fputs("}}", trace->out);
+		json_begin_object(&trace->json, "args");
+		json_count(&trace->json, "samples", slice->count.samples);
+		json_count(&trace->json, "weight", slice->count.weight);
+		json_text(&trace->json, "module", function->module->name);
+		json_end(&trace->json);
+		json_end(&trace->json);
 	}
 	trace->slices.count = trace->open.count = 0;
 }
@@ -136,20 +139,21 @@ static void write_span(struct trace *trace, const struct export_stretch *stretch
 	for (const char *phase = "be"; *phase; phase++) {
 		begin_event(trace, *phase, "task", stretch->name,
 			    *phase == 'b' ? stretch->time.begin : stretch->time.end);
-		fprintf(trace->out, ",\"id\":\"0x%tx\"",
-			stretch - trace->lanes.stretches.items + 1);
+		json_print(&trace->json, "id", "0x%tx", stretch - trace->lanes.stretches.items + 1);
 		end_event(trace, "domain", stretch->detail);
 	}
 }
 
 static void write_counter(struct trace *trace, const struct export_stretch *stretch)
 {
-	AUTO_FREE char *value = export_spell_real(stretch->value);
 	AUTO_FREE char *name = xasprintf("%s%s%s", stretch->detail, *stretch->detail ? ": " : "",
 					 stretch->name);
 
 	begin_event(trace, 'C', "task", name, stretch->time.begin);
-	fprintf(trace->out, ",\"args\":{\"value\":%s}}", value);
+	json_begin_object(&trace->json, "args");
+	json_number(&trace->json, "value", stretch->value);
+	json_end(&trace->json);
+	json_end(&trace->json);
 }
 
 static void write_stretch(struct trace *trace, const struct export_stretch *stretch)
@@ -164,7 +168,7 @@ static void write_stretch(struct trace *trace, const struct export_stretch *stre
 		break;
 	case STRETCH_MARKER:
 		begin_event(trace, 'i', "task", stretch->name, stretch->time.begin);
-		fputs(",\"s\":\"t\"", trace->out);
+		json_text(&trace->json, "s", "t");
 		end_event(trace, "domain", stretch->detail);
 		break;
 	case STRETCH_COUNTER:
@@ -232,7 +236,8 @@ static void write_collection(struct trace *trace, const struct profile *profile)
 		if (!profile_span_includes(&profile->span, profile->range, mark->time))
 			continue;
 		begin_event(trace, 'i', "mark", mark->text, mark->time);
-		fputs(",\"s\":\"t\",\"args\":{}}", trace->out);
+		json_text(&trace->json, "s", "t");
+		end_event(trace, NULL, NULL);
 	}
 	vector_for_each(pause, &profile->span.pauses) {
 		struct profile_range part = profile_range_overlap(*pause, profile->range);
@@ -240,32 +245,37 @@ static void write_collection(struct trace *trace, const struct profile *profile)
 		if (part.begin == part.end)
 			continue;
 		begin_whole_event(trace, "pause", "paused", part);
-		fputs(",\"args\":{}}", trace->out);
+		end_event(trace, NULL, NULL);
 	}
 }
 
 static void write_file(struct trace *trace, const struct profile *profile)
 {
 	CLEANUP(strings_deinit) struct strings remarks = {};
+	struct json *json = &trace->json;
 
-	fputs("{\"traceEvents\":[", trace->out);
+	json_begin_object(json, NULL);
+	json_begin_array(json, "traceEvents");
 	write_lanes(trace);
 	write_collection(trace, profile);
-	fputs("],\n\"displayTimeUnit\":\"ms\",\"otherData\":{\"version\":\"runsa " RUNSA_VERSION
-	      "\",\"weight\":",
-	      trace->out);
-	export_put_json(trace->out,
-			profile->run->events[trace->lanes.sequence.metrics.lead].name ?: "");
-	fputs(",\"remarks\":", trace->out);
+	json_end(json);
+	json_new_line(json);
+	json_text(json, "displayTimeUnit", "ms");
+	json_begin_object(json, "otherData");
+	json_text(json, "version", "runsa " RUNSA_VERSION);
+	json_text(json, "weight",
+		  profile->run->events[trace->lanes.sequence.metrics.lead].name ?: "");
 	export_list_remarks(profile, &remarks);
-	export_put_json_list(trace->out, &remarks);
-	fputs("}}\n", trace->out);
+	json_texts(json, "remarks", &remarks);
+	json_end(json);
+	json_end(json);
 }
 
 struct error *export_chrome_trace(struct profile *profile, const struct export_request *request,
 				  FILE *out)
 {
-	struct trace trace = { { { .by_function = true }, .with_stretches = true }, .out = out };
+	struct trace trace = { { { .by_function = true }, .with_stretches = true },
+			       .json = { out, .printable = true } };
 	struct error *error = export_lanes_build(&trace.lanes, profile, &request->filter);
 
 	if (!error)

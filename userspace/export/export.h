@@ -4,6 +4,7 @@
 #define EXPORT_EXPORT_H
 
 #include "naming/source_folders.h"
+#include "output/json.h"
 #include "profile/column.h"
 #include "query/basis.h"
 

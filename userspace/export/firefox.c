@@ -1,143 +1,140 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "export/firefox.h"
 
-#include "export/encode.h"
-
 #define MILLISECOND_DECIMALS 6
 
-/* By enum firefox_category. */
-static const char *const categories[][2] = {
-	{ "Other", "grey" },	  { "User", "yellow" }, { "Kernel", "orange" },
-	{ "Generated", "green" }, { "Task", "blue" },	{ "Wait", "purple" },
-};
+/* In the order of enum firefox_category. */
+#define CATEGORY(name, colour) \
+	"{\"name\":\"" name "\",\"color\":\"" colour "\",\"subcategories\":[\"Other\"]}"
+// clang-format off
+static const char categories[] = "["
+	CATEGORY("Other", "grey") "," CATEGORY("User", "yellow") "," CATEGORY("Kernel", "orange") ","
+	CATEGORY("Generated", "green") "," CATEGORY("Task", "blue") "," CATEGORY("Wait", "purple") "]";
 
-/* A marker's type, and what its "detail" is. */
-static const char *const marker_types[][2] = {
-	{ "task", "Domain or value" },
-	{ "wait", "Function" },
-	{ "mark", "Text" },
-};
+/* A marker's type, and the label of its one field. */
+#define SCHEMA(type, label) \
+	"{\"name\":\"" type "\",\"tableLabel\":\"{marker.data.detail}\"," \
+	"\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"]," \
+	"\"fields\":[{\"key\":\"detail\",\"label\":\"" label "\",\"format\":\"unique-string\"}]}"
+static const char marker_schemas[] = "["
+	SCHEMA("task", "Domain or value") "," SCHEMA("wait", "Function") "," SCHEMA("mark", "Text") "]";
+// clang-format on
 
-static void write_categories(FILE *out)
-{
-	fputs("\"categories\":[", out);
-	for (size_t i = 0; i < ARRAY_SIZE(categories); i++)
-		fprintf(out, "%s{\"name\":\"%s\",\"color\":\"%s\",\"subcategories\":[\"Other\"]}",
-			i ? "," : "", categories[i][0], categories[i][1]);
-	fputs("],\n\"markerSchema\":[", out);
-	for (size_t i = 0; i < ARRAY_SIZE(marker_types); i++)
-		fprintf(out,
-			"%s{\"name\":\"%s\",\"tableLabel\":\"{marker.data.detail}\","
-			"\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"],"
-			"\"fields\":[{\"key\":\"detail\",\"label\":\"%s\",\"format\":\"unique-string\"}]}",
-			i ? "," : "", marker_types[i][0], marker_types[i][1]);
-	fputs("]", out);
-}
-
-static void write_remarks(const struct profile *profile, FILE *out)
+static void write_remarks(const struct profile *profile, struct json *json)
 {
 	CLEANUP(strings_deinit) struct strings remarks = {};
 
 	export_list_remarks(profile, &remarks);
-	fputs("\"extra\":[{\"label\":\"runsa\",\"entries\":[", out);
-	for (size_t i = 0; i < remarks.count; i++) {
-		fprintf(out,
-			"%s{\"label\":\"Note\",\"format\":\"string\",\"value\":", i ? "," : "");
-		export_put_json(out, remarks.items[i]);
-		fputc('}', out);
+	json_begin_array(json, "extra");
+	json_begin_object(json, NULL);
+	json_text(json, "label", "runsa");
+	json_begin_array(json, "entries");
+	vector_for_each(remark, &remarks) {
+		json_begin_object(json, NULL);
+		json_text(json, "label", "Note");
+		json_text(json, "format", "string");
+		json_text(json, "value", *remark);
+		json_end(json);
 	}
-	fputs("]}]", out);
+	json_end(json);
+	json_end(json);
+	json_end(json);
 }
 
-static void put_time(FILE *out, const char *key, uint64_t time)
+static void write_run(const struct export_lanes *lanes, const struct profile *profile,
+		      struct json *json)
 {
-	fprintf(out, ",\"%s\":", key);
-	export_put_decimal(out, time, MILLISECOND_DECIMALS);
+	json_print(json, "product", "%s of %s", lanes->measure.name, profile->run->target);
+	json_print(json, "oscpu", "Linux %s", profile->run->kernel);
+	json_text(json, "CPUName", profile->run->processor);
+	json_count(json, "logicalCPUs", profile->run->cpu_count);
+	json_decimal(json, "interval", lanes->interval, MILLISECOND_DECIMALS);
+	json_decimal(json, "startTime", profile->span.start_date, MILLISECOND_DECIMALS);
+	json_decimal(json, "profilingStartTime", profile->range.begin, MILLISECOND_DECIMALS);
+	json_decimal(json, "profilingEndTime", profile->range.end, MILLISECOND_DECIMALS);
+	json_literal(json, "sampleUnits",
+		     "{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"ns\"}");
 }
 
-static void write_meta(const struct firefox *firefox, const struct profile *profile)
+static void write_meta(const struct export_lanes *lanes, const struct profile *profile,
+		       struct json *json)
 {
-	FILE *out = firefox->out;
-
-	fputs("\"meta\":{\"version\":30,\"preprocessedProfileVersion\":57,\"processType\":0,"
-	      "\"stackwalk\":1,\"symbolicated\":true,\"usesOnlyOneStackType\":true,"
-	      "\"sourceCodeIsNotOnSearchfox\":true,\"keepProfileThreadOrder\":true,"
-	      "\"importedFrom\":\"runsa " RUNSA_VERSION "\",\n\"product\":",
-	      out);
-	export_print_json(out, "%s of %s", firefox->lanes.measure.name, profile->run->target);
-	fputs(",\"oscpu\":", out);
-	export_print_json(out, "Linux %s", profile->run->kernel);
-	fputs(",\"CPUName\":", out);
-	export_put_json(out, profile->run->processor);
-	fprintf(out, ",\"logicalCPUs\":%u", profile->run->cpu_count);
-	put_time(out, "interval", firefox->lanes.interval);
-	put_time(out, "startTime", profile->span.start_date);
-	put_time(out, "profilingStartTime", profile->range.begin);
-	put_time(out, "profilingEndTime", profile->range.end);
-	fputs(",\"sampleUnits\":{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"ns\"},\n",
-	      out);
-	write_categories(out);
-	fputs(",\n", out);
-	write_remarks(profile, out);
-	fputc('}', out);
+	json_begin_object(json, "meta");
+	json_literal(json, NULL,
+		     "\"version\":30,\"preprocessedProfileVersion\":57,\"processType\":0,"
+		     "\"stackwalk\":1,\"symbolicated\":true,\"usesOnlyOneStackType\":true,"
+		     "\"sourceCodeIsNotOnSearchfox\":true,\"keepProfileThreadOrder\":true");
+	json_text(json, "importedFrom", "runsa " RUNSA_VERSION);
+	json_new_line(json);
+	write_run(lanes, profile, json);
+	json_new_line(json);
+	json_literal(json, "categories", categories);
+	json_new_line(json);
+	json_literal(json, "markerSchema", marker_schemas);
+	json_new_line(json);
+	write_remarks(profile, json);
+	json_end(json);
 }
 
-static void write_libraries(const struct firefox *firefox)
+static void write_libraries(const struct pool *libraries, struct json *json)
 {
 	static const char *const name_keys[] = { "name", "debugName", "path", "debugPath" };
-	FILE *out = firefox->out;
 
-	fputs("\"libs\":[", out);
-	for (size_t i = 0; i < pool_count(&firefox->libraries); i++) {
+	json_begin_array(json, "libs");
+	for (size_t i = 0; i < pool_count(libraries); i++) {
 		const struct profile_module *module =
-			*(const struct profile_module *const *)pool_key(&firefox->libraries, i);
+			*(const struct profile_module *const *)pool_key(libraries, i);
 
-		fprintf(out,
-			"%s\n{\"arch\":\"x86_64\",\"breakpadId\":\"\",\"codeId\":", i ? "," : "");
-		export_put_json(out, module->build_id);
-		for (size_t key = 0; key < ARRAY_SIZE(name_keys); key++) {
-			fprintf(out, ",\"%s\":", name_keys[key]);
-			export_put_json(out, module->name);
-		}
-		fputc('}', out);
+		json_new_line(json);
+		json_begin_object(json, NULL);
+		json_text(json, "arch", "x86_64");
+		json_text(json, "breakpadId", "");
+		json_text(json, "codeId", module->build_id);
+		for (size_t key = 0; key < ARRAY_SIZE(name_keys); key++)
+			json_text(json, name_keys[key], module->name);
+		json_end(json);
 	}
-	fputc(']', out);
+	json_end(json);
 }
 
-/* The profiler cannot open a file without a thread. */
+/* The Firefox Profiler cannot open a file without a thread. */
 static void write_threads(struct firefox *firefox, const struct profile *profile)
 {
 	const struct profile_thread nobody = { .container = profile->containers.host,
 					       .process_name = "no samples",
 					       .thread_name = "no samples" };
 
-	fputs("\"threads\":[", firefox->out);
+	json_begin_array(&firefox->json, "threads");
 	for (size_t i = 0; i < firefox->lanes.list.count; i++) {
-		fputs(i ? ",\n" : "\n", firefox->out);
+		json_new_line(&firefox->json);
 		firefox_write_thread(firefox, &firefox->lanes.list.items[i], !i);
 	}
 	if (!firefox->lanes.list.count)
 		firefox_write_thread(firefox, &(struct export_lane){ &nobody }, true);
-	fputc(']', firefox->out);
+	json_end(&firefox->json);
 }
 
 static void write_file(struct firefox *firefox, const struct profile *profile)
 {
-	fputc('{', firefox->out);
-	write_meta(firefox, profile);
-	fputs(",\n", firefox->out);
+	struct json *json = &firefox->json;
+
+	json_begin_object(json, NULL);
+	write_meta(&firefox->lanes, profile, json);
+	json_new_line(json);
 	write_threads(firefox, profile);
-	fputs(",\n", firefox->out);
-	write_libraries(firefox);
-	fputs(",\n\"shared\":{\"stringArray\":", firefox->out);
-	export_put_json_list(firefox->out, &firefox->strings.texts);
-	fputs("}}\n", firefox->out);
+	json_new_line(json);
+	write_libraries(&firefox->libraries, json);
+	json_new_line(json);
+	json_begin_object(json, "shared");
+	json_texts(json, "stringArray", &firefox->strings.texts);
+	json_end(json);
+	json_end(json);
 }
 
 struct error *export_firefox(struct profile *profile, const struct export_request *request,
 			     FILE *out)
 {
-	struct firefox firefox = { { .with_stretches = true }, .out = out };
+	struct firefox firefox = { { .with_stretches = true }, .json = { out, .printable = true } };
 	struct error *error = export_lanes_build(&firefox.lanes, profile, &request->filter);
 
 	if (!error)

@@ -23,7 +23,7 @@ struct firefox {
 	struct export_lanes lanes;
 	struct names strings;
 	struct pool libraries; /* modules, by address */
-	FILE *out;
+	struct json json;
 };
 
 /* The first of the @lanes also gets the collection's marks. */

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One thread of a Firefox profile: tables that are stored column by column. */
-#include <inttypes.h>
-
-#include "export/encode.h"
 #include "export/firefox.h"
+#include "output/number.h"
 
 #define NONE UINT64_MAX
 #define MILLIONTHS 6 /* decimals, as of nanoseconds in milliseconds */
@@ -114,33 +112,33 @@ static uint64_t stack_row(uint32_t call)
 }
 
 /* Leaves the table open for more members. @columns ends with one that has no name. */
-static void write_table(FILE *out, const char *name, const struct column *columns,
+static void write_table(struct json *json, const char *name, const struct column *columns,
 			const uint64_t *cells, size_t width, size_t height)
 {
-	fprintf(out, ",\n\"%s\":{\"length\":%zu", name, height);
+	json_new_line(json);
+	json_begin_object(json, name);
+	json_count(json, "length", height);
 	for (size_t x = 0; columns[x].name; x++) {
-		fprintf(out, ",\"%s\":[", columns[x].name);
+		json_begin_array(json, columns[x].name);
 		for (size_t y = 0; y < height; y++) {
-			if (y)
-				fputc_unlocked(',', out);
 			if (x < width && cells[y * width + x] != NONE)
-				export_put_decimal(out, cells[y * width + x], columns[x].decimals);
+				json_decimal(json, NULL, cells[y * width + x], columns[x].decimals);
 			else
-				fputs_unlocked(columns[x].none ?: "null", out);
+				json_literal(json, NULL, columns[x].none ?: "null");
 		}
-		fputc(']', out);
+		json_end(json);
 	}
 }
 
 /* A pool's keys, being whole words, lie one after the other. */
-static void write_pool(FILE *out, const char *name, const struct column *columns,
+static void write_pool(struct json *json, const char *name, const struct column *columns,
 		       const struct pool *rows)
 {
 	size_t height = pool_count(rows);
 
-	write_table(out, name, columns, height ? pool_key(rows, 0) : NULL,
+	write_table(json, name, columns, height ? pool_key(rows, 0) : NULL,
 		    height ? pool_key_size(rows, 0) / sizeof(uint64_t) : 0, height);
-	fputc('}', out);
+	json_end(json);
 }
 
 // clang-format off
@@ -163,15 +161,15 @@ static const struct column marker_columns[] = {
 	{ "category" }, {} };
 // clang-format on
 
-static void write_stacks(const struct call_tree *stacks, FILE *out)
+static void write_stacks(const struct call_tree *stacks, struct json *json)
 {
 	const struct profile_call *calls = call_tree_calls(stacks);
 	struct cells cells = {};
 
 	for (size_t i = 1; i < call_tree_count(stacks); i++)
 		APPEND_ROW(&cells, calls[i].frame, stack_row(calls[i].caller));
-	write_table(out, "stackTable", stack_columns, cells.items, 2, cells.count / 2);
-	fputc('}', out);
+	write_table(json, "stackTable", stack_columns, cells.items, 2, cells.count / 2);
+	json_end(json);
 	vector_deinit(&cells);
 }
 
@@ -190,6 +188,7 @@ static uint64_t weight_of(const struct thread *thread, const struct profile_step
 static void write_samples(struct thread *thread, const struct export_lane *lane)
 {
 	const struct export_lanes *lanes = &thread->firefox->lanes;
+	struct json *json = &thread->firefox->json;
 	size_t width = ARRAY_SIZE(sample_columns) - 1;
 	struct cells cells = {};
 
@@ -205,10 +204,9 @@ static void write_samples(struct thread *thread, const struct export_lane *lane)
 		APPEND_ROW(&cells, stack_row(call_graft_add(&thread->graft, 0, step->call)),
 			   step->time, weight_of(thread, step), step->time - began);
 	}
-	write_table(thread->firefox->out, "samples", sample_columns, cells.items, width,
-		    cells.count / width);
-	fprintf(thread->firefox->out, ",\"weightType\":\"%s\"}",
-		lanes->measure.frequency ? "tracing-ms" : "samples");
+	write_table(json, "samples", sample_columns, cells.items, width, cells.count / width);
+	json_text(json, "weightType", lanes->measure.frequency ? "tracing-ms" : "samples");
+	json_end(json);
 	vector_deinit(&cells);
 }
 
@@ -249,72 +247,76 @@ static void write_markers(struct thread *thread, const struct export_lane *lane,
 	static const char *const types[] = {
 		[FIREFOX_OTHER] = "mark", [FIREFOX_TASK] = "task", [FIREFOX_WAIT] = "wait"
 	};
-	FILE *out = thread->firefox->out;
+	struct json *json = &thread->firefox->json;
 	struct cells cells = {};
 
 	for (size_t i = 0; i < lane->stretch_count; i++) {
 		const struct export_stretch *stretch = &lane->stretches[i];
-		AUTO_FREE char *value = stretch->kind == STRETCH_COUNTER ?
-						export_spell_real(stretch->value) :
-						NULL;
 
-		add_marker(thread, &cells, stretch->name, value ?: stretch->detail, stretch->time,
+		add_marker(thread, &cells, stretch->name,
+			   stretch->kind == STRETCH_COUNTER ? number_real(stretch->value).text :
+							      stretch->detail,
+			   stretch->time,
 			   stretch->kind == STRETCH_WAIT ? FIREFOX_WAIT : FIREFOX_TASK);
 	}
 	if (first)
 		add_marks(thread, &cells);
-	write_table(out, "markers", marker_columns, cells.items, MARKER_WIDTH,
+	write_table(json, "markers", marker_columns, cells.items, MARKER_WIDTH,
 		    cells.count / MARKER_WIDTH);
-	fputs(",\"data\":[", out);
-	for (size_t at = 0; at < cells.count; at += MARKER_WIDTH)
-		fprintf(out, "%s{\"type\":\"%s\",\"detail\":%" PRIu64 "}", at ? "," : "",
-			types[cells.items[at + MARKER_CATEGORY]], cells.items[at + MARKER_DETAIL]);
-	fputs("]}", out);
+	json_begin_array(json, "data");
+	for (size_t at = 0; at < cells.count; at += MARKER_WIDTH) {
+		json_begin_object(json, NULL);
+		json_text(json, "type", types[cells.items[at + MARKER_CATEGORY]]);
+		json_count(json, "detail", cells.items[at + MARKER_DETAIL]);
+		json_end(json);
+	}
+	json_end(json);
+	json_end(json);
 	vector_deinit(&cells);
 }
 
 /* The profiler takes ids as texts, so the real one can stand before a spare. */
-static void write_id(FILE *out, const char *key, uint32_t id, uint32_t real_id)
+static void write_id(struct json *json, const char *key, uint32_t id, uint32_t real_id)
 {
 	if (id == real_id)
-		fprintf(out, ",\"%s\":\"%u\"", key, id);
+		json_print(json, key, "%u", id);
 	else
-		fprintf(out, ",\"%s\":\"%u.%u\"", key, real_id, id - EXPORT_FIRST_SPARE_ID + 1);
+		json_print(json, key, "%u.%u", real_id, id - EXPORT_FIRST_SPARE_ID + 1);
 }
 
-static void write_identity(const struct export_lane *lane, FILE *out)
+static void write_identity(const struct export_lane *lane, struct json *json)
 {
 	AUTO_FREE char *process = export_lane_process(lane);
 
-	fputs("{\"name\":", out);
-	export_put_json(out, lane->thread->thread_name);
-	fputs(",\"processName\":", out);
-	export_put_json(out, process);
-	write_id(out, "pid", lane->pid, lane->thread->pid);
-	write_id(out, "tid", lane->tid, lane->thread->tid);
-	fprintf(out,
-		",\"isMainThread\":%s,\"processType\":\"default\",\"processStartupTime\":0,"
-		"\"processShutdownTime\":null,\"registerTime\":0,\"unregisterTime\":null,"
-		"\"pausedRanges\":[],\"showMarkersInTimeline\":true",
-		lane->pid == lane->tid ? "true" : "false");
+	json_text(json, "name", lane->thread->thread_name);
+	json_text(json, "processName", process);
+	write_id(json, "pid", lane->pid, lane->thread->pid);
+	write_id(json, "tid", lane->tid, lane->thread->tid);
+	json_flag(json, "isMainThread", lane->pid == lane->tid);
+	json_literal(json, NULL,
+		     "\"processType\":\"default\",\"processStartupTime\":0,"
+		     "\"processShutdownTime\":null,\"registerTime\":0,\"unregisterTime\":null,"
+		     "\"pausedRanges\":[],\"showMarkersInTimeline\":true");
 }
 
 void firefox_write_thread(struct firefox *firefox, const struct export_lane *lane, bool first)
 {
 	struct thread thread = { firefox, &firefox->lanes.sequence };
+	struct json *json = &firefox->json;
 
 	call_tree_init(&thread.stacks, UINT32_MAX);
 	thread.graft = (struct call_graft){ &thread.sequence->calls, &thread.stacks, frame_of,
 					    &thread };
-	write_identity(lane, firefox->out);
+	json_begin_object(json, NULL);
+	write_identity(lane, json);
 	write_samples(&thread, lane);
 	write_markers(&thread, lane, first);
-	write_stacks(&thread.stacks, firefox->out);
-	write_pool(firefox->out, "frameTable", frame_columns, &thread.frames);
-	write_pool(firefox->out, "funcTable", function_columns, &thread.functions);
-	write_pool(firefox->out, "resourceTable", resource_columns, &thread.resources);
-	write_pool(firefox->out, "nativeSymbols", symbol_columns, &(struct pool){});
-	fputc('}', firefox->out);
+	write_stacks(&thread.stacks, json);
+	write_pool(json, "frameTable", frame_columns, &thread.frames);
+	write_pool(json, "funcTable", function_columns, &thread.functions);
+	write_pool(json, "resourceTable", resource_columns, &thread.resources);
+	write_pool(json, "nativeSymbols", symbol_columns, &(struct pool){});
+	json_end(json);
 	pool_deinit(&thread.frames);
 	pool_deinit(&thread.functions);
 	pool_deinit(&thread.resources);

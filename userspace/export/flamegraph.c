@@ -5,8 +5,9 @@
 #include <math.h>
 #include <xxhash.h>
 
-#include "export/encode.h"
 #include "export/flames.h"
+#include "output/number.h"
+#include "output/xml.h"
 #include "query/change.h"
 
 #define ROW_HEIGHT 17
@@ -45,9 +46,10 @@ static bool is_drawn(const struct graph *graph, const struct flame *box)
 
 static void put_percent(FILE *out, uint64_t part, uint64_t whole, unsigned int decimals)
 {
-	export_put_decimal(out,
-			   llround(whole ? profile_percent(part, whole) * pow(10, decimals) : 0),
-			   decimals);
+	uint64_t scaled = llround(whole ? profile_percent(part, whole) * pow(10, decimals) : 0);
+	struct number space;
+
+	fputs(number_decimal(&space, scaled, decimals), out);
 	fputc('%', out);
 }
 
@@ -116,15 +118,16 @@ static void put_tooltip(const struct graph *graph, const struct flame *box)
 	const struct flame *all = graph->flames.boxes.items;
 	uint64_t amount = export_measure_peek(*measure, box->count.weight);
 	FILE *out = graph->out;
+	struct number space;
 
-	export_put_xml(out, box->name);
+	xml_write_text(out, box->name);
 	fputs(" (", out);
 	put_percent(out, box->count.weight, all->count.weight, 2);
-	fputs(", ", out);
-	export_put_decimal(out, measure->frequency ? (amount + 500) / 1000 : amount,
-			   measure->frequency ? 3 : 0);
-	fprintf(out, "%s, %" PRIu64 " %s%s", measure->frequency ? " ms" : " events",
-		box->count.samples, graph->counted, box->count.samples == 1 ? "" : "s");
+	fprintf(out, ", %s%s, %" PRIu64 " %s%s",
+		measure->frequency ? number_decimal(&space, (amount + 500) / 1000, 3) :
+				     number_decimal(&space, amount, 0),
+		measure->frequency ? " ms" : " events", box->count.samples, graph->counted,
+		box->count.samples == 1 ? "" : "s");
 	if (graph->compares)
 		put_change(graph, box);
 	fputc(')', out);
@@ -149,14 +152,14 @@ static void write_box(const struct graph *graph, const struct flame *box)
 	fputs("</title><rect width=\"100%\" height=\"100%\" rx=\"2\" fill=\"", out);
 	put_colour(graph, box);
 	fputs("\"/><text x=\"4\" y=\"13\">", out);
-	export_put_xml(out, box->name);
+	xml_write_text(out, box->name);
 	fputs("</text></svg>\n", out);
 }
 
 static void write_line(FILE *out, const char *attributes, size_t row, const char *text)
 {
 	fprintf(out, "<text %s y=\"%zu\">", attributes, (row + 1) * ROW_HEIGHT + MARGIN / 2);
-	export_put_xml(out, text);
+	xml_write_text(out, text);
 	fputs("</text>\n", out);
 }
 

@@ -7,107 +7,224 @@
 #include "base/text.h"
 #include "output/number.h"
 
-#define DECIMALS 6
-#define STYLE (JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
+#define INDENT 2
+#define FIGURE_DECIMALS 6
+#define FIGURE_SCALE 1e6
 
-json_t *json_text(const char *text)
+static bool can_keep(const struct json *json, const char *text)
 {
-	json_t *exact = text ? json_string(text) : json_null();
-	AUTO_FREE char *printable = exact ? NULL : text_printable(text);
+	uint32_t character;
 
-	return exact ?: json_string(printable);
+	for (size_t length; *text; text += length) {
+		length = *text >= ' ' && *text <= '~';
+		if (!length && (json->printable || !(length = text_decode(text, &character))))
+			return false;
+	}
+	return true;
 }
 
-json_t *json_count(uint64_t count)
+/* Returns how many bytes of @text the character took. */
+static size_t write_escape(const char *text, FILE *out)
 {
-	return json_integer((json_int_t)MIN(count, INT64_MAX));
-}
+	static const char specials[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
+	const char *special = strchr(specials, *text);
+	uint32_t code;
+	size_t length = text_decode(text, &code);
 
-json_t *json_figure(double value)
-{
-	double scale = pow(10, DECIMALS);
-
-	return isnan(value) ? json_null() : json_real(round(value * scale) / scale);
-}
-
-void json_put(json_t *object, const char *key, json_t *value)
-{
-	json_t *text = json_text(key);
-
-	json_object_set_new(object, json_string_value(text), value);
-	json_decref(text);
-}
-
-void json_finish(json_t *document, FILE *out)
-{
-	json_dumpf(document, out, JSON_INDENT(2) | STYLE);
-	fputc('\n', out);
-	json_decref(document);
-}
-
-void json_begin_rows(json_t *head, FILE *out)
-{
-	AUTO_FREE char *text = json_dumps(head, JSON_INDENT(2) | STYLE);
-
-	if (!text)
-		abort();
-	fwrite(text, 1, strlen(text) - strlen("\n}"), out);
-	fputs(",\n  \"rows\": [", out);
-	json_decref(head);
-}
-
-void json_write_row(const json_t *row, bool first, FILE *out)
-{
-	AUTO_FREE char *text = json_dumps(row, STYLE);
-
-	if (!text)
-		abort();
-	fprintf(out, "%s\n    %s", first ? "" : ",", text);
-}
-
-void json_end_rows(size_t count, FILE *out)
-{
-	fprintf(out, "\n  ],\n  \"row_count\": %zu\n}\n", count);
-}
-
-static void write_leaf(struct csv *csv, const char *path, const json_t *leaf)
-{
-	csv_write_text(csv, path);
-	if (json_is_string(leaf))
-		csv_write_text(csv, json_string_value(leaf));
-	else if (json_is_integer(leaf))
-		csv_write_number(csv, number_whole(json_integer_value(leaf)).text);
-	else if (json_is_real(leaf))
-		csv_write_number(csv, number_fixed(json_real_value(leaf), DECIMALS).text);
+	if (special)
+		fprintf(out, "\\%c", letters[special - specials]);
+	else if (code == '<')
+		fputs("\\u003c", out);
+	else if (code <= 0xffff)
+		fprintf(out, "\\u%04X", code);
 	else
-		csv_write_text(csv, json_is_null(leaf) ? "" :
-				    json_is_true(leaf) ? "true" :
-							 "false");
-	csv_end_row(csv);
+		fprintf(out, "\\u%04X\\u%04X", 0xd800 | (code - 0x10000) >> 10,
+			0xdc00 | (code & 0x3ff));
+	return length;
 }
 
-static void flatten(struct csv *csv, const char *path, json_t *value)
+static void write_string(const struct json *json, const char *text)
 {
-	for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
-		AUTO_FREE char *inner = xasprintf("%s%s%s", path, *path ? "." : "",
-						  json_object_iter_key(at));
+	AUTO_FREE char *printable = can_keep(json, text) ? NULL : text_printable(text);
+	FILE *out = json->out;
 
-		flatten(csv, inner, json_object_iter_value(at));
+	putc_unlocked('"', out);
+	for (const char *at = printable ?: text; *at;) {
+		if ((int8_t)*at < ' ' || *at == '"' || *at == '\\' || (*at == '<' && json->in_html))
+			at += write_escape(at, out);
+		else
+			putc_unlocked(*at++, out);
 	}
-	for (size_t i = 0; i < json_array_size(value); i++) {
-		AUTO_FREE char *inner = xasprintf("%s.%zu", path, i);
-
-		flatten(csv, inner, json_array_get(value, i));
-	}
-	if (!json_is_object(value) && !json_is_array(value))
-		write_leaf(csv, path, value);
+	putc_unlocked('"', out);
 }
 
-void json_finish_as_csv(json_t *document, struct csv *csv)
+static bool is_indented(const struct json *json)
 {
-	csv_write_text(csv, "Metric");
-	csv_write_text(csv, "Value");
-	csv_end_row(csv);
-	flatten(csv, "", document);
-	json_decref(document);
+	return json->depth <= json->indented_levels;
+}
+
+static void start_line(struct json *json, unsigned int level)
+{
+	putc_unlocked('\n', json->out);
+	for (unsigned int i = 0; is_indented(json) && i < level * INDENT; i++)
+		putc_unlocked(' ', json->out);
+	json->wants_line = false;
+}
+
+static void write_key(const struct json *json, const char *key)
+{
+	write_string(json, key);
+	putc_unlocked(':', json->out);
+	if (json->indented_levels)
+		putc_unlocked(' ', json->out);
+}
+
+/* Writes all that comes between the last value and the next. */
+static inline void start_value(struct json *json, const char *key)
+{
+	struct json_level *level = &json->levels[json->depth - 1];
+	bool is_first = !level->count++;
+
+	level->key = key;
+	if (json->csv)
+		return;
+	if (!is_first)
+		putc_unlocked(',', json->out);
+	if (json->wants_line || is_indented(json))
+		start_line(json, json->depth);
+	else if (json->indented_levels && !is_first)
+		putc_unlocked(' ', json->out);
+	if (key)
+		write_key(json, key);
+}
+
+static void begin(struct json *json, const char *key, char opener, char closer)
+{
+	if (json->depth == JSON_MAX_DEPTH)
+		abort();
+	if (json->depth)
+		start_value(json, key);
+	if (!json->csv)
+		putc_unlocked(opener, json->out);
+	json->levels[json->depth++] = (struct json_level){ closer };
+}
+
+void json_begin_object(struct json *json, const char *key)
+{
+	begin(json, key, '{', '}');
+}
+
+void json_begin_array(struct json *json, const char *key)
+{
+	begin(json, key, '[', ']');
+}
+
+void json_end(struct json *json)
+{
+	const struct json_level *level = &json->levels[json->depth - 1];
+
+	if (!json->csv) {
+		if (json->wants_line || (level->count && is_indented(json)))
+			start_line(json, json->depth - 1);
+		putc_unlocked(level->closer, json->out);
+		if (json->depth == 1 && !json->in_html)
+			putc_unlocked('\n', json->out);
+	}
+	json->depth--;
+}
+
+void json_new_line(struct json *json)
+{
+	json->wants_line = true;
+}
+
+/* The path of a value is made of the keys and the indexes that lead to it. */
+static void write_csv_row(struct json *json, const char *key,
+			  void (*write_cell)(struct csv *csv, const char *cell), const char *cell)
+{
+	AUTO_FREE char *path = xstrdup("");
+
+	start_value(json, key);
+	for (const struct json_level *at = json->levels; at < json->levels + json->depth; at++) {
+		AUTO_FREE char *outer = path;
+
+		path = xasprintf("%s%s%s", outer, *outer ? "." : "",
+				 at->key ?: number_whole(at->count - 1).text);
+	}
+	csv_write_text(json->csv, path);
+	write_cell(json->csv, cell);
+	csv_end_row(json->csv);
+}
+
+void json_literal(struct json *json, const char *key, const char *literal)
+{
+	if (json->csv) {
+		write_csv_row(json, key, csv_write_number, strcmp(literal, "null") ? literal : "");
+		return;
+	}
+	start_value(json, key);
+	while (*literal)
+		putc_unlocked(*literal++, json->out);
+}
+
+void json_text(struct json *json, const char *key, const char *text)
+{
+	if (!text) {
+		json_literal(json, key, "null");
+	} else if (json->csv) {
+		write_csv_row(json, key, csv_write_text, text);
+	} else {
+		start_value(json, key);
+		write_string(json, text);
+	}
+}
+
+void json_print(struct json *json, const char *key, const char *format, ...)
+{
+	AUTO_FREE char *text = TEXT_FORMATTED(format);
+
+	json_text(json, key, text);
+}
+
+void json_texts(struct json *json, const char *key, const struct strings *texts)
+{
+	json_begin_array(json, key);
+	vector_for_each(text, texts)
+		json_text(json, NULL, *text);
+	json_end(json);
+}
+
+void json_flag(struct json *json, const char *key, bool flag)
+{
+	json_literal(json, key, flag ? "true" : "false");
+}
+
+void json_decimal(struct json *json, const char *key, uint64_t value, unsigned int decimals)
+{
+	struct number space;
+
+	json_literal(json, key, number_decimal(&space, value, decimals));
+}
+
+void json_count(struct json *json, const char *key, uint64_t count)
+{
+	if (count == JSON_NO_COUNT)
+		json_literal(json, key, "null");
+	else
+		json_decimal(json, key, MIN(count, INT64_MAX), 0);
+}
+
+void json_number(struct json *json, const char *key, double value)
+{
+	if (isnan(value))
+		json_literal(json, key, "null");
+	else if (!isinf(value))
+		json_literal(json, key,
+			     (json->csv ? number_fixed(value, FIGURE_DECIMALS) : number_real(value))
+				     .text);
+}
+
+void json_figure(struct json *json, const char *key, double value)
+{
+	json_number(json, key, round(value * FIGURE_SCALE) / FIGURE_SCALE);
 }

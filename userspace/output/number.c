@@ -41,6 +41,41 @@ struct number number_fixed(double value, int decimals)
 	return number;
 }
 
+struct number number_general(double value)
+{
+	struct number number;
+	char *comma;
+
+	snprintf(number.text, sizeof(number.text), "%.15g", value);
+	comma = strchr(number.text, ',');
+	if (comma)
+		*comma = '.';
+	return number;
+}
+
+struct number number_real(double value)
+{
+	struct number number = number_general(value);
+	char *end = strchrnul(number.text, 'e');
+	size_t room = number.text + sizeof(number.text) - end;
+
+	if (*end)
+		snprintf(end, room, "e%ld", strtol(end + 1, NULL, 10));
+	else if (!strchr(number.text, '.'))
+		snprintf(end, room, ".0");
+	return number;
+}
+
+struct number number_date(uint64_t seconds)
+{
+	struct number date = {};
+	struct tm parts;
+
+	if (gmtime_r(&(time_t){ (time_t)seconds }, &parts))
+		strftime(date.text, sizeof(date.text), "%FT%TZ", &parts);
+	return date;
+}
+
 double number_seconds(uint64_t time)
 {
 	return (double)time / SECOND;

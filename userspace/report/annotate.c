@@ -20,7 +20,7 @@ const struct annotated_file *annotate_file(struct annotator *annotator, const ch
 	return file;
 }
 
-static void put_source(struct annotator *annotator, struct sheet *sheet,
+static void put_source(struct annotator *annotator, struct table *table,
 		       const struct profile_source *source)
 {
 	const struct annotated_file *file = source && source->file ?
@@ -29,48 +29,50 @@ static void put_source(struct annotator *annotator, struct sheet *sheet,
 	uint64_t line = file ? source->line : 0;
 	bool has_text = line && line <= file->text.lines.count;
 
-	sheet_text(sheet, "Source Function", source ? source->function->name : NULL);
-	sheet_text(sheet, "Source File", file ? source->file : NULL);
-	sheet_count(sheet, "Line", line ? &line : NULL);
-	sheet_text(sheet, "Source", has_text ? file->text.lines.items[line - 1] : NULL);
-	sheet_text(sheet, "Source Read", has_text ? file->text.path : NULL);
-	sheet_flag(sheet, "Source Newer", has_text && file->is_newer);
+	table_text(table, "Source Function", source ? source->function->name : NULL);
+	table_text(table, "Source File", file ? source->file : NULL);
+	table_count(table, "Line", line ?: TABLE_NONE);
+	table_text(table, "Source", has_text ? file->text.lines.items[line - 1] : NULL);
+	table_text(table, "Source Read", has_text ? file->text.path : NULL);
+	table_flag(table, "Source Newer", has_text && file->is_newer);
 }
 
-static void write_row(struct annotator *annotator, struct sheet *sheet,
+static void write_row(struct annotator *annotator, struct table *table,
 		      const struct profile_listing *listing,
 		      const struct profile_instruction *instruction)
 {
 	const struct profile_function *function = listing->function;
 	AUTO_FREE char *address = xasprintf("0x%" PRIx64, instruction->address);
 
-	sheet_text(sheet, "Function", function ? function->name : NULL);
-	sheet_text(sheet, "Module", function ? function->module->name : NULL);
-	sheet_text(sheet, "Address", address);
-	sheet_text(sheet, "Instruction", instruction->text);
-	put_source(annotator, sheet, instruction->source);
-	sheet_count(sheet, "Samples", &instruction->cost.samples);
-	sheet_seconds(sheet, "CPU Time", profile_cost_seconds(sheet->metrics, &instruction->cost),
+	table_text(table, "Function", function ? function->name : NULL);
+	table_text(table, "Module", function ? function->module->name : NULL);
+	table_text(table, "Address", address);
+	table_text(table, "Instruction", instruction->text);
+	put_source(annotator, table, instruction->source);
+	table_count(table, "Samples", instruction->cost.samples);
+	table_seconds(table, "CPU Time",
+		      profile_cost_seconds(&annotator->annotation.metrics, &instruction->cost),
 		      false);
-	sheet_percent(sheet, "Percent",
+	table_percent(table, "Percent",
 		      profile_percent(instruction->cost.weight, listing->cost.weight), false);
-	sheet_text(sheet, "Problem", listing->problem);
-	sheet_end_row(sheet);
+	table_text(table, "Problem", listing->problem);
+	table_end_row(table);
 }
 
 static void write_data(struct annotator *annotator)
 {
 	const struct profile_annotation *annotation = &annotator->annotation;
-	struct sheet sheet;
+	struct table table;
 
-	sheet_begin(&sheet, annotator->request, annotator->profile, &annotation->metrics,
-		    json_pack("{sI}", "function_count", (json_int_t)annotation->listings.count),
-		    annotator->out);
-	write_row(annotator, &sheet, &(struct profile_listing){}, &(struct profile_instruction){});
+	report_begin(&table, annotator->request, annotator->profile, &annotation->metrics,
+		     annotator->out);
+	if (table.format == TABLE_JSON)
+		json_count(&table.json, "function_count", annotation->listings.count);
+	write_row(annotator, &table, &(struct profile_listing){}, &(struct profile_instruction){});
 	for (size_t i = 0; i < annotation->listed; i++)
 		vector_for_each(instruction, &annotation->listings.items[i].instructions)
-			write_row(annotator, &sheet, &annotation->listings.items[i], instruction);
-	sheet_finish(&sheet, 0, "");
+			write_row(annotator, &table, &annotation->listings.items[i], instruction);
+	report_finish(&table, 0, "");
 }
 
 struct error *annotate_write(struct profile *profile, const struct report_request *request,
@@ -86,7 +88,7 @@ struct error *annotate_write(struct profile *profile, const struct report_reques
 	error = profile_annotation_build(&annotator.annotation, profile, &request->filter,
 					 request->limit ?: DEFAULT_FUNCTIONS);
 	if (!error)
-		(request->format == REPORT_TEXT ? annotate_write_text : write_data)(&annotator);
+		(request->format == TABLE_TEXT ? annotate_write_text : write_data)(&annotator);
 	map_for_each(slot, &annotator.files)
 		source_text_deinit(&((struct annotated_file *)slot->value)->text);
 	map_free_values(&annotator.files);

@@ -4,7 +4,7 @@
 #define REPORT_ANNOTATE_H
 
 #include "query/annotation.h"
-#include "report/sheet.h"
+#include "report/cells.h"
 
 /* As report_write(), for that kind. */
 MUST_CHECK struct error *annotate_write(struct profile *profile,

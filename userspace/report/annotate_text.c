@@ -12,42 +12,31 @@
 #define SHORT_FUNCTION 64 /* instructions, all of which are shown */
 #define TAB_WIDTH 4
 
-static void add_share(struct text_table *table, const struct profile_cost *cost,
+static void put_share(struct table *table, const char *title, const struct profile_cost *cost,
 		      const struct profile_listing *listing)
 {
-	double percent = profile_percent(cost->weight, listing->cost.weight);
-
-	if (!cost->samples || isnan(percent)) {
-		text_table_add_cell(table, "%s", "");
-		return;
-	}
-	text_table_add_cell(table, "%s%%", number_fixed(percent, 2).text);
-	text_table_set_heat(table, percent);
+	table_percent(table, title,
+		      cost->samples ? profile_percent(cost->weight, listing->cost.weight) : NAN,
+		      false);
 }
 
-static void add_samples(struct text_table *table, const struct profile_cost *cost)
-{
-	text_table_add_cell(table, "%s", cost->samples ? number_grouped(cost->samples).text : "");
-}
-
-static void add_line(struct text_table *table, const struct profile_listing *listing,
+static void add_line(struct table *table, const struct profile_listing *listing,
 		     const struct profile_line *line, const struct source_text *text)
 {
-	AUTO_FREE char *source = text_expand_tabs(line->number && line->number <=
-									  text->lines.count ?
-							  text->lines.items[line->number - 1] :
-							  "",
-						  TAB_WIDTH);
+	bool has_text = line->number && line->number <= text->lines.count;
+	AUTO_FREE char *source =
+		text_expand_tabs(has_text ? text->lines.items[line->number - 1] : "", TAB_WIDTH);
 
-	add_share(table, &line->total, listing);
-	add_share(table, &line->self, listing);
-	add_samples(table, &line->total);
-	text_table_add_cell(table, "%u", line->number);
-	text_table_add_cell(table, "%s", source);
+	put_share(table, "Total", &line->total, listing);
+	put_share(table, "Self", &line->self, listing);
+	table_count(table, "Samples", line->total.samples ?: TABLE_NONE);
+	table_id(table, "Line", line->number);
+	table_text(table, "Source", source);
+	table_end_row(table);
 }
 
 /* Adds the lines from @first to @last that the file has. Returns the one after them. */
-static uint64_t add_context(struct text_table *table, const struct profile_listing *listing,
+static uint64_t add_context(struct table *table, const struct profile_listing *listing,
 			    const struct source_text *text, uint64_t first, uint64_t last)
 {
 	for (; first <= MIN(last, text->lines.count); first++)
@@ -76,28 +65,25 @@ static void write_origin(const struct annotated_file *file, const struct profile
 static void write_source(struct annotator *annotator, const struct profile_listing *listing,
 			 const struct profile_line *lines, size_t count)
 {
-	static const char *const titles[] = { "Total", "Self", "Samples", "Line" };
 	const struct annotated_file *file = annotate_file(annotator, lines->file);
-	struct text_table table = {};
+	struct table table = { annotator->out };
 	uint64_t next = 1;
 
 	write_origin(file, &lines[count - 1], annotator->out);
-	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
-		text_table_add_column(&table, titles[i], false);
-	text_table_add_column(&table, "Source", true);
+	add_line(&table, listing, lines, &file->text);
 	for (size_t i = 0; i < count; i++) {
 		uint64_t number = lines[i].number, first = number - MIN(number, LINES_AROUND);
 		uint64_t following = i + 1 < count ? lines[i + 1].number : UINT64_MAX;
 
 		if (i && first > next && !file->problem)
-			text_table_add_note(&table, "...");
+			table_note(&table, "...");
 		add_context(&table, listing, &file->text, MAX(first, next),
 			    number - MIN(number, 1));
 		add_line(&table, listing, &lines[i], &file->text);
 		next = add_context(&table, listing, &file->text, number + 1,
 				   MIN(number + LINES_AROUND, following - 1));
 	}
-	text_table_finish(&table, annotator->out);
+	table_finish(&table);
 }
 
 static void write_sources(struct annotator *annotator, const struct profile_listing *listing)
@@ -122,44 +108,38 @@ static bool is_worth_showing(const struct profile_listing *listing, size_t index
 	return listing->instructions.count <= SHORT_FUNCTION;
 }
 
-static void add_instruction(struct text_table *table, const struct profile_listing *listing,
+static void add_instruction(struct table *table, const struct profile_listing *listing,
 			    const struct profile_instruction *instruction)
 {
 	const struct profile_source *source = instruction->source;
 
-	add_share(table, &instruction->cost, listing);
-	add_samples(table, &instruction->cost);
+	put_share(table, "Self", &instruction->cost, listing);
+	table_count(table, "Samples", instruction->cost.samples ?: TABLE_NONE);
 	if (listing->lines.count)
-		text_table_add_cell(table, "%s", source && source->file ? source->position : "");
-	text_table_add_cell(table, "%" PRIx64, instruction->address);
+		table_text(table, "Line", source && source->file ? source->position : NULL);
+	table_print_right(table, "Address", "%" PRIx64, instruction->address);
 	if (!listing->problem)
-		text_table_add_cell(table, "%s", instruction->text ?: "");
+		table_text(table, "Instruction", instruction->text);
+	table_end_row(table);
 }
 
 static void write_instructions(const struct profile_listing *listing, FILE *out)
 {
-	struct text_table table = {};
+	struct table table = { out };
 	size_t skipped = 0;
 
-	text_table_add_column(&table, "Self", false);
-	text_table_add_column(&table, "Samples", false);
-	if (listing->lines.count)
-		text_table_add_column(&table, "Line", true);
-	text_table_add_column(&table, "Address", false);
-	if (!listing->problem)
-		text_table_add_column(&table, "Instruction", true);
+	add_instruction(&table, listing, &(struct profile_instruction){});
 	for (size_t i = 0; i < listing->instructions.count; i++) {
 		if (!is_worth_showing(listing, i)) {
 			skipped++;
 			continue;
 		}
 		if (skipped && skipped < i)
-			text_table_add_note(&table, "... %s without samples",
-					    number_grouped(skipped).text);
+			table_note(&table, "... %s without samples", number_grouped(skipped).text);
 		add_instruction(&table, listing, &listing->instructions.items[i]);
 		skipped = 0;
 	}
-	text_table_finish(&table, out);
+	table_finish(&table);
 }
 
 static void write_listing(struct annotator *annotator, const struct profile_listing *listing)
@@ -192,13 +172,11 @@ void annotate_write_text(struct annotator *annotator)
 	size_t hidden = annotation->listings.count - annotation->listed;
 	FILE *out = annotator->out;
 
-	summary_write_heading(annotator->profile, out);
-	summary_write_totals(annotator->profile, &annotation->metrics, out);
-	summary_write_warnings(annotator->profile, out);
+	summary_write_brief(annotator->profile, &annotation->metrics, out);
 	for (size_t i = 0; i < annotation->listed; i++)
 		write_listing(annotator, &annotation->listings.items[i]);
 	if (!annotation->listed)
-		fputs("\nThere are no samples to show.\n", out);
+		fputs("\n" REPORT_NO_SAMPLES "\n", out);
 	if (hidden)
 		fprintf(out, "\n(and %s more: see -filter function=NAME, or -limit)\n",
 			number_grouped(hidden).text);

@@ -14,7 +14,7 @@ static void write_callee_line(struct stack_view *view, const struct profile_call
 	stacks_put_cost(view, "Self", callee ? &callee->self : NULL);
 	stacks_put_groups(view, callee ? callee->group : 0);
 	stacks_put_line(view, "", callee ? callee->function : NULL, callee && callee->inlined, "");
-	sheet_end_row(&view->sheet);
+	table_end_row(&view->table);
 }
 
 static void write_caller_line(struct stack_view *view, const struct profile_callee *callee,
@@ -29,12 +29,12 @@ static void write_caller_line(struct stack_view *view, const struct profile_call
 	stacks_put_cost(view, "Self", NULL);
 	stacks_put_groups(view, 0);
 	stacks_put_line(view, before, caller->function, false, "");
-	sheet_end_row(&view->sheet);
+	table_end_row(&view->table);
 }
 
 static void write_text(struct stack_view *view, const struct profile_callee *callee)
 {
-	if (view->sheet.count)
+	if (view->table.count)
 		write_callee_line(view, NULL);
 	write_callee_line(view, callee);
 	for (size_t i = 0; i < callee->caller_count; i++)
@@ -50,51 +50,51 @@ static void put_callee(struct stack_view *view, const struct profile_callee *cal
 }
 
 /* @caller is NULL for a function that has none. */
-static void put_caller(struct sheet *sheet, const struct profile_callee *callee,
+static void put_caller(struct stack_view *view, const struct profile_callee *callee,
 		       const struct profile_caller *caller)
 {
-	sheet_text(sheet, "Caller", caller ? caller->function->name : NULL);
-	sheet_text(sheet, "Caller Module", stacks_module_of(caller ? caller->function : NULL));
-	sheet_flag(sheet, "Call Inlined", caller && caller->inlined);
-	sheet_cost(sheet, "Call", caller ? &caller->total : NULL, callee->total.weight);
+	struct table *table = &view->table;
+
+	table_text(table, "Caller", caller ? caller->function->name : NULL);
+	table_text(table, "Caller Module", stacks_module_of(caller ? caller->function : NULL));
+	table_flag(table, "Call Inlined", caller && caller->inlined);
+	cells_cost(table, view->tree.profile, &view->tree.metrics, "Call",
+		   caller ? &caller->total : NULL, callee->total.weight);
 }
 
-static void write_csv(struct stack_view *view, const struct profile_callee *callee)
+/* JSON lists the callers within their function's row, while CSV has a row for each. */
+static void write_data(struct stack_view *view, const struct profile_callee *callee)
 {
-	for (size_t i = 0; i < MAX(callee->caller_count, 1); i++) {
-		put_callee(view, callee);
-		put_caller(&view->sheet, callee, callee->caller_count ? &callee->callers[i] : NULL);
-		sheet_end_row(&view->sheet);
-	}
-}
+	struct table *table = &view->table;
 
-static void write_json(struct stack_view *view, const struct profile_callee *callee)
-{
 	put_callee(view, callee);
-	sheet_start_list(&view->sheet, "callers");
+	table_begin_list(table, "callers");
+	if (table->format == TABLE_CSV && !callee->caller_count)
+		put_caller(view, callee, NULL);
 	for (size_t i = 0; i < callee->caller_count; i++) {
-		sheet_start_item(&view->sheet);
-		put_caller(&view->sheet, callee, &callee->callers[i]);
+		if (table->format == TABLE_CSV && i) {
+			table_end_row(table);
+			put_callee(view, callee);
+		}
+		table_begin_item(table);
+		put_caller(view, callee, &callee->callers[i]);
 	}
-	sheet_end_row(&view->sheet);
+	table_end_row(table);
 }
 
 size_t callers_write(struct stack_view *view)
 {
-	static void (*const writers[])(struct stack_view *, const struct profile_callee *) = {
-		[REPORT_TEXT] = write_text,
-		[REPORT_CSV] = write_csv,
-		[REPORT_JSON] = write_json,
-	};
+	void (*write_rows)(struct stack_view *, const struct profile_callee *) =
+		view->table.format == TABLE_TEXT ? write_text : write_data;
 	size_t limit = view->request->limit ?: SIZE_MAX, count = 0;
 	struct profile_callers callers;
 
 	profile_callers_init(&callers, &view->tree);
-	writers[view->sheet.format](view, &(struct profile_callee){});
+	write_rows(view, &(struct profile_callee){});
 	vector_for_each(callee, &callers.callees)
 		if (profile_filter_shows(&view->request->filter, callee->function) &&
 		    count++ < limit)
-			writers[view->sheet.format](view, callee);
+			write_rows(view, callee);
 	profile_callers_deinit(&callers);
 	return count - MIN(count, limit);
 }

@@ -49,7 +49,7 @@ static void write_line(struct stack_view *view, const struct profile_node *leaf,
 	stacks_put_groups(view, leaf ? leaf->group : 0);
 	stacks_put_line(view, leaf || !frame ? "" : "  ", frame ? frame->function : NULL,
 			frame && frame->inlined, after);
-	sheet_end_row(&view->sheet);
+	table_end_row(&view->table);
 }
 
 static char *describe(struct cycle cycle)
@@ -62,7 +62,7 @@ static char *describe(struct cycle cycle)
 
 static void write_text(struct stack_view *view, const struct nodes *frames)
 {
-	if (view->sheet.count)
+	if (view->table.count)
 		write_line(view, NULL, NULL, "");
 	for (size_t at = 0; at < frames->count;) {
 		struct cycle cycle = find_cycle(frames->items + at, frames->count - at);
@@ -88,14 +88,14 @@ static void put_folded(struct stack_view *view, const struct nodes *frames)
 		buffer_append(&cell, field, strlen(field));
 	}
 	buffer_string(&cell, "");
-	sheet_text(&view->sheet, "Stack", (const char *)cell.items);
+	table_text(&view->table, "Stack", (const char *)cell.items);
 }
 
 static void put_list(struct stack_view *view, const struct nodes *frames)
 {
-	sheet_start_list(&view->sheet, "stack");
+	table_begin_list(&view->table, "stack");
 	for (size_t i = frames->count; i--;) {
-		sheet_start_item(&view->sheet);
+		table_begin_item(&view->table);
 		stacks_put_function(view, frames->items[i]->function, frames->items[i]->inlined);
 	}
 }
@@ -107,11 +107,11 @@ static void write_data(struct stack_view *view, const struct profile_node *leaf,
 	stacks_put_function(view, leaf->function, leaf->inlined);
 	stacks_put_cost(view, "Self", &leaf->self);
 	stacks_put_cost(view, "Total", &leaf->total);
-	if (view->sheet.format == REPORT_CSV)
+	if (view->table.format == TABLE_CSV)
 		put_folded(view, frames);
 	else
 		put_list(view, frames);
-	sheet_end_row(&view->sheet);
+	table_end_row(&view->table);
 }
 
 /* The top of the tree gives the titles. */
@@ -122,7 +122,7 @@ static void write_stack(struct stack_view *view, const struct profile_node *leaf
 
 	for (const struct profile_node *at = leaf; at->function; at = &nodes[at->parent])
 		vector_push(&frames, at);
-	if (view->sheet.format != REPORT_TEXT)
+	if (view->table.format != TABLE_TEXT)
 		write_data(view, leaf, &frames);
 	else if (frames.count)
 		write_text(view, &frames);
@@ -141,7 +141,7 @@ static int compare_leaves(const void *first, const void *second)
 size_t callstacks_write(struct stack_view *view)
 {
 	size_t limit = view->request->limit ?:
-			       (view->sheet.format == REPORT_TEXT ? TEXT_STACKS : SIZE_MAX);
+			       (view->table.format == TABLE_TEXT ? TEXT_STACKS : SIZE_MAX);
 	struct nodes leaves = {};
 	size_t count;
 

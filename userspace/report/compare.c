@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "query/comparison.h"
-#include "report/sheet.h"
+#include "report/cells.h"
 #include "report/summary.h"
 
 #define TEXT_NOISE_ROWS 10
@@ -13,64 +13,62 @@ static const struct profile_grouping by_function = { { COLUMN_FUNCTION, COLUMN_M
 
 static const char *const side_names[] = { "Before", "After" };
 
-static void put_cost(struct sheet *sheet, const struct profile_basis_side *side, const char *name,
+static void put_cost(struct table *table, const struct profile_basis_side *side, const char *name,
 		     const struct profile_cost *cost)
 {
-	sheet->profile = side->profile;
-	sheet->metrics = &side->metrics;
-	sheet_cost(sheet, name, cost, side->whole.weight);
+	cells_cost(table, side->profile, &side->metrics, name, cost, side->whole.weight);
 }
 
 /* The value that is compared, then its share, and what that rests on. */
-static void put_value(struct sheet *sheet, const struct profile_basis *basis, size_t index,
+static void put_value(struct table *table, const struct profile_basis *basis, size_t index,
 		      const struct profile_pair *row)
 {
 	const struct profile_basis_side *side = &basis->sides[index];
 	const struct profile_cost *cost = &row->costs[index];
 	bool estimated = side->profile->events[side->metrics.lead].estimated;
-	AUTO_FREE char *value =
-		xasprintf("%s%s", estimated ? "~" : "",
-			  profile_basis_format(basis, row->change.values[index], false).text);
 
-	sheet_figure(sheet, side_names[index], value);
-	sheet_percent(sheet, "Share", profile_percent(cost->weight, side->whole.weight), estimated);
-	sheet_make_spare(sheet, 1);
+	table_print_right(table, side_names[index], "%s%s", estimated ? "~" : "",
+			  profile_basis_format(basis, row->change.values[index], false).text);
+	table_percent(table, "Share", profile_percent(cost->weight, side->whole.weight), estimated);
+	table_make_optional(table, 1);
 	if (basis->is_time && basis->kind == BASIS_PER_SECOND) {
-		sheet_seconds(sheet, "Time", profile_cost_seconds(&side->metrics, cost), estimated);
-		sheet_make_spare(sheet, 2);
+		table_seconds(table, "Time", profile_cost_seconds(&side->metrics, cost), estimated);
+		table_make_optional(table, 2);
 	}
-	sheet_count(sheet, "Samples", &cost->samples);
-	sheet_make_spare(sheet, 3);
+	table_count(table, "Samples", cost->samples);
+	table_make_optional(table, 3);
 }
 
 /* A percentage of a few samples would only catch the eye, so noise has none. */
-static void put_verdict(struct sheet *sheet, const struct profile_basis *basis,
+static void put_verdict(struct table *table, const struct profile_basis *basis,
 			const struct profile_change *change)
 {
 	double percent = profile_change_percent(change);
-	AUTO_FREE char *relative = isnan(percent) ? xstrdup("new") : xasprintf("%+.0f%%", percent);
 
 	if (change->is_noise) {
-		sheet_figure(sheet, "", "noise");
-		sheet_set_style(sheet, TEXT_FAINT);
+		table_print_right(table, "", "noise");
+		table_set_style(table, TEXT_FAINT);
+	} else if (basis->kind == BASIS_SHARE || isnan(percent)) {
+		table_print_right(table, "", "%s", basis->kind == BASIS_SHARE ? "" : "new");
 	} else {
-		sheet_figure(sheet, "", basis->kind == BASIS_SHARE ? "" : relative);
+		table_print_right(table, "", "%+.0f%%", percent);
 	}
 }
 
-static void put_for_people(struct sheet *sheet, const struct profile_basis *basis,
+static void put_for_people(struct table *table, const struct profile_basis *basis,
 			   const struct profile_pair *row)
 {
 	const struct profile_change *change = &row->change;
 
-	sheet_figure(sheet, "Change", profile_basis_format(basis, change->difference, true).text);
-	sheet_set_style(sheet, change->is_noise ? TEXT_FAINT : TEXT_BOLD);
-	put_verdict(sheet, basis, change);
+	table_print_right(table, "Change", "%s",
+			  profile_basis_format(basis, change->difference, true).text);
+	table_set_style(table, change->is_noise ? TEXT_FAINT : TEXT_BOLD);
+	put_verdict(table, basis, change);
 	for (size_t side = 0; side < SIDE_COUNT; side++)
 		if (basis->kind == BASIS_SHARE)
-			put_cost(sheet, &basis->sides[side], side_names[side], &row->costs[side]);
+			put_cost(table, &basis->sides[side], side_names[side], &row->costs[side]);
 		else
-			put_value(sheet, basis, side, row);
+			put_value(table, basis, side, row);
 }
 
 /* Six decimals, as times have. */
@@ -80,7 +78,7 @@ static double rounded(double value)
 }
 
 /* Change and Margin are those of the share, whatever is compared. */
-static void put_for_programs(struct sheet *sheet, const struct profile_basis *basis,
+static void put_for_programs(struct table *table, const struct profile_basis *basis,
 			     const struct profile_pair *row)
 {
 	struct profile_basis shares = *basis;
@@ -89,58 +87,54 @@ static void put_for_programs(struct sheet *sheet, const struct profile_basis *ba
 	shares.kind = BASIS_SHARE;
 	share = profile_change_of(&shares, row->costs);
 	for (size_t side = 0; side < SIDE_COUNT; side++)
-		put_cost(sheet, &basis->sides[side], side_names[side], &row->costs[side]);
-	sheet_change(sheet, "Change", share.difference);
-	sheet_number(sheet, "Margin", share.margin);
-	sheet_flag(sheet, "Noise", row->change.is_noise);
-	sheet_text(sheet, "Basis", profile_basis_names[basis->kind]);
-	sheet_text(sheet, "Unit", profile_basis_unit(basis));
-	sheet_value(sheet, "Before Value", rounded(row->change.values[SIDE_BEFORE]));
-	sheet_value(sheet, "After Value", rounded(row->change.values[SIDE_AFTER]));
-	sheet_value(sheet, "Difference", rounded(row->change.difference));
-	sheet_value(sheet, "Difference Margin", rounded(row->change.margin));
-	sheet_change(sheet, "Difference Percent", profile_change_percent(&row->change));
-	sheet_flag(sheet, "Share Noise", share.is_noise);
+		put_cost(table, &basis->sides[side], side_names[side], &row->costs[side]);
+	table_signed(table, "Change", share.difference);
+	table_number(table, "Margin", share.margin);
+	table_flag(table, "Noise", row->change.is_noise);
+	table_text(table, "Basis", profile_basis_names[basis->kind]);
+	table_text(table, "Unit", profile_basis_unit(basis));
+	table_value(table, "Before Value", rounded(row->change.values[SIDE_BEFORE]));
+	table_value(table, "After Value", rounded(row->change.values[SIDE_AFTER]));
+	table_value(table, "Difference", rounded(row->change.difference));
+	table_value(table, "Difference Margin", rounded(row->change.margin));
+	table_signed(table, "Difference Percent", profile_change_percent(&row->change));
+	table_flag(table, "Share Noise", share.is_noise);
 }
 
-static void put_groups(struct sheet *sheet, const struct profile_grouping *grouping,
-		       const struct profile_value *values)
-{
-	unsigned int late = sheet->format == REPORT_TEXT ? SHEET_LONG_COLUMNS : 0;
-
-	sheet_groups_in(sheet, grouping, values, ~late);
-	sheet_groups_in(sheet, grouping, values, late);
-}
-
-static void write_row(struct sheet *sheet, const struct profile_comparison *comparison,
+static void write_row(struct table *table, const struct profile_comparison *comparison,
 		      const struct profile_pair *row)
 {
-	if (sheet->format == REPORT_TEXT) {
-		put_for_people(sheet, &comparison->basis, row);
-		put_groups(sheet, &comparison->grouping, row->values);
+	if (table->format == TABLE_TEXT) {
+		put_for_people(table, &comparison->basis, row);
+		cells_groups(table, &comparison->grouping, row->values, ~CELLS_LONG_COLUMNS);
+		cells_groups(table, &comparison->grouping, row->values, CELLS_LONG_COLUMNS);
 	} else {
-		put_groups(sheet, &comparison->grouping, row->values);
-		put_for_programs(sheet, &comparison->basis, row);
+		cells_groups(table, &comparison->grouping, row->values, CELLS_ALL_COLUMNS);
+		put_for_programs(table, &comparison->basis, row);
 	}
-	sheet_end_row(sheet);
+	table_end_row(table);
 }
 
-static json_t *basis_to_json(const struct profile_basis *basis)
+static void basis_to_json(const struct profile_basis *basis, struct json *json)
 {
+	const struct profile_basis_side *before = &basis->sides[SIDE_BEFORE];
 	struct profile_change whole = profile_change_of_whole(basis);
 	AUTO_FREE char *description = profile_basis_describe(basis);
-	json_t *object = json_object();
 
-	json_put(object, "basis", json_text(profile_basis_names[basis->kind]));
-	json_put(object, "unit", json_text(profile_basis_unit(basis)));
-	json_put(object, "description", json_text(description));
-	json_put(object, "before_value", json_figure(whole.values[SIDE_BEFORE]));
-	json_put(object, "after_value", json_figure(whole.values[SIDE_AFTER]));
-	json_put(object, "difference", json_figure(whole.difference));
-	json_put(object, "difference_margin", json_figure(whole.margin));
-	json_put(object, "difference_percent", json_figure(profile_change_percent(&whole)));
-	json_put(object, "noise", json_boolean(whole.is_noise));
-	return object;
+	json_begin_object(json, "before");
+	summary_to_json(before->profile, &before->metrics, json);
+	json_end(json);
+	json_begin_object(json, "comparison");
+	json_text(json, "basis", profile_basis_names[basis->kind]);
+	json_text(json, "unit", profile_basis_unit(basis));
+	json_text(json, "description", description);
+	json_figure(json, "before_value", whole.values[SIDE_BEFORE]);
+	json_figure(json, "after_value", whole.values[SIDE_AFTER]);
+	json_figure(json, "difference", whole.difference);
+	json_figure(json, "difference_margin", whole.margin);
+	json_figure(json, "difference_percent", profile_change_percent(&whole));
+	json_flag(json, "noise", whole.is_noise);
+	json_end(json);
 }
 
 static void write_basis(const struct profile_basis *basis, FILE *out)
@@ -155,22 +149,11 @@ static void write_basis(const struct profile_basis *basis, FILE *out)
 		text_write_field(out, "In all", "%s", figures);
 }
 
-/* Returns the keys that JSON has beyond those of any report. */
-static json_t *describe_baseline(const struct profile_basis *basis, enum report_format format,
-				 FILE *out)
+static void write_baseline(const struct profile_basis_side *before, FILE *out)
 {
-	const struct profile_basis_side *before = &basis->sides[SIDE_BEFORE];
-	json_t *summary = json_object();
-
-	if (format == REPORT_TEXT) {
-		fputs("Before\n", out);
-		summary_write_heading(before->profile, out);
-		summary_write_totals(before->profile, &before->metrics, out);
-		summary_write_warnings(before->profile, out);
-		fputs("\nAfter\n", out);
-	}
-	summary_to_json(before->profile, &before->metrics, summary);
-	return json_pack("{soso}", "before", summary, "comparison", basis_to_json(basis));
+	fputs("Before\n", out);
+	summary_write_brief(before->profile, &before->metrics, out);
+	fputs("\nAfter\n", out);
 }
 
 static size_t shown_count(const struct profile_comparison *comparison,
@@ -182,7 +165,7 @@ static size_t shown_count(const struct profile_comparison *comparison,
 		changed += !row->change.is_noise;
 	return MIN(comparison->rows.count,
 		   request->limit ?:
-			   (request->format == REPORT_TEXT ? changed + TEXT_NOISE_ROWS : SIZE_MAX));
+			   (request->format == TABLE_TEXT ? changed + TEXT_NOISE_ROWS : SIZE_MAX));
 }
 
 struct error *compare_write(struct profile *profile, const struct report_request *request,
@@ -195,17 +178,20 @@ struct error *compare_write(struct profile *profile, const struct report_request
 						 request->compare_by };
 	struct error *error = profile_comparison_build(&comparison, &request->filter);
 	size_t count = shown_count(&comparison, request);
-	struct sheet sheet;
+	struct table table;
 
 	if (error)
 		return error;
-	sheet_begin(&sheet, request, profile, &comparison.basis.sides[SIDE_AFTER].metrics,
-		    describe_baseline(&comparison.basis, request->format, out), out);
-	if (request->format == REPORT_TEXT)
+	if (request->format == TABLE_TEXT)
+		write_baseline(&comparison.basis.sides[SIDE_BEFORE], out);
+	report_begin(&table, request, profile, &comparison.basis.sides[SIDE_AFTER].metrics, out);
+	if (request->format == TABLE_TEXT)
 		write_basis(&comparison.basis, out);
-	write_row(&sheet, &comparison, &(struct profile_pair){});
+	else if (request->format == TABLE_JSON)
+		basis_to_json(&comparison.basis, &table.json);
+	write_row(&table, &comparison, &(struct profile_pair){});
 	for (size_t i = 0; i < count; i++)
-		write_row(&sheet, &comparison, &comparison.rows.items[i]);
-	sheet_finish(&sheet, comparison.rows.count - count, "There are no samples to show.");
+		write_row(&table, &comparison, &comparison.rows.items[i]);
+	report_finish(&table, comparison.rows.count - count, REPORT_NO_SAMPLES);
 	return NULL;
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/flat.h"
 
-#include "report/rows.h"
+#include "base/text.h"
+#include "query/tally.h"
+#include "report/cells.h"
 #include "report/summary.h"
 #include "report/tasks.h"
 #include "report/threading.h"
@@ -30,13 +32,14 @@ struct report {
 	bool has_pods;
 	bool has_images;
 	struct profile_metrics metrics;
-	struct rows rows;
+	size_t limit;
+	bool is_repeated[RESULT_MAX_EVENTS]; /* a later event has the same name */
 	struct threading threading;
 };
 
 static bool shows_overview(const struct report_request *request)
 {
-	return request->kind == REPORT_SUMMARY && request->format == REPORT_TEXT &&
+	return request->kind == REPORT_SUMMARY && request->format == TABLE_TEXT &&
 	       !request->grouping.count;
 }
 
@@ -55,18 +58,128 @@ static void add_sample(void *context, const struct profile_sample *sample)
 	report->has_images |= *thread->container->facts.image != '\0';
 }
 
+/* Time that was not sampled has no CPU, and so an empty text in that column of numbers. */
+static void put_groups(struct table *table, const struct profile_grouping *grouping,
+		       const struct profile_value *values, unsigned int columns)
+{
+	for (size_t i = 0; i < grouping->count; i++) {
+		if (!(columns & 1U << grouping->columns[i]))
+			continue;
+		if (values && values[i].text)
+			table_text(table, profile_column_title(grouping->columns[i]),
+				   values[i].text);
+		else
+			cells_value(table, grouping->columns[i], values ? &values[i] : NULL);
+	}
+}
+
+static void put_cost(const struct report *report, struct table *table,
+		     const struct profile_count *counts)
+{
+	const struct profile *profile = report->profile;
+	const struct profile_clock *clock = &report->metrics.clock;
+	size_t lead = report->metrics.lead;
+
+	table_count(table, "Samples",
+		    profile_is_counted(profile, lead) ? counts[lead].samples : TABLE_NONE);
+	if (table->format != TABLE_TEXT || clock->source != CLOCK_SOURCE_NONE)
+		table_seconds(table, "CPU Time", profile_seconds(clock, counts),
+			      profile->events[clock->event].estimated);
+	table_percent(table, "Percent",
+		      profile_percent(counts[lead].weight, profile->totals[lead].weight),
+		      profile->events[lead].estimated);
+}
+
+/* In JSON they are an object at the row's end, whose keys are the events' exact names. */
+static void put_events(const struct report *report, struct table *table,
+		       const struct profile_count *counts)
+{
+	const struct profile *profile = report->profile;
+
+	if (table->format == TABLE_JSON)
+		json_begin_object(&table->json, "events");
+	for (size_t i = 0; i < profile->run->event_count; i++) {
+		const char *name = profile->run->events[i].name;
+		uint64_t count = profile_is_counted(profile, i) ? counts[i].events : TABLE_NONE;
+
+		if (table->format != TABLE_JSON)
+			table_events(table, name, count, profile->events[i].estimated);
+		else if (!report->is_repeated[i])
+			json_count(&table->json, name, count);
+	}
+}
+
+/* Only hw-events has the miss rates. */
+static void put_ratios(const struct report *report, struct table *table,
+		       const struct profile_count *counts)
+{
+	for (size_t i = 0; i < report->metrics.ratio_count; i++) {
+		const struct profile_ratio *ratio = &report->metrics.ratios[i];
+
+		if (report->request->kind == REPORT_HW_EVENTS || !ratio->is_percentage)
+			table_fixed(
+				table, ratio->title, profile_ratio(ratio, counts), ratio->estimated,
+				(struct table_precision){ ratio->is_percentage ? "%" : "", 2, 4 });
+	}
+}
+
+static void write_row(const struct report *report, struct table *table,
+		      const struct profile_grouping *grouping, const struct profile_value *values,
+		      const struct profile_count *counts)
+{
+	const unsigned int file = 1U << COLUMN_SOURCE_FILE;
+
+	if (table->format == TABLE_TEXT) {
+		(report->request->kind == REPORT_HW_EVENTS ? put_events : put_cost)(report, table,
+										    counts);
+		put_ratios(report, table, counts);
+		put_groups(table, grouping, values, ~CELLS_LONG_COLUMNS);
+		put_groups(table, grouping, values, file);
+		put_groups(table, grouping, values, CELLS_LONG_COLUMNS & ~file);
+	} else {
+		put_groups(table, grouping, values, CELLS_ALL_COLUMNS);
+		put_cost(report, table, counts);
+		if (table->format == TABLE_CSV)
+			put_events(report, table, counts);
+		put_ratios(report, table, counts);
+		if (table->format == TABLE_JSON && table->has_titles)
+			put_events(report, table, counts);
+	}
+	table_end_row(table);
+}
+
+static void write_table(const struct report *report, struct table *table,
+			const struct profile_tally *tally, size_t limit)
+{
+	write_row(report, table, &tally->grouping, NULL, report->profile->totals);
+	for (size_t i = 0; i < MIN(tally->rows.count, limit); i++)
+		write_row(report, table, &tally->grouping, tally->rows.items[i].values,
+			  tally->rows.items[i].counts);
+	table_finish(table);
+}
+
+static void write_text_table(const struct report *report, const struct profile_tally *tally,
+			     size_t limit, FILE *out)
+{
+	struct table table = { out, .placeholder = "-",
+			       .text.clipped = report->request->kind == REPORT_SUMMARY };
+
+	if (tally->rows.count)
+		write_table(report, &table, tally, limit);
+	else
+		fputs("\n" REPORT_NO_SAMPLES "\n", out);
+	if (tally->rows.count > limit)
+		fprintf(out, "(and %s more)\n", number_grouped(tally->rows.count - limit).text);
+}
+
 static void write_overview(const struct report *report, FILE *out)
 {
 	const struct profile *profile = report->profile;
-	struct rows rows = report->rows;
 
-	rows.limit = SUMMARY_OVERVIEW_ROWS;
-	rows.tally = &report->containers;
 	if (report->containers.rows.count && profile->containers.host->samples < profile->samples)
-		rows_write_text(&rows, out);
-	rows.tally = &report->processes;
+		write_text_table(report, &report->containers, SUMMARY_OVERVIEW_ROWS, out);
 	if (report->processes.rows.count > 1 || report->has_inner_pids)
-		rows_write_text(&rows, out);
+		write_text_table(report, &report->processes, SUMMARY_OVERVIEW_ROWS, out);
 }
 
 static void write_text(const struct report *report, FILE *out)
@@ -81,7 +194,7 @@ static void write_text(const struct report *report, FILE *out)
 	if (kind != REPORT_HOTSPOTS)
 		summary_write_events(report->profile, out);
 	write_overview(report, out);
-	rows_write_text(&report->rows, out);
+	write_text_table(report, &report->tally, report->limit, out);
 	if (kind != REPORT_SUMMARY)
 		return;
 	threading_write_summary(&report->threading, out);
@@ -91,30 +204,46 @@ static void write_text(const struct report *report, FILE *out)
 	summary_write_unnamed(report->profile, out);
 }
 
-static json_t *to_json(const struct report *report)
+/* The summary's CSV is its JSON with a row for each value. */
+static void write_data(const struct report *report, FILE *out)
 {
-	json_t *object = json_object();
+	const struct report_request *request = report->request;
+	struct table table;
 
-	json_put(object, "report", json_text(report_kind_names[report->request->kind]));
-	summary_to_json(report->profile, &report->metrics, object);
-	threading_to_json(&report->threading, object);
-	json_put(object, "row_count", json_count(report->tally.rows.count));
-	json_put(object, "rows", rows_to_json(&report->rows));
-	return object;
+	table_init(&table, request->format, request->csv_delimiter, out);
+	if (request->format == TABLE_CSV && request->kind == REPORT_SUMMARY) {
+		csv_write_text(&table.csv, "Metric");
+		csv_write_text(&table.csv, "Value");
+		csv_end_row(&table.csv);
+		table.format = TABLE_JSON;
+		table.json.csv = &table.csv;
+	}
+	if (table.format == TABLE_JSON) {
+		table.key = "rows";
+		json_begin_object(&table.json, NULL);
+		json_text(&table.json, "report", report_kind_names[request->kind]);
+		summary_to_json(report->profile, &report->metrics, &table.json);
+		threading_to_json(&report->threading, &table.json);
+		json_count(&table.json, "row_count", report->tally.rows.count);
+	}
+	write_table(report, &table, &report->tally, report->limit);
+	if (table.format == TABLE_JSON)
+		json_end(&table.json);
 }
 
-static void write_report(const struct report *report, FILE *out)
+/* An object in JSON may have a key only once, but a damaged result may repeat an event's name. */
+static void find_repeated_events(struct report *report)
 {
-	struct csv csv = { .out = out, .delimiter = report->request->csv_delimiter };
+	const struct result_run *run = report->profile->run;
 
-	if (report->request->format == REPORT_TEXT)
-		write_text(report, out);
-	else if (report->request->format == REPORT_JSON)
-		json_finish(to_json(report), out);
-	else if (report->request->kind == REPORT_SUMMARY)
-		json_finish_as_csv(to_json(report), &csv);
-	else
-		rows_write_csv(&report->rows, &csv);
+	for (size_t i = 0; i < run->event_count; i++) {
+		for (size_t later = i + 1; later < run->event_count; later++) {
+			AUTO_FREE char *name = text_printable(run->events[i].name);
+			AUTO_FREE char *other = text_printable(run->events[later].name);
+
+			report->is_repeated[i] |= !strcmp(name, other);
+		}
+	}
 }
 
 static void drop_idle_columns(struct report *report)
@@ -141,13 +270,8 @@ static void arrange(struct report *report)
 	profile_tally_rank(&report->processes);
 	drop_idle_columns(report);
 	profile_metrics_init(&report->metrics, report->profile);
-	report->rows = (struct rows){
-		.tally = &report->tally,
-		.metrics = &report->metrics,
-		.limit = report->request->limit ?: (summary ? SUMMARY_ROWS : 0),
-		.about_events = report->request->kind == REPORT_HW_EVENTS,
-		.clipped = summary,
-	};
+	find_repeated_events(report);
+	report->limit = report->request->limit ?: (summary ? SUMMARY_ROWS : SIZE_MAX);
 }
 
 struct error *flat_write(struct profile *profile, const struct report_request *request, FILE *out)
@@ -164,7 +288,7 @@ struct error *flat_write(struct profile *profile, const struct report_request *r
 		error = threading_summarize(&report.threading, profile, request);
 	if (!error) {
 		arrange(&report);
-		write_report(&report, out);
+		(request->format == TABLE_TEXT ? write_text : write_data)(&report, out);
 	}
 	threading_deinit(&report.threading);
 	profile_tally_deinit(&report.tally);

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "output/number.h"
-#include "output/text.h"
+#include "output/table.h"
 #include "report/live.h"
 
 static enum live_level level_of(const struct live *live)
@@ -71,66 +71,44 @@ double live_cpu_use(const struct live *live, uint64_t weight)
 						    &(struct profile_cost){ .ticks = weight }));
 }
 
-/* The first row, which is NULL, makes the columns. */
-static void put_percent(struct text_table *table, const struct live_row *row, const char *title,
-			double percent)
+/* A cell is as wide as any percentage, so that the columns stay put between updates. */
+static void put_percent(struct table *table, const char *title, double percent)
 {
-	if (!row)
-		text_table_add_column(table, title, false);
-	else if (percent > 0)
-		text_table_add_cell(table, "%5s%%", number_fixed(percent, 1).text);
-	else
-		text_table_add_cell(table, "%6s", "");
+	table_print_right(table, title, "%5s%c", percent > 0 ? number_fixed(percent, 1).text : "",
+			  percent > 0 ? '%' : ' ');
 }
 
-static void put_name(struct text_table *table, const struct live_row *row, const char *title,
-		     enum live_part part)
-{
-	if (row)
-		text_table_add_cell(table, "%s", row->key.names[part]);
-	else
-		text_table_add_column(table, title, true);
-}
-
-static void put_figures(const struct live *live, struct text_table *table,
-			const struct live_row *row)
-{
-	uint64_t self = row ? row->self : 0, total = row ? row->total : 0;
-	bool by_total = level_of(live) == LIVE_CALLERS || live->by_total;
-
-	if (!isnan(live_cpu_use(live, 0)))
-		put_percent(table, row, "CPU", live_cpu_use(live, by_total ? total : self));
-	if (level_of(live) == LIVE_FUNCTIONS)
-		put_percent(table, row, "Self", profile_percent(self, live->view_weight));
-	put_percent(table, row, level_of(live) == LIVE_FUNCTIONS ? "Total" : "Share",
-		    profile_percent(total, live->view_weight));
-}
-
-static void put_row(const struct live *live, struct text_table *table, const struct live_row *row)
+static void write_row(const struct live *live, struct table *table, const struct live_row *row)
 {
 	enum live_level level = level_of(live);
+	bool by_total = level == LIVE_CALLERS || live->by_total;
+	const char *const *names = row->key.names;
 
-	put_figures(live, table, row);
+	if (!isnan(live_cpu_use(live, 0)))
+		put_percent(table, "CPU", live_cpu_use(live, by_total ? row->total : row->self));
+	if (level == LIVE_FUNCTIONS)
+		put_percent(table, "Self", profile_percent(row->self, live->view_weight));
+	put_percent(table, level == LIVE_FUNCTIONS ? "Total" : "Share",
+		    profile_percent(row->total, live->view_weight));
 	if (level == LIVE_CONTAINERS || (has_containers(live) && !entered(live, LIVE_CONTAINER)))
-		put_name(table, row, "Container", LIVE_CONTAINER);
+		table_text(table, "Container", names[LIVE_CONTAINER]);
 	if (level == LIVE_PROCESSES) {
-		if (row)
-			text_table_add_cell(table, "%" PRIu64, row->key.pid);
-		else
-			text_table_add_column(table, "PID", false);
-		put_name(table, row, "Process", LIVE_PROCESS);
+		table_id(table, "PID", row->key.pid);
+		table_text(table, "Process", names[LIVE_PROCESS]);
 	} else if (level >= LIVE_FUNCTIONS) {
-		put_name(table, row, "Module", LIVE_MODULE);
-		put_name(table, row, level == LIVE_CALLERS ? "Caller" : "Function", LIVE_FUNCTION);
+		table_text(table, "Module", names[LIVE_MODULE]);
+		table_text(table, level == LIVE_CALLERS ? "Caller" : "Function",
+			   names[LIVE_FUNCTION]);
 	}
+	table_end_row(table);
 }
 
 void live_write_table(const struct live *live, size_t first, size_t count, FILE *out)
 {
-	struct text_table table = {};
+	struct table table = { out };
 
-	put_row(live, &table, NULL);
+	write_row(live, &table, &(struct live_row){});
 	for (size_t i = first; i < MIN(first + count, live->rows.count); i++)
-		put_row(live, &table, &live->rows.items[i]);
-	text_table_finish(&table, out);
+		write_row(live, &table, &live->rows.items[i]);
+	table_finish(&table);
 }

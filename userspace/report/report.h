@@ -4,7 +4,9 @@
 #define REPORT_REPORT_H
 
 #include "naming/source_folders.h"
+#include "output/table.h"
 #include "profile/column.h"
+#include "profile/metric.h"
 #include "query/basis.h"
 
 enum report_kind {
@@ -20,15 +22,10 @@ enum report_kind {
 	REPORT_TASKS,
 	REPORT_ANNOTATE,
 };
-enum report_format {
-	REPORT_TEXT,
-	REPORT_CSV,
-	REPORT_JSON
-};
 
 struct report_request {
 	enum report_kind kind;
-	enum report_format format;
+	enum table_format format;
 	char csv_delimiter;
 	struct profile_grouping grouping; /* empty: by function, module and perhaps container */
 	struct profile_filter filter;
@@ -39,9 +36,8 @@ struct report_request {
 	enum profile_compare_by compare_by;
 };
 
-/* The word for each kind and format, then NULL. */
+/* The word for each kind, then NULL. */
 extern const char *const report_kind_names[];
-extern const char *const report_format_names[];
 
 /* The set of columns that a request of @kind may group and filter by. */
 unsigned int report_columns(enum report_kind kind);
@@ -49,5 +45,23 @@ unsigned int report_columns(enum report_kind kind);
 /* Replays @profile and writes the report. Text and JSON include its warnings; CSV does not. */
 MUST_CHECK struct error *report_write(struct profile *profile, const struct report_request *request,
 				      FILE *out);
+
+/* The rest is for the reports themselves. */
+
+#define REPORT_NO_SAMPLES "There are no samples to show."
+
+/*
+ * Prepares @table for the report's rows, and writes what every report says of the replayed @profile.
+ * In JSON, the caller may add members to the table's document before the first row.
+ */
+void report_begin(struct table *table, const struct report_request *request,
+		  const struct profile *profile, const struct profile_metrics *metrics, FILE *out);
+
+/* Ends the report, of which @hidden rows were left out. Without any rows, text says @absence. */
+void report_finish(struct table *table, size_t hidden, const char *absence);
+
+/* Replays the samples only for their totals, for a report whose rows are about something else. */
+MUST_CHECK struct error *report_count_samples(struct profile *profile,
+					      const struct profile_filter *filter);
 
 #endif

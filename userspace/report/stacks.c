@@ -6,7 +6,9 @@ void stacks_put_groups(struct stack_view *view, uint32_t group)
 	size_t count;
 	const struct profile_value *values = profile_tree_values(&view->tree, group, &count);
 
-	sheet_groups(&view->sheet, &view->tree.grouping, view->first_column, values, count);
+	for (size_t i = view->first_column; i < view->tree.grouping.count; i++)
+		cells_value(&view->table, view->tree.grouping.columns[i],
+			    i < count ? &values[i] : NULL);
 }
 
 const char *stacks_module_of(const struct profile_function *function)
@@ -17,14 +19,15 @@ const char *stacks_module_of(const struct profile_function *function)
 void stacks_put_function(struct stack_view *view, const struct profile_function *function,
 			 bool inlined)
 {
-	sheet_text(&view->sheet, "Function", function ? function->name : NULL);
-	sheet_text(&view->sheet, "Module", stacks_module_of(function));
-	sheet_flag(&view->sheet, "Inlined", inlined);
+	table_text(&view->table, "Function", function ? function->name : NULL);
+	table_text(&view->table, "Module", stacks_module_of(function));
+	table_flag(&view->table, "Inlined", inlined);
 }
 
 void stacks_put_cost(struct stack_view *view, const char *name, const struct profile_cost *cost)
 {
-	sheet_cost(&view->sheet, name, cost, view->tree.nodes.items[0].total.weight);
+	cells_cost(&view->table, view->tree.profile, &view->tree.metrics, name, cost,
+		   view->tree.nodes.items[0].total.weight);
 }
 
 void stacks_put_line(struct stack_view *view, const char *before,
@@ -33,8 +36,8 @@ void stacks_put_line(struct stack_view *view, const char *before,
 	AUTO_FREE char *line = xasprintf("%s%s%s%s", before, function ? function->name : "",
 					 inlined ? " [inlined]" : "", after);
 
-	sheet_text(&view->sheet, "Module", stacks_module_of(function));
-	sheet_text(&view->sheet, "Function", line);
+	table_text(&view->table, "Module", stacks_module_of(function));
+	table_text(&view->table, "Function", line);
 }
 
 /* Every row has its function and module already. */
@@ -77,16 +80,16 @@ static void write_view(struct stack_view *view, FILE *out)
 
 	view->first_column = !request->grouping.count &&
 			     profile_containers_sampled(&profile->containers) < 2;
-	sheet_begin(&view->sheet, request, profile, &view->tree.metrics, NULL, out);
+	report_begin(&view->table, request, profile, &view->tree.metrics, out);
 	if (request->kind == REPORT_CALLSTACKS)
 		hidden = callstacks_write(view);
 	else if (request->kind == REPORT_TOP_DOWN)
 		hidden = top_down_write(view);
 	else
 		hidden = callers_write(view);
-	sheet_finish(&view->sheet, hidden,
-		     view->tree.nodes.count > 1 ? "No function passes the filter." :
-						  "There are no samples to show.");
+	report_finish(&view->table, hidden,
+		      view->tree.nodes.count > 1 ? "No function passes the filter." :
+						   REPORT_NO_SAMPLES);
 }
 
 struct error *stacks_write(struct profile *profile, const struct report_request *request, FILE *out)
@@ -100,7 +103,7 @@ struct error *stacks_write(struct profile *profile, const struct report_request 
 		return error;
 	filter.scope = request->kind == REPORT_CALLERS ? FILTER_ROWS : FILTER_STACKS;
 	view.tree.folds_recursion = request->kind == REPORT_TOP_DOWN &&
-				    request->format == REPORT_TEXT;
+				    request->format == TABLE_TEXT;
 	error = profile_tree_build(&view.tree, profile, &filter);
 	if (!error)
 		write_view(&view, out);

@@ -4,7 +4,7 @@
 #define REPORT_STACKS_H
 
 #include "query/tree.h"
-#include "report/sheet.h"
+#include "report/cells.h"
 
 /* As report_write(), for those kinds. */
 MUST_CHECK struct error *stacks_write(struct profile *profile, const struct report_request *request,
@@ -16,7 +16,7 @@ struct stack_view {
 	const struct report_request *request;
 	struct profile_tree tree;
 	size_t first_column; /* those of the grouping before it say nothing, and are not shown */
-	struct sheet sheet;
+	struct table table;
 };
 
 /* Each writes its rows, and returns how many it left out. */

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "output/number.h"
-#include "output/text.h"
+#include "output/table.h"
 #include "query/warning.h"
 
 #define MAX_UNNAMED_SHOWN 5
@@ -18,9 +18,7 @@ static int compare_unnamed(const void *first, const void *second)
 {
 	const struct profile_module *a = *(void *const *)first, *b = *(void *const *)second;
 
-	if (unnamed_samples(a) != unnamed_samples(b))
-		return unnamed_samples(a) > unnamed_samples(b) ? -1 : 1;
-	return strcmp(a->name, b->name);
+	return ORDER(unnamed_samples(b), unnamed_samples(a)) ?: strcmp(a->name, b->name);
 }
 
 void summary_list_unnamed(const struct profile *profile, struct unnamed_modules *modules)
@@ -122,35 +120,32 @@ void summary_write_totals(const struct profile *profile, const struct profile_me
 	}
 }
 
-static void add_event_row(const struct profile *profile, size_t event, struct text_table *table)
+static void write_event(const struct profile *profile, size_t event, struct table *table)
 {
 	const struct profile_count *total = &profile->totals[event];
 
-	text_table_add_cell(table, "%s", profile->run->events[event].name);
+	table_text(table, "Event", profile->run->events[event].name);
 	if (profile_is_counted(profile, event)) {
-		text_table_add_cell(table, "%s%s", profile->events[event].estimated ? "~" : "",
-				    number_grouped(total->events).text);
-		text_table_add_cell(table, "%s", number_grouped(total->samples).text);
+		table_events(table, "Total", total->events, profile->events[event].estimated);
+		table_count(table, "Samples", total->samples);
 	} else {
-		text_table_add_cell(table, "not counted");
-		text_table_add_cell(table, "-");
+		table_print_right(table, "Total", "not counted");
+		table_print_right(table, "Samples", "-");
 	}
-	text_table_add_cell(table, "%s", number_grouped(profile->run->events[event].period).text);
+	table_count(table, "Period", profile->run->events[event].period);
+	table_end_row(table);
 }
 
 void summary_write_events(const struct profile *profile, FILE *out)
 {
-	struct text_table table = {};
+	struct table table = { out };
 
 	if (!profile->run->event_count)
 		return;
-	text_table_add_column(&table, "Event", true);
-	text_table_add_column(&table, "Total", false);
-	text_table_add_column(&table, "Samples", false);
-	text_table_add_column(&table, "Period", false);
+	write_event(profile, 0, &table);
 	for (size_t i = 0; i < profile->run->event_count; i++)
-		add_event_row(profile, i, &table);
-	text_table_finish(&table, out);
+		write_event(profile, i, &table);
+	table_finish(&table);
 }
 
 void summary_write_unnamed(const struct profile *profile, FILE *out)
@@ -180,4 +175,12 @@ void summary_write_warnings(const struct profile *profile, FILE *out)
 	profile_list_warnings(profile, &warnings);
 	vector_for_each(warning, &warnings)
 		text_write_field(out, "Warning", "%s", *warning);
+}
+
+void summary_write_brief(const struct profile *profile, const struct profile_metrics *metrics,
+			 FILE *out)
+{
+	summary_write_heading(profile, out);
+	summary_write_totals(profile, metrics, out);
+	summary_write_warnings(profile, out);
 }

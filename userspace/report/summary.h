@@ -19,6 +19,10 @@ void summary_list_unnamed(const struct profile *profile, struct unnamed_modules 
 /* @part as a percentage of @whole, rounded down so that 100.0 means all. */
 struct number summary_share(uint64_t part, uint64_t whole);
 
+/* The lines that head most text reports: the heading, the totals and the warnings. */
+void summary_write_brief(const struct profile *profile, const struct profile_metrics *metrics,
+			 FILE *out);
+
 /* The parts of a text report. */
 void summary_write_heading(const struct profile *profile, FILE *out);
 void summary_write_run(const struct profile *profile, FILE *out);
@@ -34,14 +38,14 @@ void summary_write_quotas(const struct profile *profile, FILE *out);
 void summary_write_marks(const struct profile *profile, FILE *out);
 void summary_write_warnings(const struct profile *profile, FILE *out);
 
-/* Adds all of it to @object. */
+/* Adds all of it to the open object. */
 void summary_to_json(const struct profile *profile, const struct profile_metrics *metrics,
-		     json_t *object);
+		     struct json *json);
 
 /* Some of its parts. */
-json_t *summary_quotas_to_json(const struct profile *profile);
-json_t *summary_stacks_to_json(const struct profile *profile);
-void summary_add_times(const struct profile *profile, json_t *object);
+void summary_quotas_to_json(const struct profile *profile, struct json *json);
+void summary_stacks_to_json(const struct profile *profile, struct json *json);
+void summary_times_to_json(const struct profile *profile, struct json *json);
 
 /* The CPU use of the whole range, in percent of one CPU; or NAN. */
 double summary_cpu_use(const struct profile *profile, const struct profile_clock *clock);

@@ -6,76 +6,71 @@
 #include "query/warning.h"
 #include "report/summary.h"
 
-static json_t *books_to_json(const struct result_books *books)
+/* The result has an empty text for what is unknown, and JSON has null. */
+static void put_known(struct json *json, const char *key, const char *text)
 {
-	json_t *object = json_object();
-
-	json_put(object, "taken", json_count(books->taken));
-	json_put(object, "stored", json_count(books->stored));
-	json_put(object, "lost", json_count(books->lost));
-	json_put(object, "filtered", json_count(books->filtered));
-	return object;
+	json_text(json, key, *text ? text : NULL);
 }
 
-static json_t *date_to_json(uint64_t date)
+static void books_to_json(const struct result_books *books, struct json *json)
 {
-	time_t seconds = (time_t)(date / SECOND);
-	struct tm parts;
-	char text[32];
-
-	if (!date || !gmtime_r(&seconds, &parts) || !strftime(text, sizeof(text), "%FT%TZ", &parts))
-		return json_null();
-	return json_text(text);
+	json_begin_object(json, "samples");
+	json_count(json, "taken", books->taken);
+	json_count(json, "stored", books->stored);
+	json_count(json, "lost", books->lost);
+	json_count(json, "filtered", books->filtered);
+	json_end(json);
 }
 
-static json_t *machine_to_json(const struct result_run *run)
+static void machine_to_json(const struct result_run *run, struct json *json)
 {
-	json_t *object = json_object();
-
-	json_put(object, "host", json_text(run->host));
-	json_put(object, "kernel", json_text(run->kernel));
-	json_put(object, "processor", json_text(run->processor));
-	json_put(object, "hypervisor", json_text(run->hypervisor));
-	json_put(object, "cpus", json_count(run->cpu_count));
-	json_put(object, "nominal_frequency", json_count(run->nominal_frequency));
-	return object;
+	json_begin_object(json, "machine");
+	json_text(json, "host", run->host);
+	json_text(json, "kernel", run->kernel);
+	json_text(json, "processor", run->processor);
+	json_text(json, "hypervisor", run->hypervisor);
+	json_count(json, "cpus", run->cpu_count);
+	json_count(json, "nominal_frequency", run->nominal_frequency);
+	json_end(json);
 }
 
-static void add_run(const struct profile *profile, json_t *object)
+static void add_run(const struct profile *profile, struct json *json)
 {
 	const struct result_run *run = profile->run;
 
-	json_put(object, "result", json_text(profile->reader.path));
-	json_put(object, "tool_version", json_text(run->tool_version));
-	json_put(object, "analysis", json_text(run->analysis));
-	json_put(object, "target", json_text(run->target));
-	json_put(object, "sampler", json_text(run->sampler));
-	json_put(object, "sampler_reason", json_text(run->sampler_reason));
-	json_put(object, "emulated", json_boolean(run->emulated));
-	json_put(object, "machine", machine_to_json(run));
-	json_put(object, "started", date_to_json(profile->span.start_date));
-	summary_add_times(profile, object);
+	json_text(json, "result", profile->reader.path);
+	json_text(json, "tool_version", run->tool_version);
+	json_text(json, "analysis", run->analysis);
+	json_text(json, "target", run->target);
+	json_text(json, "sampler", run->sampler);
+	json_text(json, "sampler_reason", run->sampler_reason);
+	json_flag(json, "emulated", run->emulated);
+	machine_to_json(run, json);
+	put_known(json, "started",
+		  profile->span.start_date ? number_date(profile->span.start_date / SECOND).text :
+					     "");
+	summary_times_to_json(profile, json);
 }
 
-static void add_outcome(const struct profile *profile, json_t *object)
+static void add_outcome(const struct profile *profile, struct json *json)
 {
 	const struct result_books *books = &profile->outcome.books;
 
-	json_put(object, "complete", json_boolean(profile_is_complete(profile)));
-	json_put(object, "end_reason", json_text(profile->end_reason));
-	json_put(object, "samples", books_to_json(books));
-	json_put(object, "throttled", json_count(books->throttled));
-	json_put(object, "sideband_lost", json_count(books->sideband_lost));
-	json_put(object, "selected_samples", json_count(profile->samples));
-	json_put(object, "idle_samples", json_count(profile->idle_samples));
-	json_put(object, "named_samples", json_count(profile->named_samples));
-	json_put(object, "named_percent",
-		 json_figure(profile_percent(profile->named_samples, profile->samples)));
-	json_put(object, "stacks", summary_stacks_to_json(profile));
+	json_flag(json, "complete", profile_is_complete(profile));
+	json_text(json, "end_reason", profile->end_reason);
+	books_to_json(books, json);
+	json_count(json, "throttled", books->throttled);
+	json_count(json, "sideband_lost", books->sideband_lost);
+	json_count(json, "selected_samples", profile->samples);
+	json_count(json, "idle_samples", profile->idle_samples);
+	json_count(json, "named_samples", profile->named_samples);
+	json_figure(json, "named_percent",
+		    profile_percent(profile->named_samples, profile->samples));
+	summary_stacks_to_json(profile, json);
 }
 
 static void add_metrics(const struct profile *profile, const struct profile_metrics *metrics,
-			json_t *object)
+			struct json *json)
 {
 	static const char *const sources[] = {
 		[CLOCK_SOURCE_TIMER] = "timer",
@@ -84,129 +79,109 @@ static void add_metrics(const struct profile *profile, const struct profile_metr
 	};
 	uint64_t frequency = profile_measured_frequency(profile);
 
-	json_put(object, "cpu_time",
-		 json_figure(profile_seconds(&metrics->clock, profile->totals)));
-	json_put(object, "not_sampled_time",
-		 json_figure(profile_cost_seconds(
-			 metrics, &(struct profile_cost){ .ticks = profile->missing_weight })));
-	json_put(object, "cpu_use", json_figure(summary_cpu_use(profile, &metrics->clock)));
-	json_put(object, "cpu_time_source", json_text(sources[metrics->clock.source]));
-	json_put(object, "frequency", frequency ? json_count(frequency) : json_null());
+	json_figure(json, "cpu_time", profile_seconds(&metrics->clock, profile->totals));
+	json_figure(json, "not_sampled_time",
+		    profile_cost_seconds(
+			    metrics, &(struct profile_cost){ .ticks = profile->missing_weight }));
+	json_figure(json, "cpu_use", summary_cpu_use(profile, &metrics->clock));
+	json_text(json, "cpu_time_source", sources[metrics->clock.source]);
+	json_count(json, "frequency", frequency ?: JSON_NO_COUNT);
 	for (size_t i = 0; i < metrics->ratio_count; i++)
-		json_put(object, metrics->ratios[i].key,
-			 json_figure(profile_ratio(&metrics->ratios[i], profile->totals)));
+		json_figure(json, metrics->ratios[i].key,
+			    profile_ratio(&metrics->ratios[i], profile->totals));
 }
 
-static json_t *event_to_json(const struct profile *profile, size_t index)
+static void event_to_json(const struct profile *profile, size_t index, struct json *json)
 {
 	const struct result_event *event = &profile->run->events[index];
 	bool counted = profile_is_counted(profile, index);
-	json_t *object = json_object();
 
-	json_put(object, "name", json_text(event->name));
-	json_put(object, "role", json_text(event->role));
-	json_put(object, "period", json_count(event->period));
-	json_put(object, "counted", json_boolean(counted));
-	json_put(object, "estimated", json_boolean(counted && profile->events[index].estimated));
-	json_put(object, "samples", json_count(profile->totals[index].samples));
-	json_put(object, "total",
-		 counted ? json_count(profile->totals[index].events) : json_null());
-	return object;
+	json_begin_object(json, NULL);
+	json_text(json, "name", event->name);
+	json_text(json, "role", event->role);
+	json_count(json, "period", event->period);
+	json_flag(json, "counted", counted);
+	json_flag(json, "estimated", counted && profile->events[index].estimated);
+	json_count(json, "samples", profile->totals[index].samples);
+	json_count(json, "total", counted ? profile->totals[index].events : JSON_NO_COUNT);
+	json_end(json);
 }
 
-static json_t *known_text(const char *text)
+static void container_to_json(const struct profile_container *container, struct json *json)
 {
-	return json_text(*text ? text : NULL);
-}
-
-static json_t *container_to_json(const struct profile_container *container)
-{
-	json_t *object = json_object();
-
-	json_put(object, "container", json_text(container->label));
-	json_put(object, "name", known_text(container->facts.container_name));
-	json_put(object, "id", known_text(container->facts.container_id));
-	json_put(object, "image", known_text(container->facts.image));
-	json_put(object, "pod", known_text(container->facts.pod));
-	json_put(object, "runtime", known_text(container->facts.runtime));
-	json_put(object, "cgroup", known_text(container->facts.path));
-	json_put(object, "samples", json_count(container->samples));
-	return object;
+	json_begin_object(json, NULL);
+	json_text(json, "container", container->label);
+	put_known(json, "name", container->facts.container_name);
+	put_known(json, "id", container->facts.container_id);
+	put_known(json, "image", container->facts.image);
+	put_known(json, "pod", container->facts.pod);
+	put_known(json, "runtime", container->facts.runtime);
+	put_known(json, "cgroup", container->facts.path);
+	json_count(json, "samples", container->samples);
+	json_end(json);
 }
 
 static int compare_containers(const void *first, const void *second)
 {
 	const struct profile_container *a = *(void *const *)first, *b = *(void *const *)second;
 
-	if (a->samples != b->samples)
-		return a->samples > b->samples ? -1 : 1;
-	return strcmp(a->label, b->label);
+	return ORDER(b->samples, a->samples) ?: strcmp(a->label, b->label);
 }
 
-static json_t *containers_to_json(const struct profile_containers *containers)
+static void containers_to_json(const struct profile_containers *containers, struct json *json)
 {
 	size_t count = containers->list.count;
 	AUTO_FREE const struct profile_container **sorted = xmemdup(containers->list.items,
 								    count * sizeof(void *));
-	json_t *array = json_array();
 
 	qsort(sorted, count, sizeof(void *), compare_containers);
+	json_begin_array(json, "containers");
 	for (size_t i = 0; i < count && sorted[i]->samples; i++)
-		json_array_append_new(array, container_to_json(sorted[i]));
-	return array;
+		container_to_json(sorted[i], json);
+	json_end(json);
 }
 
-static json_t *module_to_json(const struct profile_module *module)
+static void module_to_json(const struct profile_module *module, struct json *json)
 {
-	json_t *object = json_object();
-
-	json_put(object, "module", json_text(module->name));
-	json_put(object, "path", json_text(module->path));
-	json_put(object, "build_id", known_text(module->build_id));
-	json_put(object, "debug_link", known_text(module->debug_link));
-	json_put(object, "samples", json_count(module->samples));
-	json_put(object, "unnamed_samples", json_count(module->samples - module->named_samples));
-	json_put(object, "reason", json_text(module->problem));
-	return object;
+	json_begin_object(json, NULL);
+	json_text(json, "module", module->name);
+	json_text(json, "path", module->path);
+	put_known(json, "build_id", module->build_id);
+	put_known(json, "debug_link", module->debug_link);
+	json_count(json, "samples", module->samples);
+	json_count(json, "unnamed_samples", module->samples - module->named_samples);
+	json_text(json, "reason", module->problem);
+	json_end(json);
 }
 
-static json_t *unnamed_to_json(const struct profile *profile)
+static void unnamed_to_json(const struct profile *profile, struct json *json)
 {
 	struct unnamed_modules modules = {};
-	json_t *array = json_array();
 
 	summary_list_unnamed(profile, &modules);
+	json_begin_array(json, "unnamed_modules");
 	vector_for_each(module, &modules)
-		json_array_append_new(array, module_to_json(*module));
+		module_to_json(*module, json);
 	vector_deinit(&modules);
-	return array;
-}
-
-static json_t *texts_to_json(const struct strings *texts)
-{
-	json_t *array = json_array();
-
-	vector_for_each(text, texts)
-		json_array_append_new(array, json_text(*text));
-	return array;
+	json_end(json);
 }
 
 void summary_to_json(const struct profile *profile, const struct profile_metrics *metrics,
-		     json_t *object)
+		     struct json *json)
 {
 	CLEANUP(strings_deinit) struct strings warnings = {};
-	json_t *events = json_array();
 
-	add_run(profile, object);
-	add_outcome(profile, object);
-	add_metrics(profile, metrics, object);
+	add_run(profile, json);
+	add_outcome(profile, json);
+	add_metrics(profile, metrics, json);
+	json_begin_array(json, "events");
 	for (size_t i = 0; i < profile->run->event_count; i++)
-		json_array_append_new(events, event_to_json(profile, i));
-	json_put(object, "events", events);
-	json_put(object, "containers", containers_to_json(&profile->containers));
-	json_put(object, "quotas", summary_quotas_to_json(profile));
-	json_put(object, "unnamed_modules", unnamed_to_json(profile));
-	json_put(object, "notes", texts_to_json(&profile->notes.texts));
+		event_to_json(profile, i, json);
+	json_end(json);
+	containers_to_json(&profile->containers, json);
+	summary_quotas_to_json(profile, json);
+	unnamed_to_json(profile, json);
+	json_texts(json, "notes", &profile->notes.texts);
 	profile_list_warnings(profile, &warnings);
-	json_put(object, "warnings", texts_to_json(&warnings));
+	json_texts(json, "warnings", &warnings);
 }

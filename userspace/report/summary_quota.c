@@ -39,28 +39,26 @@ void summary_write_quotas(const struct profile *profile, FILE *out)
 				 totals.count - MAX_QUOTAS_SHOWN);
 }
 
-static json_t *quota_to_json(const struct result_quota *quota)
+static void quota_to_json(const struct result_quota *quota, struct json *json)
 {
-	json_t *object = json_object();
-
-	json_put(object, "cgroup", json_text(quota->path));
-	json_put(object, "container",
-		 json_text(*quota->container_name ? quota->container_name : NULL));
-	json_put(object, "cpus", json_figure(cpus_of(quota)));
-	json_put(object, "periods", json_count(quota->periods));
-	json_put(object, "throttled_periods", json_count(quota->throttled_periods));
-	json_put(object, "throttled_time", json_figure(number_seconds(quota->throttled_time)));
-	return object;
+	json_begin_object(json, NULL);
+	json_text(json, "cgroup", quota->path);
+	json_text(json, "container", *quota->container_name ? quota->container_name : NULL);
+	json_figure(json, "cpus", cpus_of(quota));
+	json_count(json, "periods", quota->periods);
+	json_count(json, "throttled_periods", quota->throttled_periods);
+	json_figure(json, "throttled_time", number_seconds(quota->throttled_time));
+	json_end(json);
 }
 
-json_t *summary_quotas_to_json(const struct profile *profile)
+void summary_quotas_to_json(const struct profile *profile, struct json *json)
 {
 	CLEANUP(profile_quotas_deinit)
 	struct profile_quotas totals = profile_quotas_total(&profile->quotas, &profile->span,
 							    profile->range);
-	json_t *array = json_array();
 
+	json_begin_array(json, "quotas");
 	vector_for_each(quota, &totals)
-		json_array_append_new(array, quota_to_json(quota));
-	return array;
+		quota_to_json(quota, json);
+	json_end(json);
 }

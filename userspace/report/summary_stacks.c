@@ -36,34 +36,32 @@ void summary_write_broken(const struct profile *profile, FILE *out)
 	}
 }
 
-static json_t *break_to_json(const struct profile_break *found, uint64_t samples)
+static void break_to_json(const struct profile_break *found, uint64_t samples, struct json *json)
 {
-	json_t *object = json_object();
-
-	json_put(object, "samples", json_count(found->samples));
-	json_put(object, "percent", json_figure(profile_percent(found->samples, samples)));
-	json_put(object, "root", json_text(found->ending->root));
-	json_put(object, "module", json_text(found->module->name));
-	json_put(object, "module_samples", json_count(found->module_samples));
-	json_put(object, "cause", json_text(found->ending->cause));
-	json_put(object, "remedy", json_text(found->remedy));
-	return object;
+	json_begin_object(json, found->ending->name);
+	json_count(json, "samples", found->samples);
+	json_figure(json, "percent", profile_percent(found->samples, samples));
+	json_text(json, "root", found->ending->root);
+	json_text(json, "module", found->module->name);
+	json_count(json, "module_samples", found->module_samples);
+	json_text(json, "cause", found->ending->cause);
+	json_text(json, "remedy", found->remedy);
+	json_end(json);
 }
 
-json_t *summary_stacks_to_json(const struct profile *profile)
+void summary_stacks_to_json(const struct profile *profile, struct json *json)
 {
-	json_t *object = json_object(), *endings = json_object();
 	struct profile_breakage breakage;
 
 	profile_breakage_init(&breakage, profile);
-	json_put(object, "samples", json_count(breakage.samples));
-	json_put(object, "leaf_only", json_count(profile->samples - breakage.samples));
-	json_put(object, "whole", json_count(breakage.whole));
-	json_put(object, "whole_percent",
-		 json_figure(profile_percent(breakage.whole, breakage.samples)));
+	json_begin_object(json, "stacks");
+	json_count(json, "samples", breakage.samples);
+	json_count(json, "leaf_only", profile->samples - breakage.samples);
+	json_count(json, "whole", breakage.whole);
+	json_figure(json, "whole_percent", profile_percent(breakage.whole, breakage.samples));
+	json_begin_object(json, "endings");
 	for (size_t i = 0; i < breakage.count; i++)
-		json_put(endings, breakage.breaks[i].ending->name,
-			 break_to_json(&breakage.breaks[i], breakage.samples));
-	json_put(object, "endings", endings);
-	return object;
+		break_to_json(&breakage.breaks[i], breakage.samples, json);
+	json_end(json);
+	json_end(json);
 }

@@ -64,61 +64,62 @@ void summary_write_marks(const struct profile *profile, FILE *out)
 				 count - MAX_MARKS_SHOWN);
 }
 
-static json_t *range_to_json(struct profile_range range)
+static void put_seconds(struct json *json, const char *key, uint64_t time)
 {
-	json_t *object = json_object();
-
-	json_put(object, "begin", json_figure(number_seconds(range.begin)));
-	json_put(object, "end", json_figure(number_seconds(range.end)));
-	return object;
+	json_figure(json, key, number_seconds(time));
 }
 
-static json_t *pauses_to_json(const struct profile *profile)
+static void put_range(struct json *json, const char *key, struct profile_range range)
 {
-	json_t *array = json_array();
+	json_begin_object(json, key);
+	put_seconds(json, "begin", range.begin);
+	put_seconds(json, "end", range.end);
+	json_end(json);
+}
 
+static void pauses_to_json(const struct profile *profile, struct json *json)
+{
+	json_begin_array(json, "pauses");
 	vector_for_each(pause, &profile->span.pauses) {
 		struct profile_range part = profile_range_overlap(*pause, profile->range);
 
 		if (part.begin < part.end)
-			json_array_append_new(array, range_to_json(part));
+			put_range(json, NULL, part);
 	}
-	return array;
+	json_end(json);
 }
 
-static json_t *mark_to_json(const struct profile_mark *mark)
+static void marks_to_json(const struct profile *profile, struct json *json)
 {
-	json_t *object = json_object();
-
-	json_put(object, "time", json_figure(number_seconds(mark->time)));
-	json_put(object, "text", json_text(mark->text));
-	return object;
+	json_begin_array(json, "marks");
+	vector_for_each(mark, &profile->span.marks) {
+		if (!profile_span_includes(&profile->span, profile->range, mark->time))
+			continue;
+		json_begin_object(json, NULL);
+		put_seconds(json, "time", mark->time);
+		json_text(json, "text", mark->text);
+		json_end(json);
+	}
+	json_end(json);
 }
 
-static json_t *window_to_json(const struct profile *profile)
+static void window_to_json(const struct profile *profile, struct json *json)
 {
-	json_t *object = json_object();
-
-	json_put(object, "ring_buffer",
-		 json_figure(number_seconds(profile->outcome.window.length)));
-	json_put(object, "dropped_time", json_figure(number_seconds(dropped_time(profile))));
-	return object;
+	json_begin_object(json, "window");
+	put_seconds(json, "ring_buffer", profile->outcome.window.length);
+	put_seconds(json, "dropped_time", dropped_time(profile));
+	json_end(json);
 }
 
-void summary_add_times(const struct profile *profile, json_t *object)
+void summary_times_to_json(const struct profile *profile, struct json *json)
 {
-	struct profile_range range = profile->range;
-	json_t *marks = json_array();
-
-	vector_for_each(mark, &profile->span.marks)
-		if (profile_span_includes(&profile->span, range, mark->time))
-			json_array_append_new(marks, mark_to_json(mark));
-	json_put(object, "range", range_to_json(range));
-	json_put(object, "elapsed_time", json_figure(number_seconds(range.end - range.begin)));
-	json_put(object, "paused_time",
-		 json_figure(number_seconds(profile_span_paused(&profile->span, range))));
-	json_put(object, "pauses", pauses_to_json(profile));
-	json_put(object, "marks", marks);
-	json_put(object, "window",
-		 profile->outcome.window.length ? window_to_json(profile) : json_null());
+	put_range(json, "range", profile->range);
+	put_seconds(json, "elapsed_time", profile->range.end - profile->range.begin);
+	put_seconds(json, "paused_time", profile_span_paused(&profile->span, profile->range));
+	pauses_to_json(profile, json);
+	marks_to_json(profile, json);
+	if (profile->outcome.window.length)
+		window_to_json(profile, json);
+	else
+		json_literal(json, "window", "null");
 }

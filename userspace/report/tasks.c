@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "query/task_tally.h"
-#include "report/sheet.h"
+#include "report/cells.h"
 
 #define NONE_PASSES "There are no tasks to show."
 #define NONE_RECORDED                                                                             \
@@ -14,47 +14,46 @@
 
 static const struct profile_grouping by_task = { { COLUMN_TASK, COLUMN_DOMAIN }, 2 };
 
-static void put_times(struct sheet *sheet, const struct profile_task_row *row)
+static void put_times(struct table *table, const struct profile_task_row *row)
 {
 	bool lasts = row->kind != RESULT_TASK_MARKER && row->kind != RESULT_TASK_COUNTER;
 	bool has_whole = row->buckets.count;
 
-	sheet_count(sheet, "Count", &row->count);
-	sheet_count(sheet, "Cut", lasts ? &row->cut : NULL);
-	sheet_duration(sheet, "Total", lasts ? (double)row->time : NAN);
-	sheet_duration(sheet, "Mean",
+	table_count(table, "Count", row->count);
+	table_count(table, "Cut", lasts ? row->cut : TABLE_NONE);
+	table_duration(table, "Total", lasts ? (double)row->time : NAN);
+	table_duration(table, "Mean",
 		       has_whole ? (double)row->whole_time / (double)(row->count - row->cut) : NAN);
-	sheet_duration(sheet, "P50", profile_task_percentile(row, 50));
-	sheet_duration(sheet, "P90", profile_task_percentile(row, 90));
-	sheet_duration(sheet, "P99", profile_task_percentile(row, 99));
-	sheet_duration(sheet, "Longest", has_whole ? (double)row->longest : NAN);
+	table_duration(table, "P50", profile_task_percentile(row, 50));
+	table_duration(table, "P90", profile_task_percentile(row, 90));
+	table_duration(table, "P99", profile_task_percentile(row, 99));
+	table_duration(table, "Longest", has_whole ? (double)row->longest : NAN);
 }
 
-static void put_values(struct sheet *sheet, const struct profile_task_row *row)
+static void put_values(struct table *table, const struct profile_task_row *row)
 {
-	sheet_value(sheet, "Lowest", row->lowest);
-	sheet_value(sheet, "Highest", row->highest);
-	sheet_value(sheet, "Last", row->last);
+	table_value(table, "Lowest", row->lowest);
+	table_value(table, "Highest", row->highest);
+	table_value(table, "Last", row->last);
 }
 
-static void write_row(struct sheet *sheet, const struct profile_grouping *grouping,
+static void write_row(struct table *table, const struct profile_grouping *grouping,
 		      const struct profile_task_row *row, bool has_counters)
 {
-	bool is_text = sheet->format == REPORT_TEXT;
-	size_t count = row->values ? grouping->count : 0;
+	bool is_text = table->format == TABLE_TEXT;
 
 	if (!is_text) {
-		sheet_groups(sheet, grouping, 0, row->values, count);
-		sheet_text(sheet, "Kind", profile_task_kinds[row->kind]);
+		cells_groups(table, grouping, row->values, CELLS_ALL_COLUMNS);
+		table_text(table, "Kind", profile_task_kinds[row->kind]);
 	}
-	put_times(sheet, row);
+	put_times(table, row);
 	if (!is_text || has_counters)
-		put_values(sheet, row);
+		put_values(table, row);
 	if (is_text) {
-		sheet_text(sheet, "Kind", profile_task_kinds[row->kind]);
-		sheet_groups(sheet, grouping, 0, row->values, count);
+		table_text(table, "Kind", profile_task_kinds[row->kind]);
+		cells_groups(table, grouping, row->values, CELLS_ALL_COLUMNS);
 	}
-	sheet_end_row(sheet);
+	table_end_row(table);
 }
 
 static void write_report(const struct profile *profile, const struct profile_task_tally *tally,
@@ -63,24 +62,19 @@ static void write_report(const struct profile *profile, const struct profile_tas
 	size_t shown = MIN(request->limit ?: SIZE_MAX, tally->rows.count);
 	struct profile_metrics metrics;
 	bool has_counters = false;
-	struct sheet sheet;
+	struct table table;
 
 	for (size_t i = 0; i < shown; i++)
 		has_counters |= tally->rows.items[i].kind == RESULT_TASK_COUNTER;
 	profile_metrics_init(&metrics, profile);
-	sheet_begin(&sheet, request, profile, &metrics,
-		    json_pack("{so}", "lost_tasks", json_count(profile->tasks.lost)), out);
-	write_row(&sheet, &tally->grouping, &(struct profile_task_row){}, has_counters);
+	report_begin(&table, request, profile, &metrics, out);
+	if (table.format == TABLE_JSON)
+		json_count(&table.json, "lost_tasks", profile->tasks.lost);
+	write_row(&table, &tally->grouping, &(struct profile_task_row){}, has_counters);
 	for (size_t i = 0; i < shown; i++)
-		write_row(&sheet, &tally->grouping, &tally->rows.items[i], has_counters);
-	sheet_finish(&sheet, tally->rows.count - shown,
-		     profile->tasks.any ? NONE_PASSES : NONE_RECORDED);
-}
-
-static void skip_sample(void *context, const struct profile_sample *sample)
-{
-	(void)context;
-	(void)sample;
+		write_row(&table, &tally->grouping, &tally->rows.items[i], has_counters);
+	report_finish(&table, tally->rows.count - shown,
+		      profile->tasks.any ? NONE_PASSES : NONE_RECORDED);
 }
 
 static void add_task(void *context, const struct profile_task *task)
@@ -88,12 +82,11 @@ static void add_task(void *context, const struct profile_task *task)
 	profile_task_tally_add(context, task);
 }
 
-/* The samples are replayed for what every report says of them. */
 struct error *tasks_write(struct profile *profile, const struct report_request *request, FILE *out)
 {
 	CLEANUP(profile_task_tally_deinit)
 	struct profile_task_tally tally = { request->grouping.count ? request->grouping : by_task };
-	struct error *error = profile_replay(profile, &request->filter, skip_sample, NULL);
+	struct error *error = report_count_samples(profile, &request->filter);
 
 	error = error ?: profile_tasks_replay(profile, &request->filter, add_task, &tally);
 	if (error)

@@ -63,15 +63,14 @@ static void write_totals(const struct threading *threading, FILE *out)
 	waits_write_causes(&threading->waits, out);
 }
 
-void threading_to_json(const struct threading *threading, json_t *object)
+void threading_to_json(const struct threading *threading, struct json *json)
 {
 	if (threading->has_concurrency)
-		json_put(object, "average_concurrency",
-			 json_figure(threading->concurrency.all.average));
+		json_figure(json, "average_concurrency", threading->concurrency.all.average);
 	if (!threading->has_waits)
 		return;
-	json_put(object, "wait_time", json_figure(number_seconds(threading->waits.total.time)));
-	json_put(object, "causes", waits_causes_to_json(&threading->waits));
+	json_figure(json, "wait_time", number_seconds(threading->waits.total.time));
+	waits_causes_to_json(&threading->waits, json);
 }
 
 struct error *threading_summarize(struct threading *threading, struct profile *profile,
@@ -81,16 +80,15 @@ struct error *threading_summarize(struct threading *threading, struct profile *p
 		return NULL;
 	threading->has_waits = true;
 	threading->has_concurrency = profile_filter_fits(&request->filter, COLUMNS_OF_THREADS);
-	if (request->format == REPORT_TEXT && profile_is_about_waits(profile))
+	if (request->format == TABLE_TEXT && profile_is_about_waits(profile))
 		threading->waits.grouping = by_place;
 	return measure(threading, profile, &request->filter);
 }
 
 void threading_write_summary(const struct threading *threading, FILE *out)
 {
-	const struct sheet blank = { threading->profile, .format = REPORT_TEXT, .out = out,
-				     .table.clipped = true };
-	struct sheet sheet = blank;
+	const struct table blank = { out, .text.clipped = true };
+	struct table table = blank;
 	size_t hidden;
 
 	if (!threading->has_waits)
@@ -99,23 +97,17 @@ void threading_write_summary(const struct threading *threading, FILE *out)
 	write_totals(threading, out);
 	if (threading->waits.grouping.count) {
 		hidden = waits_write_rows(&threading->waits, SIZE_MAX, SUMMARY_ROWS_PER_CAUSE,
-					  &sheet);
-		sheet_finish(&sheet, 0, NO_WAITS);
+					  &table);
+		report_finish(&table, 0, NO_WAITS);
 		if (hidden)
 			fprintf(out, "(and %s more, which -report waits -limit 0 shows)\n",
 				number_grouped(hidden).text);
 	}
 	if (threading->has_concurrency && profile_is_about_concurrency(threading->profile)) {
-		sheet = blank;
-		concurrency_write_rows(&threading->concurrency, SIZE_MAX, &sheet);
-		sheet_finish(&sheet, 0, NO_TIME);
+		table = blank;
+		concurrency_write_rows(&threading->concurrency, SIZE_MAX, &table);
+		report_finish(&table, 0, NO_TIME);
 	}
-}
-
-static void skip_sample(void *context, const struct profile_sample *sample)
-{
-	(void)context;
-	(void)sample;
 }
 
 /* What every report says of samples is here about those of the chosen threads. */
@@ -127,30 +119,30 @@ static struct error *count_samples(struct profile *profile, const struct profile
 	vector_for_each(condition, &filter->conditions)
 		if (COLUMNS_OF_THREADS & 1U << condition->column)
 			vector_push(&of_threads.conditions, *condition);
-	return profile_replay(profile, &of_threads, skip_sample, NULL);
+	return report_count_samples(profile, &of_threads);
 }
 
 /* Idle threads have the longest waits, so text has room for the top few of every cause. */
 static void write_report(const struct threading *threading, const struct report_request *request,
 			 FILE *out)
 {
-	bool brief = request->format == REPORT_TEXT && !request->limit && !request->grouping.count;
+	bool brief = request->format == TABLE_TEXT && !request->limit && !request->grouping.count;
 	size_t limit = request->limit ?: SIZE_MAX, hidden;
 	struct profile_metrics metrics;
-	json_t *extra = json_object();
-	struct sheet sheet;
+	struct table table;
 
 	profile_metrics_init(&metrics, threading->profile);
-	threading_to_json(threading, extra);
-	sheet_begin(&sheet, request, threading->profile, &metrics, extra, out);
-	if (request->format == REPORT_TEXT)
+	report_begin(&table, request, threading->profile, &metrics, out);
+	if (request->format == TABLE_TEXT)
 		write_totals(threading, out);
+	else if (request->format == TABLE_JSON)
+		threading_to_json(threading, &table.json);
 	if (threading->has_waits)
 		hidden = waits_write_rows(&threading->waits, limit,
-					  brief ? TEXT_ROWS_PER_CAUSE : SIZE_MAX, &sheet);
+					  brief ? TEXT_ROWS_PER_CAUSE : SIZE_MAX, &table);
 	else
-		hidden = concurrency_write_rows(&threading->concurrency, limit, &sheet);
-	sheet_finish(&sheet, hidden, threading->has_waits ? NO_WAITS : NO_TIME);
+		hidden = concurrency_write_rows(&threading->concurrency, limit, &table);
+	report_finish(&table, hidden, threading->has_waits ? NO_WAITS : NO_TIME);
 }
 
 struct error *threading_write(struct profile *profile, const struct report_request *request,
@@ -166,7 +158,7 @@ struct error *threading_write(struct profile *profile, const struct report_reque
 	else
 		threading.concurrency.grouping = request->grouping;
 	if (threading.has_waits &&
-	    (request->format != REPORT_TEXT || profile_grouping_needs_sources(&request->grouping) ||
+	    (request->format != TABLE_TEXT || profile_grouping_needs_sources(&request->grouping) ||
 	     profile_filter_needs_sources(&request->filter)))
 		profile_code_want_sources(&profile->code);
 	error = profile->has_switches ? count_samples(profile, &request->filter) : NULL;

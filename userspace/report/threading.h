@@ -5,7 +5,7 @@
 
 #include "query/concurrency.h"
 #include "query/wait_tally.h"
-#include "report/sheet.h"
+#include "report/cells.h"
 
 /* A zeroed one has nothing to say. */
 struct threading {
@@ -23,15 +23,15 @@ MUST_CHECK struct error *threading_write(struct profile *profile,
 MUST_CHECK struct error *threading_summarize(struct threading *threading, struct profile *profile,
 					     const struct report_request *request);
 void threading_write_summary(const struct threading *threading, FILE *out);
-void threading_to_json(const struct threading *threading, json_t *object);
+void threading_to_json(const struct threading *threading, struct json *json);
 void threading_deinit(struct threading *threading);
 
-/* The parts. Rows are all that is written to @sheet, and the number left out is returned. */
+/* The parts. Rows are all that is written to @table, and the number left out is returned. */
 void waits_write_causes(const struct profile_wait_tally *tally, FILE *out);
-json_t *waits_causes_to_json(const struct profile_wait_tally *tally);
+void waits_causes_to_json(const struct profile_wait_tally *tally, struct json *json);
 size_t waits_write_rows(const struct profile_wait_tally *tally, size_t limit,
-			size_t limit_per_cause, struct sheet *sheet);
+			size_t limit_per_cause, struct table *table);
 size_t concurrency_write_rows(const struct profile_concurrency *concurrency, size_t limit,
-			      struct sheet *sheet);
+			      struct table *table);
 
 #endif

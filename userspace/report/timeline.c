@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "output/number.h"
 #include "query/intervals.h"
-#include "report/sheet.h"
+#include "report/cells.h"
 
 #define BAR "####################"
 #define TEXT_GROUPS 5
@@ -15,7 +15,7 @@ struct timeline {
 	const struct report_request *request;
 	const struct profile *profile;
 	struct profile_intervals intervals;
-	struct sheet sheet;
+	struct table table;
 	bool grouped; /* a row for each group; otherwise one for the interval, with its top function */
 	bool has_pauses;
 	double full_bar;
@@ -71,11 +71,11 @@ static const char *bar_of(const struct timeline *timeline, const struct line *li
 	return &BAR[strlen(BAR) - (size_t)fmax(round(share * strlen(BAR)), 1)];
 }
 
-static void put_times(struct sheet *sheet, const struct line *line)
+static void put_times(struct table *table, const struct line *line)
 {
-	sheet_seconds(sheet, "Begin", number_seconds(line->interval->range.begin), false);
-	sheet_seconds(sheet, "End", number_seconds(line->interval->range.end), false);
-	sheet_make_spare(sheet, 1);
+	table_seconds(table, "Begin", number_seconds(line->interval->range.begin), false);
+	table_seconds(table, "End", number_seconds(line->interval->range.end), false);
+	table_make_optional(table, 1);
 }
 
 static void put_figures(struct timeline *timeline, const struct line *line)
@@ -84,17 +84,17 @@ static void put_figures(struct timeline *timeline, const struct line *line)
 	const struct profile_metrics *metrics = &timeline->intervals.metrics;
 	bool estimated = timeline->profile->events[metrics->clock.event].estimated;
 	double seconds = profile_cost_seconds(metrics, &line->cost);
-	struct sheet *sheet = &timeline->sheet;
-	bool is_text = sheet->format == REPORT_TEXT;
+	struct table *table = &timeline->table;
+	bool is_text = table->format == TABLE_TEXT;
 
 	if (!is_text || timeline->has_pauses)
-		sheet_seconds(sheet, "Paused", number_seconds(interval->paused), false);
-	sheet_count(sheet, "Samples", &line->cost.samples);
-	sheet_make_spare(sheet, 2);
+		table_seconds(table, "Paused", number_seconds(interval->paused), false);
+	table_count(table, "Samples", line->cost.samples);
+	table_make_optional(table, 2);
 	if (is_text && !has_clock(timeline))
 		return;
-	sheet_seconds(sheet, "CPU Time", seconds, estimated);
-	sheet_percent(sheet, "CPU Use",
+	table_seconds(table, "CPU Time", seconds, estimated);
+	table_percent(table, "CPU Use",
 		      profile_cpu_use(timeline->profile, interval->range, seconds), estimated);
 }
 
@@ -103,7 +103,7 @@ static void put_share(struct timeline *timeline, const struct line *line)
 {
 	size_t lead = timeline->intervals.metrics.lead;
 
-	sheet_percent(&timeline->sheet, "Percent",
+	table_percent(&timeline->table, "Percent",
 		      line->row ? profile_percent(line->row->counts[lead].weight,
 						  line->interval->cost.weight) :
 				  NAN,
@@ -112,13 +112,11 @@ static void put_share(struct timeline *timeline, const struct line *line)
 
 static void put_groups(struct timeline *timeline, const struct line *line)
 {
-	const struct profile_grouping *grouping = &timeline->intervals.grouping;
-
-	sheet_groups(&timeline->sheet, grouping, 0, line->row ? line->row->values : NULL,
-		     line->row ? grouping->count : 0);
+	cells_groups(&timeline->table, &timeline->intervals.grouping,
+		     line->row ? line->row->values : NULL, CELLS_ALL_COLUMNS);
 }
 
-static void put_marks(struct sheet *sheet, const struct line *line)
+static void put_marks(struct table *table, const struct line *line)
 {
 	CLEANUP(buffer_deinit) struct buffer cell = {};
 
@@ -130,37 +128,37 @@ static void put_marks(struct sheet *sheet, const struct line *line)
 		buffer_append(&cell, text, strlen(text));
 	}
 	buffer_string(&cell, "");
-	sheet_text(sheet, "Marks", (const char *)cell.items);
+	table_text(table, "Marks", (const char *)cell.items);
 }
 
 static void write_data(struct timeline *timeline, const struct line *line)
 {
-	put_times(&timeline->sheet, line);
+	put_times(&timeline->table, line);
 	if (timeline->grouped)
 		put_groups(timeline, line);
 	put_figures(timeline, line);
 	if (!timeline->grouped)
 		put_groups(timeline, line);
 	put_share(timeline, line);
-	if (timeline->sheet.format == REPORT_CSV)
-		put_marks(&timeline->sheet, line);
-	sheet_end_row(&timeline->sheet);
+	if (timeline->table.format == TABLE_CSV)
+		put_marks(&timeline->table, line);
+	table_end_row(&timeline->table);
 }
 
 static void write_text(struct timeline *timeline, const struct line *line)
 {
-	put_times(&timeline->sheet, line);
+	put_times(&timeline->table, line);
 	put_figures(timeline, line);
-	sheet_text(&timeline->sheet, "Activity", bar_of(timeline, line));
-	sheet_make_spare(&timeline->sheet, 3);
+	table_text(&timeline->table, "Activity", bar_of(timeline, line));
+	table_make_optional(&timeline->table, 3);
 	put_share(timeline, line);
 	put_groups(timeline, line);
-	sheet_end_row(&timeline->sheet);
+	table_end_row(&timeline->table);
 }
 
 static void write_line(struct timeline *timeline, const struct line *line)
 {
-	if (timeline->sheet.format == REPORT_TEXT)
+	if (timeline->table.format == TABLE_TEXT)
 		write_text(timeline, line);
 	else
 		write_data(timeline, line);
@@ -185,17 +183,17 @@ static void take_marks(struct timeline *timeline, struct line *line)
 static void write_mark_lines(struct timeline *timeline, const struct profile_mark *marks,
 			     size_t count)
 {
-	for (size_t i = 0; timeline->sheet.format == REPORT_TEXT && i < count; i++)
-		text_table_add_note(&timeline->sheet.table, "--> mark at %ss%s%s",
-				    number_fixed(number_seconds(marks[i].time), 3).text,
-				    *marks[i].text ? ": " : "", marks[i].text);
+	for (size_t i = 0; i < count; i++)
+		table_note(&timeline->table, "--> mark at %ss%s%s",
+			   number_fixed(number_seconds(marks[i].time), 3).text,
+			   *marks[i].text ? ": " : "", marks[i].text);
 }
 
 /* Returns how many rows it left out. */
 static size_t write_interval(struct timeline *timeline, const struct profile_interval *interval)
 {
 	size_t limit = timeline->request->limit ?:
-			       (timeline->sheet.format == REPORT_TEXT ? TEXT_GROUPS : SIZE_MAX);
+			       (timeline->table.format == TABLE_TEXT ? TEXT_GROUPS : SIZE_MAX);
 	size_t count = interval->tally.rows.count,
 	       shown = timeline->grouped ? MIN(count, limit) : 1;
 	struct line first = { interval, .cost = interval->cost };
@@ -219,19 +217,19 @@ static void write_timeline(struct timeline *timeline, FILE *out)
 	const struct profile_intervals *intervals = &timeline->intervals;
 	const struct profile *profile = timeline->profile;
 	size_t count = intervals->list.count, hidden;
-	json_t *extra = json_object();
 
 	if (!timeline->grouped)
 		count = MIN(count, timeline->request->limit ?: SIZE_MAX);
 	hidden = intervals->list.count - count;
 	timeline->has_pauses = profile_span_paused(&profile->span, profile->range);
 	timeline->full_bar = find_full_bar(timeline);
-	json_put(extra, "interval", json_figure(number_seconds(intervals->length)));
-	sheet_begin(&timeline->sheet, timeline->request, profile, &intervals->metrics, extra, out);
+	report_begin(&timeline->table, timeline->request, profile, &intervals->metrics, out);
+	if (timeline->table.format == TABLE_JSON)
+		json_figure(&timeline->table.json, "interval", number_seconds(intervals->length));
 	write_line(timeline, &(struct line){ &(struct profile_interval){} });
 	for (size_t i = 0; i < count; i++)
 		hidden += write_interval(timeline, &intervals->list.items[i]);
-	sheet_finish(&timeline->sheet, hidden, "");
+	report_finish(&timeline->table, hidden, "");
 }
 
 struct error *timeline_write(struct profile *profile, const struct report_request *request,

@@ -61,9 +61,9 @@ static void write_data(struct stack_view *view, const struct profile_node *node,
 
 	stacks_put_groups(view, node->group);
 	stacks_put_function(view, node->function, node->inlined);
-	sheet_count(&view->sheet, "Depth", &level);
-	sheet_count(&view->sheet, "ID", &id);
-	sheet_count(&view->sheet, "Parent", parent ? &parent : NULL);
+	table_count(&view->table, "Depth", level);
+	table_count(&view->table, "ID", id);
+	table_count(&view->table, "Parent", parent ? parent : TABLE_NONE);
 	stacks_put_cost(view, "Self", &node->self);
 	stacks_put_cost(view, "Total", &node->total);
 }
@@ -72,11 +72,11 @@ static void write_row(struct stack_view *view, uint32_t number, const uint32_t *
 {
 	const struct profile_node *node = &view->tree.nodes.items[number];
 
-	if (view->sheet.format == REPORT_TEXT)
+	if (view->table.format == TABLE_TEXT)
 		write_text(view, node);
 	else
 		write_data(view, node, ids[number], ids[node->parent]);
-	sheet_end_row(&view->sheet);
+	table_end_row(&view->table);
 }
 
 /* A parent always comes before its children, so the first so many make a tree. */
@@ -114,7 +114,7 @@ size_t top_down_write(struct stack_view *view)
 {
 	const struct profile_node *nodes = view->tree.nodes.items, *last = last_within_limit(view);
 	AUTO_FREE uint32_t *ids = xcalloc(view->tree.nodes.count, sizeof(*ids));
-	bool is_brief = view->sheet.format == REPORT_TEXT && !view->request->limit;
+	bool is_brief = view->table.format == TABLE_TEXT && !view->request->limit;
 	uint64_t least = is_brief ? nodes->total.weight / TEXT_LEAST_SHARE : 0;
 	size_t hidden = 0;
 
@@ -128,7 +128,7 @@ size_t top_down_write(struct stack_view *view)
 			hidden++;
 			continue;
 		}
-		ids[at] = view->sheet.count + 1;
+		ids[at] = view->table.count + 1;
 		write_row(view, at, ids);
 	}
 	return hidden;

@@ -8,14 +8,16 @@ static double average_of(const struct profile_wait_sum *sum)
 	return number_seconds(sum->time) / (double)(sum->count ?: 1);
 }
 
-static void put_figures(struct sheet *sheet, const struct profile_wait_sum *sum)
+static void put_figures(struct table *table, const struct profile_wait_sum *sum)
 {
-	sheet_seconds(sheet, "Wait Time", number_seconds(sum->time), false);
-	sheet_count(sheet, "Count", &sum->count);
-	sheet_short_seconds(sheet, "Average", average_of(sum));
-	sheet_make_spare(sheet, 2);
-	sheet_short_seconds(sheet, "Longest", number_seconds(sum->longest));
-	sheet_make_spare(sheet, 1);
+	const struct table_precision microseconds = { "s", 6, 9 };
+
+	table_seconds(table, "Wait Time", number_seconds(sum->time), false);
+	table_count(table, "Count", sum->count);
+	table_fixed(table, "Average", average_of(sum), false, microseconds);
+	table_make_optional(table, 2);
+	table_fixed(table, "Longest", number_seconds(sum->longest), false, microseconds);
+	table_make_optional(table, 1);
 }
 
 static int compare_sums(const void *first, const void *second, void *context)
@@ -39,46 +41,46 @@ static size_t rank_causes(const struct profile_wait_tally *tally, unsigned int *
 }
 
 static void write_cause(const struct profile_wait_tally *tally, unsigned int cause,
-			struct sheet *sheet)
+			struct table *table)
 {
-	put_figures(sheet, &tally->causes[cause]);
-	sheet_text(sheet, "Cause", profile_causes[cause].name);
-	sheet_text(sheet, "Waiting For", profile_causes[cause].meaning);
-	sheet_end_row(sheet);
+	put_figures(table, &tally->causes[cause]);
+	table_text(table, "Cause", profile_causes[cause].name);
+	table_text(table, "Waiting For", profile_causes[cause].meaning);
+	table_end_row(table);
 }
 
 void waits_write_causes(const struct profile_wait_tally *tally, FILE *out)
 {
-	struct sheet sheet = { .format = REPORT_TEXT, .out = out };
+	struct table table = { out };
 	unsigned int causes[PROFILE_CAUSE_COUNT];
 	size_t count = rank_causes(tally, causes);
 
 	if (!count)
 		return;
-	write_cause(tally, RESULT_WAIT_NONE, &sheet);
+	write_cause(tally, RESULT_WAIT_NONE, &table);
 	for (size_t i = 0; i < count; i++)
-		write_cause(tally, causes[i], &sheet);
-	sheet_finish(&sheet, 0, "");
+		write_cause(tally, causes[i], &table);
+	table_finish(&table);
 }
 
-json_t *waits_causes_to_json(const struct profile_wait_tally *tally)
+void waits_causes_to_json(const struct profile_wait_tally *tally, struct json *json)
 {
 	unsigned int causes[PROFILE_CAUSE_COUNT];
 	size_t count = rank_causes(tally, causes);
-	json_t *array = json_array();
 
+	json_begin_array(json, "causes");
 	for (size_t i = 0; i < count; i++) {
 		const struct profile_wait_sum *sum = &tally->causes[causes[i]];
-		json_t *object = json_object();
 
-		json_put(object, "cause", json_text(profile_causes[causes[i]].name));
-		json_put(object, "wait_time", json_figure(number_seconds(sum->time)));
-		json_put(object, "count", json_count(sum->count));
-		json_put(object, "average", json_figure(average_of(sum)));
-		json_put(object, "longest", json_figure(number_seconds(sum->longest)));
-		json_array_append_new(array, object);
+		json_begin_object(json, NULL);
+		json_text(json, "cause", profile_causes[causes[i]].name);
+		json_figure(json, "wait_time", number_seconds(sum->time));
+		json_count(json, "count", sum->count);
+		json_figure(json, "average", average_of(sum));
+		json_figure(json, "longest", number_seconds(sum->longest));
+		json_end(json);
 	}
-	return array;
+	json_end(json);
 }
 
 static bool has_column(const struct profile_grouping *grouping, enum profile_column column)
@@ -89,64 +91,61 @@ static bool has_column(const struct profile_grouping *grouping, enum profile_col
 	return false;
 }
 
-static void put_waker(struct sheet *sheet, const struct profile_grouping *grouping,
+static void put_waker(struct table *table, const struct profile_grouping *grouping,
 		      const struct profile_wait_row *row)
 {
-	static const struct profile_grouping by_waker = { { COLUMN_WAKER, COLUMN_WAKER_TID }, 2 };
 	const struct profile_value *waker = &row->waker.value;
 
 	if (has_column(grouping, COLUMN_WAKER))
 		return;
-	if (sheet->format == REPORT_TEXT || has_column(grouping, COLUMN_WAKER_TID))
-		sheet_text(sheet, "Waker", waker->text);
-	else
-		sheet_groups(sheet, &by_waker, 0, (struct profile_value[]){ *waker, *waker },
-			     waker->number ? 2 : 1);
+	table_text(table, "Waker", waker->text);
+	if (table->format != TABLE_TEXT && !has_column(grouping, COLUMN_WAKER_TID))
+		cells_value(table, COLUMN_WAKER_TID, waker->number ? waker : NULL);
 }
 
 /* A line for each frame, from the innermost. */
-static void write_frames(struct sheet *sheet, const char *stack)
+static void write_frames(struct table *table, const char *stack)
 {
 	for (const char *end = stack + strlen(stack); end > stack;) {
 		const char *semicolon = memrchr(stack, ';', end - stack);
 		const char *name = semicolon ? semicolon + 1 : stack;
 
-		text_table_add_note(&sheet->table, "    %.*s", (int)(end - name), name);
+		table_note(table, "    %.*s", (int)(end - name), name);
 		end = semicolon ?: stack;
 	}
 }
 
-static void write_row(struct sheet *sheet, const struct profile_grouping *grouping,
+static void write_row(struct table *table, const struct profile_grouping *grouping,
 		      const struct profile_wait_row *row)
 {
 	bool by_stack = has_column(grouping, COLUMN_STACK);
 
-	if (sheet->format == REPORT_TEXT) {
-		put_figures(sheet, &row->sum);
-		sheet_groups_in(sheet, grouping, row->values,
-				~(SHEET_LONG_COLUMNS | 1U << COLUMN_STACK));
-		put_waker(sheet, grouping, row);
-		sheet_groups_in(sheet, grouping, row->values, SHEET_LONG_COLUMNS);
+	if (table->format == TABLE_TEXT) {
+		put_figures(table, &row->sum);
+		cells_groups(table, grouping, row->values,
+			     ~(CELLS_LONG_COLUMNS | 1U << COLUMN_STACK));
+		put_waker(table, grouping, row);
+		cells_groups(table, grouping, row->values, CELLS_LONG_COLUMNS);
 		if (by_stack && row->values)
-			write_frames(sheet, row->stack.value.text ?: "[no stack]");
+			write_frames(table, row->stack.value.text ?: "[no stack]");
 	} else {
-		sheet_groups_in(sheet, grouping, row->values, ~0U);
-		put_figures(sheet, &row->sum);
-		put_waker(sheet, grouping, row);
+		cells_groups(table, grouping, row->values, CELLS_ALL_COLUMNS);
+		put_figures(table, &row->sum);
+		put_waker(table, grouping, row);
 		if (!by_stack)
-			sheet_text(sheet, "Stack", row->stack.value.text);
+			table_text(table, "Stack", row->stack.value.text);
 	}
-	sheet_end_row(sheet);
+	table_end_row(table);
 }
 
 size_t waits_write_rows(const struct profile_wait_tally *tally, size_t limit,
-			size_t limit_per_cause, struct sheet *sheet)
+			size_t limit_per_cause, struct table *table)
 {
 	size_t seen[PROFILE_CAUSE_COUNT] = {};
 
-	write_row(sheet, &tally->grouping, &(struct profile_wait_row){});
+	write_row(table, &tally->grouping, &(struct profile_wait_row){});
 	vector_for_each(row, &tally->rows)
-		if (sheet->count < limit && seen[row->cause]++ < limit_per_cause)
-			write_row(sheet, &tally->grouping, row);
-	return tally->rows.count - sheet->count;
+		if (table->count < limit && seen[row->cause]++ < limit_per_cause)
+			write_row(table, &tally->grouping, row);
+	return tally->rows.count - table->count;
 }

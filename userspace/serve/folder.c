@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
-#include "output/json.h"
 
 /* Every chunk begins with the run, and the first is usually small. */
 #define GLANCE_SIZE (64 << 10)
@@ -15,8 +14,11 @@
 struct entry {
 	char *name;
 	uint64_t started; /* as the result says, since copying changes the times of files; or 0 */
-	json_t *facts;
+	struct strings facts; /* for each of fact_keys, or none if the result does not open */
+	struct error *problem;
 };
+
+static const char *const fact_keys[] = { "analysis", "target", "sampler" };
 
 static bool is_result(const char *name)
 {
@@ -82,24 +84,32 @@ static struct error *describe_run(struct entry *entry)
 	error = lies_here(&reader) ? read_run(&reader, &outcome) : not_here(entry->name);
 	profile_span_settle(&span, &reader.run, &outcome.window, 0);
 	entry->started = span.start_date;
-	json_put(entry->facts, "started", json_count(entry->started / SECOND));
-	json_put(entry->facts, "analysis", json_text(reader.run.analysis));
-	json_put(entry->facts, "target", json_text(reader.run.target));
-	json_put(entry->facts, "sampler", json_text(reader.run.sampler));
+	vector_push(&entry->facts, xstrdup(reader.run.analysis));
+	vector_push(&entry->facts, xstrdup(reader.run.target));
+	vector_push(&entry->facts, xstrdup(reader.run.sampler));
 	result_reader_deinit(&reader);
 	return error;
 }
 
 static struct entry read_entry(const char *name)
 {
-	struct entry entry = { xstrdup(name), .facts = json_object() };
-	struct error *error = describe_run(&entry);
+	struct entry entry = { xstrdup(name) };
 
-	json_put(entry.facts, "name", json_text(name));
-	if (error)
-		json_put(entry.facts, "problem", json_text(error->cause));
-	error_destroy(error);
+	entry.problem = describe_run(&entry);
 	return entry;
+}
+
+static void entry_to_json(const struct entry *entry, struct json *json)
+{
+	json_begin_object(json, NULL);
+	if (entry->facts.count)
+		json_count(json, "started", entry->started / SECOND);
+	for (size_t i = 0; i < entry->facts.count; i++)
+		json_text(json, fact_keys[i], entry->facts.items[i]);
+	json_text(json, "name", entry->name);
+	if (entry->problem)
+		json_text(json, "problem", entry->problem->cause);
+	json_end(json);
 }
 
 static int compare_entries(const void *first, const void *second)
@@ -109,21 +119,19 @@ static int compare_entries(const void *first, const void *second)
 	return ORDER(b->started, a->started) ?: strverscmp(b->name, a->name);
 }
 
-static void add_entries(struct entry *entries, size_t count, json_t *object)
+static void add_entries(const struct entry *entries, size_t count, struct json *json)
 {
 	AUTO_FREE char *folder = getcwd(NULL, 0);
-	json_t *results = json_array();
 
-	if (count)
-		qsort(entries, count, sizeof(*entries), compare_entries);
+	json_text(json, "folder", folder ?: "");
+	json_begin_array(json, "results");
 	for (size_t i = 0; i < MIN(count, SERVE_MAX_LISTED); i++)
-		json_array_append(results, entries[i].facts);
-	json_put(object, "folder", json_text(folder ?: ""));
-	json_put(object, "results", results);
-	json_put(object, "more", json_count(count - json_array_size(results)));
+		entry_to_json(&entries[i], json);
+	json_end(json);
+	json_count(json, "more", count - MIN(count, SERVE_MAX_LISTED));
 }
 
-struct error *serve_folder_list(json_t *object)
+struct error *serve_folder_list(struct json *json)
 {
 	VECTOR(struct entry) entries = {};
 	DIR *listing = opendir(".");
@@ -134,10 +142,12 @@ struct error *serve_folder_list(json_t *object)
 		if (is_result(found->d_name))
 			vector_push(&entries, read_entry(found->d_name));
 	closedir(listing);
-	add_entries(entries.items, entries.count, object);
+	vector_sort(&entries, compare_entries);
+	add_entries(entries.items, entries.count, json);
 	vector_for_each(entry, &entries) {
 		free(entry->name);
-		json_decref(entry->facts);
+		strings_deinit(&entry->facts);
+		error_destroy(entry->problem);
 	}
 	vector_deinit(&entries);
 	return NULL;

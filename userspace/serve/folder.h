@@ -3,8 +3,7 @@
 #ifndef SERVE_FOLDER_H
 #define SERVE_FOLDER_H
 
-#include <jansson.h>
-
+#include "output/json.h"
 #include "profile/profile.h"
 
 #define SERVE_MAX_LISTED 200
@@ -12,7 +11,7 @@
 /* Like profile_init(). Where there is no such result, it gives a usage error with ENOENT. */
 MUST_CHECK struct error *serve_folder_open(struct profile *profile, const char *name);
 
-/* Sets "folder"; "results", the latest start first; and how many "more" there are. */
-MUST_CHECK struct error *serve_folder_list(json_t *object);
+/* Adds "folder"; "results", the latest start first; and how many "more" there are. */
+MUST_CHECK struct error *serve_folder_list(struct json *json);
 
 #endif

@@ -9,7 +9,6 @@
 #include "serve/folder.h"
 #include "serve/guard.h"
 #include "viewer/embedded.h"
-#include "viewer/page.h"
 
 static void show_index(struct serve_routes *routes, struct evhttp_request *request)
 {
@@ -20,13 +19,14 @@ static void show_index(struct serve_routes *routes, struct evhttp_request *reque
 static struct error *write_status(void *context, FILE *out)
 {
 	const struct serve_routes *routes = context;
-	json_t *status = json_object();
-	struct error *error = serve_folder_list(status);
+	struct json json = { out, JSON_ALL_LEVELS, .printable = true };
+	struct error *error;
 
-	json_put(status, "running", json_text(routes->result));
-	json_put(status, "problem", json_text(routes->problem));
-	viewer_make_printable(status);
-	json_finish(status, out);
+	json_begin_object(&json, NULL);
+	error = serve_folder_list(&json);
+	json_text(&json, "running", routes->result);
+	json_text(&json, "problem", routes->problem);
+	json_end(&json);
 	return error;
 }
 

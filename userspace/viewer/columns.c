@@ -3,8 +3,6 @@
 
 #include <zlib.h>
 
-#include "output/json.h"
-
 /* Higher levels take several times as long, to save a twentieth. */
 #define DEFLATE_LEVEL 2
 
@@ -30,18 +28,29 @@ static void append(struct buffer *block, const struct viewer_column *column, con
 	}
 }
 
-json_t *viewer_columns_add(struct buffer *block, const struct viewer_column *columns,
-			   const void *rows, size_t count, size_t row_size)
+struct viewer_table viewer_columns_add(struct buffer *block, const struct viewer_column *columns,
+				       const void *rows, size_t count, size_t row_size)
 {
-	json_t *table = json_object();
+	struct viewer_table table = { columns, count };
 
-	for (const struct viewer_column *column = columns; column->name; column++) {
-		json_put(table, column->name,
-			 json_pack("{sIsIsb}", "at", (json_int_t)block->count, "count",
-				   (json_int_t)count, "steps", column->as_steps));
-		append(block, column, rows, count, row_size);
+	for (size_t i = 0; i < VIEWER_MAX_COLUMNS && columns[i].name; i++) {
+		table.offsets[i] = block->count;
+		append(block, &columns[i], rows, count, row_size);
 	}
 	return table;
+}
+
+void viewer_table_to_json(const struct viewer_table *table, const char *key, struct json *json)
+{
+	json_begin_object(json, key);
+	for (size_t i = 0; i < VIEWER_MAX_COLUMNS && table->columns[i].name; i++) {
+		json_begin_object(json, table->columns[i].name);
+		json_count(json, "at", table->offsets[i]);
+		json_count(json, "count", table->count);
+		json_flag(json, "steps", table->columns[i].as_steps);
+		json_end(json);
+	}
+	json_end(json);
 }
 
 static void write_base64(const uint8_t *bytes, size_t size, FILE *out)

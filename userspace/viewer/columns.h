@@ -6,9 +6,10 @@
 #ifndef VIEWER_COLUMNS_H
 #define VIEWER_COLUMNS_H
 
-#include <jansson.h>
-
 #include "base/buffer.h"
+#include "output/json.h"
+
+#define VIEWER_MAX_COLUMNS 8
 
 /* One member of an array of structures. */
 struct viewer_column {
@@ -23,9 +24,19 @@ struct viewer_column {
 #member, offsetof(type, member), sizeof(((type *)0)->member), __VA_ARGS__ \
 	}
 
-/* Appends @columns, which end with one that has no name. Returns where the page finds them. */
-json_t *viewer_columns_add(struct buffer *block, const struct viewer_column *columns,
-			   const void *rows, size_t count, size_t row_size);
+/* Where in the block a table's columns are. */
+struct viewer_table {
+	const struct viewer_column *columns;
+	size_t count; /* of rows */
+	size_t offsets[VIEWER_MAX_COLUMNS];
+};
+
+/* Appends @columns of the @count @rows to @block. They end with one that has no name, and must last. */
+struct viewer_table viewer_columns_add(struct buffer *block, const struct viewer_column *columns,
+				       const void *rows, size_t count, size_t row_size);
+
+/* Tells the page where to find @table. */
+void viewer_table_to_json(const struct viewer_table *table, const char *key, struct json *json);
 
 void viewer_columns_write(const struct buffer *block, FILE *out);
 

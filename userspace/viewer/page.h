@@ -3,14 +3,9 @@
 #ifndef VIEWER_PAGE_H
 #define VIEWER_PAGE_H
 
-#include <jansson.h>
-
 #include "export/export.h"
 
 /* The page has both samples and waits. With a baseline, it compares the two results. */
 MUST_CHECK exporter viewer_write_page;
-
-/* Replaces each string in @value, an object or an array, by its printable form. */
-void viewer_make_printable(json_t *value);
 
 #endif

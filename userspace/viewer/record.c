@@ -15,18 +15,6 @@ struct entry {
 	uint32_t stack;
 };
 
-struct record {
-	struct profile *profile;
-	const struct profile_filter *filter;
-	struct viewer_stacks *stacks;
-	struct buffer *block;
-	struct pool threads;
-	uint32_t *order; /* of the current sequence's steps */
-	size_t entry_count;
-	json_t *series;
-	json_t *tasks; /* or NULL */
-};
-
 static const struct viewer_column entry_columns[] = {
 	VIEWER_COLUMN(struct entry, time, true),
 	VIEWER_COLUMN(struct entry, weight, true),
@@ -35,7 +23,7 @@ static const struct viewer_column entry_columns[] = {
 	{},
 };
 
-static struct error *check_size(const struct record *record)
+static struct error *check_size(const struct viewer_record *record)
 {
 	bool entries = record->entry_count > VIEWER_MAX_ENTRIES;
 
@@ -49,11 +37,11 @@ static struct error *check_size(const struct record *record)
 		"export a part of it, with -filter or -time-filter");
 }
 
-static json_t *entries_to_json(struct record *record, const struct profile_sequence *sequence,
-			       size_t event)
+static struct viewer_table add_entries(struct viewer_record *record,
+				       const struct profile_sequence *sequence, size_t event)
 {
 	VECTOR(struct entry) entries = {};
-	json_t *table;
+	struct viewer_table table;
 
 	for (size_t i = 0; i < sequence->steps.count; i++) {
 		const struct profile_step *step = &sequence->steps.items[record->order[i]];
@@ -72,30 +60,21 @@ static json_t *entries_to_json(struct record *record, const struct profile_seque
 	return table;
 }
 
-/* "perSecond" is the weight that makes a second, or 0 if the series does not measure time. */
-static void add_series(struct record *record, const struct profile_sequence *sequence, size_t event)
+static void add_series(struct viewer_record *record, const struct profile_sequence *sequence,
+		       size_t event)
 {
-	const struct profile_clock *clock = &sequence->metrics.clock;
-	const char *title = record->profile->run->events[event].name;
-	json_t *object = json_object();
-	uint64_t per_second = 0;
+	struct viewer_series series = { record->profile->run->events[event].name, 0, event,
+					sequence->waits, add_entries(record, sequence, event) };
 
 	if (sequence->waits || profile_measures_time(&sequence->metrics, event)) {
-		title = sequence->waits ? "Wait time" : "CPU time";
-		per_second = sequence->waits ? SECOND : clock->frequency;
+		series.title = sequence->waits ? "Wait time" : "CPU time";
+		series.per_second = sequence->waits ? SECOND : sequence->metrics.clock.frequency;
 	}
-	json_put(object, "title", json_text(title));
-	json_put(object, "perSecond", json_count(per_second));
-	json_put(object, "period", json_count(record->profile->run->events[event].period));
-	json_put(object, "waits", json_boolean(sequence->waits));
-	json_put(object, "estimated",
-		 json_boolean(!sequence->waits && record->profile->events[event].estimated));
-	json_put(object, "entries", entries_to_json(record, sequence, event));
-	json_array_append_new(record->series, object);
+	vector_push(&record->series, series);
 }
 
 /* An event that never got a counter has no figures, and so no series. */
-static struct error *add_sequence(struct record *record, bool waits)
+static struct error *add_sequence(struct viewer_record *record, bool waits)
 {
 	CLEANUP(profile_sequence_deinit)
 	struct profile_sequence sequence = { .all_events = true, .waits = waits };
@@ -114,19 +93,19 @@ static struct error *add_sequence(struct record *record, bool waits)
 	return check_size(record);
 }
 
-static struct error *add_tasks(struct record *record)
+static struct error *add_tasks(struct viewer_record *record)
 {
 	CLEANUP(viewer_tasks_deinit)
 	struct viewer_tasks tasks = { record->stacks, &record->threads, VIEWER_MAX_ENTRIES };
 	struct error *error = viewer_tasks_find(&tasks, record->profile, record->filter);
 
 	record->entry_count += tasks.list.count;
-	record->tasks = viewer_tasks_to_json(&tasks, record->block);
+	record->tasks = viewer_tasks_append(&tasks, record->block);
 	return error ?: check_size(record);
 }
 
 /* A comparison has neither: it shows no threads, and could not tell the noise of waits. */
-static struct error *add_intervals(struct record *record)
+static struct error *add_intervals(struct viewer_record *record)
 {
 	struct error *error = NULL;
 
@@ -135,38 +114,52 @@ static struct error *add_intervals(struct record *record)
 	return error ?: record->profile->tasks.any ? add_tasks(record) : NULL;
 }
 
-static json_t *to_json(const struct record *record)
+struct error *viewer_record_build(struct viewer_record *record)
+{
+	struct error *error = add_sequence(record, false);
+
+	return error || record->stacks->baseline ? error : add_intervals(record);
+}
+
+void viewer_record_deinit(struct viewer_record *record)
+{
+	vector_deinit(&record->series);
+	pool_deinit(&record->threads);
+}
+
+static void series_to_json(const struct viewer_series *series, const struct profile *profile,
+			   struct json *json)
+{
+	json_begin_object(json, NULL);
+	json_text(json, "title", series->title);
+	json_count(json, "perSecond", series->per_second);
+	json_count(json, "period", profile->run->events[series->event].period);
+	json_flag(json, "waits", series->waits);
+	json_flag(json, "estimated", !series->waits && profile->events[series->event].estimated);
+	viewer_table_to_json(&series->entries, "entries", json);
+	json_end(json);
+}
+
+void viewer_record_to_json(const struct viewer_record *record, struct json *json)
 {
 	const struct profile *profile = record->profile;
 	AUTO_FREE char *sampler = profile_describe_sampler(profile);
-	json_t *object = json_object(), *summary = json_object();
 	struct profile_metrics metrics;
 
 	profile_metrics_init(&metrics, profile);
-	summary_to_json(profile, &metrics, summary);
-	json_put(object, "summary", summary);
-	json_put(object, "sampler", json_text(sampler));
-	json_put(object, "begin", json_count(profile->range.begin));
-	json_put(object, "end", json_count(profile->range.end));
-	json_put(object, "threads", viewer_threads_to_json(&record->threads));
-	json_put(object, "series", json_incref(record->series));
-	if (record->tasks)
-		json_put(object, "tasks", json_incref(record->tasks));
-	return object;
-}
-
-struct error *viewer_record(struct profile *profile, const struct profile_filter *filter,
-			    struct viewer_stacks *stacks, struct buffer *block, json_t *results)
-{
-	struct record record = { profile, filter, stacks, block, .series = json_array() };
-	struct error *error = add_sequence(&record, false);
-
-	if (!error && !stacks->baseline)
-		error = add_intervals(&record);
-	if (!error)
-		json_array_append_new(results, to_json(&record));
-	json_decref(record.series);
-	json_decref(record.tasks);
-	pool_deinit(&record.threads);
-	return error;
+	json_begin_object(json, NULL);
+	json_begin_object(json, "summary");
+	summary_to_json(profile, &metrics, json);
+	json_end(json);
+	json_text(json, "sampler", sampler);
+	json_count(json, "begin", profile->range.begin);
+	json_count(json, "end", profile->range.end);
+	viewer_threads_to_json(&record->threads, json);
+	json_begin_array(json, "series");
+	vector_for_each(series, &record->series)
+		series_to_json(series, profile, json);
+	json_end(json);
+	if (record->tasks.columns)
+		viewer_table_to_json(&record->tasks, "tasks", json);
+	json_end(json);
 }

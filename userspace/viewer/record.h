@@ -10,9 +10,33 @@
 /* Of all three, in one result. A browser's strings could not hold many more. */
 #define VIEWER_MAX_ENTRIES 10000000
 
-/* Replays @profile, adds to @stacks and @block, and appends a description to @results. */
-MUST_CHECK struct error *viewer_record(struct profile *profile, const struct profile_filter *filter,
-				       struct viewer_stacks *stacks, struct buffer *block,
-				       json_t *results);
+/* The samples of one event, or the waits. */
+struct viewer_series {
+	const char *title;
+	uint64_t per_second; /* the weight that makes a second, or 0 if it does not measure time */
+	size_t event;
+	bool waits;
+	struct viewer_table entries;
+};
+
+/* Set the first four members, and zero the rest. */
+struct viewer_record {
+	struct profile *profile;
+	const struct profile_filter *filter;
+	struct viewer_stacks *stacks;
+	struct buffer *block;
+	struct pool threads;
+	uint32_t *order; /* of the current sequence's steps */
+	size_t entry_count;
+	VECTOR(struct viewer_series) series;
+	struct viewer_table tasks; /* without columns if there are none */
+};
+
+/* Replays the profile, and adds to the stacks and the block. */
+MUST_CHECK struct error *viewer_record_build(struct viewer_record *record);
+void viewer_record_deinit(struct viewer_record *record);
+
+/* Appends the description of a built record to the open array. */
+void viewer_record_to_json(const struct viewer_record *record, struct json *json);
 
 #endif

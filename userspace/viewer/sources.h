@@ -13,7 +13,7 @@
  * it was "modified" and its "lines"; or else a "problem". It is "rebuilt" if two results have
  * different builds of its code.
  */
-json_t *viewer_sources_to_json(const struct viewer_stacks *stacks,
-			       const struct source_folders *folders);
+void viewer_sources_to_json(const struct viewer_stacks *stacks,
+			    const struct source_folders *folders, struct json *json);
 
 #endif

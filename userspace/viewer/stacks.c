@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "viewer/stacks.h"
 
-#include "output/json.h"
 #include "query/change.h"
-#include "viewer/columns.h"
 
 /* web/data.js has the same. */
 enum kind {
@@ -156,15 +154,18 @@ uint32_t viewer_stacks_add(struct viewer_stacks *stacks, const struct profile_st
 }
 
 /* Keys of one size lie evenly spaced. */
-static json_t *add_table(struct buffer *block, const struct viewer_column *columns,
-			 const struct pool *pool)
+static void add_table(struct json *head, const char *key, struct buffer *block,
+		      const struct viewer_column *columns, const struct pool *pool)
 {
 	size_t spacing = pool_count(pool) > 1 ? pool->entries.items[1].offset : 0;
+	struct viewer_table table = viewer_columns_add(block, columns, pool_key(pool, 0),
+						       pool_count(pool), spacing);
 
-	return viewer_columns_add(block, columns, pool_key(pool, 0), pool_count(pool), spacing);
+	viewer_table_to_json(&table, key, head);
 }
 
-void viewer_stacks_finish(const struct viewer_stacks *stacks, struct buffer *block, json_t *head)
+void viewer_stacks_finish(const struct viewer_stacks *stacks, struct buffer *block,
+			  struct json *head)
 {
 	static const struct viewer_column functions[] = {
 		VIEWER_COLUMN(struct function, kind),
@@ -185,12 +186,12 @@ void viewer_stacks_finish(const struct viewer_stacks *stacks, struct buffer *blo
 		VIEWER_COLUMN(struct profile_call, frame),
 		{},
 	};
-	json_t *texts = json_array();
 
+	json_begin_array(head, "texts");
 	for (size_t i = 0; i < pool_count(&stacks->texts); i++)
-		json_array_append_new(texts, json_text(pool_key(&stacks->texts, i)));
-	json_put(head, "texts", texts);
-	json_put(head, "functions", add_table(block, functions, &stacks->functions));
-	json_put(head, "frames", add_table(block, frames, &stacks->frames));
-	json_put(head, "stacks", add_table(block, calls, &stacks->stacks.calls));
+		json_text(head, NULL, pool_key(&stacks->texts, i));
+	json_end(head);
+	add_table(head, "functions", block, functions, &stacks->functions);
+	add_table(head, "frames", block, frames, &stacks->frames);
+	add_table(head, "stacks", block, calls, &stacks->stacks.calls);
 }

@@ -7,9 +7,8 @@
 #ifndef VIEWER_STACKS_H
 #define VIEWER_STACKS_H
 
-#include <jansson.h>
-
 #include "query/sequence.h"
+#include "viewer/columns.h"
 
 #define VIEWER_MAX_STACKS (1 << 23)
 
@@ -54,6 +53,7 @@ void viewer_stacks_begin(struct viewer_stacks *stacks, const struct profile_sequ
 uint32_t viewer_stacks_add(struct viewer_stacks *stacks, const struct profile_step *step);
 
 /* Appends the tables to @block, and says in @head where they are. */
-void viewer_stacks_finish(const struct viewer_stacks *stacks, struct buffer *block, json_t *head);
+void viewer_stacks_finish(const struct viewer_stacks *stacks, struct buffer *block,
+			  struct json *head);
 
 #endif

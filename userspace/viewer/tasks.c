@@ -37,7 +37,7 @@ struct error *viewer_tasks_find(struct viewer_tasks *tasks, struct profile *prof
 	return error;
 }
 
-json_t *viewer_tasks_to_json(const struct viewer_tasks *tasks, struct buffer *block)
+struct viewer_table viewer_tasks_append(const struct viewer_tasks *tasks, struct buffer *block)
 {
 	static const struct viewer_column columns[] = {
 		VIEWER_COLUMN(struct viewer_task, time, true),

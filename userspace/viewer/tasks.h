@@ -26,7 +26,7 @@ MUST_CHECK struct error *viewer_tasks_find(struct viewer_tasks *tasks, struct pr
 					   const struct profile_filter *filter);
 
 /* Appends them to @block, and returns where they are. */
-json_t *viewer_tasks_to_json(const struct viewer_tasks *tasks, struct buffer *block);
+struct viewer_table viewer_tasks_append(const struct viewer_tasks *tasks, struct buffer *block);
 void viewer_tasks_deinit(struct viewer_tasks *tasks);
 
 #endif

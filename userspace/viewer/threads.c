@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "viewer/threads.h"
 
-#include "output/json.h"
-
 /* Without padding, so that it can be interned. */
 struct thread {
 	const char *container;
@@ -27,22 +25,21 @@ uint32_t viewer_threads_add(struct pool *threads, const struct profile_thread *g
 	return pool_intern(threads, &thread, sizeof(thread), NULL);
 }
 
-json_t *viewer_threads_to_json(const struct pool *threads)
+void viewer_threads_to_json(const struct pool *threads, struct json *json)
 {
-	json_t *array = json_array();
-
+	json_begin_array(json, "threads");
 	for (size_t i = 0; i < pool_count(threads); i++) {
 		const struct thread *thread = pool_key(threads, i);
-		json_t *object = json_object();
 
-		json_put(object, "container", json_text(thread->container));
-		json_put(object, "process", json_text(thread->process));
-		json_put(object, "name", json_text(thread->name));
-		json_put(object, "pid", json_count(thread->pid));
-		json_put(object, "tid", json_count(thread->tid));
-		json_put(object, "innerPid", json_count(thread->inner_pid));
-		json_put(object, "idle", json_boolean(thread->idle));
-		json_array_append_new(array, object);
+		json_begin_object(json, NULL);
+		json_text(json, "container", thread->container);
+		json_text(json, "process", thread->process);
+		json_text(json, "name", thread->name);
+		json_count(json, "pid", thread->pid);
+		json_count(json, "tid", thread->tid);
+		json_count(json, "innerPid", thread->inner_pid);
+		json_flag(json, "idle", thread->idle);
+		json_end(json);
 	}
-	return array;
+	json_end(json);
 }

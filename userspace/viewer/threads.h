@@ -3,11 +3,10 @@
 #ifndef VIEWER_THREADS_H
 #define VIEWER_THREADS_H
 
-#include <jansson.h>
-
+#include "output/json.h"
 #include "profile/profile.h"
 
 uint32_t viewer_threads_add(struct pool *threads, const struct profile_thread *given);
-json_t *viewer_threads_to_json(const struct pool *threads);
+void viewer_threads_to_json(const struct pool *threads, struct json *json);
 
 #endif
