@@ -147,7 +147,7 @@ load ../itt/itt
 	tasks_hold out 'sound and ([.rows[] | select(.kind == "frame" and (.task | test("omp.parallel"))).count] | add) == 25'
 }
 
-@test "boards that are not what they claim get a note, and the others their tasks" {
+@test "shared buffers that are not what they claim get a note, and the others their tasks" {
 	launch "$PROGRAM" burst -
 	order
 	local faults=(short huge unsealed newer frozen noise hollow code) pids=() fault
@@ -167,7 +167,7 @@ load ../itt/itt
 		and every("short", "huge", "unsealed", "newer", "frozen"; . as $name | $report | warned($name + ".*not from this version"))'
 }
 
-@test "a board that points at its holes gets no memory from the collector" {
+@test "a shared buffer that points at its holes gets no memory from the collector" {
 	launch "$ITT/forger" sparse
 	await grep -q ready said
 	attach out -pid "$APP"

@@ -88,7 +88,7 @@ fetch_as_told() {
 	prints_nothing find "$place" -name 'partial*'
 }
 
-@test "VTune's command line gets the target's own answer" {
+@test "VTune's command line gets the remote host's own answer" {
 	script "$THEIR_HOME/matrix" 'exec burn 300'
 	run runsa --target-system=ssh:user@localhost:$PORT -collect hotspots -knob collection-type:hw-events -- ./matrix
 	local status_there=$status output_there=$output
@@ -103,7 +103,7 @@ fetch_as_told() {
 	nothing_is_left_there
 }
 
-@test "a target needs no library, no tar and no POSIX login shell, and may be noisy" {
+@test "a remote host needs no library, no tar and no POSIX login shell, and may be noisy" {
 	as bare $NATIVELY -q -no-summary -r bare -F 5000 -- /bin/burn 500
 	holds bare '.complete and samples(.function == "hot_a") > 0'
 	run -0 --separate-stderr as noisy $NATIVELY -no-summary -r noisy -- echo 'only this!'
@@ -126,7 +126,7 @@ fetch_as_told() {
 	ssh -p "$PORT" user@localhost "$look" | diff - profiled
 }
 
-@test "the command's status and the target's errors come back" {
+@test "the command's status and the remote host's errors come back" {
 	run -0 runsa $THERE $NATIVELY -- sh -c 'exit 7'
 	run -255 runsa $THERE $NATIVELY -return-app-exitcode -- sh -c 'exit 255'
 	run runsa $THERE $NATIVELY -r none -- no-such-program
@@ -170,7 +170,7 @@ fetch_as_told() {
 	fails 1 interrupted 'echo is on'
 }
 
-@test "what the target prints stays text, but for data into a file" {
+@test "what the remote host prints stays text, but for data into a file" {
 	local print='printf "out\033[2J\303\251\n"; printf "error\033[2J\n" >&2'
 	run -0 "$TYPIST" -- runsa $THERE $NATIVELY -q -no-summary -- sh -c "$print"
 	says 'out\x1b[2Jé' 'error\x1b[2J'
@@ -209,7 +209,7 @@ fetch_as_told() {
 	[ ! -e r000hs/control ]
 }
 
-@test "-command reaches a collection that was started on the target" {
+@test "-command reaches a collection that was started on the remote host" {
 	background runsa $NATIVELY -no-summary -r "$THEIR_HOME/theirs" -- sleep 600
 	await grep -q 'Collection started' log
 	run -0 runsa $THERE -command mark two -r theirs words
@@ -246,7 +246,7 @@ fetch_as_told() {
 	nothing_is_left_there
 	mv "it's mine" fetched
 	run fetch_as_told
-	fails 1 'the target has no collection'
+	fails 1 'the remote host has no collection'
 }
 
 @test "a link that falls silent is noticed at both ends" {

@@ -26,7 +26,7 @@ enum name {
 	QUEUE = 20
 };
 
-static struct itt_board *board;
+static struct itt_shared *shared;
 static void (*compiled)(long turns);
 
 static inline long call(long number, const long arguments[6])
@@ -62,23 +62,23 @@ static uint64_t now(void)
 	return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-static void open_board(void)
+static void open_shared(void)
 {
-	long fd = CALL(memfd_create, (long)ITT_BOARD_NAME, MFD_ALLOW_SEALING);
+	long fd = CALL(memfd_create, (long)ITT_SHARED_NAME, MFD_ALLOW_SEALING);
 
-	CALL(ftruncate, fd, sizeof(*board));
+	CALL(ftruncate, fd, sizeof(*shared));
 	CALL(fcntl, fd, F_ADD_SEALS, F_SEAL_SHRINK);
-	board = map(sizeof(*board), PROT_READ | PROT_WRITE, MAP_SHARED, fd);
-	board->commons.header.magic = ITT_MAGIC;
-	board->commons.header.slot_count = 1;
-	copy(board->text, NAMES, sizeof(NAMES));
+	shared = map(sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, fd);
+	shared->common.header.magic = ITT_MAGIC;
+	shared->common.header.slot_count = 1;
+	copy(shared->text, NAMES, sizeof(NAMES));
 	map(ITT_PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd);
 }
 
 static void compile(void)
 {
 	static const char texts[] = "compiled_price\0price.script";
-	struct itt_code *piece = (struct itt_code *)board->code;
+	struct itt_code *piece = (struct itt_code *)shared->code;
 	struct itt_line *line = (struct itt_line *)(piece + 1);
 
 	compiled = map(ITT_PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
@@ -87,12 +87,12 @@ static void compile(void)
 	*piece = (struct itt_code){ 128, 1, now(), (uintptr_t)compiled, sizeof(LOOP) };
 	*line = (struct itt_line){ sizeof(LOOP), 7 };
 	copy(line + 1, texts, sizeof(texts));
-	board->commons.header.has_code = 1;
+	shared->common.header.has_code = 1;
 }
 
 static void tell(struct itt_record record)
 {
-	struct itt_slot *slot = &board->slots[0];
+	struct itt_slot *slot = &shared->slots[0];
 
 	record.end = now();
 	record.domain = SHOP;
@@ -148,7 +148,7 @@ __attribute__((used, noreturn)) static void run(void)
 		CALL(close, ends[1]);
 		keep_log(ends[0]);
 	}
-	open_board();
+	open_shared();
 	compile();
 	for (int round = 0;; round++) {
 		serve(ends[1], round);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What running programs write for runsa: perf maps, jitdumps, a JVM's counters and ITT's board. */
+/*
+ * What running programs write for runsa: perf maps, jitdumps, a JVM's counters and ITT's shared
+ * buffer.
+ */
 #include "tests/fuzz/generated.h"
 
 #include <elf.h>
@@ -47,14 +50,14 @@ static void note_name(const struct jit_name *name)
 static bool hear(struct cursor message, void (*take)(const struct jit_name *name))
 {
 	struct jit_item item = {};
-	bool is_sound = true;
+	bool is_valid = true;
 
-	while (message.left && (is_sound = jit_item_next(&message, &item))) {
+	while (message.left && (is_valid = jit_item_next(&message, &item))) {
 		if (item.kind == JIT_ITEM_NAME)
 			take(&item.name);
 	}
 	vector_deinit(&item.lines);
-	return is_sound;
+	return is_valid;
 }
 
 static void add_name(const struct jit_name *name)
@@ -65,12 +68,12 @@ static void add_name(const struct jit_name *name)
 		jit_table_sample(&heard.table, name->start);
 }
 
-static void hear_follower(struct cursor message)
+static void hear_reader(struct cursor message)
 {
 	REQUIRE(message.left <= JIT_MESSAGE_SIZE && hear(message, add_name));
 }
 
-static void overhear_follower(struct cursor message)
+static void overhear_reader(struct cursor message)
 {
 	hear(message, note_name);
 }
@@ -150,11 +153,11 @@ static bool take_file(struct cursor in, bool is_dump)
 	uint64_t digest;
 
 	begin_hearing();
-	stand_ins.sent = hear_follower;
+	stand_ins.sent = hear_reader;
 	if (follow(runtime, is_dump, in, &whole) && (is_dump || runtime != JIT_RUNTIME_JAVA)) {
 		digest = heard.digest;
 		heard.digest = 0;
-		stand_ins.sent = overhear_follower;
+		stand_ins.sent = overhear_reader;
 		follow(runtime, is_dump, fuzz_over(&whole), NULL);
 		REQUIRE(heard.digest == digest);
 	}
@@ -298,6 +301,6 @@ const struct fuzz_parser fuzz_parsers[] = {
 	{ 'd', "jitdumps", take_dump, sow_dumps },
 	{ 'n', "followers' item", take_item, sow_news },
 	{ 'j', "a JVM's counters", take_java, sow_java },
-	{ 'b', "ITT boards", generated_take_board, generated_sow_board },
+	{ 'b', "ITT boards", generated_take_shared, generated_sow_shared },
 	{},
 };

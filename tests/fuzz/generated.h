@@ -11,7 +11,7 @@
 extern struct result_directory generated_result;
 
 /* generated_itt.c */
-bool generated_take_board(struct cursor in);
-void generated_sow_board(void);
+bool generated_take_shared(struct cursor in);
+void generated_sow_shared(void);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An instrumented program's board, under the real recorder. Each part of an input is a step: the
- * program writes to its board, or the collector does something.
+ * An instrumented program's shared buffer, under the real recorder. Each part of an input is a
+ * step: the program writes to its shared buffer, or the collector does something.
  */
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -28,7 +28,7 @@ enum step {
 	STEP_RECORDS = 'R', /* these are added to that slot's ring */
 	STEP_ATTACH = 'a',
 	STEP_DRAIN = 'd',
-	STEP_ROLL_CALL = 'r',
+	STEP_SNAPSHOT = 'r',
 	STEP_SEGMENT = 'g',
 	STEP_PAUSE = 'p',
 	STEP_RESUME = 'u',
@@ -40,7 +40,7 @@ struct scene {
 	struct sampler sampler;
 	struct feature_context context;
 	void *itt;
-	struct itt_board *board;
+	struct itt_shared *shared;
 	int file;
 	bool has_begun;
 };
@@ -77,7 +77,7 @@ static void announce(struct scene *scene)
 		       .tid = GENERATED_PID,
 		       .path_offset = sizeof(record.mapping),
 		       .handle = 1 },
-		     "/memfd:" ITT_BOARD_NAME };
+		     "/memfd:" ITT_SHARED_NAME };
 	struct stat status;
 
 	REQUIRE(!fstat(scene->file, &status));
@@ -119,25 +119,25 @@ static void add_records(struct itt_slot *slot, struct cursor in)
 }
 
 /* Returns whether the step is one of the program's. */
-static bool write_to_board(struct itt_board *board, enum step step, struct cursor in)
+static bool write_to_shared(struct itt_shared *shared, enum step step, struct cursor in)
 {
 	size_t number = 0;
 
 	if (step == STEP_ENTRIES || step == STEP_SLOT || step == STEP_RECORDS)
 		number = take_number(&in, step == STEP_ENTRIES ? ITT_TABLE_ENTRIES : ITT_SLOTS);
 	if (step == STEP_HEADER)
-		put(&board->commons.header, sizeof(board->commons.header), in);
+		put(&shared->common.header, sizeof(shared->common.header), in);
 	else if (step == STEP_TEXT)
-		put(board->text, sizeof(board->text), in);
+		put(shared->text, sizeof(shared->text), in);
 	else if (step == STEP_CODE)
-		put(board->code, sizeof(board->code), in);
+		put(shared->code, sizeof(shared->code), in);
 	else if (step == STEP_ENTRIES)
-		put(&board->commons.table[number],
+		put(&shared->common.table[number],
 		    (ITT_TABLE_ENTRIES - number) * sizeof(struct itt_entry), in);
 	else if (step == STEP_SLOT)
-		put(&board->slots[number], sizeof(struct itt_slot), in);
+		put(&shared->slots[number], sizeof(struct itt_slot), in);
 	else if (step == STEP_RECORDS)
-		add_records(&board->slots[number], in);
+		add_records(&shared->slots[number], in);
 	else
 		return false;
 	return true;
@@ -148,7 +148,7 @@ static void take_step(struct scene *scene, struct cursor in)
 	void *itt = scene->itt;
 	enum step step = cursor_u8(&in);
 
-	if (write_to_board(scene->board, step, in))
+	if (write_to_shared(scene->shared, step, in))
 		return;
 	if (step == STEP_ATTACH) {
 		announce(scene);
@@ -164,7 +164,7 @@ static void take_step(struct scene *scene, struct cursor in)
 	scene->sampler.time = clock_now();
 	if (step == STEP_DRAIN)
 		itt_feature.tick(itt);
-	else if (step == STEP_ROLL_CALL)
+	else if (step == STEP_SNAPSHOT)
 		itt_feature.save(itt, false);
 	else if (step == STEP_SEGMENT)
 		recorder_next_segment(scene->context.recorder);
@@ -175,18 +175,18 @@ static void take_step(struct scene *scene, struct cursor in)
 		     cursor_u8(&in) % 2);
 }
 
-static void make_board(struct scene *scene)
+static void make_shared(struct scene *scene)
 {
-	scene->file = memfd_create(ITT_BOARD_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
-	REQUIRE(!ftruncate(scene->file, sizeof(*scene->board)));
+	scene->file = memfd_create(ITT_SHARED_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	REQUIRE(!ftruncate(scene->file, sizeof(*scene->shared)));
 	REQUIRE(!fcntl(scene->file, F_ADD_SEALS, F_SEAL_SHRINK));
-	scene->board = mmap(NULL, sizeof(*scene->board), PROT_READ | PROT_WRITE, MAP_SHARED,
-			    scene->file, 0);
-	REQUIRE(scene->board != MAP_FAILED);
+	scene->shared = mmap(NULL, sizeof(*scene->shared), PROT_READ | PROT_WRITE, MAP_SHARED,
+			     scene->file, 0);
+	REQUIRE(scene->shared != MAP_FAILED);
 }
 
-/* Whatever a program does to its board, the result is sound. */
-bool generated_take_board(struct cursor in)
+/* Whatever a program does to its shared buffer, the result is valid. */
+bool generated_take_shared(struct cursor in)
 {
 	static const struct sampler_operations operations = { .take_file = take_file };
 	static const struct sampler_request request;
@@ -196,7 +196,7 @@ bool generated_take_board(struct cursor in)
 	bool has_tasks;
 
 	specimen_empty(GENERATED_RESULT);
-	make_board(scene);
+	make_shared(scene);
 	scene->sampler = (struct sampler){ &operations, .time = STAND_IN_EPOCH };
 	scene->context = (struct feature_context){ &plan, &request, .containers = containers,
 						   .sampler = &scene->sampler,
@@ -217,7 +217,7 @@ bool generated_take_board(struct cursor in)
 	features_destroy(&scene->context);
 	recorder_destroy(scene->context.recorder);
 	containers_destroy(containers);
-	munmap(scene->board, sizeof(*scene->board));
+	munmap(scene->shared, sizeof(*scene->shared));
 	close(scene->file);
 	specimen_read_back(GENERATED_RESULT);
 	return has_tasks;
@@ -253,7 +253,7 @@ static void add_fixtures(struct buffer *seed)
 	fuzz_add_part(seed, STEP_CODE, &code, sizeof(code));
 }
 
-static void sow_board(const char *first_steps, const char *last_steps)
+static void sow_shared(const char *first_steps, const char *last_steps)
 {
 	static const struct itt_record records[] = {
 		{ { AT(2) }, AT(4), 8, 1, 1, 1, ITT_NESTED },
@@ -276,9 +276,9 @@ static void sow_board(const char *first_steps, const char *last_steps)
 	fuzz_seed(cursor_over(seed.items + strlen(FUZZ_BREAK), seed.count - strlen(FUZZ_BREAK)));
 }
 
-void generated_sow_board(void)
+void generated_sow_shared(void)
 {
-	sow_board("ad", "drgr");
-	sow_board("pda", "dudrer");
-	sow_board("da", "x");
+	sow_shared("ad", "drgr");
+	sow_shared("pda", "dudrer");
+	sow_shared("da", "x");
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What other processes send: a remote target, a collection and its clients, and sandboxed parsers. */
+/*
+ * What other processes send: a remote remote host, a collection and its clients, and sandboxed
+ * parsers.
+ */
 #include <fcntl.h>
 #include <ftw.h>
 
@@ -55,14 +58,16 @@ static int open_stream(struct cursor in)
 	return fuzz_memory_file(fuzz_over(&link.queued));
 }
 
-/* A target can make results with names like that of ours, and in them only a result's files. */
+/*
+ * A remote host can make results with names like that of ours, and in them only a result's files.
+ */
 static int check_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
 	const char *within = place->level > 1 ? strchr(path + strlen(INBOX "/"), '/') + 1 : "";
 
 	REQUIRE(!place->level || text_starts_with(path, INBOX "/result"));
 	REQUIRE(type == FTW_D ? place->level <= 2 :
-				S_ISREG(status->st_mode) && (arrival_accepts(within) ||
+				S_ISREG(status->st_mode) && (receiver_accepts(within) ||
 							     !strcmp(within, RESULT_VERSION_FILE)));
 	return 0;
 }
@@ -71,14 +76,14 @@ static bool take_frames(struct cursor in)
 {
 	static const struct remote_observer observer = { hear, hear, hear };
 	struct connection connection = { &observer, .signals.fd = -1, .ssh.remarks = -1 };
-	struct errand_outcome outcome;
+	struct remote_outcome outcome;
 	struct result_directory result;
-	struct errand errand = { &address, .job = JOB_FETCH, .words = &(struct strings){},
-				 .max_spikes = 1, .result = &result };
+	struct remote_job job = { &address, .kind = JOB_FETCH, .words = &(struct strings){},
+				  .max_spikes = 1, .result = &result };
 
 	REQUIRE(fuzz_ok(result_directory_init(&result, INBOX "/result", "")));
 	link_init(&connection.ssh.link, open_stream(in), -1);
-	fuzz_ok(errand_run(&errand, &connection, &outcome));
+	fuzz_ok(remote_job_run(&job, &connection, &outcome));
 	ssh_deinit(&connection.ssh);
 	buffer_deinit(&connection.unshown[0]);
 	buffer_deinit(&connection.unshown[1]);
@@ -112,7 +117,7 @@ static bool take_login(struct cursor in)
 	return install.is_done;
 }
 
-/* However a target's output is cut into frames, the same is shown, and it is only text. */
+/* However a remote host's output is cut into frames, the same is shown, and it is only text. */
 static bool take_output(struct cursor in)
 {
 	CLEANUP(buffer_deinit) struct buffer whole = {}, unshown = {};
@@ -141,7 +146,7 @@ static void check_answer(struct cursor packet)
 	json_decref(answer);
 }
 
-/* A client's request, which a proxy passes on, and the target's answer to it. */
+/* A client's request, which a proxy passes on, and the remote host's answer to it. */
 static bool take_request(struct cursor in)
 {
 	CLEANUP(control_deinit) struct control control = { .listener = -1, .fd = -1 };
@@ -155,9 +160,9 @@ static bool take_request(struct cursor in)
 }
 
 STAND_IN(struct error *, control_call, const char *result, const char *command, const char *text,
-	 uint64_t patience, json_t **answer)
+	 uint64_t timeout, json_t **answer)
 {
-	(void)result, (void)command, (void)text, (void)patience;
+	(void)result, (void)command, (void)text, (void)timeout;
 	*answer = json_loadb((const char *)answer_text.position, answer_text.left, 0, NULL);
 	return json_is_object(*answer) ? NULL : error_new("that is no answer");
 }
@@ -233,7 +238,7 @@ static void sow_stream(const char *saved)
 	add_frame(&seed, FRAME_PROGRESS, FUZZ_LITERAL("1 s\0"));
 	add_frame(&seed, FRAME_ERROR_OUTPUT, FUZZ_LITERAL("\033[2J\xe2\x80"));
 	add_frame(&seed, FRAME_OUTPUT, FUZZ_LITERAL("out"));
-	add_frame(&seed, FRAME_HUNGRY, FUZZ_LITERAL(""));
+	add_frame(&seed, FRAME_WANT_INPUT, FUZZ_LITERAL(""));
 	text_split(saved, " ", &suffixes);
 	vector_for_each(suffix, &suffixes)
 		add_result(&seed, *suffix);
@@ -307,9 +312,9 @@ void fuzz_prepare(void)
 }
 
 const struct fuzz_parser fuzz_parsers[] = {
-	{ 'f', "a target's frames", take_frames, sow_frames },
+	{ 'f', "an agent's frames", take_frames, sow_frames },
 	{ 'l', "logins", take_login, sow_logins },
-	{ 'o', "a target's output", take_output, sow_output },
+	{ 'o', "an agent's output", take_output, sow_output },
 	{ 'q', "commands", take_request, sow_requests },
 	{ 'a', "answers to commands", take_answer, sow_answers },
 	{ 's', "sandboxes' replies", take_replies, sow_replies },

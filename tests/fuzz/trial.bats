@@ -36,7 +36,7 @@ trial() {
 	trial objects 300
 }
 
-@test "perf maps, jitdumps and ITT boards give sound results" {
+@test "perf maps, jitdumps and ITT buffers give valid results" {
 	trial generated 300
 }
 

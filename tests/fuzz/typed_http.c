@@ -48,18 +48,18 @@ STAND_IN(struct serve_job *, serve_job_start, struct serve_jobs *jobs,
 }
 
 /* A request can choose targets, an analysis and a time; never a command or a place to write. */
-static struct error *collect(void *context, const struct serve_order *order)
+static struct error *collect(void *context, const struct serve_collection *asked)
 {
 	const uint64_t allowed = 1 << OPTION_COLLECT | 1 << OPTION_DURATION | 1 << OPTION_PID |
 				 1 << OPTION_PROCESS | 1 << OPTION_CONTAINER | 1 << OPTION_POD |
 				 1 << OPTION_CGROUP | UINT64_C(1) << OPTION_ANALYZE_SYSTEM;
-	AUTO_FREE char **words = xcalloc(order->words.count + 1, sizeof(*words));
+	AUTO_FREE char **words = xcalloc(asked->words.count + 1, sizeof(*words));
 	CLEANUP(options_deinit) struct options options = {};
 	struct error *error;
 
 	(void)context;
-	for (size_t i = 0; i < order->words.count; i++)
-		words[i] = order->words.items[i];
+	for (size_t i = 0; i < asked->words.count; i++)
+		words[i] = asked->words.items[i];
 	error = options_init(&options, words);
 	if (error)
 		return error;

@@ -49,7 +49,7 @@ teardown() {
 	guest 'docker ps -aq | xargs -r docker rm -f >/dev/null'
 }
 
-@test "VTune's command line counts events on the target" {
+@test "VTune's command line counts events on the remote host" {
 	in_guest 'cd /tmp
 		runsa --target-system=ssh:user@localhost:2222 -collect hotspots -knob collection-type:hw-events -- ./matrix >/share/summary
 		keep r000hs; left=$(ls /root/.runsa/results); [ -z "$left" ]'
@@ -57,7 +57,7 @@ teardown() {
 	holds "$SHARE/r000hs" '.sampler == "pmu" and .complete and balanced and (split_75 | near(75; 10))'
 }
 
-@test "a container on the target is sampled, while -status lists the collection" {
+@test "a container on the remote host is sampled, while -status lists the collection" {
 	in_guest "docker run -d $OPTIONS --name app redis /work/first forever
 		/work/decoy forever &>/dev/null &
 		renice 19 \$! \$(pgrep -x first)
@@ -83,12 +83,12 @@ teardown() {
 	ran box second '.pid == 1'
 }
 
-@test "-self-check tries the target's samplers" {
+@test "-self-check tries the remote host's samplers" {
 	run -0 guest 'runsa -target-system ssh:user@localhost:2222 -self-check'
 	says pmu shared timer driverless
 }
 
-@test "an instrumented program in a container on the target is attached late and twice" {
+@test "an instrumented program in a container on the remote host is attached late and twice" {
 	import_instrumented
 	with_orders 'start_instrumented app; order app open
 		for name in first second; do

@@ -44,9 +44,9 @@ finish() {
 	runsa -quiet -command stop -r "$1" >/dev/null
 }
 
-# lease_is PID TEST: of the board of that process, where TEST is as in "= 0".
+# lease_is PID TEST: of the shared buffer of that process, where TEST is as in "= 0".
 lease_is() {
-	local board
-	board=$(awk '/r-xp.*memfd:runsa-itt/ { print $1 }' "/proc/$1/maps")
-	test "$(od -An -j 8 -N 8 -t u8 "/proc/$1/map_files/$board" | tr -d ' ')" "${@:2}"
+	local buffer
+	buffer=$(awk '/r-xp.*memfd:runsa-itt/ { print $1 }' "/proc/$1/maps")
+	test "$(od -An -j 8 -N 8 -t u8 "/proc/$1/map_files/$buffer" | tr -d ' ')" "${@:2}"
 }

@@ -20,7 +20,7 @@ load itt
 		and counts("session"; 1; 1) and (task("session").total - .elapsed_time | fabs) < 0.000002'
 }
 
-@test "a flight recorder goes on telling of a board that it refused" {
+@test "a flight recorder goes on telling of a shared buffer that it refused" {
 	launch "$ITT/forger" short
 	await grep -q ready said
 	attach out -pid "$APP" -ring-buffer 1

@@ -9,24 +9,24 @@ START_TEST(a_task_just_after_a_resume_is_kept_whenever_the_ring_is_read)
 {
 	struct tasks tasks = {};
 	struct feature_context context = { .tasks = &tasks, .awaits_resume = true };
-	struct itt_board *board = mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE,
-				       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct itt_shared *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+					 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct itt_round round = {
 		&context,     .start = 10, .now = 40, .quiet_begin = 10, .quiet_end = UINT64_MAX,
 		.budget = 100
 	};
-	struct itt_program program = { .board = board };
+	struct itt_program program = { .shared = shared };
 
-	ck_assert_ptr_ne(board, MAP_FAILED);
-	board->commons.header.slot_count = 1;
-	board->commons.header.resumed = 50;
-	board->slots[0].ring[0] = (struct itt_record){ { 20 }, 30, .tid = 1, .kind = ITT_NESTED };
-	board->slots[0].ring[1] = (struct itt_record){ { 60 }, 70, .tid = 1, .kind = ITT_NESTED };
-	board->slots[0].head = 2;
+	ck_assert_ptr_ne(shared, MAP_FAILED);
+	shared->common.header.slot_count = 1;
+	shared->common.header.resumed = 50;
+	shared->slots[0].ring[0] = (struct itt_record){ { 20 }, 30, .tid = 1, .kind = ITT_NESTED };
+	shared->slots[0].ring[1] = (struct itt_record){ { 60 }, 70, .tid = 1, .kind = ITT_NESTED };
+	shared->slots[0].head = 2;
 	itt_program_drain(&program, &round);
 	ck_assert(context.wants_resume);
-	ck_assert_uint_eq(program.followers.items[0].tail, 1);
-	program.board = NULL;
+	ck_assert_uint_eq(program.readers.items[0].tail, 1);
+	program.shared = NULL;
 	itt_program_deinit(&program);
 }
 END_TEST

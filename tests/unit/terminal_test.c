@@ -108,7 +108,7 @@ START_TEST(long_work_shows_progress_and_clears_it)
 
 	record_long_name();
 	progress_begin(keep_line);
-	clock_sleep(PROGRESS_PATIENCE);
+	clock_sleep(PROGRESS_DELAY);
 	assert_ok(profile_init(&profile, NULL));
 	progress_end();
 	progress_note("too late");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Time, in nanoseconds. */
+/* Clocks and sleeping. All times and durations in runsa are in nanoseconds. */
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 
@@ -29,7 +29,7 @@ struct clock_moment {
 	uint64_t time;
 };
 
-/* Of a few tries, the one that was least disturbed. */
+/* Reads the time stamp counter and @clock together, and keeps the closest of a few tries. */
 static inline struct clock_moment clock_moment(clockid_t clock)
 {
 	struct clock_moment best = {};

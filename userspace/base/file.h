@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Whole reads and writes. Those that return an int give 0 or a negative errno. */
+/* Reads and writes whole files. The functions that return an int give 0 or a negative errno. */
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 

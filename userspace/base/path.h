@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Finding where to write, in folders that other users may write to as well. A path is walked one
- * name at a time, and what comes of it is a descriptor, so nothing that was checked can be swapped.
+ * Resolves paths safely where other users or containers control the folders. A path is walked one
+ * name at a time and yields a descriptor, so nothing can be swapped after it was checked.
  */
 #ifndef BASE_PATH_H
 #define BASE_PATH_H
@@ -38,10 +38,10 @@ int path_open_in_root(int root, const char *path, int flags);
 /* Opens what the O_PATH descriptor @found stands for, and does not wait. */
 int path_reopen(int found, int access);
 
-/* Its links are the kernel's own, and lead where no text says. */
+/* Whether @fd is in /proc, whose magic links lead to files that their text does not name. */
 bool path_is_in_proc(int fd);
 
-/* For PATH_PLANTED. */
+/* The error to report for PATH_PLANTED. */
 ERROR_MAKER struct error *path_refusal(const char *path);
 
 #endif

@@ -11,7 +11,7 @@ static struct {
 void progress_begin(void (*show)(const char *line))
 {
 	progress.show = show;
-	progress.due = clock_now() + PROGRESS_PATIENCE;
+	progress.due = clock_now() + PROGRESS_DELAY;
 	progress.has_shown = false;
 	*progress.line = 0;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Parsing untrusted files in a process of their own. It has no capabilities, is the user nobody if
- * runsa can make it so, and can only compute, read the files it was given and reply: it opens
- * nothing. Its memory and time are limited. Its reply is as untrusted as the files.
+ * Parses untrusted files in a confined worker process. It has no capabilities, and runs as the user
+ * nobody if runsa can make it so. A seccomp filter lets it only compute, read the files that it was
+ * given and reply. Its memory and time are limited. Its reply is as untrusted as the files.
  */
 #ifndef BASE_SANDBOX_H
 #define BASE_SANDBOX_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Directories that are needed only for a while. */
+/* Creates and removes temporary directories. */
 #ifndef BASE_SCRATCH_H
 #define BASE_SCRATCH_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Signals during a collection: those that ask it to stop become readable, and none kills it. */
+/*
+ * Handles signals during a collection. Those that ask runsa to stop are blocked and can be read
+ * from a descriptor, so that it ends in good order. SIGPIPE and SIGXFSZ become failed writes.
+ */
 #ifndef BASE_SIGNALS_H
 #define BASE_SIGNALS_H
 
@@ -15,7 +18,7 @@ struct signals {
 
 MUST_CHECK struct error *signals_init(struct signals *signals);
 
-/* Drops those that came meanwhile. */
+/* Discards the signals that are pending, and restores the former mask. */
 void signals_deinit(struct signals *signals);
 
 /* Takes all that have come, and returns the first, or 0. */

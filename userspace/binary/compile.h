@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Making a module's unwind table. As with copy.h, this runs only in a helper process. */
+/*
+ * Compiles a module's unwind table, in a sandbox. Like copy.h, this runs only in the worker process
+ * of copier.h.
+ */
 #ifndef BINARY_COMPILE_H
 #define BINARY_COMPILE_H
 

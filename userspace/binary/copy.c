@@ -58,7 +58,9 @@ static ssize_t read_block(struct server *server, int file)
 	return server->upload.failure ? 0 : read(file, server->block, BLOCK_SIZE);
 }
 
-/* These return the problem, or NULL. A sparse file costs its container nothing, whatever its size. */
+/*
+ * These return the problem, or NULL. A sparse file costs its container nothing, whatever its size.
+ */
 static const char *check_room(struct server *server, uint64_t size)
 {
 	struct statvfs disk;
@@ -168,12 +170,12 @@ static const char *upload_kernel_symbols(struct server *server)
 {
 	AUTO_FCLOSE FILE *symbols = fopen(KERNEL_SYMBOLS, "re");
 	ZSTD_CCtx *compressor = ZSTD_createCCtx();
-	bool sound = symbols && compressor &&
+	bool valid = symbols && compressor &&
 		     !setvbuf(symbols, server->input, _IOFBF, sizeof(server->input)) &&
 		     compress_symbols(server, compressor, symbols, &server->layout);
 
 	ZSTD_freeCCtx(compressor);
-	return sound ? NULL : "/proc/kallsyms cannot be read";
+	return valid ? NULL : "/proc/kallsyms cannot be read";
 }
 
 /* Commits the upload unless there was a @problem, and returns any. */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Copying a module's content into the result. This enters containers' filesystems and may never
- * come back, so it runs only in a helper process: see copier.h.
+ * Copies a module's content into the result: its ELF file with any debug files, the vDSO, or the
+ * kernel's symbols. This enters containers' filesystems and may hang there, so it runs only in the
+ * worker process of copier.h.
  */
 #ifndef BINARY_COPY_H
 #define BINARY_COPY_H
@@ -18,7 +19,7 @@
 
 struct copy_request {
 	uint32_t sweep; /* numbers a flight recorder's latest removal of stored files; 0 for none */
-	uint64_t total_size; /* of the files so far, which outlasts any one helper */
+	uint64_t total_size; /* of the files so far, which outlasts any one worker */
 	char hash[RESULT_HASH_LENGTH + 1]; /* if it is stored already */
 	enum result_module_kind kind;
 	struct file_identity identity;
@@ -28,13 +29,13 @@ struct copy_request {
 	uint64_t end;
 	uint32_t pid;
 	uint32_t tid;
-	int held; /* as the helper has it: see struct copy_job */
+	int held; /* as the worker has it: see struct copy_job */
 	char path[PATH_MAX];
 };
 
 struct copy_reply {
-	bool done; /* if not, this shows how far the helper has got */
-	bool hopeless; /* asking through another process would only meet the same end */
+	bool done; /* if not, this shows how far the worker has got */
+	bool hopeless; /* a retry through another process would fail the same way */
 	bool parsing; /* it will be silent for as long as a sandbox may take */
 	int write_failure; /* an errno */
 	uint64_t total_size; /* with this file */
@@ -45,7 +46,7 @@ struct copy_reply {
 	char debug_note[DEBUG_FILE_NOTE_SIZE];
 };
 
-/* Answers the requests on @channel, one at a time, until it closes. */
+/* The body of the worker. Answers the requests on @channel, one at a time, until it closes. */
 void copy_serve(int channel, const void *directory);
 
 #endif

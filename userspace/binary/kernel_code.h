@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Noticing when the kernel has code that the last copy of its symbols lacks. Starts zeroed. */
+/*
+ * Notices when the kernel has loaded modules or BPF programs that the result's last copy of its
+ * symbols lacks, so that they can be copied again. A struct kernel_code starts zeroed.
+ */
 #ifndef BINARY_KERNEL_CODE_H
 #define BINARY_KERNEL_CODE_H
 
@@ -26,16 +29,19 @@ struct kernel_code {
 /* Appends the code of each BPF program above the id *@last, and moves that on. Needs root. */
 void kernel_code_list_programs(uint32_t *last, struct code_ranges *ranges);
 
-/* The symbols are about to be copied. */
+/* Call this just before the symbols are copied. */
 void kernel_code_reset(struct kernel_code *code);
 void kernel_code_deinit(struct kernel_code *code);
 
 void kernel_code_note_sample(struct kernel_code *code, uint64_t address);
 
-/* Each container's start loads a BPF program, so a new one matters only once it is sampled. */
+/*
+ * Whether a sample has fallen in a new BPF program. Each container's start loads one, so a new
+ * program matters only once it is sampled.
+ */
 bool kernel_code_has_sampled_new_program(struct kernel_code *code);
 
-/* This one reads a file, and is for asking now and then. */
+/* Whether the set of modules has changed. This reads a file, so call it only now and then. */
 bool kernel_code_has_other_modules(const struct kernel_code *code);
 
 #endif

@@ -16,10 +16,9 @@
 #define KERNEL_SYMBOLS "/proc/kallsyms"
 #define KERNEL_MAP_RECENT_PAGES 1024
 
-/* One collection's, and secret. */
+/* It belongs to one collection, and must never be stored. */
 struct kernel_layout {
-	uint64_t
-		text; /* where the image's starts; 0 if that is hidden, and all pages get aliases */
+	uint64_t text; /* the address of the image's text; 0 if that is hidden */
 	uint32_t key[4];
 };
 

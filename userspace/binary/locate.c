@@ -20,7 +20,7 @@ static uint64_t nanoseconds(struct timespec time)
 }
 
 /* The sampled thread may be gone already, and a main thread that has exited has no files. */
-static uint32_t task_of(const struct copy_request *request)
+static uint32_t live_tid_of(const struct copy_request *request)
 {
 	AUTO_FREE char *link = xasprintf("/proc/%u/root", request->pid);
 	char start;
@@ -37,21 +37,21 @@ static int through_driver(const struct copy_request *request)
 static int through_mapping(const struct copy_request *request)
 {
 	AUTO_FREE char *link = xasprintf("/proc/%u/map_files/%" PRIx64 "-%" PRIx64,
-					 task_of(request), request->start, request->end);
+					 live_tid_of(request), request->start, request->end);
 
 	return open(link, LOOK);
 }
 
 static int through_program(const struct copy_request *request)
 {
-	AUTO_FREE char *link = xasprintf("/proc/%u/exe", task_of(request));
+	AUTO_FREE char *link = xasprintf("/proc/%u/exe", live_tid_of(request));
 
 	return open(link, LOOK);
 }
 
 int locate_root(const struct copy_request *request)
 {
-	AUTO_FREE char *link = xasprintf("/proc/%u/root", task_of(request));
+	AUTO_FREE char *link = xasprintf("/proc/%u/root", live_tid_of(request));
 
 	return open(link, LOOK | O_DIRECTORY);
 }

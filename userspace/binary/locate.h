@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Getting at the very file that was mapped. Its path is only a hint, and may lead anywhere. */
+/*
+ * Opens exactly the file that a process has mapped. Its path is only a hint: the file may have been
+ * replaced or deleted, or lie in another mount namespace. So several routes are tried, and what
+ * each leads to is checked against the identity of the mapping.
+ */
 #ifndef BINARY_LOCATE_H
 #define BINARY_LOCATE_H
 
@@ -17,7 +21,7 @@ int locate_content(int files, const struct copy_request *request, struct stat *s
 /* Returns an O_PATH descriptor of the root directory of the request's thread, or -1. */
 int locate_root(const struct copy_request *request);
 
-/* A number for the file and the state of its content. */
+/* A hash of the identity of the file and of the state of its content. */
 uint64_t locate_key(const struct stat *status);
 
 /* The image of this process's own vDSO, which is every 64-bit process's. It may be empty. */

@@ -214,7 +214,7 @@ static void try_candidates(struct comparison *comparison)
 	}
 }
 
-/* Returns whether the task was there to be looked into, from beginning to end. */
+/* Returns whether the thread was there to be looked into, from beginning to end. */
 static bool compare_in(struct comparison *comparison, uint32_t tid)
 {
 	AUTO_FREE char *path = xasprintf("/proc/%u/mem", tid);

@@ -12,37 +12,37 @@
 
 #define KILLED_STATUS_BASE 128
 
-struct narrator {
+struct reporter {
 	struct collection_observer observer;
 	const struct collection_plan *plan;
 };
 
-static struct narrator *narrator_of(struct collection_observer *observer)
+static struct reporter *reporter_of(struct collection_observer *observer)
 {
-	return container_of(observer, struct narrator, observer);
+	return container_of(observer, struct reporter, observer);
 }
 
 static void tell_start(struct collection_observer *observer, const struct collection_start *start)
 {
-	const struct collection_plan *plan = narrator_of(observer)->plan;
+	const struct collection_plan *plan = reporter_of(observer)->plan;
 	const struct result_run *run = start->run;
 	AUTO_FREE char *when = plan->duration ? xasprintf("It stops after %g s, or at Ctrl-C",
 							  (double)plan->duration / SECOND) :
 						xstrdup("Stop it with Ctrl-C");
 
 	if (*run->sampler_reason && !plan->preference.kind)
-		message_news("Using the %s sampler (%s).", run->sampler, run->sampler_reason);
+		message_info("Using the %s sampler (%s).", run->sampler, run->sampler_reason);
 	if (start->has_counters_to_itself)
-		message_news("While this runs, %sperf cannot use the counters.",
+		message_info("While this runs, %sperf cannot use the counters.",
 			     start->paused_watchdog ? "the NMI watchdog is paused and " : "");
 	if (start->control_error)
 		message("warning: %s", start->control_error->cause);
-	message_news("Collection started, into %s. %s%s.", start->result, when,
+	message_info("Collection started, into %s. %s%s.", start->result, when,
 		     start->control_error ? "" : " or -command stop");
 	if (plan->resume_after)
-		message_news("It is paused for %g s.", (double)plan->resume_after / SECOND);
+		message_info("It is paused for %g s.", (double)plan->resume_after / SECOND);
 	else if (plan->starts_paused)
-		message_news("It is paused until -command resume.");
+		message_info("It is paused until -command resume.");
 }
 
 static void tell_progress(struct collection_observer *observer, uint64_t elapsed,
@@ -58,10 +58,10 @@ static void tell_progress(struct collection_observer *observer, uint64_t elapsed
 		message_progress(text);
 }
 
-static void tell_news(struct collection_observer *observer, const char *sentence)
+static void tell_info(struct collection_observer *observer, const char *sentence)
 {
 	(void)observer;
-	message_news("%s", sentence);
+	message_info("%s", sentence);
 }
 
 static void tell_trouble(struct collection_observer *observer, const struct error *error)
@@ -73,7 +73,7 @@ static void tell_trouble(struct collection_observer *observer, const struct erro
 static void tell_stop(struct collection_observer *observer, const char *reason)
 {
 	(void)observer;
-	message_news("Collection stopped: %s.", reason);
+	message_info("Collection stopped: %s.", reason);
 }
 
 struct error *collect_wants_report(const struct options *options, bool *wants_report)
@@ -106,8 +106,8 @@ static struct error *conclude(struct error *error, const char *result, bool want
 struct error *collect(const struct options *options, int *status)
 {
 	CLEANUP(plan_deinit) struct collection_plan plan = {};
-	struct narrator narrator = {
-		{ tell_start, tell_progress, tell_stop, tell_news, tell_trouble }, &plan
+	struct reporter reporter = {
+		{ tell_start, tell_progress, tell_stop, tell_info, tell_trouble }, &plan
 	};
 	struct collection_outcome outcome;
 	bool wants_report = false;
@@ -116,7 +116,7 @@ struct error *collect(const struct options *options, int *status)
 
 	if (error)
 		return error;
-	error = collection_run(&plan, &narrator.observer, &outcome);
+	error = collection_run(&plan, &reporter.observer, &outcome);
 	error = conclude(error, outcome.result, wants_report);
 	free(outcome.result);
 	if (option_value(options, OPTION_RETURN_APP_EXITCODE) && outcome.command_status >= 0)

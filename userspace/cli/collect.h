@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The action of collecting, with its messages, its progress line and its closing report. */
+/*
+ * The default action: runs a collection, with its messages, its progress line and its closing
+ * report.
+ */
 #ifndef CLI_COLLECT_H
 #define CLI_COLLECT_H
 

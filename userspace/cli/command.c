@@ -12,8 +12,8 @@
 #include "output/text.h"
 #include "result/snapshot.h"
 
-#define SHORT_PATIENCE (30 * SECOND)
-#define LONG_PATIENCE (300 * SECOND) /* for those that wait for the last files to be copied */
+#define SHORT_TIMEOUT (30 * SECOND)
+#define LONG_TIMEOUT (300 * SECOND) /* for those that wait for the last files to be copied */
 #define MEGABYTE (1 << 20)
 
 struct call {
@@ -41,7 +41,7 @@ static struct number count_in(const json_t *object, const char *key)
 
 static void show_message(const struct call *call)
 {
-	message_news("The collection into %s %s.", call->result, text_in(call->answer, "message"));
+	message_info("The collection into %s %s.", call->result, text_in(call->answer, "message"));
 }
 
 static void show_saved(const struct call *call)
@@ -115,13 +115,13 @@ static void show_status(const struct call *call)
 static const struct command {
 	const char *name;
 	void (*show)(const struct call *call);
-	uint64_t patience;
+	uint64_t timeout;
 	bool takes_text;
 } commands[] = {
-	{ "stop", show_message, LONG_PATIENCE },	{ "detach", show_message, LONG_PATIENCE },
-	{ "pause", show_message, SHORT_PATIENCE },	{ "resume", show_message, SHORT_PATIENCE },
-	{ "mark", show_message, SHORT_PATIENCE, true }, { "status", show_status, SHORT_PATIENCE },
-	{ "dump", show_saved, LONG_PATIENCE },
+	{ "stop", show_message, LONG_TIMEOUT },	       { "detach", show_message, LONG_TIMEOUT },
+	{ "pause", show_message, SHORT_TIMEOUT },      { "resume", show_message, SHORT_TIMEOUT },
+	{ "mark", show_message, SHORT_TIMEOUT, true }, { "status", show_status, SHORT_TIMEOUT },
+	{ "dump", show_saved, LONG_TIMEOUT },
 };
 
 static void call_deinit(struct call *call)
@@ -209,7 +209,7 @@ struct error *command_run(const struct options *options)
 	error = error ?: find_result(&call, option_value(options, OPTION_RESULT));
 	error = error ?:
 			control_call(call.result, call.command->name, (const char *)call.text.items,
-				     call.command->patience, &call.answer);
+				     call.command->timeout, &call.answer);
 	if (!error)
 		call.command->show(&call);
 	return error;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* -command: controlling a collection from another terminal. */
+/* -command: sends a command such as stop or mark to a running collection, and shows its answer. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 

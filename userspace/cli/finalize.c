@@ -20,7 +20,7 @@ struct finalization {
 };
 
 /* What the result has for one module. */
-struct holdings {
+struct stored {
 	struct object_identity own;
 	struct object_identity best; /* its own, or that of its fullest debug file */
 	char best_hash[RESULT_HASH_LENGTH + 1];
@@ -35,34 +35,34 @@ static bool identify_stored(const struct profile *profile, const char *hash,
 	return fd >= 0 && object_identify(fd, identity);
 }
 
-static void take_best(struct holdings *holdings, const struct object_identity *identity,
+static void take_best(struct stored *stored, const struct object_identity *identity,
 		      const char *hash)
 {
-	holdings->best = *identity;
-	snprintf(holdings->best_hash, sizeof(holdings->best_hash), "%s", hash);
+	stored->best = *identity;
+	snprintf(stored->best_hash, sizeof(stored->best_hash), "%s", hash);
 }
 
 /* A file of shared DWARF is always added after the one that refers to it. */
-static bool take_stock(const struct profile *profile, const struct profile_module *module,
-		       struct holdings *holdings)
+static bool survey_stored(const struct profile *profile, const struct profile_module *module,
+			  struct stored *stored)
 {
 	struct object_identity debug;
 
-	if (!identify_stored(profile, module->hash, &holdings->own))
+	if (!identify_stored(profile, module->hash, &stored->own))
 		return false;
-	take_best(holdings, &holdings->own, module->hash);
+	take_best(stored, &stored->own, module->hash);
 	vector_for_each(hash, &module->debug_hashes) {
 		if (!identify_stored(profile, *hash, &debug))
 			continue;
-		if (*debug.build_id && !strcmp(debug.build_id, holdings->best.shared_id))
-			holdings->has_shared = true;
-		else if (object_debug_level_of(&debug) > object_debug_level_of(&holdings->best))
-			take_best(holdings, &debug, *hash);
+		if (*debug.build_id && !strcmp(debug.build_id, stored->best.shared_id))
+			stored->has_shared = true;
+		else if (object_debug_level_of(&debug) > object_debug_level_of(&stored->best))
+			take_best(stored, &debug, *hash);
 	}
 	return true;
 }
 
-/* Each file is committed by itself, so that an interruption loses only the one in hand. */
+/* Each file is committed by itself, so that an interruption loses only the one in progress. */
 static struct error *commit_upload(struct finalization *finalization,
 				   const struct profile_module *module)
 {
@@ -97,17 +97,17 @@ static struct error *search_and_add(struct finalization *finalization,
 }
 
 static struct error *add_debug_file(struct finalization *finalization,
-				    const struct profile_module *module, struct holdings *holdings)
+				    const struct profile_module *module, struct stored *stored)
 {
 	CLEANUP(object_search_deinit) struct object_search search;
 	struct error *error;
 
-	object_search_init(&search, &holdings->own);
-	search.level = object_debug_level_of(&holdings->best);
+	object_search_init(&search, &stored->own);
+	search.level = object_debug_level_of(&stored->best);
 	error = search_and_add(finalization, module, &search);
 	if (!error && search.fd >= 0) {
-		take_best(holdings, &search.found, finalization->hash);
-		message_news("added the debug file of %s", module->name);
+		take_best(stored, &search.found, finalization->hash);
+		message_info("added the debug file of %s", module->name);
 	}
 	finalization->lacking += search.level == OBJECT_NOTHING;
 	return error;
@@ -115,16 +115,16 @@ static struct error *add_debug_file(struct finalization *finalization,
 
 static struct error *add_shared_file(struct finalization *finalization,
 				     const struct profile_module *module,
-				     const struct holdings *holdings)
+				     const struct stored *stored)
 {
 	CLEANUP(object_search_deinit) struct object_search search = { .fd = -1 };
 
-	if (holdings->has_shared || !*holdings->best.shared_id)
+	if (stored->has_shared || !*stored->best.shared_id)
 		return NULL;
 	if (!finalization->indexed_shared)
 		object_index_add(&finalization->index, SHARED_DWARF_DIRECTORY);
 	finalization->indexed_shared = true;
-	memcpy(search.wanted.build_id, holdings->best.shared_id, sizeof(search.wanted.build_id));
+	memcpy(search.wanted.build_id, stored->best.shared_id, sizeof(search.wanted.build_id));
 	return search_and_add(finalization, module, &search);
 }
 
@@ -161,19 +161,19 @@ static struct error *add_split_files(struct finalization *finalization,
 		result_upload_deinit(&finalization->upload);
 		return NULL;
 	}
-	message_news("adding the split DWARF of %s", module->name);
+	message_info("adding the split DWARF of %s", module->name);
 	return commit_upload(finalization, module);
 }
 
 static struct error *add_split_dwarf(struct finalization *finalization,
 				     const struct profile_module *module,
-				     const struct holdings *holdings)
+				     const struct stored *stored)
 {
 	CLEANUP(object_split_search_deinit) struct object_split_search search = {};
 	AUTO_CLOSE int fd = -1;
 
-	if (holdings->best.has_dwarf && finalization->index.entries.count)
-		fd = result_reader_open_file(&finalization->profile.reader, holdings->best_hash);
+	if (stored->best.has_dwarf && finalization->index.entries.count)
+		fd = result_reader_open_file(&finalization->profile.reader, stored->best_hash);
 	if (fd >= 0)
 		object_split_search_init(&search, fd, upload_split_file, &finalization->upload);
 	return search.missing.count ? add_split_files(finalization, module, &search) : NULL;
@@ -182,13 +182,13 @@ static struct error *add_split_dwarf(struct finalization *finalization,
 static struct error *finalize_module(struct finalization *finalization,
 				     const struct profile_module *module)
 {
-	struct holdings holdings = {};
+	struct stored stored = {};
 
-	if (!take_stock(&finalization->profile, module, &holdings))
+	if (!survey_stored(&finalization->profile, module, &stored))
 		return NULL;
-	return add_debug_file(finalization, module, &holdings)		?:
-		       add_shared_file(finalization, module, &holdings) ?:
-		       add_split_dwarf(finalization, module, &holdings);
+	return add_debug_file(finalization, module, &stored)	      ?:
+		       add_shared_file(finalization, module, &stored) ?:
+		       add_split_dwarf(finalization, module, &stored);
 }
 
 static struct error *finalize(struct finalization *finalization)
@@ -199,12 +199,12 @@ static struct error *finalize(struct finalization *finalization)
 	if (error)
 		return error;
 	if (object_has_servers())
-		message_news(
+		message_info(
 			"asking debuginfod for debug files; unset DEBUGINFOD_URLS to go without");
 	vector_for_each(module, &finalization->profile.code.modules)
 		error = error ?: finalize_module(finalization, *module);
 	if (!error)
-		message_news("debug files added to '%s': %zu; modules that are still stripped: %zu",
+		message_info("debug files added to '%s': %zu; modules that are still stripped: %zu",
 			     finalization->directory.path, finalization->added,
 			     finalization->lacking);
 	result_directory_deinit(&finalization->directory);

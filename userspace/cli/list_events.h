@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* runsa -list-events */
+/* -list-events: prints the events that can be sampled on this machine. */
 #ifndef CLI_LIST_EVENTS_H
 #define CLI_LIST_EVENTS_H
 

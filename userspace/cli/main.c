@@ -100,7 +100,7 @@ static struct error *run_for_agent(char *const *words, int *status)
 {
 	CLEANUP(options_deinit) struct options options = {};
 
-	message_divert(runner_tell);
+	message_divert(runner_send_message);
 	return read_options(&options, words) ?: run(&options, status);
 }
 
@@ -122,7 +122,7 @@ static void fill_standard_streams(void)
 	cleanup_close(&fd);
 }
 
-/* As after `| head`, which is no news to the user. */
+/* As after `| head`, which the user need not be told about. */
 static bool is_reader_done(const struct options *options, const struct error *error)
 {
 	return error->code == EPIPE &&

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Doing on another machine what the options say, under -target-system. */
+/* -target-system: turns the options into a job for a remote host, and runs that. */
 #ifndef CLI_REMOTE_H
 #define CLI_REMOTE_H
 
 #include "cli/options/options.h"
 
-/* Whether any option is given that is about a target. */
+/* Whether any option is given that is about a remote host. */
 bool remote_is_wanted(const struct options *options);
 
 /* Sets *@status to the command's, under -return-app-exitcode. */

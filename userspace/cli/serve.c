@@ -17,17 +17,18 @@ static const enum option shared_options[] = { OPTION_EVENTS,	OPTION_KNOB,	  OPTI
 					      OPTION_SAMPLER,	OPTION_NO_STACKS, OPTION_DATA_LIMIT,
 					      OPTION_JIT_ATTACH };
 
-struct herald {
+struct start_observer {
 	struct collection_observer observer;
-	const struct serve_order *order;
+	const struct serve_collection *asked;
 };
 
 static void tell_start(struct collection_observer *observer, const struct collection_start *start)
 {
-	const struct serve_order *order = container_of(observer, struct herald, observer)->order;
+	const struct serve_collection *asked =
+		container_of(observer, struct start_observer, observer)->asked;
 
-	if (order->started)
-		order->started(start->result);
+	if (asked->started)
+		asked->started(start->result);
 }
 
 static void add_shared_words(const struct options *given, struct strings *words)
@@ -41,29 +42,29 @@ static void add_shared_words(const struct options *given, struct strings *words)
 	}
 }
 
-static struct error *make_plan(const struct options *given, const struct serve_order *order,
+static struct error *make_plan(const struct options *given, const struct serve_collection *asked,
 			       struct options *options, struct collection_plan *plan)
 {
 	CLEANUP(strings_deinit) struct strings words = {};
 
 	add_shared_words(given, &words);
-	vector_for_each(word, &order->words)
+	vector_for_each(word, &asked->words)
 		vector_push(&words, xstrdup(*word));
-	vector_push(&words, xasprintf("-result-dir=%s", order->result ?: PLAN_DEFAULT_RESULT));
+	vector_push(&words, xasprintf("-result-dir=%s", asked->result ?: PLAN_DEFAULT_RESULT));
 	vector_push(&words, NULL);
 	return options_init(options, words.items) ?: plan_init(plan, options);
 }
 
-static struct error *collect_for(void *given, const struct serve_order *order)
+static struct error *collect_for(void *given, const struct serve_collection *asked)
 {
 	CLEANUP(options_deinit) struct options options = {};
 	CLEANUP(plan_deinit) struct collection_plan plan = {};
-	struct herald herald = { { .started = tell_start }, order };
+	struct start_observer start_observer = { { .started = tell_start }, asked };
 	struct collection_outcome outcome = {};
-	struct error *error = make_plan(given, order, &options, &plan);
+	struct error *error = make_plan(given, asked, &options, &plan);
 
 	plan.preference.runs_long = true;
-	error = error ?: collection_run(&plan, &herald.observer, &outcome);
+	error = error ?: collection_run(&plan, &start_observer.observer, &outcome);
 	free(outcome.result);
 	return error;
 }
@@ -74,7 +75,7 @@ static struct error *check_shared_options(const struct options *given)
 	CLEANUP(options_deinit) struct options options = {};
 	CLEANUP(plan_deinit) struct collection_plan plan = {};
 
-	return make_plan(given, &(struct serve_order){}, &options, &plan);
+	return make_plan(given, &(struct serve_collection){}, &options, &plan);
 }
 
 static struct error *tell_address(void *given, const char *address)
@@ -82,11 +83,11 @@ static struct error *tell_address(void *given, const char *address)
 	(void)given;
 	if (puts(address) < 0 || fflush(stdout))
 		return error_errno(errno, "cannot write to standard output");
-	message_news("Open that address, and keep it to yourself. Stop the server with Ctrl-C.");
+	message_info("Open that address, and keep it to yourself. Stop the server with Ctrl-C.");
 	return NULL;
 }
 
-/* They are opened for each page, in a child and from another directory. */
+/* They are opened for each page, in a worker and from another directory. */
 static struct error *find_source_folders(const struct options *options, struct strings *paths)
 {
 	const struct strings *given = &options->values[OPTION_SOURCE_SEARCH_DIR];

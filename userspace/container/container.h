@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What is known of one container. It is flat, so that a helper process can send it. */
+/* What is known of one container. It is flat, so that a worker process can send it. */
 #ifndef CONTAINER_CONTAINER_H
 #define CONTAINER_CONTAINER_H
 

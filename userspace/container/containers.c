@@ -212,7 +212,7 @@ static char *tree_path_of(const struct containers *containers, const char *path)
 	return rest ? xstrdup(*rest ? rest : "/") : xasprintf("/..%s", path);
 }
 
-/* A container's first task enters the cgroup before its namespaces, so asking again can help. */
+/* A container's first thread enters the cgroup before its namespaces, so asking again can help. */
 static void ask(struct containers *containers, struct cgroup *cgroup)
 {
 	const struct container *known = &cgroup->container;

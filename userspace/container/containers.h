@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Which container a cgroup is, and which cgroups a container, a pod or a path stands for. Names
- * come from the runtimes' state files, which a helper process reads. Only containers_select() and
+ * come from the runtimes' state files, which a worker process reads. Only containers_select() and
  * containers_finish() wait for it, and neither for long.
  */
 #ifndef CONTAINER_CONTAINERS_H
@@ -33,7 +33,7 @@ MUST_CHECK struct error *containers_select(struct containers *containers,
 /*
  * Each path to give the sampler, once and at most SAMPDRV_MAX_CGROUPS in all; NULL when none is
  * due. Call it before the start and after every drain, which is how a name is followed. In a cgroup
- * namespace the first comes only after the sampler's tasks have been listed.
+ * namespace the first comes only after the sampler's threads have been listed.
  */
 const char *containers_next_target(struct containers *containers);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Reading the runtimes' files, which may be anything: a rootless runtime's belong to its user. Any
- * of these can block on a stalled filesystem, so they are for a helper process.
+ * of these can block on a stalled filesystem, so they are for a worker process.
  */
 #ifndef CONTAINER_FILES_H
 #define CONTAINER_FILES_H

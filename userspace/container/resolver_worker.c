@@ -166,7 +166,9 @@ static bool is_isolated(const struct server *server, const char *pid)
 		differs(root, *server->state_root ? server->state_root : "/"));
 }
 
-/* A login session is no container for having a browser's sandbox in it, so all tasks must agree. */
+/*
+ * A login session is no container for having a browser's sandbox in it, so all threads must agree.
+ */
 static bool looks_like_container(const struct server *server,
 				 const struct resolver_question *question)
 {

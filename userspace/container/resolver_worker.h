@@ -16,7 +16,7 @@
 /* Each message ends after its path's NUL. */
 struct resolver_question {
 	uint64_t cgroup; /* only repeated in the answer */
-	uint32_t pid; /* of a task that was in it, or 0 */
+	uint32_t pid; /* of a thread that was in it, or 0 */
 	char path[PATH_MAX];
 };
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The containers, pods and cgroups that the user asked for, as cgroup paths. No I/O but cgroups'. */
+/*
+ * Turns the containers, pods and cgroups that the user asked for into cgroup paths, and follows a
+ * name when its container restarts. It reads nothing but the cgroup tree.
+ */
 #ifndef CONTAINER_SELECTION_H
 #define CONTAINER_SELECTION_H
 
@@ -23,7 +26,7 @@ struct selection {
 
 void selection_deinit(struct selection *selection);
 
-/* Makes a container, whose cgroup is @path, a candidate for the next two. */
+/* Makes the container whose cgroup is @path a candidate for selection by name. */
 void selection_offer(struct selection *selection, const char *path,
 		     const struct container *container);
 MUST_CHECK struct error *selection_add_container(struct selection *selection, const char *text);

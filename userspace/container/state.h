@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where Docker, Podman, containerd and CRI-O keep their containers' names. */
+/* Identifies a container from the state files of Docker, Podman, containerd and CRI-O. */
 #ifndef CONTAINER_STATE_H
 #define CONTAINER_STATE_H
 
@@ -13,7 +13,7 @@ bool container_may_be_at(const char *path);
 
 /*
  * Adds what the state files under the directory @root tell, and returns whether they know it.
- * @owner owns the cgroup's directory. This can block, so it is for a helper process.
+ * @owner owns the cgroup's directory. This can block, so it is for a worker process.
  */
 bool container_look_up(int root, const char *path, uid_t owner, struct container *container);
 

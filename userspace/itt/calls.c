@@ -131,11 +131,11 @@ static void end_frame(const struct itt_domain *domain, const struct itt_id *id)
 static void submit_frame(const struct itt_domain *domain, const struct itt_id *id, uint64_t begin,
 			 uint64_t end)
 {
-	itt_tell((struct itt_record){ { begin },
-				      time_of(NULL, end),
-				      itt_domain_id(domain),
-				      itt_domain_id(domain),
-				      .kind = ITT_FRAME });
+	itt_write_record((struct itt_record){ { begin },
+					      time_of(NULL, end),
+					      itt_domain_id(domain),
+					      itt_domain_id(domain),
+					      .kind = ITT_FRAME });
 }
 
 static void begin_old_frame(const struct itt_domain *domain)
@@ -151,10 +151,10 @@ static void end_old_frame(const struct itt_domain *domain)
 static void mark_at(const struct itt_domain *domain, const struct itt_clock *clock, uint64_t ticks,
 		    struct itt_id id, const struct itt_string *name)
 {
-	itt_tell((struct itt_record){ .end = time_of(clock, ticks),
-				      itt_string_id(name),
-				      itt_domain_id(domain),
-				      .kind = ITT_MARKER });
+	itt_write_record((struct itt_record){ .end = time_of(clock, ticks),
+					      itt_string_id(name),
+					      itt_domain_id(domain),
+					      .kind = ITT_MARKER });
 }
 
 static void mark(const struct itt_domain *domain, struct itt_id id, const struct itt_string *name)
@@ -172,7 +172,7 @@ static int name_thread_by_length(const char *name, int length)
 	uint32_t id = create_event(name, length);
 
 	publish(itt_thread()->slot->name, id);
-	itt_tell((struct itt_record){ .name = id, .kind = ITT_THREAD_NAME });
+	itt_write_record((struct itt_record){ .name = id, .kind = ITT_THREAD_NAME });
 	return 0;
 }
 
@@ -195,7 +195,7 @@ static void resume_scoped(int scope)
 
 static struct itt_counter *create_typed_counter(const char *name, const char *domain, int type)
 {
-	return &itt_tally_create(itt_name(name, SIZE_MAX), itt_name(domain, SIZE_MAX), type)
+	return &itt_counter_state_create(itt_name(name, SIZE_MAX), itt_name(domain, SIZE_MAX), type)
 			->handle;
 }
 
@@ -210,17 +210,17 @@ static struct itt_counter *create_counter_in(const struct itt_domain *domain, co
 	return create_typed_counter(name, domain ? domain->name : NULL, type);
 }
 
-static void tell_value(const struct itt_tally *tally, double value, uint64_t time)
+static void tell_value(const struct itt_counter_state *state, double value, uint64_t time)
 {
-	itt_tell((struct itt_record){
-		{ .value = value }, time, tally->name, tally->domain, .kind = ITT_COUNTER });
+	itt_write_record((struct itt_record){
+		{ .value = value }, time, state->name, state->domain, .kind = ITT_COUNTER });
 }
 
 static void raise_by(const struct itt_counter *counter, uint64_t step)
 {
-	struct itt_tally *tally = itt_tally_of(counter);
+	struct itt_counter_state *state = itt_counter_state_of(counter);
 
-	tell_value(tally, (double)(int64_t)(increase(tally->count, step) + step), 0);
+	tell_value(state, (double)(int64_t)(increase(state->count, step) + step), 0);
 }
 
 static void lower_by(const struct itt_counter *counter, uint64_t step)
@@ -241,7 +241,8 @@ static void lower_one(const struct itt_counter *counter)
 static void raise_named_by(const struct itt_domain *domain, const struct itt_string *name,
 			   uint64_t step)
 {
-	raise_by(&itt_tally_create(itt_string_id(name), itt_domain_id(domain), ITT_U64)->handle,
+	raise_by(&itt_counter_state_create(itt_string_id(name), itt_domain_id(domain), ITT_U64)
+			  ->handle,
 		 step);
 }
 
@@ -274,22 +275,22 @@ static int64_t read_whole(const void *value, int type)
 static void set_at(const struct itt_counter *counter, const struct itt_clock *clock, uint64_t ticks,
 		   const void *value)
 {
-	struct itt_tally *tally = itt_tally_of(counter);
+	struct itt_counter_state *state = itt_counter_state_of(counter);
 	uint64_t time = time_of(clock, ticks);
-	int type = tally->handle.type;
+	int type = state->handle.type;
 	int64_t whole;
 
 	if (!value || type < ITT_U64 || type > ITT_DOUBLE)
 		return;
 	if (type >= ITT_FLOAT) {
-		tell_value(tally,
+		tell_value(state,
 			   type == ITT_FLOAT ? *(const float *)value : *(const double *)value,
 			   time);
 		return;
 	}
 	whole = read_whole(value, type);
-	publish(tally->count, whole);
-	tell_value(tally, type == ITT_U64 ? (double)(uint64_t)whole : (double)whole, time);
+	publish(state->count, whole);
+	tell_value(state, type == ITT_U64 ? (double)(uint64_t)whole : (double)whole, time);
 }
 
 static void set(const struct itt_counter *counter, const void *value)

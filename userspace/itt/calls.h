@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The functions that a static part may be given, by Intel's names without their "__itt_". */
+/* The ITT functions that this library implements, by Intel's names without their "__itt_". */
 #ifndef ITT_CALLS_H
 #define ITT_CALLS_H
 

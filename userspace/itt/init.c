@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* Meeting a static part. A process may have several, and each calls once, holding its own lock. */
+/*
+ * The library's entry point. Intel's static part of ITT, which is linked into the program, calls it
+ * to have its function pointers filled in. A process may have several static parts, and each calls
+ * once, holding its own lock.
+ */
 #include <string.h>
 
 #include "itt/calls.h"
@@ -25,8 +29,9 @@ static void adopt_handles(const struct itt_global *global)
 	for (struct itt_string *string = global->strings; string; string = string->next)
 		string->id = itt_name(string->name, SIZE_MAX);
 	for (; counter; counter = counter->next)
-		counter->id = itt_tally_create(itt_name(counter->name, SIZE_MAX),
-					       itt_name(counter->domain, SIZE_MAX), counter->type)
+		counter->id = itt_counter_state_create(itt_name(counter->name, SIZE_MAX),
+						       itt_name(counter->domain, SIZE_MAX),
+						       counter->type)
 				      ->handle.id;
 }
 

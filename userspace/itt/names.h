@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The program's handles. Equal names give the same handle, which lasts for good and through forks.
- * When there is no more room, they all give one that is called "[too many names]".
+ * The handles that a program creates for its domains, strings and counters. Equal names give the
+ * same handle, which is never freed and survives a fork. When there is no more room, every new name
+ * gives one handle that is called "[too many names]".
  */
 #ifndef ITT_NAMES_H
 #define ITT_NAMES_H
@@ -16,20 +17,20 @@ struct itt_domain *itt_domain_create(const char *name);
 struct itt_string *itt_string_create(const char *name);
 uint32_t itt_name(const char *name, size_t length);
 
-struct itt_tally {
+struct itt_counter_state {
 	uint32_t name;
 	uint32_t domain;
 	uint64_t count;
 	struct itt_counter handle;
 };
 
-struct itt_tally *itt_tally_create(uint32_t name, uint32_t domain, int type);
+struct itt_counter_state *itt_counter_state_create(uint32_t name, uint32_t domain, int type);
 
-/* That of @counter, which a static part may have made. */
-struct itt_tally *itt_tally_of(const struct itt_counter *counter);
+/* The state of @counter, which the static part of ITT in the program may have created. */
+struct itt_counter_state *itt_counter_state_of(const struct itt_counter *counter);
 
-/* Puts the names that there are on @board. Later ones go there once it is the process's. */
-void itt_copy_names(struct itt_board *board);
+/* Copies all names so far to @shared. Later ones are added once it is the process's buffer. */
+void itt_copy_names(struct itt_shared *shared);
 
 static inline uint32_t itt_domain_id(const struct itt_domain *domain)
 {

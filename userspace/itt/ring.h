@@ -1,24 +1,28 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What an instrumented process shares with any number of collectors: one struct itt_board, in a
- * memfd that is sealed against shrinking. The process maps the first page executable, which is how
- * a collector hears of it; and privately, or it would pass for generated code. A forked child makes
- * its own.
+ * The layout of the buffer that an instrumented process shares with any number of collectors. It is
+ * one struct itt_shared, in a memfd that is sealed against shrinking. The process also maps the
+ * first page executable, so that collectors see it among its mappings. That mapping is private, or
+ * it would be mistaken for generated code. A forked child makes a buffer of its own.
  *
- * The process never waits, and collectors write nothing but the lease and their number. Each keeps
- * its own place in each ring, and finds by the head what was overwritten before it came. A task is
- * one record, written at its end. Until then it is on its thread's stack, or in the table; those are
- * kept up while the process is dormant too.
+ * The process never waits. Collectors write only their count and the lease, which is the time until
+ * which the process should record. Without a lease it is dormant. Each collector keeps its own
+ * position in each thread's ring, and can tell from the head how much was overwritten unread.
  *
- * Times are nanoseconds of the process's CLOCK_MONOTONIC. A begin of 0 was while it was dormant. A
- * name is the offset of a string in the text, and thread ids are those that the process sees.
+ * A span is anything with a begin and an end, such as an ITT task. It becomes one record when it
+ * ends. Until then it is on its thread's stack if it nests, and otherwise in the common table. The
+ * stacks and the table are kept up to date while the process is dormant too.
+ *
+ * Times are nanoseconds of the process's CLOCK_MONOTONIC. A begin of 0 means that the span began
+ * while the process was dormant. A name is the offset of a string in the text, and thread ids are
+ * those that the process sees.
  */
 #ifndef ITT_RING_H
 #define ITT_RING_H
 
 #include <stdint.h>
 
-#define ITT_BOARD_NAME "runsa-itt"
+#define ITT_SHARED_NAME "runsa-itt"
 #define ITT_MAGIC UINT64_C(0x31545449534e5552) /* "RUNSITT1"; another layout takes another */
 #define ITT_PAGE 4096
 
@@ -30,7 +34,7 @@
 #define ITT_MAX_NAME_LENGTH 1023
 #define ITT_CODE_SIZE (64 << 20)
 
-/* A collection that already runs takes a moment to hear of a board, which is awake for so long. */
+/* A new buffer starts with this lease, to give a running collection time to notice it. */
 #define ITT_FIRST_LEASE UINT64_C(2000000000)
 
 enum itt_kind {
@@ -67,7 +71,10 @@ struct itt_nested {
 	uint32_t domain;
 };
 
-/* A thread's, and after it another's. A task leaves the stack after its record is in the ring. */
+/*
+ * One thread's stack and ring, which another thread may reuse after it has ended. A span leaves the
+ * stack only after its record is in the ring.
+ */
 struct itt_slot {
 	uint64_t head; /* counts records; the one at the head may be half written */
 	uint32_t depth; /* may be beyond the stack */
@@ -77,7 +84,7 @@ struct itt_slot {
 	struct itt_record ring[ITT_RING_RECORDS] __attribute__((aligned(ITT_PAGE)));
 };
 
-/* Whatever is open and does not nest. The tid is written last, and cleared first. */
+/* An open span that does not nest. The tid is written last, and cleared first. */
 struct itt_entry {
 	uint64_t key; /* 0 while it is free */
 	uint64_t begin;
@@ -103,7 +110,7 @@ struct itt_code {
 
 struct itt_header {
 	uint64_t magic;
-	uint64_t lease; /* the process is awake until then, and sets it to 0 once that has passed */
+	uint64_t lease; /* the process records until then, and sets it to 0 afterwards */
 	uint64_t birth;
 	uint64_t resumed; /* when the program last asked for that, or 0 */
 	uint64_t code_full; /* when code first found no room, or 0 */
@@ -111,17 +118,17 @@ struct itt_header {
 	uint32_t slot_count; /* that have been used */
 	uint32_t refused_threads; /* that found no slot */
 	uint32_t has_code;
-	uint64_t lost; /* found no room while the process was awake */
+	uint64_t lost; /* spans that found no room while there was a lease */
 };
 
 /* The part that every thread uses. */
-struct itt_commons {
+struct itt_common {
 	struct itt_header header;
 	struct itt_entry table[ITT_TABLE_ENTRIES] __attribute__((aligned(ITT_PAGE)));
 };
 
-struct itt_board {
-	struct itt_commons commons;
+struct itt_shared {
+	struct itt_common common;
 	char text[ITT_TEXT_SIZE];
 	uint8_t code[ITT_CODE_SIZE]; /* only ever appended to */
 	struct itt_slot slots[ITT_SLOTS];

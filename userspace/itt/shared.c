@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* System calls go through syscall(), which every C library has and which no thread is cancelled in. */
+/*
+ * System calls go through syscall(), which every C library has and which no thread is cancelled in.
+ */
 #include "itt/shared.h"
 
 #include <errno.h>
@@ -15,9 +17,9 @@
 #include "itt/names.h"
 #include "itt/spans.h"
 
-#define NOT_JOINED                                               \
-	{                                                        \
-		UINT64_MAX, NULL, (struct itt_commons *)ITT_PAGE \
+#define NOT_JOINED                                              \
+	{                                                       \
+		UINT64_MAX, NULL, (struct itt_common *)ITT_PAGE \
 	}
 #define LOWEST_DESCRIPTOR 3
 
@@ -29,13 +31,16 @@ struct itt_process itt_process;
 __thread struct itt_thread itt_self = NOT_JOINED;
 
 static struct itt_slot unread_slot;
-static struct itt_commons unread_commons;
+static struct itt_common unread_common;
 static uint64_t last_generation;
 static bool sees_forks;
 static bool sees_exits;
 static pthread_key_t exit_key;
 
-/* For collectors that may not follow mappings. The program may close it, and use its number. */
+/*
+ * The buffer's descriptor stays open for collectors that may not read /proc/PID/map_files. The
+ * program may close it and reuse its number.
+ */
 static struct descriptor {
 	int fd;
 	struct stat status;
@@ -43,16 +48,16 @@ static struct descriptor {
 
 static void leave(void *unused)
 {
-	struct itt_board *board = itt_process.board;
+	struct itt_shared *shared = itt_process.shared;
 	struct itt_slot *slot = itt_self.slot;
 
 	(void)unused;
 	if (!itt_has_joined() || slot == &unread_slot)
 		return;
-	itt_abandon_tasks();
+	itt_abandon_spans();
 	itt_self = (struct itt_thread)NOT_JOINED;
 	publish(slot->tid, 0);
-	publish(itt_process.taken[slot - board->slots], false);
+	publish(itt_process.taken[slot - shared->slots], false);
 }
 
 static __attribute__((constructor)) void prepare(void)
@@ -71,13 +76,13 @@ static bool may_have_file(void)
 	struct rlimit limit;
 
 	return !syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) &&
-	       limit.rlim_cur >= sizeof(struct itt_board);
+	       limit.rlim_cur >= sizeof(struct itt_shared);
 }
 
 /* It stays clear of the standard streams, which a daemon may have closed and yet write to. */
 static int create_file(void)
 {
-	long first = syscall(SYS_memfd_create, ITT_BOARD_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	long first = syscall(SYS_memfd_create, ITT_SHARED_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	long fd = first;
 
 	if (first >= 0 && first < LOWEST_DESCRIPTOR) {
@@ -85,7 +90,7 @@ static int create_file(void)
 		syscall(SYS_close, first);
 	}
 	if (fd < 0 ||
-	    (!syscall(SYS_ftruncate, fd, sizeof(struct itt_board)) &&
+	    (!syscall(SYS_ftruncate, fd, sizeof(struct itt_shared)) &&
 	     !syscall(SYS_fcntl, fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL)))
 		return (int)fd;
 	syscall(SYS_close, fd);
@@ -103,7 +108,7 @@ static void *map_file(int fd, size_t size, long protection, long sharing)
 	return (void *)address; // NOLINT(performance-no-int-to-ptr)
 }
 
-bool itt_board_open_up(void *part, size_t size, bool inherit)
+bool itt_shared_enable(void *part, size_t size, bool inherit)
 {
 	int saved = errno;
 	bool opened = !syscall(SYS_mprotect, part, size, PROT_READ | PROT_WRITE) &&
@@ -114,24 +119,24 @@ bool itt_board_open_up(void *part, size_t size, bool inherit)
 }
 
 /* Parts are opened as they are needed, since mlockall() would fill all that can be written. */
-static struct itt_board *map_board(int fd)
+static struct itt_shared *map_shared(int fd)
 {
-	struct itt_board *board = map_file(fd, sizeof(*board), PROT_NONE, MAP_SHARED);
+	struct itt_shared *shared = map_file(fd, sizeof(*shared), PROT_NONE, MAP_SHARED);
 
-	if (board && !(itt_board_open_up(board, offsetof(struct itt_board, code), false) &&
-		       itt_board_open_up(board, ITT_PAGE, true))) {
-		syscall(SYS_munmap, board, sizeof(*board));
+	if (shared && !(itt_shared_enable(shared, offsetof(struct itt_shared, code), false) &&
+			itt_shared_enable(shared, ITT_PAGE, true))) {
+		syscall(SYS_munmap, shared, sizeof(*shared));
 		return NULL;
 	}
-	if (board) {
-		board->commons.header = (struct itt_header){ ITT_MAGIC, .birth = itt_clock() };
-		board->commons.header.lease = board->commons.header.birth + ITT_FIRST_LEASE;
-		itt_copy_names(board);
+	if (shared) {
+		shared->common.header = (struct itt_header){ ITT_MAGIC, .birth = itt_clock() };
+		shared->common.header.lease = shared->common.header.birth + ITT_FIRST_LEASE;
+		itt_copy_names(shared);
 	}
-	return board;
+	return shared;
 }
 
-/* A child has no use for its parent's. */
+/* Closes the descriptor that a child has inherited, if that still is its parent's buffer. */
 static void keep_descriptor(int fd)
 {
 	struct stat status;
@@ -142,36 +147,36 @@ static void keep_descriptor(int fd)
 	kept.fd = syscall(SYS_fstat, fd, &kept.status) ? -1 : fd;
 }
 
-/* Threads that come at once each make a board, and all but one give theirs up. */
-static void create_board(void)
+/* Threads that come at once each make a shared buffer, and all but one give theirs up. */
+static void create_shared(void)
 {
 	int fd = sees_forks && may_have_file() ? create_file() : -1;
-	struct itt_board *board = fd < 0 ? NULL : map_board(fd);
+	struct itt_shared *shared = fd < 0 ? NULL : map_shared(fd);
 
-	if (board && replace(itt_process.board, NULL, board)) {
-		itt_copy_names(board);
-		itt_inherit_code(board);
+	if (shared && replace(itt_process.shared, NULL, shared)) {
+		itt_copy_names(shared);
+		itt_inherit_code(shared);
 		keep_descriptor(fd);
 		map_file(fd, ITT_PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE);
 		itt_inherit_pause();
 		return;
 	}
-	if (board)
-		syscall(SYS_munmap, board, sizeof(*board));
+	if (shared)
+		syscall(SYS_munmap, shared, sizeof(*shared));
 	else
 		publish(itt_process.failed, true);
 	if (fd >= 0)
 		syscall(SYS_close, fd);
 }
 
-struct itt_board *itt_board(void)
+struct itt_shared *itt_shared(void)
 {
 	int saved = errno;
 
-	if (!peek(itt_process.board) && !peek(itt_process.failed))
-		create_board();
+	if (!peek(itt_process.shared) && !peek(itt_process.failed))
+		create_shared();
 	errno = saved;
-	return peek(itt_process.board);
+	return peek(itt_process.shared);
 }
 
 static void count_slot(struct itt_header *header, uint32_t index)
@@ -180,32 +185,32 @@ static void count_slot(struct itt_header *header, uint32_t index)
 		replace(header->slot_count, count, index + 1);
 }
 
-static struct itt_slot *take_slot(struct itt_board *board)
+static struct itt_slot *take_slot(struct itt_shared *shared)
 {
 	for (uint32_t i = 0; i < ITT_SLOTS; i++) {
 		if (peek(itt_process.taken[i]) || !replace(itt_process.taken[i], false, true))
 			continue;
-		if (!itt_board_open_up(&board->slots[i], sizeof(struct itt_slot), false))
+		if (!itt_shared_enable(&shared->slots[i], sizeof(struct itt_slot), false))
 			break;
-		count_slot(&board->commons.header, i);
-		return &board->slots[i];
+		count_slot(&shared->common.header, i);
+		return &shared->slots[i];
 	}
-	increase(board->commons.header.refused_threads, 1);
+	increase(shared->common.header.refused_threads, 1);
 	return NULL;
 }
 
 void itt_join(void)
 {
-	struct itt_board *board = itt_board();
+	struct itt_shared *shared = itt_shared();
 	struct itt_slot *slot;
 	int saved = errno;
 
 	if (itt_has_joined())
 		return;
 	replace(itt_process.generation, 0, increase(last_generation, 1) + 1);
-	slot = board ? take_slot(board) : NULL;
+	slot = shared ? take_slot(shared) : NULL;
 	itt_self = (struct itt_thread){ itt_process.generation, slot ?: &unread_slot,
-					slot ? &board->commons : &unread_commons,
+					slot ? &shared->common : &unread_common,
 					syscall(SYS_gettid) };
 	if (slot) {
 		slot->name = 0;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The process's board, and each thread's place on it. Nothing here takes a lock or changes errno.
- * A thread that can get no place is given one that nobody reads.
+ * The library's side of the shared buffer in ring.h: creating it, and giving each thread a slot in
+ * it. Nothing here takes a lock or changes errno. A thread that can get no slot is given a private
+ * one that nobody reads, so that callers need no checks.
  */
 #ifndef ITT_SHARED_H
 #define ITT_SHARED_H
@@ -24,10 +25,10 @@
 #define OUT_OF_LINE __attribute__((noinline))
 #define IN_LINE inline __attribute__((always_inline))
 
-/* The kernel zeroes it in a child, however that was forked. */
+/* The kernel zeroes this in a child, however that was forked. */
 struct itt_process {
-	uint64_t generation; /* no parent's was the same */
-	struct itt_board *board; /* or NULL */
+	uint64_t generation; /* differs from that of every ancestor */
+	struct itt_shared *shared; /* or NULL */
 	bool failed;
 	uint8_t taken[ITT_SLOTS];
 } __attribute__((aligned(ITT_PAGE)));
@@ -35,7 +36,7 @@ struct itt_process {
 struct itt_thread {
 	uint64_t generation; /* the rest holds only while this is the process's */
 	struct itt_slot *slot;
-	struct itt_commons *commons;
+	struct itt_common *common;
 	uint32_t tid;
 	bool has_events;
 };
@@ -43,13 +44,13 @@ struct itt_thread {
 extern struct itt_process itt_process;
 extern __thread struct itt_thread itt_self;
 
-/* Makes the board if there is none. Returns NULL if that cannot be done. */
-struct itt_board *itt_board(void);
+/* Makes the shared buffer if there is none. Returns NULL if that cannot be done. */
+struct itt_shared *itt_shared(void);
 
-/* Makes a part of the board usable, and lets children @inherit it or not. */
-bool itt_board_open_up(void *part, size_t size, bool inherit);
+/* Makes a part of the buffer writable. If @inherit, children keep it mapped. False on failure. */
+bool itt_shared_enable(void *part, size_t size, bool inherit);
 
-/* Gives the calling thread its place. */
+/* Gives the calling thread its slot. */
 void itt_join(void);
 
 static inline bool itt_has_joined(void)
@@ -77,21 +78,22 @@ static inline uint64_t itt_clock(void)
 }
 
 /*
- * The short way to know that the thread has joined and has nothing to record. No board is ever at
- * the address of an ancestor's, whose first page stays mapped.
+ * The fast check that the thread has a slot and nothing to record. A stale pointer from before a
+ * fork cannot pass it: the first page of an ancestor's buffer stays mapped, so no new one has that
+ * address.
  */
-static inline bool itt_is_dormant(const struct itt_commons *commons)
+static inline bool itt_is_dormant(const struct itt_common *common)
 {
-	return likely((const void *)commons == itt_process.board) && likely(!commons->header.lease);
+	return likely((const void *)common == itt_process.shared) && likely(!common->header.lease);
 }
 
 /* The time, or 0 while dormant. */
-static inline uint64_t itt_now(struct itt_commons *commons)
+static inline uint64_t itt_now(struct itt_common *common)
 {
-	uint64_t lease = peek(commons->header.lease), now = lease ? itt_clock() : 0;
+	uint64_t lease = peek(common->header.lease), now = lease ? itt_clock() : 0;
 
 	if (unlikely(now > lease))
-		replace(commons->header.lease, lease, 0);
+		replace(common->header.lease, lease, 0);
 	return now;
 }
 

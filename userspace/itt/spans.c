@@ -8,9 +8,9 @@
 static bool paused; /* a child has these as its parent had */
 static bool detached;
 
-static inline uint64_t time_if_awake(struct itt_commons *commons, uint64_t time)
+static inline uint64_t time_if_awake(struct itt_common *common, uint64_t time)
 {
-	uint64_t now = itt_now(commons);
+	uint64_t now = itt_now(common);
 
 	return now && time ? time : now;
 }
@@ -33,7 +33,7 @@ OUT_OF_LINE void itt_push(uint32_t domain, uint32_t name, uint64_t time)
 {
 	struct itt_thread *self = itt_thread();
 
-	push(self->slot, domain, name, time_if_awake(self->commons, time));
+	push(self->slot, domain, name, time_if_awake(self->common, time));
 }
 
 static IN_LINE void write_nested(struct itt_thread *self, size_t depth, uint64_t time,
@@ -64,7 +64,7 @@ static IN_LINE void pop(struct itt_thread *self, uint64_t time, bool abandoned)
 	if (likely(time && depth < ITT_MAX_DEPTH))
 		write_nested(self, depth, time, abandoned);
 	else if (time)
-		increase(self->commons->header.lost, 1);
+		increase(self->common->header.lost, 1);
 	publish(slot->depth, depth);
 }
 
@@ -72,16 +72,16 @@ OUT_OF_LINE void itt_pop(uint64_t time)
 {
 	struct itt_thread *self = itt_thread();
 
-	pop(self, time_if_awake(self->commons, time), false);
+	pop(self, time_if_awake(self->common, time), false);
 }
 
-/* Intel's macros pass on no call without a domain, so the short ways here do not look for that. */
+/* Intel's macros make no call without a domain, so these fast paths do not check for NULL. */
 void itt_task_begin(const struct itt_domain *domain, struct itt_id id, struct itt_id parent,
 		    const struct itt_string *name)
 {
 	struct itt_slot *slot = itt_self.slot;
 
-	if (itt_is_dormant(itt_self.commons) && likely(name))
+	if (itt_is_dormant(itt_self.common) && likely(name))
 		push(slot, domain->id, name->id, 0);
 	else
 		itt_push(domain->id, itt_string_id(name), 0);
@@ -89,13 +89,13 @@ void itt_task_begin(const struct itt_domain *domain, struct itt_id id, struct it
 
 void itt_task_end(const struct itt_domain *domain)
 {
-	if (itt_is_dormant(itt_self.commons))
+	if (itt_is_dormant(itt_self.common))
 		pop(&itt_self, 0, false);
 	else
 		itt_pop(0);
 }
 
-/* Only an id of zeroes gives 0, bar a chance in 2^64, and no overlapped task may have that id. */
+/* Only an id of zeroes gives 0, bar a chance in 2^64, and no overlapped span may have that id. */
 static inline uint64_t hash_of(const struct itt_id *id)
 {
 	return (id->parts[0] * HASH_FACTOR + id->parts[1]) * HASH_FACTOR + id->parts[2];
@@ -108,19 +108,19 @@ struct itt_key itt_key_of(enum itt_kind kind, uint32_t domain, struct itt_id id)
 	return (struct itt_key){ hash_of(&id), domain, kind };
 }
 
-static inline struct itt_entry *entry_at(struct itt_commons *commons, uint64_t hash, uint32_t probe)
+static inline struct itt_entry *entry_at(struct itt_common *common, uint64_t hash, uint32_t probe)
 {
 	size_t offset = ((uint32_t)hash * HASH_FACTOR >> HASH_SHIFT) +
 			probe * sizeof(struct itt_entry);
 
 	offset &= (ITT_TABLE_ENTRIES - 1) * sizeof(struct itt_entry);
-	return (struct itt_entry *)((char *)commons->table + offset);
+	return (struct itt_entry *)((char *)common->table + offset);
 }
 
-static inline struct itt_entry *find(struct itt_commons *commons, struct itt_key key)
+static inline struct itt_entry *find(struct itt_common *common, struct itt_key key)
 {
 	for (uint32_t probe = 0; probe < PROBES && key.hash; probe++) {
-		struct itt_entry *entry = entry_at(commons, key.hash, probe);
+		struct itt_entry *entry = entry_at(common, key.hash, probe);
 
 		if (peek(entry->key) == key.hash && entry->domain == key.domain && peek(entry->tid))
 			return entry;
@@ -135,7 +135,7 @@ static inline void fill(struct itt_entry *entry, uint32_t domain, uint32_t name,
 	publish(entry->tid, tid);
 }
 
-/* It leaves a dormant overlapped task's begin and kind. */
+/* Resets the begin and the kind to those of a dormant overlapped span, so opening one is cheap. */
 static inline void clear(struct itt_entry *entry)
 {
 	publish(entry->tid, 0);
@@ -146,16 +146,16 @@ static inline void clear(struct itt_entry *entry)
 
 bool itt_is_open(struct itt_key key)
 {
-	return find(itt_thread()->commons, key);
+	return find(itt_thread()->common, key);
 }
 
 static IN_LINE void open_key(struct itt_key key, uint32_t name, uint64_t time)
 {
 	struct itt_thread *self = itt_thread();
 
-	time = time_if_awake(self->commons, time);
+	time = time_if_awake(self->common, time);
 	for (uint32_t probe = 0; probe < PROBES && key.hash; probe++) {
-		struct itt_entry *entry = entry_at(self->commons, key.hash, probe);
+		struct itt_entry *entry = entry_at(self->common, key.hash, probe);
 
 		if (peek(entry->key) || !replace(entry->key, 0, key.hash))
 			continue;
@@ -165,7 +165,7 @@ static IN_LINE void open_key(struct itt_key key, uint32_t name, uint64_t time)
 		return;
 	}
 	if (time && key.hash)
-		increase(self->commons->header.lost, 1);
+		increase(self->common->header.lost, 1);
 }
 
 void itt_open(struct itt_key key, uint32_t name, uint64_t time)
@@ -184,7 +184,7 @@ static IN_LINE void close_entry(struct itt_thread *self, struct itt_entry *entry
 		record->name = entry->name;
 		record->domain = entry->domain;
 		record->tid = entry->tid;
-		record->place = entry - self->commons->table;
+		record->place = entry - self->common->table;
 		record->kind = entry->kind;
 		record->abandoned = false;
 		itt_commit(slot);
@@ -195,10 +195,10 @@ static IN_LINE void close_entry(struct itt_thread *self, struct itt_entry *entry
 static IN_LINE bool close_key(struct itt_key key, uint64_t time)
 {
 	struct itt_thread *self = itt_thread();
-	struct itt_entry *entry = find(self->commons, key);
+	struct itt_entry *entry = find(self->common, key);
 
 	if (entry)
-		close_entry(self, entry, time_if_awake(self->commons, time));
+		close_entry(self, entry, time_if_awake(self->common, time));
 	return entry;
 }
 
@@ -217,11 +217,11 @@ void itt_task_begin_overlapped(const struct itt_domain *domain, struct itt_id id
 			       struct itt_id parent, const struct itt_string *name)
 {
 	uint32_t domain_id = domain->id, tid = itt_self.tid;
-	struct itt_commons *commons = itt_self.commons;
+	struct itt_common *common = itt_self.common;
 	uint64_t hash = hash_of(&id);
 
-	if (itt_is_dormant(commons) && likely(name)) {
-		struct itt_entry *entry = entry_at(commons, hash, 0);
+	if (itt_is_dormant(common) && likely(name)) {
+		struct itt_entry *entry = entry_at(common, hash, 0);
 
 		if (likely(replace(entry->key, 0, hash))) {
 			fill(entry, domain_id, name->id, tid);
@@ -240,8 +240,8 @@ void itt_task_end_overlapped(const struct itt_domain *domain, struct itt_id id)
 {
 	uint64_t hash = hash_of(&id);
 
-	if (itt_is_dormant(itt_self.commons)) {
-		struct itt_entry *entry = entry_at(itt_self.commons, hash, 0);
+	if (itt_is_dormant(itt_self.common)) {
+		struct itt_entry *entry = entry_at(itt_self.common, hash, 0);
 
 		if (likely(entry->key == hash && entry->domain == domain->id)) {
 			clear(entry);
@@ -251,11 +251,11 @@ void itt_task_end_overlapped(const struct itt_domain *domain, struct itt_id id)
 	close_overlapped(domain, hash);
 }
 
-void itt_tell(struct itt_record record)
+void itt_write_record(struct itt_record record)
 {
 	struct itt_thread *self = itt_thread();
 
-	record.end = time_if_awake(self->commons, record.end);
+	record.end = time_if_awake(self->common, record.end);
 	record.tid = self->tid;
 	record.place = ITT_TABLE_ENTRIES;
 	if (record.kind == ITT_MARKER)
@@ -273,13 +273,13 @@ static struct itt_key event_key(int event)
 
 static void close_endless_event(struct itt_entry *entry)
 {
-	close_entry(&itt_self, entry, itt_now(itt_self.commons) ? entry->begin : 0);
+	close_entry(&itt_self, entry, itt_now(itt_self.common) ? entry->begin : 0);
 }
 
 int itt_event_start(int event)
 {
 	struct itt_key key = event_key(event);
-	struct itt_entry *earlier = find(itt_self.commons, key);
+	struct itt_entry *earlier = find(itt_self.common, key);
 
 	if (event < 0 || event >= ITT_TEXT_SIZE)
 		return -1;
@@ -296,14 +296,14 @@ int itt_event_end(int event)
 	return 0;
 }
 
-void itt_abandon_tasks(void)
+void itt_abandon_spans(void)
 {
-	uint64_t now = itt_now(itt_self.commons);
+	uint64_t now = itt_now(itt_self.common);
 
 	while (itt_self.slot->depth)
 		pop(&itt_self, now, true);
 	for (size_t i = 0; itt_self.has_events && i < ITT_TABLE_ENTRIES; i++) {
-		struct itt_entry *entry = &itt_self.commons->table[i];
+		struct itt_entry *entry = &itt_self.common->table[i];
 
 		if (peek(entry->tid) == itt_self.tid && entry->kind == ITT_EVENT)
 			close_endless_event(entry);
@@ -330,11 +330,11 @@ void itt_pause(void)
 
 void itt_resume(void)
 {
-	struct itt_commons *commons = itt_thread()->commons;
+	struct itt_common *common = itt_thread()->common;
 
 	if (peek(detached))
 		return;
-	publish(commons->header.resumed, itt_clock());
+	publish(common->header.resumed, itt_clock());
 	publish(paused, false);
 	while (itt_close(pause_key(), 0))
 		continue;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Whatever begins and ends: tasks, frames, regions, events and pauses. The first four functions are
- * the ones that programs call most, and are written to a budget of instructions.
+ * Records spans: ITT's tasks, frames, regions, events and pauses. Nested tasks go on the thread's
+ * stack, and all others in a table that any thread can reach. The first four functions are the ones
+ * that programs call most, so each has a budget of instructions.
  */
 #ifndef ITT_SPANS_H
 #define ITT_SPANS_H
@@ -21,7 +22,7 @@ void itt_task_end_overlapped(const struct itt_domain *domain, struct itt_id id);
 void itt_push(uint32_t domain, uint32_t name, uint64_t time);
 void itt_pop(uint64_t time);
 
-/* What tells an open thing that does not nest from others. Any thread may close it. */
+/* Identifies an open span that does not nest. Any thread may close it. */
 struct itt_key {
 	uint64_t hash;
 	uint32_t domain;
@@ -35,8 +36,11 @@ void itt_open(struct itt_key key, uint32_t name, uint64_t time);
 /* Returns whether it was open. */
 bool itt_close(struct itt_key key, uint64_t time);
 
-/* Records what needs no place, as the calling thread's. An end of 0 is now, as is a marker's begin. */
-void itt_tell(struct itt_record record);
+/*
+ * Writes a record that was never open, such as a marker, for the calling thread. An end of 0 means
+ * now, and a marker begins when it ends.
+ */
+void itt_write_record(struct itt_record record);
 
 int itt_event_start(int event);
 int itt_event_end(int event);
@@ -45,8 +49,8 @@ void itt_pause(void);
 void itt_resume(void);
 void itt_detach(void);
 
-/* For shared.c: the calling thread is ending; the process has a new board. */
-void itt_abandon_tasks(void);
+/* For shared.c, when the calling thread ends and when the process has a new buffer. */
+void itt_abandon_spans(void);
 void itt_inherit_pause(void);
 
 #pragma GCC visibility pop

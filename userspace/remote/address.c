@@ -97,7 +97,7 @@ struct error *address_init(struct address *address, const char *text)
 	*address = (struct address){};
 	text_split(text, "", &trimmed);
 	if (!trimmed.count || strncasecmp(trimmed.items[0], SCHEME, strlen(SCHEME)) != 0)
-		return refuse(text, "targets are reached by ssh, and start with " SCHEME);
+		return refuse(text, "remote hosts are reached by ssh, and start with " SCHEME);
 	place = trimmed.items[0] + strlen(SCHEME);
 	if (text_starts_with(place, "//") && place[2] && place[strlen(place) - 1] == '/')
 		place[strlen(place) - 1] = 0;

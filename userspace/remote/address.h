@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where a target is, as -target-system spells it: ssh:[user@]host[:port]. */
+/* Parses the address of a remote host, as -target-system takes it: ssh:[user@]host[:port]. */
 #ifndef REMOTE_ADDRESS_H
 #define REMOTE_ADDRESS_H
 

@@ -12,18 +12,18 @@
 #include "remote/outbox.h"
 #include "remote/relay.h"
 
-#define FIRST_PATIENCE (60 * SECOND)
+#define FIRST_TIMEOUT (60 * SECOND)
 #define KILLED_STATUS_BASE 128
 
 struct agent {
 	struct link link;
-	enum job job;
+	enum job_kind kind;
 	char *id;
 	char *label; /* what the user calls the result */
 	struct strings words;
-	struct shelf shelf;
+	struct spool spool;
 	struct outbox outbox;
-	struct calls calls;
+	struct relay relay;
 	struct runner runner;
 	struct buffer input; /* for the command */
 	struct buffer outcome;
@@ -40,8 +40,8 @@ static void take_input(struct agent *agent, const struct cursor *bytes)
 
 static void take_request(struct agent *agent, struct cursor *payload)
 {
-	agent->job = cursor_varint(payload);
-	link_set_patience(&agent->link, cursor_varint(payload));
+	agent->kind = cursor_varint(payload);
+	link_set_timeout(&agent->link, cursor_varint(payload));
 	agent->id = xstrdup(cursor_string(payload));
 	agent->label = xstrdup(cursor_string(payload));
 	while (payload->left)
@@ -62,17 +62,17 @@ static void listen_to_user(struct agent *agent, struct pollfd *others, size_t ot
 		} else if (frame.type == FRAME_INPUT) {
 			take_input(agent, &frame.payload);
 		} else if (frame.type == FRAME_COMMAND) {
-			calls_add(&agent->calls, &frame.payload);
+			relay_add(&agent->relay, &frame.payload);
 		} else if (frame.type == FRAME_RECEIPT) {
 			outbox_take_receipt(&agent->outbox);
 		}
 	}
 }
 
-/* The runner knows the result by its path here, and the user by its name there. */
+/* Replaces the result's path on this host by the name that the user knows it by. */
 static void relabel(const struct agent *agent, struct cursor *texts, struct buffer *out)
 {
-	const char *path = agent->shelf.result;
+	const char *path = agent->spool.result;
 
 	for (const uint8_t *found;
 	     path && (found = memmem(texts->position, texts->left, path, strlen(path)));) {
@@ -84,13 +84,13 @@ static void relabel(const struct agent *agent, struct cursor *texts, struct buff
 }
 
 /* The runner must never wait for the link, or it would lose samples. */
-static void pass_on_news(struct agent *agent)
+static void pass_on_messages(struct agent *agent)
 {
 	struct frame frame;
 
-	while (link_read(&agent->runner.news))
+	while (link_read(&agent->runner.messages))
 		;
-	while (link_take(&agent->runner.news, &frame)) {
+	while (link_take(&agent->runner.messages, &frame)) {
 		CLEANUP(buffer_deinit) struct buffer text = {};
 
 		relabel(agent, &frame.payload,
@@ -113,7 +113,7 @@ static int pass_on_output(struct agent *agent, size_t stream)
 		return 0;
 	}
 	/* What the runner said before this was printed comes first. */
-	pass_on_news(agent);
+	pass_on_messages(agent);
 	link_send(&agent->link, stream ? FRAME_ERROR_OUTPUT : FRAME_OUTPUT, bytes, got);
 	return (int)got;
 }
@@ -126,21 +126,21 @@ static void pass_on_input(struct agent *agent)
 		cleanup_close(&agent->runner.input);
 	buffer_drop(&agent->input, MAX(put, 0));
 	if (!agent->input.count)
-		link_send(&agent->link, FRAME_HUNGRY, NULL, 0);
+		link_send(&agent->link, FRAME_WANT_INPUT, NULL, 0);
 }
 
 /* An answer waits for the results that were saved before it, since it may name one. */
 static bool send_results_and_answers(struct agent *agent, bool has_ended)
 {
-	bool has_answers = calls_advance(&agent->calls, agent->shelf.result);
+	bool has_answers = relay_advance(&agent->relay, agent->spool.result);
 	bool is_sending = outbox_advance(&agent->outbox, has_ended);
 
 	if (has_answers && !is_sending)
-		calls_send_answers(&agent->calls, &agent->link);
+		relay_send_answers(&agent->relay, &agent->link);
 	return is_sending;
 }
 
-static void attend_runner(struct agent *agent)
+static void serve_runner(struct agent *agent)
 {
 	struct runner *runner = &agent->runner;
 	bool has_room = !link_is_busy(&agent->link);
@@ -148,8 +148,8 @@ static void attend_runner(struct agent *agent)
 		{ has_room ? runner->outputs[0] : -1, POLLIN },
 		{ has_room ? runner->outputs[1] : -1, POLLIN },
 		{ agent->input.count ? runner->input : -1, POLLOUT },
-		{ runner->news.in, POLLIN },
-		{ calls_fd(&agent->calls), POLLIN },
+		{ runner->messages.in, POLLIN },
+		{ relay_fd(&agent->relay), POLLIN },
 	};
 
 	listen_to_user(agent, others, ARRAY_SIZE(others));
@@ -159,13 +159,13 @@ static void attend_runner(struct agent *agent)
 	}
 	if (others[2].revents)
 		pass_on_input(agent);
-	pass_on_news(agent);
-	if (agent->job == JOB_COLLECT)
+	pass_on_messages(agent);
+	if (agent->kind == JOB_COLLECT)
 		send_results_and_answers(agent, false);
 }
 
 /* What the command left running may print for ever, so only what is there now is taken. */
-static void pass_on_last_words(struct agent *agent)
+static void pass_on_last_output(struct agent *agent)
 {
 	for (size_t stream = 0; stream < ARRAY_SIZE(agent->runner.outputs); stream++) {
 		int left = 0, got;
@@ -174,7 +174,7 @@ static void pass_on_last_words(struct agent *agent)
 		while (left > 0 && (got = pass_on_output(agent, stream)))
 			left -= got;
 	}
-	pass_on_news(agent);
+	pass_on_messages(agent);
 }
 
 static struct error *explain_death(struct agent *agent)
@@ -182,38 +182,38 @@ static struct error *explain_death(struct agent *agent)
 	int signal = WIFSIGNALED(agent->runner.status) ? WTERMSIG(agent->runner.status) : 0;
 
 	if (signal && signal == agent->last_signal) {
-		runner_describe_outcome(&agent->outcome, NULL, KILLED_STATUS_BASE + signal);
+		runner_encode_outcome(&agent->outcome, NULL, KILLED_STATUS_BASE + signal);
 		return NULL;
 	}
-	return error_remedy(error_new("runsa on the target ended early: %s",
+	return error_remedy(error_new("runsa on the remote host ended early: %s",
 				      signal ? strsignal(signal) : "it gave no reason"),
 			    "see whether it ran out of memory there, and try again");
 }
 
-static struct error *start_runner(struct agent *agent, runner_function *function)
+static struct error *supervise_runner(struct agent *agent, runner_function *function)
 {
 	VECTOR(char *) words = {};
 	struct error *error;
 	bool has_hung_up = false;
 
-	if (agent->shelf.result) {
+	if (agent->spool.result) {
 		vector_push(&words, (char *)"-r");
-		vector_push(&words, agent->shelf.result);
+		vector_push(&words, agent->spool.result);
 	}
 	vector_for_each(word, &agent->words)
 		vector_push(&words, *word);
 	vector_push(&words, NULL);
 	error = runner_init(&agent->runner, function, words.items);
 	vector_deinit(&words);
-	link_send(&agent->link, FRAME_HUNGRY, NULL, 0);
+	link_send(&agent->link, FRAME_WANT_INPUT, NULL, 0);
 	while (!runner_has_ended(&agent->runner)) {
-		attend_runner(agent);
+		serve_runner(agent);
 		if (has_hung_up || !(agent->link.failure || agent->outbox.is_closed))
 			continue;
 		runner_signal(&agent->runner, SIGHUP);
 		has_hung_up = true;
 	}
-	pass_on_last_words(agent);
+	pass_on_last_output(agent);
 	runner_deinit(&agent->runner);
 	return error ?: agent->outcome.count ? NULL : explain_death(agent);
 }
@@ -222,18 +222,18 @@ static struct error *send_last_results(struct agent *agent)
 {
 	while (send_results_and_answers(agent, true))
 		listen_to_user(agent, NULL, 0);
-	shelf_remove_if_empty(&agent->shelf);
+	spool_remove_if_empty(&agent->spool);
 	return steal(agent->outbox.error);
 }
 
 /* After a link fell silent, the collection's own agent may take a while to notice. */
-static bool claim_shelf(struct agent *agent)
+static bool claim_spool(struct agent *agent)
 {
 	static const char waiting[] = "Waiting for the collection to end.";
 
-	if (!shelf_claim(&agent->shelf))
+	if (!spool_claim(&agent->spool))
 		link_send(&agent->link, FRAME_MESSAGE, waiting, sizeof(waiting));
-	while (!shelf_claim(&agent->shelf)) {
+	while (!spool_claim(&agent->spool)) {
 		if (agent->link.failure || agent->last_signal)
 			return false;
 		listen_to_user(agent, NULL, 0);
@@ -245,24 +245,24 @@ static struct error *serve(struct agent *agent, const char *home, runner_functio
 {
 	struct error *error;
 
-	if (agent->job == JOB_PLAIN)
-		return start_runner(agent, function);
-	error = shelf_init(&agent->shelf, home, agent->id, agent->job == JOB_COLLECT);
+	if (agent->kind == JOB_PLAIN)
+		return supervise_runner(agent, function);
+	error = spool_init(&agent->spool, home, agent->id, agent->kind == JOB_COLLECT);
 	if (error)
 		return error;
-	agent->outbox = (struct outbox){ &agent->shelf, &agent->link };
-	if (!claim_shelf(agent))
+	agent->outbox = (struct outbox){ &agent->spool, &agent->link };
+	if (!claim_spool(agent))
 		return error_remedy(error_new("the collection %s has not ended yet", agent->id),
 				    "fetch it later");
-	if (agent->job == JOB_COLLECT)
-		error = start_runner(agent, function);
+	if (agent->kind == JOB_COLLECT)
+		error = supervise_runner(agent, function);
 	return error_first(error, send_last_results(agent));
 }
 
 static void conclude(struct agent *agent, const struct error *error)
 {
 	if (error || !agent->outcome.count)
-		runner_describe_outcome(&agent->outcome, error, EXIT_SUCCESS);
+		runner_encode_outcome(&agent->outcome, error, EXIT_SUCCESS);
 	link_send(&agent->link, FRAME_OUTCOME, agent->outcome.items, agent->outcome.count);
 	while (agent->link.queued.count && !agent->link.failure)
 		listen_to_user(agent, NULL, 0);
@@ -276,19 +276,19 @@ static struct error *refuse_use(void)
 
 struct error *agent_run(const char *home, runner_function *function)
 {
-	struct agent agent = { .shelf.fd = -1, .runner.input = -1 };
+	struct agent agent = { .spool.fd = -1, .runner.input = -1 };
 	struct error *error = NULL;
 
 	if (isatty(STDIN_FILENO))
 		return refuse_use();
-	/* The target's modules for looking up users were built for another C library. */
+	/* The remote host's modules for looking up users were built for another C library. */
 	__nss_configure_lookup("passwd", "files");
 	prctl(PR_SET_NAME, "runsa-agent");
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGHUP, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
 	link_init(&agent.link, STDIN_FILENO, STDOUT_FILENO);
-	link_set_patience(&agent.link, FIRST_PATIENCE);
+	link_set_timeout(&agent.link, FIRST_TIMEOUT);
 	while (!agent.id && !agent.link.failure)
 		listen_to_user(&agent, NULL, 0);
 	if (agent.id && is_collection_id(agent.id)) {
@@ -299,8 +299,8 @@ struct error *agent_run(const char *home, runner_function *function)
 		error = refuse_use();
 	}
 	outbox_deinit(&agent.outbox);
-	calls_deinit(&agent.calls);
-	shelf_deinit(&agent.shelf);
+	relay_deinit(&agent.relay);
+	spool_deinit(&agent.spool);
 	link_deinit(&agent.link);
 	buffer_deinit(&agent.input);
 	buffer_deinit(&agent.outcome);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * runsa on a target, talking to the user's over its standard input and output. If the link fails,
- * it stops the collection and leaves the result to be fetched.
+ * The agent is runsa on the remote host. It talks to the user's runsa over its standard input and
+ * output, has a runner (runner.h) do the job, and sends back messages, output and results. If the
+ * link fails, it stops the collection and keeps the result for a later -fetch.
  */
 #ifndef REMOTE_AGENT_H
 #define REMOTE_AGENT_H

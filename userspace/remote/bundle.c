@@ -12,7 +12,7 @@
 
 #define MAX_FILE_SIZE (1 << 30)
 
-struct census {
+struct search {
 	struct bundle *bundle;
 	struct error *error;
 };
@@ -25,7 +25,8 @@ static struct error *add(struct bundle *bundle, const char *name, const char *pa
 
 	file.name = xstrdup(name);
 	vector_push(&bundle->files, file);
-	return code ? error_errno(code, "cannot read '%s', which the target needs", path) : NULL;
+	return code ? error_errno(code, "cannot read '%s', which the remote host needs", path) :
+		      NULL;
 }
 
 /* If the loader was run as a command, then that is what the kernel knows as the executable. */
@@ -38,32 +39,32 @@ static const char *program_path(void)
 /* A library's path ends in the name that it was asked for by. The vDSO has no path. */
 static int add_object(struct dl_phdr_info *object, size_t size, void *context)
 {
-	struct census *census = context;
+	struct search *search = context;
 	const char *slash = strrchr(object->dlpi_name, '/');
 	bool is_loader = object->dlpi_addr == _r_debug.r_ldbase;
 
 	(void)size;
 	if (!slash)
 		return 0;
-	census->bundle->has_loader |= is_loader;
-	census->error = add(census->bundle, is_loader ? BUNDLE_LOADER : slash + 1,
+	search->bundle->has_loader |= is_loader;
+	search->error = add(search->bundle, is_loader ? BUNDLE_LOADER : slash + 1,
 			    object->dlpi_name);
-	return census->error != NULL;
+	return search->error != NULL;
 }
 
 struct error *bundle_init(struct bundle *bundle)
 {
-	struct census census = { bundle };
+	struct search search = { bundle };
 	uint64_t digest = 0;
 
 	*bundle = (struct bundle){};
-	census.error = add(bundle, BUNDLE_PROGRAM, program_path());
-	if (!census.error)
-		dl_iterate_phdr(add_object, &census);
+	search.error = add(bundle, BUNDLE_PROGRAM, program_path());
+	if (!search.error)
+		dl_iterate_phdr(add_object, &search);
 	vector_for_each(file, &bundle->files)
 		digest = XXH3_64bits_withSeed(file->content.items, file->content.count, digest);
 	snprintf(bundle->name, sizeof(bundle->name), RUNSA_VERSION "-%016" PRIx64, digest);
-	return census.error;
+	return search.error;
 }
 
 void bundle_deinit(struct bundle *bundle)

@@ -52,7 +52,7 @@ static void take_signal(struct connection *connection)
 		connection->ssh.link.failure = "was given up";
 	else if (connection->signal_count == 2)
 		remark(connection,
-		       "Waiting for the target. Ctrl-\\ gives up, and leaves the result there.");
+		       "Waiting for the remote host. Ctrl-\\ gives up, and leaves the result there.");
 	send_signal(connection, signal);
 }
 
@@ -61,7 +61,7 @@ static bool may_read_input(const struct connection *connection)
 {
 	pid_t foreground;
 
-	if (!connection->sends_input || !connection->agent_is_hungry)
+	if (!connection->sends_input || !connection->agent_wants_input)
 		return false;
 	foreground = tcgetpgrp(STDIN_FILENO);
 	return foreground < 0 || foreground == getpgrp();
@@ -75,12 +75,12 @@ static void send_input(struct connection *connection)
 	if (got < 0 && errno == EAGAIN)
 		return;
 	link_send(&connection->ssh.link, FRAME_INPUT, bytes, MAX(got, 0));
-	connection->agent_is_hungry = false;
+	connection->agent_wants_input = false;
 	connection->sends_input = got > 0;
 }
 
 /* Waits for anything to happen. Returns whether @stream, which may be -1, has room. */
-static bool attend(struct connection *connection, int stream)
+static bool poll_once(struct connection *connection, int stream)
 {
 	struct pollfd others[] = {
 		{ stream, POLLOUT },
@@ -103,12 +103,12 @@ static bool attend(struct connection *connection, int stream)
 }
 
 /* A reader that takes its time, such as a pager, must not hold up the pings or Ctrl-C. */
-static void write_patiently(struct connection *connection, int stream, const struct buffer *bytes)
+static void write_when_ready(struct connection *connection, int stream, const struct buffer *bytes)
 {
 	for (size_t done = 0; done < bytes->count;) {
 		ssize_t put;
 
-		if (!attend(connection, stream)) {
+		if (!poll_once(connection, stream)) {
 			if (connection->ssh.link.failure && connection->signal_count)
 				return;
 			continue;
@@ -134,7 +134,7 @@ static void show(struct connection *connection, int stream, const struct cursor 
 		buffer_append(unshown, bytes->position, bytes->left);
 		lines_make_printable(unshown, !bytes->left, &text);
 	}
-	write_patiently(connection, stream, &text);
+	write_when_ready(connection, stream, &text);
 }
 
 void connection_deinit(struct connection *connection)
@@ -161,7 +161,7 @@ static struct error *explain_failure(struct connection *connection, const struct
 		return ssh_explain(ssh);
 	return error_remedy(
 		error_new("the link to %s was closed while runsa was being installed: %s",
-			  ssh->address->host, ssh_last_words(ssh)),
+			  ssh->address->host, ssh_last_line(ssh)),
 		"try again");
 }
 
@@ -178,10 +178,10 @@ struct error *connection_open(struct connection *connection, const struct addres
 	while (!error && !install.is_done && !connection->ssh.link.failure) {
 		bool was_uploading = install.is_uploading;
 
-		attend(connection, -1);
+		poll_once(connection, -1);
 		error = install_advance(&install);
 		if (install.is_uploading && !was_uploading)
-			remark(connection, "Installing runsa on the target.");
+			remark(connection, "Installing runsa on the remote host.");
 	}
 	if (error) {
 		ssh_end(&connection->ssh, true);
@@ -207,8 +207,8 @@ static bool take_stream_frame(struct connection *connection, struct frame *frame
 	case FRAME_ERROR_OUTPUT:
 		show(connection, STDERR_FILENO, &frame->payload);
 		return true;
-	case FRAME_HUNGRY:
-		connection->agent_is_hungry = true;
+	case FRAME_WANT_INPUT:
+		connection->agent_wants_input = true;
 		return true;
 	default:
 		return false;
@@ -217,7 +217,7 @@ static bool take_stream_frame(struct connection *connection, struct frame *frame
 
 bool connection_next(struct connection *connection, struct frame *frame)
 {
-	for (;; attend(connection, -1)) {
+	for (;; poll_once(connection, -1)) {
 		while (link_take(&connection->ssh.link, frame)) {
 			if (!take_stream_frame(connection, frame))
 				return true;

@@ -13,7 +13,8 @@
 
 /* The texts are untrusted. */
 struct remote_observer {
-	void (*message)(const char *text); /* of runsa on the target, which heeds -quiet itself */
+	void (*message)(
+		const char *text); /* of runsa on the remote host, which heeds -quiet itself */
 	void (*remark)(const char *text); /* of ssh, of the login and of this side */
 	void (*progress)(const char *text); /* empty to clear the line */
 };
@@ -26,7 +27,7 @@ struct connection {
 	bool has_agent;
 	int signal_count;
 	bool sends_input; /* until the standard input ends */
-	bool agent_is_hungry;
+	bool agent_wants_input;
 	struct buffer unshown[2]; /* of the standard output and error */
 };
 
@@ -40,7 +41,9 @@ MUST_CHECK struct error *connection_open(struct connection *connection,
 					 const struct address *address, const char *directory,
 					 const char *nonce);
 
-/* Waits for the agent's next frame that is not about the streams. False once the link has failed. */
+/*
+ * Waits for the agent's next frame that is not about the streams. False once the link has failed.
+ */
 bool connection_next(struct connection *connection, struct frame *frame);
 
 #endif

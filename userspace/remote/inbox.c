@@ -13,7 +13,7 @@
 
 static struct error *refuse_frame(void)
 {
-	return error_new("the target sent something that was not asked for");
+	return error_new("the remote host sent something that was not asked for");
 }
 
 /* The number in a @suffix of that @kind, or 0. */
@@ -27,119 +27,118 @@ static uint32_t number_in(const char *suffix, const char *kind)
 	return strlen(suffix) <= MAX_NUMBER_DIGITS && text_to_number(suffix, &number) ? number : 0;
 }
 
-/* The target has already announced the name that it would have there. */
-static struct error *begin_saved(struct reception *reception, const char *suffix)
+/* The remote host has already announced the name that it would have there. */
+static struct error *begin_saved(struct inbox *inbox, const char *suffix)
 {
 	bool is_spike = number_in(suffix, SPIKE);
 	uint32_t number = number_in(suffix, is_spike ? SPIKE : DUMP);
-	AUTO_FREE char *news = NULL;
+	AUTO_FREE char *warning = NULL;
 
-	if (!number-- || (!is_spike && ++reception->dump_count > MAX_DUMPS))
+	if (!number-- || (!is_spike && ++inbox->dump_count > MAX_DUMPS))
 		return refuse_frame();
-	result_snapshot_init(&reception->saved, reception->own, is_spike ? SPIKE : DUMP, &number);
-	if (reception->saved.failure)
-		return result_snapshot_publish(&reception->saved);
-	if (strcmp(suffix, reception->saved.suffix) != 0) {
-		news = xasprintf("warning: %s%s cannot have that name here, and becomes %s%s",
-				 reception->own->path, suffix, reception->own->path,
-				 reception->saved.suffix);
-		reception->connection->observer->message(news);
+	result_snapshot_init(&inbox->saved, inbox->own, is_spike ? SPIKE : DUMP, &number);
+	if (inbox->saved.failure)
+		return result_snapshot_publish(&inbox->saved);
+	if (strcmp(suffix, inbox->saved.suffix) != 0) {
+		warning = xasprintf("warning: %s%s cannot have that name here, and becomes %s%s",
+				    inbox->own->path, suffix, inbox->own->path,
+				    inbox->saved.suffix);
+		inbox->connection->observer->message(warning);
 	}
 	return NULL;
 }
 
-static struct error *begin_result(struct reception *reception, struct cursor *payload)
+static struct error *begin_result(struct inbox *inbox, struct cursor *payload)
 {
 	const char *suffix = cursor_string(payload);
 	uint64_t file_count = cursor_varint(payload), size = cursor_varint(payload);
 	struct error *error;
 
-	if (payload->failed || !reception->own || reception->arrival.directory ||
-	    reception->has_arrived)
+	if (payload->failed || !inbox->own || inbox->receiver.directory || inbox->has_arrived)
 		return refuse_frame();
-	error = *suffix ? begin_saved(reception, suffix) : NULL;
-	reception->progress_time = clock_now();
+	error = *suffix ? begin_saved(inbox, suffix) : NULL;
+	inbox->progress_time = clock_now();
 	return error ?:
-		       arrival_init(&reception->arrival,
-				    *suffix ? &reception->saved.directory : reception->own,
-				    file_count, size);
+		       receiver_init(&inbox->receiver,
+				     *suffix ? &inbox->saved.directory : inbox->own, file_count,
+				     size);
 }
 
-static void end_result(struct reception *reception, bool keep)
+static void end_result(struct inbox *inbox, bool keep)
 {
-	arrival_end(&reception->arrival, keep);
-	if (reception->saved.origin)
-		result_snapshot_deinit(&reception->saved);
-	reception->saved = (struct result_snapshot){};
+	receiver_end(&inbox->receiver, keep);
+	if (inbox->saved.origin)
+		result_snapshot_deinit(&inbox->saved);
+	inbox->saved = (struct result_snapshot){};
 }
 
-void reception_deinit(struct reception *reception)
+void inbox_deinit(struct inbox *inbox)
 {
-	end_result(reception, false);
-	strings_deinit(&reception->spikes);
-	free(reception->last_dump);
+	end_result(inbox, false);
+	strings_deinit(&inbox->spikes);
+	free(inbox->last_dump);
 }
 
-static void note_saved(struct reception *reception, const char *suffix)
+static void note_saved(struct inbox *inbox, const char *suffix)
 {
-	struct strings *spikes = &reception->spikes;
+	struct strings *spikes = &inbox->spikes;
 
 	if (text_starts_with(suffix + 1, DUMP)) {
-		free(reception->last_dump);
-		reception->last_dump = xstrdup(suffix);
+		free(inbox->last_dump);
+		inbox->last_dump = xstrdup(suffix);
 		return;
 	}
 	vector_push(spikes, xstrdup(suffix));
-	if (spikes->count <= reception->max_spikes)
+	if (spikes->count <= inbox->max_spikes)
 		return;
-	result_snapshot_remove(reception->own, spikes->items[0]);
+	result_snapshot_remove(inbox->own, spikes->items[0]);
 	free(spikes->items[0]);
 	memmove(spikes->items, spikes->items + 1, --spikes->count * sizeof(*spikes->items));
 }
 
-static struct error *acknowledge(struct reception *reception)
+static struct error *acknowledge(struct inbox *inbox)
 {
-	bool is_saved = reception->saved.origin;
-	struct error *error = is_saved ? result_snapshot_publish(&reception->saved) : NULL;
+	bool is_saved = inbox->saved.origin;
+	struct error *error = is_saved ? result_snapshot_publish(&inbox->saved) : NULL;
 
 	if (error)
 		return error;
 	if (is_saved)
-		note_saved(reception, reception->saved.suffix);
-	reception->has_arrived = !is_saved;
-	end_result(reception, true);
-	link_send(&reception->connection->ssh.link, FRAME_RECEIPT, NULL, 0);
+		note_saved(inbox, inbox->saved.suffix);
+	inbox->has_arrived = !is_saved;
+	end_result(inbox, true);
+	link_send(&inbox->connection->ssh.link, FRAME_RECEIPT, NULL, 0);
 	return NULL;
 }
 
-static void show_progress(struct reception *reception)
+static void show_progress(struct inbox *inbox)
 {
-	const struct remote_observer *observer = reception->connection->observer;
-	const struct arrival *arrival = &reception->arrival;
+	const struct remote_observer *observer = inbox->connection->observer;
+	const struct receiver *receiver = &inbox->receiver;
 	AUTO_FREE char *text = NULL;
 
-	if (clock_now() - reception->progress_time < PROGRESS_INTERVAL)
+	if (clock_now() - inbox->progress_time < PROGRESS_INTERVAL)
 		return;
-	reception->progress_time = clock_now();
+	inbox->progress_time = clock_now();
 	text = xasprintf("%.1f MB of the result are still to come",
-			 (double)(arrival->bytes_left + arrival->left) / MEGABYTE);
+			 (double)(receiver->bytes_left + receiver->left) / MEGABYTE);
 	observer->progress(text);
 }
 
-struct error *reception_take(struct reception *reception, struct frame *frame)
+struct error *inbox_take(struct inbox *inbox, struct frame *frame)
 {
 	struct error *error;
 
 	if (frame->type == FRAME_RESULT)
-		error = begin_result(reception, &frame->payload);
-	else if (frame->type == FRAME_FILE && reception->arrival.directory)
-		error = arrival_add_file(&reception->arrival, &frame->payload);
-	else if (frame->type == FRAME_DATA && reception->arrival.directory)
-		error = arrival_add_data(&reception->arrival, &frame->payload);
+		error = begin_result(inbox, &frame->payload);
+	else if (frame->type == FRAME_FILE && inbox->receiver.directory)
+		error = receiver_add_file(&inbox->receiver, &frame->payload);
+	else if (frame->type == FRAME_DATA && inbox->receiver.directory)
+		error = receiver_add_data(&inbox->receiver, &frame->payload);
 	else
 		error = refuse_frame();
 	if (error)
 		return error;
-	show_progress(reception);
-	return arrival_is_whole(&reception->arrival) ? acknowledge(reception) : NULL;
+	show_progress(inbox);
+	return receiver_is_whole(&inbox->receiver) ? acknowledge(inbox) : NULL;
 }

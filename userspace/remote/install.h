@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Getting the agent to run on a target that has no more than a POSIX shell and busybox. The shell
- * is sent one script, asks for each file that it lacks, and becomes the agent. Its answers are lines
- * that start with a mark, which no login script knows.
+ * Installs and starts the agent on a remote host that may have no more than a POSIX shell and
+ * busybox. The shell is sent one script, asks for each file that it lacks, and then executes the
+ * agent. Its answers are lines that start with a random mark, so that the output of a login script
+ * cannot be mistaken for one.
  */
 #ifndef REMOTE_INSTALL_H
 #define REMOTE_INSTALL_H

@@ -8,7 +8,7 @@
 #include "remote/inbox.h"
 #include "remote/proxy.h"
 
-void errand_make_id(char id[COLLECTION_ID_LENGTH + 1])
+void remote_job_make_id(char id[COLLECTION_ID_LENGTH + 1])
 {
 	uint64_t number;
 
@@ -17,44 +17,44 @@ void errand_make_id(char id[COLLECTION_ID_LENGTH + 1])
 	snprintf(id, COLLECTION_ID_LENGTH + 1, "%016" PRIx64, number);
 }
 
-static void send_request(const struct errand *errand, struct link *link)
+static void send_request(const struct remote_job *job, struct link *link)
 {
 	CLEANUP(buffer_deinit) struct buffer frame = {};
 
-	buffer_varint(&frame, errand->job);
-	buffer_varint(&frame, errand->patience);
-	buffer_string(&frame, errand->id);
-	buffer_string(&frame, errand->label);
-	vector_for_each(word, errand->words)
+	buffer_varint(&frame, job->kind);
+	buffer_varint(&frame, job->timeout);
+	buffer_string(&frame, job->id);
+	buffer_string(&frame, job->label);
+	vector_for_each(word, job->words)
 		buffer_string(&frame, *word);
-	link_set_patience(link, errand->patience);
+	link_set_timeout(link, job->timeout);
 	link_send(link, FRAME_REQUEST, frame.items, frame.count);
 }
 
-static struct error *take_outcome(const struct errand *errand, struct cursor *payload,
-				  struct errand_outcome *outcome)
+static struct error *take_outcome(const struct remote_job *job, struct cursor *payload,
+				  struct remote_outcome *outcome)
 {
 	uint8_t status = cursor_varint(payload);
 	struct error *there = error_decode(payload), *error;
 
 	outcome->status = status;
-	if (!there && errand->result && !outcome->has_arrived)
-		return error_remedy(error_new("there is no result on %s", errand->address->host),
+	if (!there && job->result && !outcome->has_arrived)
+		return error_remedy(error_new("there is no result on %s", job->address->host),
 				    "collect again; it was stopped before it had started");
 	if (!there)
 		return NULL;
-	error = error_new("on %s: %s", errand->address->host, there->cause);
+	error = error_new("on %s: %s", job->address->host, there->cause);
 	error->usage = there->usage;
 	error->remedy = steal(there->remedy);
 	error_destroy(there);
 	return error->usage && !error->remedy ? error_remedy(error, "see runsa -help") : error;
 }
 
-static struct error *receive(const struct errand *errand, struct connection *connection,
-			     struct errand_outcome *outcome)
+static struct error *receive(const struct remote_job *job, struct connection *connection,
+			     struct remote_outcome *outcome)
 {
-	CLEANUP(reception_deinit)
-	struct reception reception = { connection, errand->result, errand->max_spikes };
+	CLEANUP(inbox_deinit)
+	struct inbox inbox = { connection, job->result, job->max_spikes };
 	struct ssh *ssh = &connection->ssh;
 	struct error *error = NULL;
 	struct frame frame;
@@ -62,56 +62,55 @@ static struct error *receive(const struct errand *errand, struct connection *con
 	while (!error && connection_next(connection, &frame)) {
 		if (frame.type == FRAME_OUTCOME) {
 			ssh_end(ssh, true);
-			outcome->is_left_behind = reception.arrival.directory;
-			return take_outcome(errand, &frame.payload, outcome);
+			outcome->is_left_behind = inbox.receiver.directory;
+			return take_outcome(job, &frame.payload, outcome);
 		}
 		if (frame.type == FRAME_ANSWER && connection->control)
-			proxy_answer(connection->control, &frame.payload,
-				     reception.last_dump ?: "");
+			proxy_answer(connection->control, &frame.payload, inbox.last_dump ?: "");
 		else
-			error = reception_take(&reception, &frame);
-		outcome->has_arrived = reception.has_arrived;
+			error = inbox_take(&inbox, &frame);
+		outcome->has_arrived = inbox.has_arrived;
 	}
 	ssh_end(ssh, error);
-	outcome->is_left_behind = errand->result && !outcome->has_arrived;
+	outcome->is_left_behind = job->result && !outcome->has_arrived;
 	return error ?:
 		       error_remedy(error_new("the link to %s %s", ssh->address->host,
 					      ssh->link.failure),
-				    "check the network and the target");
+				    "check the network and the remote host");
 }
 
-static struct error *receive_as_proxy(const struct errand *errand, struct connection *connection,
-				      struct errand_outcome *outcome)
+static struct error *receive_as_proxy(const struct remote_job *job, struct connection *connection,
+				      struct remote_outcome *outcome)
 {
 	CLEANUP(control_deinit) struct control control;
-	struct error *error = control_init(&control, errand->result);
+	struct error *error = control_init(&control, job->result);
 	AUTO_FREE char *warning = error ? xasprintf("warning: %s", error->cause) : NULL;
 
 	if (warning)
 		connection->observer->message(warning);
 	error_destroy(error);
 	connection->control = &control;
-	error = receive(errand, connection, outcome);
+	error = receive(job, connection, outcome);
 	connection->control = NULL;
 	proxy_answer_last(&control, error);
 	return error;
 }
 
-struct error *errand_run(const struct errand *errand, struct connection *connection,
-			 struct errand_outcome *outcome)
+struct error *remote_job_run(const struct remote_job *job, struct connection *connection,
+			     struct remote_outcome *outcome)
 {
 	char nonce[COLLECTION_ID_LENGTH + 1];
 	struct error *error;
 
-	*outcome = (struct errand_outcome){};
-	errand_make_id(nonce);
-	error = connection_open(connection, errand->address, errand->install_directory, nonce);
+	*outcome = (struct remote_outcome){};
+	remote_job_make_id(nonce);
+	error = connection_open(connection, job->address, job->install_directory, nonce);
 	if (error)
 		return error;
-	connection->sends_input = errand->sends_input;
-	send_request(errand, &connection->ssh.link);
-	error = errand->job == JOB_COLLECT ? receive_as_proxy(errand, connection, outcome) :
-					     receive(errand, connection, outcome);
+	connection->sends_input = job->sends_input;
+	send_request(job, &connection->ssh.link);
+	error = job->kind == JOB_COLLECT ? receive_as_proxy(job, connection, outcome) :
+					   receive(job, connection, outcome);
 	connection->observer->progress("");
 	return error;
 }

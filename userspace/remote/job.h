@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Having runsa on a target do one job, over one login, and bringing back its results. */
+/*
+ * The user's side of one job on a remote host: it logs in once, sends the request, and receives the
+ * results and the outcome.
+ */
 #ifndef REMOTE_JOB_H
 #define REMOTE_JOB_H
 
 #include "remote/connection.h"
 #include "result/directory.h"
 
-struct errand {
+struct remote_job {
 	const struct address *address;
 	const char *install_directory; /* or NULL */
-	uint64_t patience; /* with a silent link, at both ends */
-	enum job job;
+	uint64_t timeout; /* after which either end gives up on a silent link */
+	enum job_kind kind;
 	char id[COLLECTION_ID_LENGTH + 1];
 	const char *label; /* the name of the result here, or "" */
 	const struct strings *words; /* the options, without a result, and the command */
@@ -19,17 +22,17 @@ struct errand {
 	const struct result_directory *result; /* new and empty, for a job that brings one */
 };
 
-struct errand_outcome {
+struct remote_outcome {
 	int status; /* to exit with */
 	bool has_arrived; /* the result is whole; if not, it is still empty */
-	bool is_left_behind; /* the target may have a result to fetch */
+	bool is_left_behind; /* the remote host may have a result to fetch */
 };
 
 /* Picks a new id. */
-void errand_make_id(char id[COLLECTION_ID_LENGTH + 1]);
+void remote_job_make_id(char id[COLLECTION_ID_LENGTH + 1]);
 
-/* @connection is initialised and not open. An error of the target's says so. */
-MUST_CHECK struct error *errand_run(const struct errand *errand, struct connection *connection,
-				    struct errand_outcome *outcome);
+/* Runs @job over @connection, which is initialised and not open. Remote errors name their host. */
+MUST_CHECK struct error *remote_job_run(const struct remote_job *job, struct connection *connection,
+					struct remote_outcome *outcome);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Making a target's bytes into text that is safe to show. */
+/* Splits untrusted output of a remote host into lines, and makes it safe to show on a terminal. */
 #ifndef REMOTE_LINES_H
 #define REMOTE_LINES_H
 

@@ -33,9 +33,9 @@ void link_deinit(struct link *link)
 	buffer_deinit(&link->payload);
 }
 
-void link_set_patience(struct link *link, uint64_t patience)
+void link_set_timeout(struct link *link, uint64_t timeout)
 {
-	link->patience = patience;
+	link->timeout = timeout;
 	link->heard = link->pinged = clock_now();
 }
 
@@ -62,7 +62,7 @@ static bool has_frame(const struct link *link, struct header *header)
 	return !cursor.failed && header->size <= cursor.left;
 }
 
-static bool garble(struct link *link)
+static bool fail_as_damaged(struct link *link)
 {
 	link->failure = "delivered damaged data";
 	link->received.count = 0;
@@ -76,14 +76,14 @@ static bool take_any(struct link *link, struct frame *frame)
 	bool is_whole = has_frame(link, &header);
 
 	if (header.size > MAX_FRAME_SIZE || header.type > FRAME_OUTCOME)
-		return garble(link);
+		return fail_as_damaged(link);
 	if (!is_whole)
 		return false;
 	link->payload.count = 0;
 	buffer_append(&link->payload, received->items + sizeof(header), header.size);
 	buffer_drop(received, sizeof(header) + header.size);
 	if (XXH3_64bits_withSeed(link->payload.items, header.size, header.type) != header.checksum)
-		return garble(link);
+		return fail_as_damaged(link);
 	*frame = (struct frame){ header.type, cursor_over(link->payload.items, header.size) };
 	return true;
 }
@@ -115,7 +115,7 @@ bool link_read(struct link *link)
 	return got > 0;
 }
 
-/* A peer that takes no more may still have last words, so only reading ends a link. */
+/* A peer that has stopped reading may still have sent something, so only a read ends a link. */
 static void write_some(struct link *link)
 {
 	struct buffer *queued = &link->queued;
@@ -134,7 +134,7 @@ static void write_some(struct link *link)
 
 static void ping(struct link *link)
 {
-	if (!link->patience || link->queued.count || clock_now() - link->pinged < PING_INTERVAL)
+	if (!link->timeout || link->queued.count || clock_now() - link->pinged < PING_INTERVAL)
 		return;
 	link->pinged = clock_now();
 	link_send(link, FRAME_PING, NULL, 0);
@@ -144,8 +144,11 @@ void link_wait(struct link *link, struct pollfd *others, size_t other_count)
 {
 	struct pollfd sources[2 + LINK_MAX_OTHERS];
 	struct header header;
-	/* While frames wait for their taker, it is not the peer that is silent. */
-	bool listens = !link->failure && (!link->patience || !has_frame(link, &header));
+	/*
+	 * While received frames wait to be taken, nothing is read, and that is no silence of the
+	 * peer.
+	 */
+	bool listens = !link->failure && (!link->timeout || !has_frame(link, &header));
 
 	ping(link);
 	sources[0] = (struct pollfd){ listens ? link->in : -1, POLLIN };
@@ -160,8 +163,8 @@ void link_wait(struct link *link, struct pollfd *others, size_t other_count)
 		write_some(link);
 	if (!listens)
 		link->heard = clock_now();
-	else if (link->in >= 0 && !link_read(link) && link->patience &&
-		 clock_now() - link->heard > link->patience)
+	else if (link->in >= 0 && !link_read(link) && link->timeout &&
+		 clock_now() - link->heard > link->timeout)
 		link->failure = link->failure ?: "fell silent";
 }
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One end of a stream of checksummed frames. Nothing here blocks but link_wait(), so a peer that is
- * slow or gone holds up no signal. Each end sends pings, and gives up on one that falls silent.
+ * One end of a stream of checksummed frames, over a pair of descriptors. Only link_wait() and
+ * link_flush() block, so a peer that is slow or gone cannot delay a signal. Each end sends pings,
+ * and gives up when the other has been silent for too long.
  */
 #ifndef REMOTE_LINK_H
 #define REMOTE_LINK_H
@@ -27,7 +28,7 @@ struct link {
 	struct buffer queued; /* and likewise appends to this */
 	size_t written; /* of those */
 	struct buffer payload;
-	uint64_t patience; /* with silence; 0 for no pings and no limit */
+	uint64_t timeout; /* for silence; 0 for no pings and no limit */
 	uint64_t heard;
 	uint64_t pinged;
 	const char *failure; /* once it has ended, in words that follow "the link" */
@@ -37,7 +38,8 @@ struct link {
 void link_init(struct link *link, int in, int out);
 void link_deinit(struct link *link);
 
-void link_set_patience(struct link *link, uint64_t patience);
+/* From now on the link sends pings, and fails after @timeout of silence. */
+void link_set_timeout(struct link *link, uint64_t timeout);
 
 /* Queues a frame. */
 void link_send(struct link *link, enum frame_type type, const void *bytes, size_t size);

@@ -6,7 +6,7 @@
 void outbox_deinit(struct outbox *outbox)
 {
 	if (outbox->is_sending)
-		departure_deinit(&outbox->departure);
+		sender_deinit(&outbox->sender);
 	outbox->is_sending = false;
 	error_destroy(steal(outbox->error));
 }
@@ -14,10 +14,10 @@ void outbox_deinit(struct outbox *outbox)
 static struct error *start_next(struct outbox *outbox, bool has_ended)
 {
 	const char *suffix;
-	AUTO_FREE char *path = shelf_take(outbox->shelf, has_ended, &suffix);
+	AUTO_FREE char *path = spool_take(outbox->spool, has_ended, &suffix);
 
 	outbox->is_sending = path;
-	return path ? departure_init(&outbox->departure, outbox->link, path, suffix) : NULL;
+	return path ? sender_init(&outbox->sender, outbox->link, path, suffix) : NULL;
 }
 
 bool outbox_advance(struct outbox *outbox, bool has_ended)
@@ -27,7 +27,7 @@ bool outbox_advance(struct outbox *outbox, bool has_ended)
 	if (!outbox->is_sending)
 		outbox->error = start_next(outbox, has_ended);
 	if (outbox->is_sending && !outbox->error)
-		outbox->error = departure_advance(&outbox->departure);
+		outbox->error = sender_advance(&outbox->sender);
 	outbox->is_closed = outbox->error;
 	return outbox->is_sending && !outbox->is_closed;
 }
@@ -38,13 +38,13 @@ void outbox_take_receipt(struct outbox *outbox)
 
 	if (!outbox->is_sending)
 		return;
-	error = scratch_remove(outbox->departure.root);
+	error = scratch_remove(outbox->sender.root);
 	if (error && !outbox->error) {
 		outbox->is_closed = true;
 		outbox->error = error_remedy(steal(error),
 					     "it has arrived here, so remove it by hand");
 	}
 	error_destroy(error);
-	departure_deinit(&outbox->departure);
+	sender_deinit(&outbox->sender);
 	outbox->is_sending = false;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Sending a shelf's results one after another, and removing each once it has arrived. */
+/*
+ * Sends the results in a spool one after another, and removes each when the user's side has
+ * acknowledged it.
+ */
 #ifndef REMOTE_OUTBOX_H
 #define REMOTE_OUTBOX_H
 
@@ -7,9 +10,9 @@
 #include "remote/spool.h"
 
 struct outbox {
-	const struct shelf *shelf;
+	const struct spool *spool;
 	struct link *link;
-	struct departure departure;
+	struct sender sender;
 	bool is_sending;
 	bool is_closed; /* nothing more is sent */
 	struct error *error; /* why, for the owner to take */
@@ -23,6 +26,7 @@ void outbox_deinit(struct outbox *outbox);
  */
 bool outbox_advance(struct outbox *outbox, bool has_ended);
 
+/* Takes FRAME_RECEIPT: removes the result that was being sent. */
 void outbox_take_receipt(struct outbox *outbox);
 
 #endif

@@ -5,21 +5,21 @@
 #include "control/call.h"
 
 #define WHERE "where" /* a command that only a proxy knows */
-#define PATIENCE (30 * SECOND)
+#define TIMEOUT (30 * SECOND)
 
 static const char *const endings[] = { "stop", "detach" };
 
 void proxy_forward(struct control *control, struct link *link, const struct address *address)
 {
 	CLEANUP(buffer_deinit) struct buffer frame = {};
-	AUTO_FREE char *target = NULL;
+	AUTO_FREE char *host = NULL;
 	struct control_request request;
 
 	if (!control_next(control, &request))
 		return;
 	if (!strcmp(request.command, WHERE)) {
-		target = address_ssh_command(address);
-		control_answer(control, WHERE, json_pack("{so}", "target", control_text(target)));
+		host = address_ssh_command(address);
+		control_answer(control, WHERE, json_pack("{so}", "target", control_text(host)));
 		return;
 	}
 	buffer_string(&frame, request.command);
@@ -68,14 +68,14 @@ void proxy_answer_last(struct control *control, const struct error *error)
 	} while (control_next(control, &request));
 }
 
-char *proxy_find_target(const char *result)
+char *proxy_find_host(const char *result)
 {
 	json_t *answer;
-	struct error *error = control_call(result, WHERE, "", PATIENCE, &answer);
+	struct error *error = control_call(result, WHERE, "", TIMEOUT, &answer);
 	const char *text = error ? NULL : json_string_value(json_object_get(answer, "target"));
-	char *target = text ? xstrdup(text) : NULL;
+	char *host = text ? xstrdup(text) : NULL;
 
 	error_destroy(error);
 	json_decref(answer);
-	return target;
+	return host;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * On the user's machine: standing in for a target's collection at its result's control socket, so
- * that -command works as for a local one, and needs no login of its own.
+ * On the user's machine, listens on the control socket of a remote collection's local result, and
+ * forwards what comes there. So -command works as for a local collection, and needs no login of its
+ * own. relay.h is the other end.
  */
 #ifndef REMOTE_PROXY_H
 #define REMOTE_PROXY_H
@@ -19,7 +20,7 @@ void proxy_answer(struct control *control, struct cursor *payload, const char *d
 /* Answers those who asked for the end, now that the result is here or @error has kept it away. */
 void proxy_answer_last(struct control *control, const struct error *error);
 
-/* The address_ssh_command() of the target whose collection @result stands in for; or NULL. */
-char *proxy_find_target(const char *result);
+/* The address_ssh_command() of the remote host whose collection @result stands in for; or NULL. */
+char *proxy_find_host(const char *result);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Words for a POSIX shell. */
+/* Quotes words for a POSIX shell. */
 #ifndef REMOTE_QUOTE_H
 #define REMOTE_QUOTE_H
 

@@ -7,45 +7,45 @@
 #include "base/clock.h"
 #include "control/call.h"
 
-static void call_deinit(struct call_in_hand *call)
+static void call_deinit(struct relayed_command *call)
 {
 	buffer_deinit(&call->request);
 	buffer_deinit(&call->reply);
 	cleanup_close(&call->fd);
 }
 
-void calls_deinit(struct calls *calls)
+void relay_deinit(struct relay *relay)
 {
-	vector_for_each(call, &calls->waiting)
+	vector_for_each(call, &relay->waiting)
 		call_deinit(call);
-	vector_deinit(&calls->waiting);
+	vector_deinit(&relay->waiting);
 }
 
-void calls_add(struct calls *calls, const struct cursor *request)
+void relay_add(struct relay *relay, const struct cursor *request)
 {
-	struct call_in_hand call = { .fd = -1 };
+	struct relayed_command call = { .fd = -1 };
 
 	buffer_append(&call.request, request->position, request->left);
-	vector_push(&calls->waiting, call);
+	vector_push(&relay->waiting, call);
 }
 
-int calls_fd(const struct calls *calls)
+int relay_fd(const struct relay *relay)
 {
-	vector_for_each(call, &calls->waiting) {
+	vector_for_each(call, &relay->waiting) {
 		if (call->fd >= 0)
 			return call->fd;
 	}
 	return -1;
 }
 
-static void ask(struct call_in_hand *call, const char *result)
+static void ask(struct relayed_command *call, const char *result)
 {
 	call->fd = control_dial(result, SECOND);
 	if (call->fd >= 0)
 		send(call->fd, call->request.items, call->request.count, MSG_NOSIGNAL);
 }
 
-static void hear(struct call_in_hand *call)
+static void hear(struct relayed_command *call)
 {
 	char answer[LINK_CHUNK_SIZE];
 	ssize_t size = recv(call->fd, answer, sizeof(answer), MSG_DONTWAIT);
@@ -57,11 +57,11 @@ static void hear(struct call_in_hand *call)
 	buffer_append(&call->reply, answer, MAX(size, 0));
 }
 
-bool calls_advance(struct calls *calls, const char *result)
+bool relay_advance(struct relay *relay, const char *result)
 {
 	bool has_answers = false;
 
-	vector_for_each(call, &calls->waiting) {
+	vector_for_each(call, &relay->waiting) {
 		if (call->fd < 0 && !call->reply.count)
 			ask(call, result);
 		if (call->fd >= 0)
@@ -71,17 +71,17 @@ bool calls_advance(struct calls *calls, const char *result)
 	return has_answers;
 }
 
-void calls_send_answers(struct calls *calls, struct link *link)
+void relay_send_answers(struct relay *relay, struct link *link)
 {
 	size_t kept = 0;
 
-	vector_for_each(call, &calls->waiting) {
+	vector_for_each(call, &relay->waiting) {
 		if (!call->reply.count) {
-			calls->waiting.items[kept++] = *call;
+			relay->waiting.items[kept++] = *call;
 			continue;
 		}
 		link_send(link, FRAME_ANSWER, call->reply.items, call->reply.count);
 		call_deinit(call);
 	}
-	calls->waiting.count = kept;
+	relay->waiting.count = kept;
 }

@@ -1,31 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* On the target: giving the user's -command to the collection there, and returning its answer. */
+/*
+ * On the remote host, passes each -command from the user to the collection's control socket, and
+ * its answer back. proxy.h is the other end.
+ */
 #ifndef REMOTE_RELAY_H
 #define REMOTE_RELAY_H
 
 #include "remote/link.h"
 
-struct call_in_hand {
+struct relayed_command {
 	struct buffer request;
 	int fd; /* -1 until the collection listens */
 	struct buffer reply; /* the payload of FRAME_ANSWER */
 };
 
-struct calls {
-	VECTOR(struct call_in_hand) waiting; /* in order */
+struct relay {
+	VECTOR(struct relayed_command) waiting; /* in order */
 };
 
-void calls_deinit(struct calls *calls);
+void relay_deinit(struct relay *relay);
 
 /* Takes the payload of FRAME_COMMAND. */
-void calls_add(struct calls *calls, const struct cursor *request);
+void relay_add(struct relay *relay, const struct cursor *request);
 
 /* A descriptor that is readable when the next answer has come, or -1. */
-int calls_fd(const struct calls *calls);
+int relay_fd(const struct relay *relay);
 
-/* Asks the collection into @result, and takes its answers. Returns whether there are any. */
-bool calls_advance(struct calls *calls, const char *result);
+/*
+ * Sends the waiting commands to the collection into @result, and takes its answers. Returns whether
+ * there are any.
+ */
+bool relay_advance(struct relay *relay, const char *result);
 
-void calls_send_answers(struct calls *calls, struct link *link);
+/* Queues the answers that have come on @link, and forgets their commands. */
+void relay_send_answers(struct relay *relay, struct link *link);
 
 #endif

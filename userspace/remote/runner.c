@@ -15,7 +15,7 @@ enum {
 	INPUT,
 	OUTPUT,
 	ERROR_OUTPUT,
-	NEWS,
+	MESSAGES,
 	PIPE_COUNT
 };
 
@@ -27,19 +27,19 @@ static void send_now(enum frame_type type, const void *bytes, size_t size)
 	link_flush(&to_agent);
 }
 
-void runner_tell(bool is_progress, const char *text)
+void runner_send_message(bool is_progress, const char *text)
 {
 	send_now(is_progress ? FRAME_PROGRESS : FRAME_MESSAGE, text, strlen(text) + 1);
 }
 
-void runner_describe_outcome(struct buffer *payload, const struct error *error, int status)
+void runner_encode_outcome(struct buffer *payload, const struct error *error, int status)
 {
 	payload->count = 0;
 	buffer_varint(payload, status);
 	error_encode(payload, error);
 }
 
-static void hear_signals(void)
+static void restore_signals(void)
 {
 	static const int heard[] = { SIGINT, SIGQUIT, SIGHUP, SIGTERM, SIGPIPE };
 	sigset_t none;
@@ -64,12 +64,12 @@ static _Noreturn void work(int pipes[PIPE_COUNT][2], runner_function *function, 
 		close(pipes[stream][READ_END]);
 		close(pipes[stream][WRITE_END]);
 	}
-	close(pipes[NEWS][READ_END]);
-	link_init(&to_agent, -1, pipes[NEWS][WRITE_END]);
-	hear_signals();
+	close(pipes[MESSAGES][READ_END]);
+	link_init(&to_agent, -1, pipes[MESSAGES][WRITE_END]);
+	restore_signals();
 	error = function(words, &status);
 	fflush(NULL);
-	runner_describe_outcome(&outcome, error, status);
+	runner_encode_outcome(&outcome, error, status);
 	send_now(FRAME_OUTCOME, outcome.items, outcome.count);
 	_exit(EXIT_SUCCESS);
 }
@@ -98,16 +98,16 @@ struct error *runner_init(struct runner *runner, runner_function *function, char
 				   .input = keep_end(pipes[INPUT], WRITE_END),
 				   .outputs = { keep_end(pipes[OUTPUT], READ_END),
 						keep_end(pipes[ERROR_OUTPUT], READ_END) } };
-	link_init(&runner->news, keep_end(pipes[NEWS], READ_END), -1);
+	link_init(&runner->messages, keep_end(pipes[MESSAGES], READ_END), -1);
 	if (pid < 0)
-		return error_errno(code, "cannot start a process on the target");
+		return error_errno(code, "cannot start a process on the remote host");
 	setpgid(pid, pid);
 	return NULL;
 }
 
 void runner_deinit(struct runner *runner)
 {
-	link_deinit(&runner->news);
+	link_deinit(&runner->messages);
 	cleanup_close(&runner->input);
 	cleanup_close(&runner->outputs[0]);
 	cleanup_close(&runner->outputs[1]);

@@ -9,9 +9,9 @@
 #include "remote/receive.h"
 #include "result/format.h"
 
-static struct error *list(struct departure *departure, const char *part)
+static struct error *list(struct sender *sender, const char *part)
 {
-	AUTO_FREE char *directory = xasprintf("%s/%s", departure->root, part);
+	AUTO_FREE char *directory = xasprintf("%s/%s", sender->root, part);
 	DIR *listing = opendir(directory);
 
 	if (!listing)
@@ -20,82 +20,81 @@ static struct error *list(struct departure *departure, const char *part)
 		AUTO_FREE char *path = xasprintf("%s/%s", part, entry->d_name);
 		struct stat status;
 
-		if (arrival_accepts(path) &&
+		if (receiver_accepts(path) &&
 		    !fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) &&
 		    S_ISREG(status.st_mode))
-			vector_push(&departure->files,
-				    (struct departing_file){ steal(path), status.st_size });
+			vector_push(&sender->files,
+				    (struct outgoing_file){ steal(path), status.st_size });
 	}
 	closedir(listing);
 	return NULL;
 }
 
-struct error *departure_init(struct departure *departure, struct link *link, const char *root,
-			     const char *suffix)
+struct error *sender_init(struct sender *sender, struct link *link, const char *root,
+			  const char *suffix)
 {
 	CLEANUP(buffer_deinit) struct buffer frame = {};
 	struct error *error;
 	uint64_t total = 0;
 
-	*departure = (struct departure){ .link = link, .root = xstrdup(root), .fd = -1 };
-	error = list(departure, RESULT_SEGMENTS_DIRECTORY) ?:
-							     list(departure, RESULT_FILES_DIRECTORY);
+	*sender = (struct sender){ .link = link, .root = xstrdup(root), .fd = -1 };
+	error = list(sender, RESULT_SEGMENTS_DIRECTORY) ?: list(sender, RESULT_FILES_DIRECTORY);
 	if (error)
 		return error;
-	vector_for_each(file, &departure->files)
+	vector_for_each(file, &sender->files)
 		total += file->size;
 	buffer_string(&frame, suffix);
-	buffer_varint(&frame, departure->files.count);
+	buffer_varint(&frame, sender->files.count);
 	buffer_varint(&frame, total);
 	link_send(link, FRAME_RESULT, frame.items, frame.count);
 	return NULL;
 }
 
-void departure_deinit(struct departure *departure)
+void sender_deinit(struct sender *sender)
 {
-	vector_for_each(file, &departure->files)
+	vector_for_each(file, &sender->files)
 		free(file->path);
-	vector_deinit(&departure->files);
-	cleanup_close(&departure->fd);
-	free(steal(departure->root));
+	vector_deinit(&sender->files);
+	cleanup_close(&sender->fd);
+	free(steal(sender->root));
 }
 
-static struct error *start_file(struct departure *departure)
+static struct error *start_file(struct sender *sender)
 {
-	const struct departing_file *file = &departure->files.items[departure->started++];
-	AUTO_FREE char *path = xasprintf("%s/%s", departure->root, file->path);
+	const struct outgoing_file *file = &sender->files.items[sender->started++];
+	AUTO_FREE char *path = xasprintf("%s/%s", sender->root, file->path);
 	CLEANUP(buffer_deinit) struct buffer frame = {};
 
-	cleanup_close(&departure->fd);
-	departure->fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-	if (departure->fd < 0)
+	cleanup_close(&sender->fd);
+	sender->fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	if (sender->fd < 0)
 		return error_errno(errno, "cannot read '%s'", path);
-	departure->left = file->size;
+	sender->left = file->size;
 	buffer_string(&frame, file->path);
 	buffer_varint(&frame, file->size);
-	link_send(departure->link, FRAME_FILE, frame.items, frame.count);
+	link_send(sender->link, FRAME_FILE, frame.items, frame.count);
 	return NULL;
 }
 
-static struct error *send_data(struct departure *departure)
+static struct error *send_data(struct sender *sender)
 {
 	uint8_t bytes[LINK_CHUNK_SIZE];
-	ssize_t got = read(departure->fd, bytes, MIN(sizeof(bytes), departure->left));
+	ssize_t got = read(sender->fd, bytes, MIN(sizeof(bytes), sender->left));
 
 	if (got <= 0)
 		return error_errno(got ? errno : ENODATA, "cannot read a file of '%s'",
-				   departure->root);
-	departure->left -= got;
-	link_send(departure->link, FRAME_DATA, bytes, got);
+				   sender->root);
+	sender->left -= got;
+	link_send(sender->link, FRAME_DATA, bytes, got);
 	return NULL;
 }
 
-struct error *departure_advance(struct departure *departure)
+struct error *sender_advance(struct sender *sender)
 {
 	struct error *error = NULL;
 
-	while (!error && !departure->link->failure && !link_is_busy(departure->link) &&
-	       (departure->left || departure->started < departure->files.count))
-		error = departure->left ? send_data(departure) : start_file(departure);
+	while (!error && !sender->link->failure && !link_is_busy(sender->link) &&
+	       (sender->left || sender->started < sender->files.count))
+		error = sender->left ? send_data(sender) : start_file(sender);
 	return error;
 }

@@ -13,42 +13,42 @@
 #define RESULT_NAME "result"
 #define TAKEN_NAME "leaving"
 
-struct error *shelf_init(struct shelf *shelf, const char *home, const char *id, bool is_new)
+struct error *spool_init(struct spool *spool, const char *home, const char *id, bool is_new)
 {
 	AUTO_FREE char *parent = xasprintf("%s/results", home);
 
-	*shelf = (struct shelf){ .directory = xasprintf("%s/%s", parent, id), .fd = -1 };
-	shelf->result = xasprintf("%s/" RESULT_NAME, shelf->directory);
-	if (is_new && ((mkdir(parent, 0700) && errno != EEXIST) || mkdir(shelf->directory, 0700)))
-		return error_remedy(error_errno(errno, "cannot create '%s'", shelf->directory),
+	*spool = (struct spool){ .directory = xasprintf("%s/%s", parent, id), .fd = -1 };
+	spool->result = xasprintf("%s/" RESULT_NAME, spool->directory);
+	if (is_new && ((mkdir(parent, 0700) && errno != EEXIST) || mkdir(spool->directory, 0700)))
+		return error_remedy(error_errno(errno, "cannot create '%s'", spool->directory),
 				    "give -target-install-dir a directory that can be written");
-	shelf->fd = open(shelf->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (shelf->fd >= 0)
+	spool->fd = open(spool->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (spool->fd >= 0)
 		return NULL;
-	return error_remedy(error_errno(errno, "the target has no collection %s in '%s'", id,
+	return error_remedy(error_errno(errno, "the remote host has no collection %s in '%s'", id,
 					parent),
 			    "check the id and -target-install-dir; a result is removed from the "
-			    "target once it has arrived");
+			    "remote host once it has arrived");
 }
 
-void shelf_deinit(struct shelf *shelf)
+void spool_deinit(struct spool *spool)
 {
-	cleanup_close(&shelf->fd);
-	free(steal(shelf->directory));
-	free(steal(shelf->result));
+	cleanup_close(&spool->fd);
+	free(steal(spool->directory));
+	free(steal(spool->result));
 }
 
 /* Some network filesystems have no locks. */
-bool shelf_claim(const struct shelf *shelf)
+bool spool_claim(const struct spool *spool)
 {
-	return !flock(shelf->fd, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK;
+	return !flock(spool->fd, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK;
 }
 
 /* The first name that is @stem, a dash and more; or NULL. */
-static char *find_saved(const struct shelf *shelf, const char *stem)
+static char *find_saved(const struct spool *spool, const char *stem)
 {
 	struct dirent **entries = NULL;
-	int count = scandir(shelf->directory, &entries, NULL, versionsort);
+	int count = scandir(spool->directory, &entries, NULL, versionsort);
 	char *found = NULL;
 
 	for (int i = 0; i < count; i++) {
@@ -62,33 +62,33 @@ static char *find_saved(const struct shelf *shelf, const char *stem)
 	return found;
 }
 
-static char *take_saved(const struct shelf *shelf)
+static char *take_saved(const struct spool *spool)
 {
-	char *taken = find_saved(shelf, TAKEN_NAME);
-	AUTO_FREE char *saved = taken ? NULL : find_saved(shelf, RESULT_NAME);
+	char *taken = find_saved(spool, TAKEN_NAME);
+	AUTO_FREE char *saved = taken ? NULL : find_saved(spool, RESULT_NAME);
 
 	if (!saved)
 		return taken;
 	taken = xasprintf(TAKEN_NAME "%s", saved + strlen(RESULT_NAME));
-	if (!renameat(shelf->fd, saved, shelf->fd, taken))
+	if (!renameat(spool->fd, saved, spool->fd, taken))
 		return taken;
 	free(taken);
 	/* On a full disk, it goes as it is. */
 	return errno == ENOENT ? NULL : steal(saved);
 }
 
-char *shelf_take(const struct shelf *shelf, bool has_ended, const char **suffix)
+char *spool_take(const struct spool *spool, bool has_ended, const char **suffix)
 {
-	AUTO_FREE char *saved = take_saved(shelf);
-	char *path = saved ? xasprintf("%s/%s", shelf->directory, saved) : NULL;
+	AUTO_FREE char *saved = take_saved(spool);
+	char *path = saved ? xasprintf("%s/%s", spool->directory, saved) : NULL;
 
 	*suffix = path ? strchr(strrchr(path, '/'), '-') : "";
-	if (path || !has_ended || access(shelf->result, F_OK))
+	if (path || !has_ended || access(spool->result, F_OK))
 		return path;
-	return xstrdup(shelf->result);
+	return xstrdup(spool->result);
 }
 
-void shelf_remove_if_empty(const struct shelf *shelf)
+void spool_remove_if_empty(const struct spool *spool)
 {
-	rmdir(shelf->directory);
+	rmdir(spool->directory);
 }

@@ -12,9 +12,9 @@
 #define SSH_FAILED 255
 #define EXIT_NOT_RUN 127
 #define REMEMBERED_LINES 32
-#define ENDING_PATIENCE (3 * SECOND)
+#define ENDING_TIMEOUT (3 * SECOND)
 
-/* It is not among those that ssh is deaf to, and at a password prompt ssh turns the echo back on. */
+/* ssh is not made to ignore this signal, and at a password prompt it turns the echo back on. */
 #define ENDING_SIGNAL SIGALRM
 
 enum {
@@ -48,8 +48,10 @@ static _Noreturn void become_ssh(const struct address *address)
 	_exit(EXIT_NOT_RUN);
 }
 
-/* Both ways, since a shell that wraps ssh may unblock them, and ssh may set handlers. */
-static void deafen(void)
+/*
+ * They are both ignored and blocked: a wrapper script may unblock them, and ssh may set handlers.
+ */
+static void ignore_stop_signals(void)
 {
 	static const int stopping[] = { SIGINT, SIGQUIT, SIGHUP, SIGTERM };
 	sigset_t blocked;
@@ -74,7 +76,7 @@ struct error *ssh_init(struct ssh *ssh, const struct address *address)
 		dup2(in[READ_END], STDIN_FILENO);
 		dup2(out[WRITE_END], STDOUT_FILENO);
 		dup2(remarks[WRITE_END], STDERR_FILENO);
-		deafen();
+		ignore_stop_signals();
 		become_ssh(address);
 	}
 	code = errno;
@@ -89,7 +91,7 @@ struct error *ssh_init(struct ssh *ssh, const struct address *address)
 
 static bool reap_soon(struct ssh *ssh)
 {
-	uint64_t deadline = clock_now() + ENDING_PATIENCE;
+	uint64_t deadline = clock_now() + ENDING_TIMEOUT;
 
 	while (!waitpid(ssh->pid, &ssh->status, WNOHANG)) {
 		if (clock_now() > deadline)
@@ -168,7 +170,7 @@ static const char *said(const struct ssh *ssh, const char *words)
 	return NULL;
 }
 
-const char *ssh_last_words(const struct ssh *ssh)
+const char *ssh_last_line(const struct ssh *ssh)
 {
 	return said(ssh, "") ?: "no reason was given";
 }
@@ -176,7 +178,7 @@ const char *ssh_last_words(const struct ssh *ssh)
 struct error *ssh_refuse_system(const struct ssh *ssh, const char *system)
 {
 	return error_remedy(error_new("%s runs %s", ssh->address->host, system),
-			    "choose a target that runs Linux on x86-64, which is all that runsa "
+			    "choose a host that runs Linux on x86-64, which is all that runsa "
 			    "can profile");
 }
 
@@ -210,7 +212,7 @@ static struct error *explain_own_failure(const struct ssh *ssh, const char *comm
 			return error_remedy(error_new("%s %s", failures[i].cause, host), "%s '%s'",
 					    failures[i].remedy, command);
 	}
-	return error_remedy(error_new("ssh could not reach %s: %s", host, ssh_last_words(ssh)),
+	return error_remedy(error_new("ssh could not reach %s: %s", host, ssh_last_line(ssh)),
 			    "see what '%s' needs", command);
 }
 
@@ -229,11 +231,11 @@ struct error *ssh_explain(const struct ssh *ssh)
 	if (status == SSH_FAILED)
 		return explain_own_failure(ssh, command);
 	if (status == EXIT_NOT_RUN && said(ssh, "cannot run ssh: "))
-		return error_remedy(error_new("%s", ssh_last_words(ssh)),
+		return error_remedy(error_new("%s", ssh_last_line(ssh)),
 				    "install an ssh client (openssh-client), and put it on PATH");
 	if (is_windows(ssh, status))
 		return ssh_refuse_system(ssh, "Windows");
 	return error_remedy(error_new("the login on %s did not run a shell: %s", ssh->address->host,
-				      ssh_last_words(ssh)),
+				      ssh_last_line(ssh)),
 			    "use an account for which '%s sh' starts one", command);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The user's own ssh, running a shell on the target. It shares the terminal, for its prompts, but
- * hears none of the signals that stop a collection.
+ * Runs the user's own ssh, with a shell on the remote host, and explains its failures. ssh shares
+ * the terminal for its prompts, but ignores the signals that stop a collection.
  */
 #ifndef REMOTE_SSH_H
 #define REMOTE_SSH_H
@@ -32,7 +32,7 @@ const char *ssh_next_remark(struct ssh *ssh);
 void ssh_remember(struct ssh *ssh, const char *line);
 
 /* The last line that was remembered or remarked, or words that say there was none. */
-const char *ssh_last_words(const struct ssh *ssh);
+const char *ssh_last_line(const struct ssh *ssh);
 
 /* Closes the link, and waits for ssh to end: for a few seconds if @gently, and then by force. */
 void ssh_end(struct ssh *ssh, bool gently);

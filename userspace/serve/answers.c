@@ -107,17 +107,17 @@ static struct error *add_word(struct strings *words, const char *key, const char
 	return NULL;
 }
 
-static struct error *place_order(const struct serve_settings *settings,
-				 const struct evkeyvalq *query, struct serve_order *order)
+static struct error *collect_as_asked(const struct serve_settings *settings,
+				      const struct evkeyvalq *query, struct serve_collection *asked)
 {
 	struct error *error = NULL;
 
 	for_each_parameter(parameter, query)
 	{
-		error = error ?: add_word(&order->words, parameter->key, parameter->value);
+		error = error ?: add_word(&asked->words, parameter->key, parameter->value);
 	}
-	error = error ?: settings->collect(settings->context, order);
-	strings_deinit(&order->words);
+	error = error ?: settings->collect(settings->context, asked);
+	strings_deinit(&asked->words);
 	return error;
 }
 
@@ -125,7 +125,8 @@ struct error *serve_answer_start(const struct serve_settings *settings,
 				 const struct evkeyvalq *query, void (*started)(const char *result))
 {
 	return check_parameters(query, "collect, duration, " TARGETS) ?:
-		       place_order(settings, query, &(struct serve_order){ .started = started });
+		       collect_as_asked(settings, query,
+					&(struct serve_collection){ .started = started });
 }
 
 static struct error *scrape_into(const char *directory, uint64_t seconds,
@@ -133,12 +134,12 @@ static struct error *scrape_into(const char *directory, uint64_t seconds,
 				 const struct evkeyvalq *query, FILE *out)
 {
 	AUTO_FREE char *result = xasprintf("%s/result", directory);
-	struct serve_order order = { .result = result };
+	struct serve_collection asked = { .result = result };
 	struct profile profile;
 	struct error *error;
 
-	vector_push(&order.words, xasprintf("-duration=%" PRIu64, seconds));
-	error = place_order(settings, query, &order) ?: profile_init(&profile, result);
+	vector_push(&asked.words, xasprintf("-duration=%" PRIu64, seconds));
+	error = collect_as_asked(settings, query, &asked) ?: profile_init(&profile, result);
 	if (error)
 		return error;
 	error = export_pprof(&profile, &(struct export_request){}, out);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The work that a request's @query asks for. It takes long, and so is done in a child. */
+/*
+ * The replies that take long to make: reading a result, or collecting one, as a request's @query
+ * asks. These functions run in the worker of a job (job.h).
+ */
 #ifndef SERVE_ANSWERS_H
 #define SERVE_ANSWERS_H
 

@@ -9,7 +9,7 @@
 #include "base/clock.h"
 
 /* Every chunk begins with the run, and the first is usually small. */
-#define GLANCE_SIZE (64 << 10)
+#define FIRST_READ_SIZE (64 << 10)
 
 struct entry {
 	char *name;
@@ -63,7 +63,8 @@ static struct error *read_run(struct result_reader *reader, struct result_outcom
 	struct error *error = NULL;
 
 	reader->list.count = first ? 1 : 0;
-	for (uint64_t size = GLANCE_SIZE; first && !error && !reader->run.event_count; size *= 16) {
+	for (uint64_t size = FIRST_READ_SIZE; first && !error && !reader->run.event_count;
+	     size *= 16) {
 		first->size = MIN(size, whole);
 		error = result_read(reader, &(struct result_visitor){}, NULL, outcome);
 		if (size >= MIN(whole, RESULT_MAX_CHUNK_SIZE))

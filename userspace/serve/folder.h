@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The results in the current directory. No name, and no link, leads to one elsewhere. */
+/*
+ * Lists and opens the results in the directory that is served, which is the current one. No name
+ * and no link can lead to a result elsewhere.
+ */
 #ifndef SERVE_FOLDER_H
 #define SERVE_FOLDER_H
 

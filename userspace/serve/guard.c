@@ -93,8 +93,8 @@ static bool is_own_origin(const char *origin, const char *host)
 	       !strcasecmp(origin + strlen(SCHEME), host);
 }
 
-static bool turn_away(struct evhttp_request *request, int status, const char *cause,
-		      const char *remedy)
+static bool refuse(struct evhttp_request *request, int status, const char *cause,
+		   const char *remedy)
 {
 	serve_reply_error(request, status, error_remedy(error_new("%s", cause), "%s", remedy));
 	return false;
@@ -117,15 +117,15 @@ bool serve_guard_admits(struct evhttp_request *request, const struct evkeyvalq *
 	const char *in_query = evhttp_find_header(query, "token");
 
 	if (!is_loopback(host))
-		return turn_away(request, STATUS_FORBIDDEN, "the request is for another host",
-				 "call this one 127.0.0.1 or localhost");
+		return refuse(request, STATUS_FORBIDDEN, "the request is for another host",
+			      "call this one 127.0.0.1 or localhost");
 	if (origin && !is_own_origin(origin, host))
-		return turn_away(request, STATUS_FORBIDDEN, "the request is from another site",
-				 "open the address that runsa -serve printed");
+		return refuse(request, STATUS_FORBIDDEN, "the request is from another site",
+			      "open the address that runsa -serve printed");
 	if ((is_public && !in_query) || is_token(in_query, token) ||
 	    is_token(bearer_of(headers), token))
 		return true;
 	evhttp_add_header(evhttp_request_get_output_headers(request), "WWW-Authenticate", "Bearer");
-	return turn_away(request, STATUS_UNAUTHORIZED, "the token is missing or wrong",
-			 "use the one that runsa -serve printed, as ?token= or as a bearer token");
+	return refuse(request, STATUS_UNAUTHORIZED, "the token is missing or wrong",
+		      "use the one that runsa -serve printed, as ?token= or as a bearer token");
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Who may use the server: whoever has the token, unless another site's page is asking. */
+/*
+ * The server's access control. A request needs the secret token and a loopback host name, and must
+ * not come from another site's page.
+ */
 #ifndef SERVE_GUARD_H
 #define SERVE_GUARD_H
 

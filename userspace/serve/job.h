@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Work done by a child process, so that it can neither hold up the server nor bring it down. What it
- * writes is the answer to its request. A job whose client has gone is stopped.
+ * A job answers one HTTP request in a worker process, so that it can neither hold up the server nor
+ * crash it. What the worker writes becomes the body of the reply. A job whose client has gone is
+ * stopped.
  */
 #ifndef SERVE_JOB_H
 #define SERVE_JOB_H
@@ -14,7 +15,7 @@
 struct serve_job;
 
 struct serve_work {
-	struct error *(*run)(void *context, FILE *out); /* in the child */
+	struct error *(*run)(void *context, FILE *out); /* in the worker */
 	void *context;
 	const char *type; /* of the answer */
 	int stop_signal;
@@ -33,7 +34,7 @@ struct serve_jobs {
 struct serve_job *serve_job_start(struct serve_jobs *jobs, struct evhttp_request *request,
 				  const struct serve_work *work);
 
-/* In the child: answers the request with @text now. The job then goes on without a client. */
+/* In the worker: answers the request with @text now. The job then goes on without a client. */
 void serve_job_announce(const char *text);
 
 void serve_job_stop(const struct serve_job *job);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Answering a request. Each of these ends it, and its connection. */
+/*
+ * Sends replies, with the server's security headers. Each reply ends its request and closes the
+ * connection.
+ */
 #ifndef SERVE_REPLY_H
 #define SERVE_REPLY_H
 

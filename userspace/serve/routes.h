@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each address does. docs/reference/serve.md lists them. */
+/* Maps each path that the server has to the code that answers it. The manual lists them. */
 #ifndef SERVE_ROUTES_H
 #define SERVE_ROUTES_H
 
@@ -10,7 +10,7 @@
 struct serve_routes {
 	const struct serve_settings *settings;
 	struct serve_jobs jobs;
-	struct evkeyvalq query; /* of the request being answered, and so in a child of its own */
+	struct evkeyvalq query; /* of the request being answered, and so in a worker of its own */
 	struct serve_job *collection; /* the one that the first page started, or NULL */
 	char *result; /* its name, once it has started */
 	char *problem; /* why the last one failed after that, or NULL */

@@ -28,7 +28,7 @@ static struct error *listen_on_loopback(uint16_t *port, int *fd)
 	return NULL;
 }
 
-static struct error *open_door(struct evhttp *http, const struct serve_settings *settings)
+static struct error *start_listening(struct evhttp *http, const struct serve_settings *settings)
 {
 	AUTO_FREE char *token = evhttp_encode_uri(settings->token), *address = NULL;
 	uint16_t port = settings->port;
@@ -62,7 +62,7 @@ struct error *serve_run(const struct serve_settings *settings)
 	if (!http || event_base_once(base, settings->stop_fd, EV_READ, end_loop, base, NULL))
 		return error_errno(errno, "cannot start the server");
 	evhttp_set_gencb(http, serve_routes_answer, &routes);
-	error = open_door(http, settings);
+	error = start_listening(http, settings);
 	if (!error && event_base_dispatch(base) < 0)
 		error = error_errno(errno, "cannot wait for requests");
 	serve_routes_deinit(&routes);

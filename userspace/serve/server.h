@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The viewer over HTTP, for the results in the current directory. The server itself only checks
- * requests and passes on answers: whatever reads a result, or collects one, is a process of its own.
+ * requests and passes on answers: whatever reads a result, or collects one, is a process of its
+ * own.
  */
 #ifndef SERVE_SERVER_H
 #define SERVE_SERVER_H
@@ -10,7 +11,7 @@
 #include "base/vector.h"
 
 /* A collection that was asked for. Its words are options, each "-NAME=VALUE" or a flag. */
-struct serve_order {
+struct serve_collection {
 	struct strings words;
 	const char *result; /* NULL for the next default name */
 	void (*started)(const char *result); /* or NULL */
@@ -22,8 +23,8 @@ struct serve_settings {
 	struct strings source_folders; /* absolute paths */
 	int stop_fd; /* the server ends once that is readable */
 	void *context;
-	/* Runs in a child, and has to end in good order at SIGTERM, which is blocked. */
-	struct error *(*collect)(void *context, const struct serve_order *order);
+	/* Runs in a worker, and has to end in good order at SIGTERM, which is blocked. */
+	struct error *(*collect)(void *context, const struct serve_collection *asked);
 	/* @address is the first page's, with the token. */
 	struct error *(*listening)(void *context, const char *address);
 };

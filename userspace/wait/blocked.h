@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Where a blocked thread is, as /proc tells without stopping it. Reading its memory can hang for as
- * long as the thread's owner likes, so this is for a helper process.
+ * long as the thread's owner likes, so this is for a worker process.
  */
 #ifndef WAIT_BLOCKED_H
 #define WAIT_BLOCKED_H
@@ -13,7 +13,10 @@
 
 #define BLOCKED_COPY_SIZE (64 << 10)
 
-/* The SWITCH_OUT with which it would have gone to sleep. Its header has the size that is used. */
+/*
+ * The SWITCH_OUT record that the thread would have caused when it blocked, with a copy of its
+ * stack. The header has the size that is used.
+ */
 struct blocked_thread {
 	struct sampdrv_sample out;
 	uint64_t leaf;

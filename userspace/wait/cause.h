@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Why a thread left its CPU. */
+/* Classifies why a thread left its CPU, from its state and the system call that it was in. */
 #ifndef WAIT_CAUSE_H
 #define WAIT_CAUSE_H
 

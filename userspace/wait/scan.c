@@ -52,7 +52,7 @@ static void begin(struct blocked_scan *scan, uint64_t time)
 	scan->next_round = time + FIRST_DELAY;
 }
 
-/* Where cgroups are the targets, the sideband tells of every other task too. */
+/* Where cgroups are the targets, the sideband tells of every other thread too. */
 static bool is_target(const struct blocked_scan *scan, const struct thread *thread)
 {
 	return !scan->context->request->by_cgroup ||

@@ -32,20 +32,20 @@ static struct stranger *meet(struct switches *switches, const struct sampdrv_wak
 		switches->recorder,
 		&(struct result_thread){ waking->pid, waking->tid, waking->pid, waking->tid,
 					 waking->cgroup, stranger->process_name, stranger->name });
-	free(map_put(&switches->strangers, waking->tid, stranger));
+	free(map_put(&switches->outsiders, waking->tid, stranger));
 	return stranger;
 }
 
-/* No record tells of a stranger's exit, so it is remembered only as long as its number is good. */
-static uint32_t number_stranger(struct switches *switches, const struct sampdrv_waking *waking)
+/* No record tells of an outsider's exit, so it is remembered only as long as its number is good. */
+static uint32_t number_outsider(struct switches *switches, const struct sampdrv_waking *waking)
 {
 	struct stranger *stranger;
 
 	if (switches->segment != switches->writer->segment) {
 		switches->segment = switches->writer->segment;
-		map_free_values(&switches->strangers);
+		map_free_values(&switches->outsiders);
 	}
-	stranger = map_get(&switches->strangers, waking->tid);
+	stranger = map_get(&switches->outsiders, waking->tid);
 	return (stranger && is_same(stranger, waking) ? stranger : meet(switches, waking))->number;
 }
 
@@ -63,7 +63,7 @@ static uint32_t number_waker(struct switches *switches, const struct sampdrv_wak
 		return recorder_find_thread(switches->recorder, waking->pid, waking->tid,
 					    waking->cgroup)
 			->number;
-	return number_stranger(switches, waking);
+	return number_outsider(switches, waking);
 }
 
 static void prune_queued(struct switches *switches)
@@ -279,7 +279,7 @@ static void destroy(void *state)
 {
 	struct switches *switches = state;
 
-	map_free_values(&switches->strangers);
+	map_free_values(&switches->outsiders);
 	vector_deinit(&switches->queued);
 	free(switches);
 }

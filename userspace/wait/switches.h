@@ -10,7 +10,7 @@ struct switches {
 	struct result_writer *writer;
 	struct tasks *tasks;
 	const struct sampler *sampler;
-	struct map strangers; /* by tid, the wakers of which the sideband does not tell */
+	struct map outsiders; /* by tid, the wakers of which the sideband does not tell */
 	uint32_t segment; /* in which they were met */
 	VECTOR(uint32_t) queued; /* the tids of those queued or throttled, and of some that were */
 	uint64_t skipped_stacks;

@@ -66,7 +66,7 @@ def _exec(meter: Meter) -> Iterator[Row]:
     jobs = Jobs("execs 5", *(f"sh -ec '{meter.chain(SHORT_SAMPLES)}; setarch -R execs {count}'"
                              for count in (SHORT_EXECS, LONG_EXECS)))
     runsa, count = Runsa(""), LONG_EXECS - SHORT_EXECS
-    meter.warm(runsa, jobs.brief)
+    meter.warm(runsa, jobs.target)
     event, = runsa.summary(meter.guest)["events"]
     ours = meter.added(runsa, jobs) / count
     perf = meter.added(Perf(f"-e {event['name']} -c {event['period']}"), jobs) / count

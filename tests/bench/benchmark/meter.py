@@ -53,7 +53,7 @@ def _mismatch(pair: Pair) -> float:
 
 @dataclass(frozen=True)
 class Jobs:
-    brief: str  # fills the page cache with what the others need
+    target: str  # fills the page cache with what the others need
     short: str
     long: str
 
@@ -108,7 +108,7 @@ class Meter:
         runsa copies a file once a sample has fallen in it, which for some is a matter of chance.
         Start-up cancels only between runs that copied, and were throttled, about as much.
         """
-        self.warm(collector, jobs.brief)
+        self.warm(collector, jobs.target)
         shorts, longs = [self._measure(collector, jobs.short)], []
         for attempt in range(MAX_ATTEMPTS):
             if attempt % ATTEMPTS_PER_LONG:

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the options of a collection mean. */
+/* Turns the options of a collection into the plan that session/collection.h carries out. */
 #ifndef CLI_OPTIONS_PLAN_H
 #define CLI_OPTIONS_PLAN_H
 
@@ -12,7 +12,7 @@
 MUST_CHECK struct error *plan_init(struct collection_plan *plan, const struct options *options);
 void plan_deinit(struct collection_plan *plan);
 
-/* What "{at}" stands for. Unlike a plan, that does not depend on the machine. */
+/* Finds what "{at}" in a result's name stands for. Unlike a plan, it is the same on any machine. */
 MUST_CHECK struct error *plan_analysis_code(const struct options *options, const char **code);
 
 #endif

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What bears on profiling here. It is meant for bug reports, so it names no host and no user. */
+/*
+ * Describes everything about this machine that matters for profiling. The text is meant for bug
+ * reports, so it names no host and no user.
+ */
 #ifndef CLI_SELF_CHECK_MACHINE_H
 #define CLI_SELF_CHECK_MACHINE_H
 

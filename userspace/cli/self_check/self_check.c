@@ -28,7 +28,7 @@ static void add_fix(struct findings *findings, const char *remedy)
 	vector_push(&findings->fixes, xstrdup(remedy));
 }
 
-/* A collection's options fix no machine. */
+/* Advice to change a collection's options does not belong among the fixes for a machine. */
 static bool is_worth_repeating(const char *remedy)
 {
 	return remedy && !strstr(remedy, "-collect hotspots") && !strstr(remedy, "-sampler pmu");
@@ -43,8 +43,8 @@ static void write_trial(enum sampler_kind kind, const struct trial *trial)
 
 	printf("\nSampler %s\n", sampler_name(kind));
 	text_write_field(stdout, "Verdict", "%s: %s", words[trial->verdict], trial->finding);
-	if (trial->books)
-		text_write_field(stdout, "Samples", "%s", trial->books);
+	if (trial->sample_counts)
+		text_write_field(stdout, "Samples", "%s", trial->sample_counts);
 	vector_for_each(note, &trial->notes)
 		text_write_field(stdout, "Note", "%s", *note);
 }

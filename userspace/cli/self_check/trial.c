@@ -12,13 +12,13 @@
 
 #define INTERVAL (MILLISECOND / 2)
 #define ENOUGH_SAMPLES 1800
-#define PATIENCE (5 * SECOND)
+#define TIMEOUT (5 * SECOND)
 
 struct attempt {
 	struct collection_observer observer;
 	struct trial *trial;
 	pid_t workload; /* 0 once it has run long enough */
-	struct result_books books;
+	struct result_books counts;
 	char *interruption; /* why the collection stopped before that, or NULL */
 };
 
@@ -45,13 +45,13 @@ static void note_start(struct collection_observer *observer, const struct collec
 
 /* The collection ends with its target. */
 static void note_progress(struct collection_observer *observer, uint64_t elapsed,
-			  const struct result_books *books, bool paused)
+			  const struct result_books *counts, bool paused)
 {
 	struct attempt *attempt = attempt_of(observer);
 
 	(void)paused;
-	attempt->books = *books;
-	if (books->stored >= ENOUGH_SAMPLES || elapsed >= PATIENCE)
+	attempt->counts = *counts;
+	if (counts->stored >= ENOUGH_SAMPLES || elapsed >= TIMEOUT)
 		workload_end(&attempt->workload);
 }
 
@@ -122,7 +122,7 @@ static struct error *try_in(struct trial *trial, enum sampler_kind kind, const c
 	else if (attempt.interruption)
 		error = explain_interruption(attempt.interruption);
 	else
-		trial_judge(trial, outcome.result, &attempt.books);
+		trial_judge(trial, outcome.result, &attempt.counts);
 	free(outcome.result);
 	return error;
 }

@@ -85,16 +85,16 @@ static struct error *gather(struct evidence *evidence, const char *path)
 }
 
 /* Returns the first thing that is amiss, the split aside; or NULL. */
-static struct error *find_fault(const struct evidence *evidence, const struct result_books *books)
+static struct error *find_fault(const struct evidence *evidence, const struct result_books *counts)
 {
 	uint64_t strays = evidence->samples_in[WORKLOAD_ELSEWHERE];
 
 	if (!evidence->outcome.ended || evidence->outcome.damaged)
 		return error_new("the result is damaged or unfinished");
-	if (books->taken != books->stored + books->lost + books->filtered)
-		return error_new("the books do not balance");
-	if (evidence->samples != books->stored)
-		return error_new("the result has %s samples, which is not what the books say",
+	if (counts->taken != counts->stored + counts->lost + counts->filtered)
+		return error_new("the sample counts do not add up");
+	if (evidence->samples != counts->stored)
+		return error_new("the result has %s samples, which is not what the sampler counted",
 				 number_grouped(evidence->samples).text);
 	if (!evidence->samples)
 		return error_new("the sampler started, but stored no samples");
@@ -125,16 +125,16 @@ static void judge_split(struct trial *trial, uint64_t heavy, uint64_t light)
 				   number_fixed(100 * tolerance, 1).text);
 }
 
-void trial_judge(struct trial *trial, const char *path, const struct result_books *books)
+void trial_judge(struct trial *trial, const char *path, const struct result_books *counts)
 {
 	struct evidence evidence = { .trial = trial };
-	struct error *fault = gather(&evidence, path) ?: find_fault(&evidence, books);
+	struct error *fault = gather(&evidence, path) ?: find_fault(&evidence, counts);
 
-	trial->books =
+	trial->sample_counts =
 		xasprintf("%s taken: %s stored, %s lost, %s filtered out; %s throttled",
-			  number_grouped(books->taken).text, number_grouped(books->stored).text,
-			  number_grouped(books->lost).text, number_grouped(books->filtered).text,
-			  number_grouped(books->throttled).text);
+			  number_grouped(counts->taken).text, number_grouped(counts->stored).text,
+			  number_grouped(counts->lost).text, number_grouped(counts->filtered).text,
+			  number_grouped(counts->throttled).text);
 	if (fault)
 		trial_fail(trial, VERDICT_WRONG, fault);
 	else
@@ -165,6 +165,6 @@ void trial_deinit(struct trial *trial)
 {
 	free(trial->finding);
 	free(trial->remedy);
-	free(trial->books);
+	free(trial->sample_counts);
 	strings_deinit(&trial->notes);
 }

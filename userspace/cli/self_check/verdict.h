@@ -19,12 +19,12 @@ struct trial {
 	enum verdict verdict;
 	char *finding; /* the grounds for it */
 	char *remedy; /* or NULL */
-	char *books; /* in words, or NULL */
+	char *sample_counts; /* in words, or NULL */
 	struct strings notes;
 };
 
-/* Gives the verdict on the result at @path. @books are the sampler's own, as of its stop. */
-void trial_judge(struct trial *trial, const char *path, const struct result_books *books);
+/* Gives the verdict on the result at @path. @counts are the sampler's own, as of its stop. */
+void trial_judge(struct trial *trial, const char *path, const struct result_books *counts);
 
 /* Gives @verdict on the grounds of @error, and frees that. */
 void trial_fail(struct trial *trial, enum verdict verdict, struct error *error);

@@ -68,7 +68,7 @@ void message(const char *format, ...)
 	va_end(list);
 }
 
-void message_news(const char *format, ...)
+void message_info(const char *format, ...)
 {
 	va_list list;
 

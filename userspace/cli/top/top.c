@@ -91,7 +91,10 @@ static void list_remarks(struct top *top)
 		remark(top, "Warning: %s", *warning);
 }
 
-/* That the result has no end yet, and that its spare time is unused or just lost, needs no warning. */
+/*
+ * A live result has no end yet, and its oldest part may be dropped while it is read. Neither needs
+ * a warning.
+ */
 static struct error *fill_reading(struct top *top, struct reading *reading, uint64_t began)
 {
 	struct profile *profile = &reading->profile;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* -top: the hotspots of the last seconds, live. */
+/* -top: collects without end, and shows the hotspots of the last few seconds on a live screen. */
 #ifndef CLI_TOP_TOP_H
 #define CLI_TOP_TOP_H
 

@@ -54,9 +54,9 @@ static size_t size_of_piece(const struct itt_program *program, size_t offset)
 {
 	uint32_t size;
 
-	itt_board_code(program->file, offset, &size, sizeof(size));
+	itt_shared_code(program->file, offset, &size, sizeof(size));
 	if (size)
-		itt_board_code(program->file, offset, &size, sizeof(size));
+		itt_shared_code(program->file, offset, &size, sizeof(size));
 	return size;
 }
 
@@ -78,7 +78,7 @@ static void read_pieces(struct itt_program *program, struct itt_round *round, si
 			return;
 		}
 		copy = xreallocarray(NULL, MIN(size, MAX_PIECE_SIZE), 1);
-		itt_board_code(program->file, *offset, copy, MIN(size, MAX_PIECE_SIZE));
+		itt_shared_code(program->file, *offset, copy, MIN(size, MAX_PIECE_SIZE));
 		pass_on(program, round, cursor_over(copy, MIN(size, MAX_PIECE_SIZE)), end_time);
 		round->budget -= PIECE_COST + (int64_t)(MIN(size, MAX_PIECE_SIZE) / 256);
 		*offset += size;
@@ -88,7 +88,7 @@ static void read_pieces(struct itt_program *program, struct itt_round *round, si
 /* Once the list is full, any code may have been replaced unseen. */
 void itt_program_read_code(struct itt_program *program, struct itt_round *round)
 {
-	const struct itt_header *header = &program->board->commons.header;
+	const struct itt_header *header = &program->shared->common.header;
 	uint64_t full = itt_peek(header->code_full);
 
 	if (!itt_peek(header->has_code))

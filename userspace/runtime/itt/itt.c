@@ -17,24 +17,24 @@ struct itt {
 	struct sampler *sampler; /* NULL until attach_all() */
 	struct map programs; /* by pid */
 	size_t attached_count;
-	size_t parted_count; /* since the last drain; each gets a smaller share of the work */
+	size_t released_count; /* since the last drain; each gets a smaller share of the work */
 	uint32_t noted_segment;
 	uint64_t busy_time; /* when a ring last filled fast */
-	bool has_open; /* the last roll call may have listed some */
+	bool has_open; /* the last snapshot may have listed some */
 	bool is_expected; /* a command that runsa starts will have the library */
 };
 
 static struct itt_round *share_out(struct itt *itt, size_t budget)
 {
-	itt->round.budget = (int64_t)(budget / MAX(itt->attached_count + itt->parted_count, 1));
+	itt->round.budget = (int64_t)(budget / MAX(itt->attached_count + itt->released_count, 1));
 	return &itt->round;
 }
 
 static void forget(struct itt *itt, struct itt_program *program)
 {
 	map_remove(&itt->programs, program->announcement.pid);
-	itt->attached_count -= program->board != NULL;
-	itt->parted_count += program->board != NULL;
+	itt->attached_count -= program->shared != NULL;
+	itt->released_count += program->shared != NULL;
 	itt_program_deinit(program);
 	free(program);
 }
@@ -59,18 +59,18 @@ static void destroy(void *state)
 }
 
 /* What it still has open is cut at @time. */
-static void let_go(struct itt *itt, struct itt_program *program, uint64_t time)
+static void release(struct itt *itt, struct itt_program *program, uint64_t time)
 {
 	uint64_t now = itt->round.now;
 
-	if (program->board && itt->round.start) {
+	if (program->shared && itt->round.start) {
 		itt->round.now = time;
 		itt_program_read_code(program, share_out(itt, LAST_BUDGET));
 		if (itt->round.budget <= 0)
 			itt_program_note(program, &itt->round,
 					 "not all of its generated code could be read in time, so "
 					 "names may be missing or out of date");
-		itt_program_call_roll(program, share_out(itt, LAST_BUDGET), true);
+		itt_program_snapshot(program, share_out(itt, LAST_BUDGET), true);
 		itt->round.now = now;
 	}
 	forget(itt, program);
@@ -110,10 +110,12 @@ static bool is_target(struct itt *itt, struct itt_program *program)
 	return false;
 }
 
-/* Of a process that is gone, only its board's birth shows whether it had a time namespace. */
+/*
+ * Of a process that is gone, only its shared buffer's birth shows whether it had a time namespace.
+ */
 static int64_t find_offset(const struct itt_program *program)
 {
-	uint64_t birth = itt_peek(program->board->commons.header.birth);
+	uint64_t birth = itt_peek(program->shared->common.header.birth);
 	int64_t step = (int64_t)(birth - program->announcement.time);
 	int64_t offset = proc_clock_offset(program->announcement.pid);
 	struct proc_task task;
@@ -127,7 +129,7 @@ static int64_t find_offset(const struct itt_program *program)
 static void renew_lease(struct itt *itt, struct itt_program *program, bool expects_awake)
 {
 	uint64_t now = clock_now() - itt->round.own_offset;
-	bool was_awake = itt_board_lease(program->board, now + LEASE + program->offset);
+	bool was_awake = itt_shared_lease(program->shared, now + LEASE + program->offset);
 
 	if (!was_awake && itt->round.start)
 		program->since = now;
@@ -138,7 +140,7 @@ static void renew_lease(struct itt *itt, struct itt_program *program, bool expec
 	}
 }
 
-/* A process has one try, however many boards it announces. */
+/* A process has one try, however many shared buffers it announces. */
 static void attach(struct itt *itt, struct itt_program *program)
 {
 	struct sampler *sampler = itt->sampler;
@@ -147,9 +149,9 @@ static void attach(struct itt *itt, struct itt_program *program)
 	const char *problem = "too many processes have tasks at once";
 
 	if (itt->attached_count < MAX_ATTACHED)
-		program->board = itt_board_attach(&program->announcement, held, &program->file,
-						  &problem);
-	if (!program->board) {
+		program->shared = itt_shared_attach(&program->announcement, held, &program->file,
+						    &problem);
+	if (!program->shared) {
 		program->is_broken = true;
 		itt_program_note(program, &itt->round, "its tasks are missing: %s", problem);
 		return;
@@ -166,7 +168,7 @@ static void attach_targets(struct itt *itt)
 	map_for_each(slot, &itt->programs) {
 		struct itt_program *program = slot->value;
 
-		if (!program->board && !program->is_broken && is_target(itt, program))
+		if (!program->shared && !program->is_broken && is_target(itt, program))
 			attach(itt, program);
 	}
 }
@@ -183,16 +185,16 @@ static void add_program(struct itt *itt, const struct sampdrv_mapping *mapping)
 		attach(itt, program);
 }
 
-static void notice_board(struct itt *itt, const struct sampdrv_mapping *mapping)
+static void notice_shared(struct itt *itt, const struct sampdrv_mapping *mapping)
 {
 	struct itt_program *known = map_get(&itt->programs, mapping->pid);
 
 	if (known && known->announcement.address_space != mapping->address_space &&
 	    known->announcement.inode != mapping->inode)
-		let_go(itt, steal(known), mapping->time);
+		release(itt, steal(known), mapping->time);
 	if (!known)
 		add_program(itt, mapping);
-	else if (known->announcement.inode != mapping->inode && known->board)
+	else if (known->announcement.inode != mapping->inode && known->shared)
 		itt_program_note(known, &itt->round,
 				 "it has loaded two copies of the library, and only one is read");
 }
@@ -204,7 +206,7 @@ static bool notice(void *state, const struct sampdrv_record *record)
 	struct itt_program *program;
 
 	if (record->type == SAMPDRV_RECORD_MAPPING && itt_is_announcement((const void *)record)) {
-		notice_board(itt, (const void *)record);
+		notice_shared(itt, (const void *)record);
 		return true;
 	}
 	if (record->type != SAMPDRV_RECORD_EXIT && record->type != SAMPDRV_RECORD_EXEC &&
@@ -214,9 +216,9 @@ static bool notice(void *state, const struct sampdrv_record *record)
 	if (program && record->type == SAMPDRV_RECORD_EXIT)
 		program->exit_time = task->time;
 	else if (program && task->time > program->announcement.time)
-		let_go(itt, program,
-		       record->type == SAMPDRV_RECORD_FORK ? program->exit_time ?: task->time :
-							     task->time);
+		release(itt, program,
+			record->type == SAMPDRV_RECORD_FORK ? program->exit_time ?: task->time :
+							      task->time);
 	return false;
 }
 
@@ -237,7 +239,7 @@ static void tick(void *state)
 {
 	struct itt *itt = state;
 
-	itt->parted_count = 0;
+	itt->released_count = 0;
 	if (!itt->programs.count)
 		return;
 	itt->round.now = itt->sampler->time;
@@ -246,7 +248,7 @@ static void tick(void *state)
 	map_for_each(slot, &itt->programs) {
 		struct itt_program *program = slot->value;
 
-		if (!program->board || program->is_broken)
+		if (!program->shared || program->is_broken)
 			continue;
 		itt_program_look_for_resume(program, &itt->round);
 		renew_lease(itt, program, true);
@@ -268,7 +270,7 @@ static void watch(void *state, struct loop *loop)
 		loop_wake_within(loop, SAMPLER_HASTY_INTERVAL);
 }
 
-static void let_go_of_ended(struct itt *itt, bool all)
+static void release_ended(struct itt *itt, bool all)
 {
 	VECTOR(struct itt_program *) programs = {};
 
@@ -287,10 +289,10 @@ static void let_go_of_ended(struct itt *itt, bool all)
 		struct itt_program *program = *each;
 
 		if (all || !program->is_alive)
-			let_go(itt, program,
-			       program->is_alive  ? itt->round.now :
-			       program->exit_time ?:
-						    itt->round.now);
+			release(itt, program,
+				program->is_alive  ? itt->round.now :
+				program->exit_time ?:
+						     itt->round.now);
 	}
 	vector_deinit(&programs);
 }
@@ -305,8 +307,8 @@ static void write_notes(struct itt *itt, struct result_writer *writer)
 		return;
 	itt->noted_segment = writer->segment;
 	map_for_each(slot, &itt->programs)
-		if (((struct itt_program *)slot->value)->complaint)
-			result_add_note(writer, ((struct itt_program *)slot->value)->complaint);
+		if (((struct itt_program *)slot->value)->failure_note)
+			result_add_note(writer, ((struct itt_program *)slot->value)->failure_note);
 }
 
 /* Lists the spans that are open, and lets go of programs that have ended. */
@@ -318,15 +320,15 @@ static void save(void *state, bool is_urgent)
 	(void)is_urgent;
 	if (itt->programs.count) {
 		itt->round.now = itt->sampler->time;
-		let_go_of_ended(itt, false);
+		release_ended(itt, false);
 	}
 	if (itt->has_open || itt->attached_count || itt->round.lost)
 		result_add_roll_call(writer, MIN(itt->round.lost, UINT64_C(1) << 56));
 	itt->round.lost = 0;
 	itt->has_open = itt->attached_count;
 	map_for_each(slot, &itt->programs)
-		if (((struct itt_program *)slot->value)->board)
-			itt_program_call_roll(slot->value, share_out(itt, ROUND_BUDGET), false);
+		if (((struct itt_program *)slot->value)->shared)
+			itt_program_snapshot(slot->value, share_out(itt, ROUND_BUDGET), false);
 	write_notes(itt, writer);
 }
 
@@ -344,7 +346,7 @@ static void change(void *state, enum collection_change change)
 		itt->round.quiet_end = MIN(itt->round.quiet_end, time);
 	} else if (change == COLLECTION_STOPPED) {
 		tick(itt);
-		let_go_of_ended(itt, true);
+		release_ended(itt, true);
 	}
 }
 

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a board's names and thread ids to a result's labels and threads. */
+/* From a shared buffer's names and thread ids to a result's labels and threads. */
 #include "runtime/itt/program.h"
 
 /* Against the budget. */
 #define LABEL_COST 64
-#define STRANGER_COST 16
+#define UNKNOWN_THREAD_COST 16
 
 #define NAME_BITS 28
-#define MAX_STRANGER_NAMES 4096
+#define MAX_UNKNOWN_NAMES 4096
 
 static const enum result_task_kind kinds[ITT_KINDS] = {
 	[ITT_NESTED] = RESULT_TASK_NESTED,   [ITT_OVERLAPPED] = RESULT_TASK_OVERLAPPED,
@@ -22,7 +22,7 @@ static void enter_segment(struct itt_program *program, const struct result_write
 		return;
 	program->segment = writer->segment;
 	map_free_values(&program->labels);
-	map_free_values(&program->strangers);
+	map_free_values(&program->unknown_threads);
 }
 
 static uint32_t remember(struct map *map, uint64_t key, uint32_t number)
@@ -45,8 +45,8 @@ uint32_t itt_label_number(struct itt_program *program, struct itt_round *round,
 	if (likely(known))
 		return *known;
 	round->budget -= LABEL_COST;
-	itt_board_name(program->file, record->domain, domain);
-	itt_board_name(program->file, record->name, name);
+	itt_shared_name(program->file, record->domain, domain);
+	itt_shared_name(program->file, record->name, name);
 	return remember(&program->labels, key,
 			result_add_label(writer, &(struct result_label){ kinds[record->kind],
 									 domain, name }));
@@ -85,25 +85,25 @@ static struct thread *find_thread(struct itt_program *program, const struct task
 static const char *read_thread_name(const struct itt_program *program, uint32_t name,
 				    char text[static ITT_MAX_NAME_LENGTH + 1])
 {
-	itt_board_name(program->file, name, text);
+	itt_shared_name(program->file, name, text);
 	text[sizeof((struct thread){}.given_name) - 1] = 0;
 	return text;
 }
 
-static uint32_t number_stranger(struct itt_program *program, struct itt_round *round,
-				uint32_t inner_tid)
+static uint32_t number_unknown_thread(struct itt_program *program, struct itt_round *round,
+				      uint32_t inner_tid)
 {
 	uint32_t pid = program->announcement.pid;
 	const struct process *process = map_get(&round->context->tasks->processes, pid);
 	struct result_thread thread = { pid, .inner_tid = inner_tid, program->cgroup };
-	const uint32_t *known, *name = map_get(&program->stranger_names, inner_tid);
+	const uint32_t *known, *name = map_get(&program->unknown_names, inner_tid);
 	char text[ITT_MAX_NAME_LENGTH + 1];
 
 	enter_segment(program, round->context->writer);
-	known = map_get(&program->strangers, inner_tid);
+	known = map_get(&program->unknown_threads, inner_tid);
 	if (known)
 		return *known;
-	round->budget -= STRANGER_COST;
+	round->budget -= UNKNOWN_THREAD_COST;
 	if (name)
 		thread.thread_name = read_thread_name(program, *name, text);
 	if (process) {
@@ -111,7 +111,7 @@ static uint32_t number_stranger(struct itt_program *program, struct itt_round *r
 		thread.inner_pid = process->inner_pid;
 		thread.tid = process->inner_pid == pid ? inner_tid : 0;
 	}
-	return remember(&program->strangers, inner_tid,
+	return remember(&program->unknown_threads, inner_tid,
 			recorder_add_thread(round->context->recorder, &thread));
 }
 
@@ -125,7 +125,7 @@ bool itt_thread_number(struct itt_program *program, struct itt_round *round, uin
 					       thread->tid, thread->cgroup ?: program->cgroup)
 				  ->number;
 	else if (overlooked)
-		*number = number_stranger(program, round, inner_tid);
+		*number = number_unknown_thread(program, round, inner_tid);
 	return thread || overlooked;
 }
 
@@ -136,14 +136,14 @@ bool itt_name_thread(struct itt_program *program, struct itt_round *round, uint3
 	char text[ITT_MAX_NAME_LENGTH + 1];
 
 	if (!thread) {
-		if (program->stranger_names.count == MAX_STRANGER_NAMES)
-			map_free_values(&program->stranger_names);
-		remember(&program->stranger_names, inner_tid, name);
+		if (program->unknown_names.count == MAX_UNKNOWN_NAMES)
+			map_free_values(&program->unknown_names);
+		remember(&program->unknown_names, inner_tid, name);
 		return false;
 	}
 	if (!strcmp(read_thread_name(program, name, text), thread->given_name))
 		return true;
-	round->budget -= STRANGER_COST;
+	round->budget -= UNKNOWN_THREAD_COST;
 	memcpy(thread->given_name, text, strlen(text) + 1);
 	thread->segment = 0;
 	round->context->tasks->last_thread = NULL;

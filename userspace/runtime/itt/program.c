@@ -19,14 +19,14 @@ struct pass {
 
 void itt_program_deinit(struct itt_program *program)
 {
-	if (program->board)
-		itt_board_detach(program->board, program->file);
+	if (program->shared)
+		itt_shared_detach(program->shared, program->file);
 	free(program->cgroup_path);
-	free(program->complaint);
-	vector_deinit(&program->followers);
+	free(program->failure_note);
+	vector_deinit(&program->readers);
 	map_free_values(&program->labels);
-	map_free_values(&program->strangers);
-	map_free_values(&program->stranger_names);
+	map_free_values(&program->unknown_threads);
+	map_free_values(&program->unknown_names);
 	map_free_values(&program->tids);
 }
 
@@ -34,20 +34,20 @@ void itt_program_note(struct itt_program *program, struct itt_round *round, cons
 {
 	const struct process *process = map_get(&round->context->tasks->processes,
 						program->announcement.pid);
-	AUTO_FREE char *news = NULL;
+	AUTO_FREE char *text = NULL;
 	AUTO_FREE char *note = NULL;
 	va_list arguments;
 
 	va_start(arguments, format);
-	news = xvasprintf(format, arguments);
+	text = xvasprintf(format, arguments);
 	va_end(arguments);
 	if (round->note_count++ < MAX_NOTES)
 		note = xasprintf("ITT of %s (pid %u): %s", process ? process->name : "a process",
-				 program->announcement.pid, news);
+				 program->announcement.pid, text);
 	else if (round->note_count == MAX_NOTES + 1)
 		note = xstrdup("ITT of further processes is incomplete too");
-	if (note && program->is_broken && !program->complaint)
-		program->complaint = xstrdup(note);
+	if (note && program->is_broken && !program->failure_note)
+		program->failure_note = xstrdup(note);
 	if (note)
 		vector_push(&round->notes, steal(note));
 }
@@ -63,18 +63,18 @@ static void give_up(struct pass *pass)
 
 static void find_slots(struct itt_program *program)
 {
-	uint32_t count = itt_peek(program->board->commons.header.slot_count);
+	uint32_t count = itt_peek(program->shared->common.header.slot_count);
 
-	while (program->followers.count < MIN(count, ITT_SLOTS))
-		vector_push(&program->followers, (struct itt_follower){});
+	while (program->readers.count < MIN(count, ITT_SLOTS))
+		vector_push(&program->readers, (struct itt_ring_reader){});
 }
 
 void itt_program_skip(struct itt_program *program)
 {
 	find_slots(program);
-	for (size_t i = 0; i < program->followers.count; i++)
-		program->followers.items[i].tail = itt_peek(program->board->slots[i].head);
-	program->lost = itt_peek(program->board->commons.header.lost);
+	for (size_t i = 0; i < program->readers.count; i++)
+		program->readers.items[i].tail = itt_peek(program->shared->slots[i].head);
+	program->lost = itt_peek(program->shared->common.header.lost);
 }
 
 static uint64_t identity_of(const struct itt_record *record)
@@ -86,7 +86,7 @@ static uint64_t identity_of(const struct itt_record *record)
 	return XXH3_64bits(fields, sizeof(fields));
 }
 
-static bool is_sound(const struct itt_record *record)
+static bool is_valid(const struct itt_record *record)
 {
 	return record->end && record->tid && record->kind < ITT_KINDS &&
 	       record->name < ITT_TEXT_SIZE && record->domain < ITT_TEXT_SIZE &&
@@ -117,7 +117,7 @@ static struct result_task translate(const struct pass *pass, const struct itt_re
 void itt_program_look_for_resume(const struct itt_program *program, struct itt_round *round)
 {
 	struct feature_context *context = round->context;
-	uint64_t time = context->awaits_resume ? itt_peek(program->board->commons.header.resumed) :
+	uint64_t time = context->awaits_resume ? itt_peek(program->shared->common.header.resumed) :
 						 0;
 
 	if (!time || (int64_t)(time - program->offset) < (int64_t)round->start)
@@ -167,10 +167,12 @@ static bool write_record(struct pass *pass, const struct itt_record *record, uin
 	return true;
 }
 
-/* Moves past what the thread has overwritten, or may be overwriting. Returns whether there was any. */
-static bool catch_up(struct pass *pass, struct itt_follower *follower, uint64_t head)
+/*
+ * Moves past what the thread has overwritten, or may be overwriting. Returns whether there was any.
+ */
+static bool catch_up(struct pass *pass, struct itt_ring_reader *reader, uint64_t head)
 {
-	uint64_t behind = head - follower->tail;
+	uint64_t behind = head - reader->tail;
 
 	if (likely(behind < ITT_RING_RECORDS))
 		return false;
@@ -179,42 +181,47 @@ static bool catch_up(struct pass *pass, struct itt_follower *follower, uint64_t 
 		return true;
 	}
 	pass->round->lost += behind - (ITT_RING_RECORDS - 1);
-	follower->tail = head - (ITT_RING_RECORDS - 1);
+	reader->tail = head - (ITT_RING_RECORDS - 1);
 	return true;
 }
 
 static void drain_slot(struct pass *pass, const struct itt_slot *slot,
-		       struct itt_follower *follower)
+		       struct itt_ring_reader *reader)
 {
 	uint64_t head = itt_peek(slot->head);
 
-	/* After the head is read, or a task that follows a resume could be taken for a paused one. */
+	/*
+	 * After the head is read, or a span that follows a resume could be taken for a paused one.
+	 */
 	itt_program_look_for_resume(pass->program, pass->round);
-	pass->round->is_busy |= head - follower->tail >= BUSY_RECORDS;
-	catch_up(pass, follower, head);
-	while (follower->tail < head && !pass->program->is_broken && pass->round->budget-- > 0) {
-		struct itt_record record = slot->ring[follower->tail % ITT_RING_RECORDS];
+	pass->round->is_busy |= head - reader->tail >= BUSY_RECORDS;
+	catch_up(pass, reader, head);
+	while (reader->tail < head && !pass->program->is_broken && pass->round->budget-- > 0) {
+		struct itt_record record = slot->ring[reader->tail % ITT_RING_RECORDS];
 
-		/* The copy is good only if the head is still near once it is made: see itt_commit(). */
+		/*
+		 * The copy is good only if the head is still near once it is made: see
+		 * itt_commit().
+		 */
 		__atomic_thread_fence(__ATOMIC_ACQUIRE);
-		if (catch_up(pass, follower, itt_peek(slot->head)))
+		if (catch_up(pass, reader, itt_peek(slot->head)))
 			continue;
-		if (!is_sound(&record))
+		if (!is_valid(&record))
 			give_up(pass);
 		else if (!write_record(pass, &record, 0))
 			return;
-		follower->last = identity_of(&record);
+		reader->last = identity_of(&record);
 		if (pass->open.count)
-			free(map_remove(&pass->open, follower->last));
-		follower->tail++;
+			free(map_remove(&pass->open, reader->last));
+		reader->tail++;
 	}
-	if (pass->is_last && follower->tail < head && !pass->program->is_broken)
-		pass->round->lost += head - follower->tail;
+	if (pass->is_last && reader->tail < head && !pass->program->is_broken)
+		pass->round->lost += head - reader->tail;
 }
 
 static void count_refusals(struct itt_program *program, struct itt_round *round)
 {
-	const struct itt_header *header = &program->board->commons.header;
+	const struct itt_header *header = &program->shared->common.header;
 	uint64_t lost = itt_peek(header->lost);
 
 	round->lost += MIN(lost - program->lost, UINT32_MAX);
@@ -231,12 +238,12 @@ static void count_refusals(struct itt_program *program, struct itt_round *round)
 static void drain(struct pass *pass)
 {
 	struct itt_program *program = pass->program;
-	size_t count = program->followers.count;
+	size_t count = program->readers.count;
 
 	for (size_t i = 0; i < count && (pass->round->budget > 0 || pass->is_last); i++) {
 		size_t index = program->next_slot++ % count;
 
-		drain_slot(pass, &program->board->slots[index], &program->followers.items[index]);
+		drain_slot(pass, &program->shared->slots[index], &program->readers.items[index]);
 	}
 	if (!program->is_broken)
 		count_refusals(program, pass->round);
@@ -256,13 +263,15 @@ static void add_open(struct pass *pass, struct itt_record record)
 	record.abandoned = record.kind != ITT_EVENT;
 	if (record.begin > record.end || !record.end)
 		return;
-	if (!is_sound(&record) || record.kind == ITT_COUNTER || record.kind == ITT_THREAD_NAME)
+	if (!is_valid(&record) || record.kind == ITT_COUNTER || record.kind == ITT_THREAD_NAME)
 		give_up(pass);
 	else if (pass->round->budget-- > 0)
 		free(map_put(&pass->open, identity_of(&record), xmemdup(&record, sizeof(record))));
 }
 
-/* A task that is replaced meanwhile may get the next one's names, but then its record withdraws it. */
+/*
+ * A span that is replaced meanwhile may get the next one's names, but then its record withdraws it.
+ */
 static void list_stack(struct pass *pass, const struct itt_slot *slot)
 {
 	uint32_t tid = itt_peek(slot->tid), name = itt_peek(slot->name);
@@ -285,7 +294,7 @@ static void list_stack(struct pass *pass, const struct itt_slot *slot)
 
 static void list_entry(struct pass *pass, uint16_t place)
 {
-	const struct itt_entry *entry = &pass->program->board->commons.table[place];
+	const struct itt_entry *entry = &pass->program->shared->common.table[place];
 	struct itt_record record = { .tid = itt_peek(entry->tid), .place = place };
 
 	if (likely(!record.tid))
@@ -302,26 +311,26 @@ static void list_open(struct pass *pass)
 {
 	struct itt_program *program = pass->program;
 
-	for (size_t i = 0; i < program->followers.count && pass->round->budget > 0; i++)
-		list_stack(pass, &program->board->slots[i]);
+	for (size_t i = 0; i < program->readers.count && pass->round->budget > 0; i++)
+		list_stack(pass, &program->shared->slots[i]);
 	for (uint16_t place = 0; place < ITT_TABLE_ENTRIES; place++)
 		list_entry(pass, place);
-	vector_for_each(follower, &program->followers)
-		free(map_remove(&pass->open, follower->last));
+	vector_for_each(reader, &program->readers)
+		free(map_remove(&pass->open, reader->last));
 }
 
 /* The list comes first: whatever ends after it is in a ring by the time that is read. */
-void itt_program_call_roll(struct itt_program *program, struct itt_round *round, bool is_last)
+void itt_program_snapshot(struct itt_program *program, struct itt_round *round, bool is_last)
 {
 	struct pass pass = { program, round, .is_last = is_last };
 	int64_t budget = round->budget;
-	bool is_crowded;
+	bool has_too_many;
 
 	program->has_fresh_tids = false;
 	find_slots(program);
 	if (!program->is_broken)
 		list_open(&pass);
-	is_crowded = round->budget <= 0;
+	has_too_many = round->budget <= 0;
 	round->budget = budget;
 	drain(&pass);
 	round->budget = budget;
@@ -329,8 +338,8 @@ void itt_program_call_roll(struct itt_program *program, struct itt_round *round,
 		if (!program->is_broken && round->budget > 0)
 			write_record(&pass, slot->value, is_last ? 0 : RESULT_TASK_OPEN);
 	map_free_values(&pass.open);
-	if ((is_crowded || round->budget <= 0) && !program->noted_crowd) {
-		program->noted_crowd = true;
+	if ((has_too_many || round->budget <= 0) && !program->noted_too_many) {
+		program->noted_too_many = true;
 		itt_program_note(
 			program, round,
 			"it has too many tasks open, so some that never ended are missing");

@@ -14,7 +14,7 @@
 #include "procfs/descriptors.h"
 #include "procfs/path.h"
 
-#define BOARD_PATH "/memfd:" ITT_BOARD_NAME
+#define SHARED_PATH "/memfd:" ITT_SHARED_NAME
 #define MOST_DESCRIPTORS 4096 /* that are looked through */
 
 #define GONE "it ended before runsa could reach it"
@@ -25,8 +25,8 @@ bool itt_is_announcement(const struct sampdrv_mapping *mapping)
 {
 	const char *path = (const char *)mapping + mapping->path_offset;
 
-	return mapping->header.flags & SAMPDRV_MAPPING_FILE && text_starts_with(path, BOARD_PATH) &&
-	       path_name_length(path) == strlen(BOARD_PATH);
+	return mapping->header.flags & SAMPDRV_MAPPING_FILE &&
+	       text_starts_with(path, SHARED_PATH) && path_name_length(path) == strlen(SHARED_PATH);
 }
 
 /* All memfds are on one mount of the kernel's own, where nothing can stall. */
@@ -72,12 +72,12 @@ static int through_descriptors(const struct sampdrv_mapping *mapping, uint32_t t
 		*problem = FORBIDDEN;
 	for (size_t i = 0;
 	     listing && found < 0 && i < MOST_DESCRIPTORS && (entry = readdir(listing)); i++) {
-		char start[sizeof(BOARD_PATH)] = {};
+		char start[sizeof(SHARED_PATH)] = {};
 
 		if (readlinkat(dirfd(listing), entry->d_name, start, sizeof(start) - 1) >= 0 ||
 		    errno == EACCES)
 			*problem = FORBIDDEN;
-		if (!strcmp(start, BOARD_PATH))
+		if (!strcmp(start, SHARED_PATH))
 			found = keep_if_mapped(
 				openat(dirfd(listing), entry->d_name, O_PATH | O_CLOEXEC), mapping);
 	}
@@ -104,27 +104,27 @@ static int find_file(const struct sampdrv_mapping *mapping, int held, const char
 }
 
 /* The seal comes first, or the file could shrink after its size was seen. */
-static struct itt_board *map_board(int file)
+static struct itt_shared *map_shared(int file)
 {
 	int seals = fcntl(file, F_GET_SEALS);
-	struct itt_board *board;
+	struct itt_shared *shared;
 	struct stat status;
 
 	if (seals < 0 || !(seals & F_SEAL_SHRINK) || fstat(file, &status) ||
-	    status.st_size != sizeof(*board))
+	    status.st_size != sizeof(*shared))
 		return NULL;
-	board = mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-	if (board == MAP_FAILED)
+	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+	if (shared == MAP_FAILED)
 		return NULL;
-	madvise(board, sizeof(*board), MADV_DONTFORK);
-	madvise(board, sizeof(*board), MADV_DONTDUMP);
-	if (itt_peek(board->commons.header.magic) == ITT_MAGIC)
-		return board;
-	munmap(board, sizeof(*board));
+	madvise(shared, sizeof(*shared), MADV_DONTFORK);
+	madvise(shared, sizeof(*shared), MADV_DONTDUMP);
+	if (itt_peek(shared->common.header.magic) == ITT_MAGIC)
+		return shared;
+	munmap(shared, sizeof(*shared));
 	return NULL;
 }
 
-static int open_board(const struct sampdrv_mapping *mapping, int held, const char **problem)
+static int open_shared(const struct sampdrv_mapping *mapping, int held, const char **problem)
 {
 	AUTO_CLOSE int found = find_file(mapping, held, problem);
 
@@ -134,41 +134,41 @@ static int open_board(const struct sampdrv_mapping *mapping, int held, const cha
 	return path_reopen(found, O_RDWR);
 }
 
-struct itt_board *itt_board_attach(const struct sampdrv_mapping *mapping, int held, int *file,
-				   const char **problem)
+struct itt_shared *itt_shared_attach(const struct sampdrv_mapping *mapping, int held, int *file,
+				     const char **problem)
 {
 	AUTO_CLOSE int opened = -1;
-	struct itt_board *board;
+	struct itt_shared *shared;
 
 	*problem = FOREIGN;
 	descriptors_raise_limit();
 	if (is_on_memory_mount(mapping->device))
-		opened = open_board(mapping, held, problem);
+		opened = open_shared(mapping, held, problem);
 	if (opened < 0)
 		return NULL;
 	if (!descriptors_have_room(opened)) {
 		*problem = "runsa has too many files open; raise ulimit -Hn";
 		return NULL;
 	}
-	board = map_board(opened);
-	if (!board)
+	shared = map_shared(opened);
+	if (!shared)
 		return NULL;
-	__atomic_add_fetch(&board->commons.header.collectors, 1, __ATOMIC_SEQ_CST);
+	__atomic_add_fetch(&shared->common.header.collectors, 1, __ATOMIC_SEQ_CST);
 	*file = steal_fd(&opened);
-	return board;
+	return shared;
 }
 
-void itt_board_detach(struct itt_board *board, int file)
+void itt_shared_detach(struct itt_shared *shared, int file)
 {
 	close(file);
-	if (!__atomic_sub_fetch(&board->commons.header.collectors, 1, __ATOMIC_SEQ_CST))
-		itt_board_lease(board, 0);
-	munmap(board, sizeof(*board));
+	if (!__atomic_sub_fetch(&shared->common.header.collectors, 1, __ATOMIC_SEQ_CST))
+		itt_shared_lease(shared, 0);
+	munmap(shared, sizeof(*shared));
 }
 
-bool itt_board_lease(struct itt_board *board, uint64_t time)
+bool itt_shared_lease(struct itt_shared *shared, uint64_t time)
 {
-	return __atomic_exchange_n(&board->commons.header.lease, time, __ATOMIC_SEQ_CST);
+	return __atomic_exchange_n(&shared->common.header.lease, time, __ATOMIC_SEQ_CST);
 }
 
 static void copy_out(int file, size_t offset, void *bytes, size_t size)
@@ -177,15 +177,15 @@ static void copy_out(int file, size_t offset, void *bytes, size_t size)
 		memset(bytes, 0, size);
 }
 
-void itt_board_name(int file, uint32_t id, char name[static ITT_MAX_NAME_LENGTH + 1])
+void itt_shared_name(int file, uint32_t id, char name[static ITT_MAX_NAME_LENGTH + 1])
 {
 	size_t length = MIN(ITT_TEXT_SIZE - MIN(id, ITT_TEXT_SIZE), ITT_MAX_NAME_LENGTH);
 
-	copy_out(file, offsetof(struct itt_board, text) + id, name, length);
+	copy_out(file, offsetof(struct itt_shared, text) + id, name, length);
 	name[length] = 0;
 }
 
-void itt_board_code(int file, size_t offset, void *bytes, size_t size)
+void itt_shared_code(int file, size_t offset, void *bytes, size_t size)
 {
-	copy_out(file, offsetof(struct itt_board, code) + offset, bytes, size);
+	copy_out(file, offsetof(struct itt_shared, code) + offset, bytes, size);
 }

@@ -6,12 +6,12 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
-/* Whoever else listens under that name hears nothing. */
+/* The peer is checked before anything is sent, since another process may listen under that name. */
 int jit_connect(const struct jit_process *process, int folder, const char *name)
 {
 	AUTO_CLOSE int found = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	AUTO_CLOSE int channel = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	struct timeval patience = { .tv_sec = JIT_ATTACH_TIMEOUT / SECOND };
+	struct timeval timeout = { .tv_sec = JIT_ATTACH_TIMEOUT / SECOND };
 	struct sockaddr_un address = { AF_UNIX };
 	socklen_t size = sizeof(struct ucred);
 	struct stat status;
@@ -20,16 +20,16 @@ int jit_connect(const struct jit_process *process, int folder, const char *name)
 	if (found < 0 || fstat(found, &status) || !S_ISSOCK(status.st_mode))
 		return -1;
 	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", found);
-	setsockopt(channel, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-	setsockopt(channel, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	setsockopt(channel, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
+	setsockopt(channel, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
 	if (connect(channel, (struct sockaddr *)&address, sizeof(address)) ||
 	    getsockopt(channel, SOL_SOCKET, SO_PEERCRED, &peer, &size) ||
-	    (uint32_t)peer.pid != process->brief.pid)
+	    (uint32_t)peer.pid != process->target.pid)
 		return -1;
 	return steal_fd(&channel);
 }
 
-bool jit_converse(int channel, const void *request, size_t size, struct buffer *answer,
+bool jit_exchange(int channel, const void *request, size_t size, struct buffer *answer,
 		  size_t limit)
 {
 	ssize_t got;

@@ -28,7 +28,7 @@ struct message {
 static int connect_in(const struct jit_process *process, int folder)
 {
 	AUTO_FREE char *pattern = xasprintf("dotnet-diagnostic-%u-*-socket",
-					    process->brief.inner_pid);
+					    process->target.inner_pid);
 	AUTO_CLOSE int fd = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	DIR *directory = fd >= 0 ? fdopendir(steal_fd(&fd)) : NULL;
 	const struct dirent *entry;
@@ -59,7 +59,7 @@ static const char *send_command(struct jit_process *process, uint8_t command, ui
 	if (channel < 0)
 		return "it has no diagnostics socket; it needs a writable /tmp, and "
 		       "DOTNET_EnableDiagnostics must not be 0";
-	if (!jit_converse(channel, &message, message.size, &answer, sizeof(message)) ||
+	if (!jit_exchange(channel, &message, message.size, &answer, sizeof(message)) ||
 	    answer.count != sizeof(message))
 		return "it did not answer on its diagnostics socket";
 	memcpy(&message, answer.items, sizeof(message));

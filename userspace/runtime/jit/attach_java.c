@@ -31,7 +31,7 @@ struct counter {
 
 static bool read_counters(const struct jit_process *process, struct buffer *counters)
 {
-	AUTO_FREE char *pattern = xasprintf("/*/hsperfdata_*/%u", process->brief.inner_pid);
+	AUTO_FREE char *pattern = xasprintf("/*/hsperfdata_*/%u", process->target.inner_pid);
 	CLEANUP(buffer_deinit) struct buffer maps = {};
 
 	if (!jit_process_read(process, "maps", &maps))
@@ -131,14 +131,14 @@ bool jit_java_is_ready(const struct jit_process *process)
 	text = (const char *)status.items;
 	caught = strstr(text, "\nSigCgt:\t");
 	return caught && strtoull(strchr(caught, '\t'), NULL, 16) >> (SIGQUIT - 1) & 1 &&
-	       !strcasestr(text, "\nState:\tT") && has_signal_thread(process->brief.pid);
+	       !strcasestr(text, "\nState:\tT") && has_signal_thread(process->target.pid);
 }
 
 /* A JVM that is too slow must still find the file, so then that stays. */
 static const char *make_listen(const struct jit_process *process, int folder, const char *name,
 			       int *channel)
 {
-	AUTO_FREE char *trigger = xasprintf(".attach_pid%u", process->brief.inner_pid);
+	AUTO_FREE char *trigger = xasprintf(".attach_pid%u", process->target.inner_pid);
 	AUTO_CLOSE int fd = -1;
 
 	if (!jit_java_is_ready(process))
@@ -163,7 +163,7 @@ static const char *make_listen(const struct jit_process *process, int folder, co
 
 const char *jit_java_ask(struct jit_process *process, const char *objection)
 {
-	AUTO_FREE char *name = xasprintf(".java_pid%u", process->brief.inner_pid);
+	AUTO_FREE char *name = xasprintf(".java_pid%u", process->target.inner_pid);
 	int folder = jit_process_folder(process, process->folders.items);
 	AUTO_CLOSE int channel = jit_connect(process, folder, name);
 	CLEANUP(buffer_deinit) struct buffer answer = {};
@@ -173,7 +173,7 @@ const char *jit_java_ask(struct jit_process *process, const char *objection)
 		problem = objection ?: make_listen(process, folder, name, &channel);
 	if (problem)
 		return problem;
-	if (!jit_converse(channel, REQUEST, sizeof(REQUEST), &answer, MAX_ANSWER_SIZE))
+	if (!jit_exchange(channel, REQUEST, sizeof(REQUEST), &answer, MAX_ANSWER_SIZE))
 		return "it did not answer";
 	if (*answer.items != '0' || strstr((const char *)answer.items, "Exception"))
 		return "it refused, as versions before Java 16 do";

@@ -8,7 +8,7 @@
 #define MAGIC 0x4a695444
 #define FLAG_TICKS 1
 #define MAX_DEBUG_SIZE (4 << 20)
-#define MAX_NEWS_RECORDS (1 << 24) /* at one look */
+#define MAX_NEW_RECORDS (1 << 24) /* at one look */
 #define CALIBRATION_TIME (100 * MILLISECOND)
 #define CLOCK_SLACK SECOND
 
@@ -51,7 +51,7 @@ void jit_dump_init(struct jit_dump *dump, struct jit_process *process, struct ji
 {
 	*dump = (struct jit_dump){};
 	jit_file_init(&dump->file, process, outbox,
-		      xasprintf("jit-%u.dump", process->brief.inner_pid));
+		      xasprintf("jit-%u.dump", process->target.inner_pid));
 	dump->first = moment(dump);
 }
 
@@ -90,7 +90,7 @@ static void take_lines(struct jit_dump *dump, struct jit_name *name)
 
 	if (record->count > skipped)
 		jit_dump_take_lines(name, record->items + skipped, record->count - skipped,
-				    dump->file.process->brief.runtime == JIT_RUNTIME_NODE,
+				    dump->file.process->target.runtime == JIT_RUNTIME_NODE,
 				    &dump->lines);
 	record->count = 0;
 }
@@ -104,7 +104,7 @@ static struct cursor read_record(struct jit_dump *dump, struct buffer *record, s
 	return cursor_over(record->items, record->count + 1);
 }
 
-/* Returns whether it was sound. The code's bytes are left unread. */
+/* Returns whether it was valid. The code's bytes are left unread. */
 static bool take_code(struct jit_dump *dump, const struct record_header *header)
 {
 	struct cursor in = read_record(dump, &dump->record, MIN(header->size, LOAD_SIZE));
@@ -147,7 +147,7 @@ static bool take_record(struct jit_dump *dump)
 		read_record(dump, &dump->debug_record,
 			    header.size <= MAX_DEBUG_SIZE ? header.size : 0);
 	file->offset += header.size;
-	return !file->outbox->is_unheard;
+	return !file->outbox->is_closed;
 }
 
 static bool take_header(struct jit_dump *dump)
@@ -175,12 +175,12 @@ void jit_dump_follow(struct jit_dump *dump)
 		return;
 	dump->now = moment(dump);
 	for (size_t count = 0; take_record(dump); count++) {
-		if (count == MAX_NEWS_RECORDS) {
+		if (count == MAX_NEW_RECORDS) {
 			jit_file_abandon(&dump->file, "has over 16 million records");
 			break;
 		}
 		if (!(count % 4096))
 			jit_outbox_flush(dump->file.outbox);
 	}
-	jit_file_seal(&dump->file);
+	jit_file_note_offset(&dump->file);
 }

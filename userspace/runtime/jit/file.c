@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "binary/locate.h"
 
-#define SEAL_SIZE 256
+#define TAIL_SIZE 256
 #define DATE_SLACK (20 * MILLISECOND)
 
 void jit_file_init(struct jit_file *file, struct jit_process *process, struct jit_outbox *outbox,
@@ -84,18 +84,18 @@ void jit_file_find(struct jit_file *file)
 	}
 }
 
-static uint64_t seal_of(const struct jit_file *file)
+static uint64_t hash_tail(const struct jit_file *file)
 {
-	char bytes[SEAL_SIZE];
+	char bytes[TAIL_SIZE];
 	size_t size = MIN(file->offset, sizeof(bytes));
 	ssize_t got = pread(file->fd, bytes, size, (off_t)(file->offset - size));
 
 	return XXH3_64bits(bytes, MAX(got, 0));
 }
 
-void jit_file_seal(struct jit_file *file)
+void jit_file_note_offset(struct jit_file *file)
 {
-	file->seal = seal_of(file);
+	file->tail_hash = hash_tail(file);
 }
 
 bool jit_file_look(struct jit_file *file)
@@ -105,7 +105,7 @@ bool jit_file_look(struct jit_file *file)
 	if (file->fd < 0 || file->is_abandoned || fstat(file->fd, &file->status) ||
 	    locate_is_unchanged(&before, &file->status))
 		return false;
-	if (seal_of(file) != file->seal)
+	if (hash_tail(file) != file->tail_hash)
 		file->offset = 0;
 	return true;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A file in which a process names its code, read as it grows. It may be anything. */
+/*
+ * A perf map or jitdump that is read while its process appends to it. The process may also replace
+ * or rewrite it, and its content is untrusted.
+ */
 #ifndef RUNTIME_JIT_FILE_H
 #define RUNTIME_JIT_FILE_H
 
@@ -16,7 +19,7 @@ struct jit_file {
 	int folder; /* that it was found in, or -1 */
 	struct stat status; /* at the last look */
 	uint64_t offset; /* of the first byte that is not dealt with */
-	uint64_t seal; /* a hash of the bytes before that */
+	uint64_t tail_hash; /* of the last bytes before that, to notice a rewritten file */
 	bool is_abandoned;
 	const char *problem; /* with a file of that name that was passed over; or NULL */
 };
@@ -37,8 +40,8 @@ bool jit_file_look(struct jit_file *file);
 /* Reads at the offset, but not beyond the size at the last look. Returns how much there was. */
 size_t jit_file_read(const struct jit_file *file, void *bytes, size_t size);
 
-/* After the offset has moved. */
-void jit_file_seal(struct jit_file *file);
+/* Call this after moving the offset. */
+void jit_file_note_offset(struct jit_file *file);
 
 /* Reads no more of it, and warns that it @problem: "is too large". */
 void jit_file_abandon(struct jit_file *file, const char *problem);

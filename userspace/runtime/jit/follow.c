@@ -31,7 +31,7 @@ struct follower {
 	bool has_asked;
 	bool owns_files; /* it had none before that */
 	bool may_write; /* .NET, because it was asked */
-	pid_t deputy; /* while it may */
+	pid_t guardian; /* while it may */
 	const char *objection;
 	uint64_t next_asking;
 	uint64_t asking_interval;
@@ -41,7 +41,7 @@ struct follower {
 static void find_dump(struct follower *follower, const struct jit_request *request)
 {
 	AUTO_FREE char *link = xasprintf("/proc/%u/map_files/%" PRIx64 "-%" PRIx64,
-					 follower->process.brief.pid, request->dump_start,
+					 follower->process.target.pid, request->dump_start,
 					 request->dump_end);
 	AUTO_CLOSE int found = jit_process_look(&follower->process, request->dump_path);
 
@@ -75,7 +75,7 @@ static void wait_for_request(struct follower *follower)
 	poll(sources, ARRAY_SIZE(sources), has_files ? LOOK_INTERVAL : SEARCH_INTERVAL);
 	if (sources[0].revents)
 		take_request(follower);
-	follower->is_last_look |= sources[1].revents || follower->outbox.is_unheard;
+	follower->is_last_look |= sources[1].revents || follower->outbox.is_closed;
 }
 
 static bool has_files(const struct follower *follower)
@@ -89,11 +89,11 @@ static bool is_time_to_ask(const struct follower *follower)
 	const struct jit_process *process = &follower->process;
 	uint64_t age = clock_read(CLOCK_REALTIME) - process->start_date;
 
-	if (!follower->may_ask || !follower->was_sampled || follower->outbox.is_unheard ||
+	if (!follower->may_ask || !follower->was_sampled || follower->outbox.is_closed ||
 	    jit_process_has_ended(process) ||
 	    (!follower->is_last_look && clock_now() < follower->next_asking))
 		return false;
-	if (process->brief.runtime == JIT_RUNTIME_DOTNET)
+	if (process->target.runtime == JIT_RUNTIME_DOTNET)
 		return age >= MIN_AGE && !follower->has_asked && !has_files(follower);
 	return follower->is_last_look || age >= STARTING_TIME ||
 	       (age >= MIN_AGE && (follower->has_asked || jit_java_is_ready(process)));
@@ -111,7 +111,7 @@ static void limit_time_left(void)
 
 static void stop_dotnet(struct follower *follower)
 {
-	AUTO_FREE char *images = xasprintf("perfinfo-%u.map", follower->process.brief.inner_pid);
+	AUTO_FREE char *images = xasprintf("perfinfo-%u.map", follower->process.target.inner_pid);
 
 	jit_dotnet_stop(&follower->process);
 	jit_file_find(&follower->map.file);
@@ -123,19 +123,20 @@ static void stop_dotnet(struct follower *follower)
 
 /*
  * .NET writes until it is told to stop, and a follower may crash or be killed at any moment. So a
- * process that parses nothing waits for the follower's end of a pipe to close, and does the telling.
+ * process that parses nothing waits for the follower's end of a pipe to close, and does the
+ * telling.
  */
-static bool appoint_deputy(struct follower *follower)
+static bool start_guardian(struct follower *follower)
 {
 	int ends[2];
 	char nothing;
 
 	if (pipe(ends))
 		return false;
-	follower->deputy = fork();
-	if (follower->deputy) {
+	follower->guardian = fork();
+	if (follower->guardian) {
 		close(ends[0]);
-		return follower->deputy > 0;
+		return follower->guardian > 0;
 	}
 	close(ends[1]);
 	close(follower->outbox.channel);
@@ -147,21 +148,21 @@ static bool appoint_deputy(struct follower *follower)
 	_exit(0);
 }
 
-static void dismiss_deputy(struct follower *follower)
+static void stop_guardian(struct follower *follower)
 {
-	kill(follower->deputy, SIGKILL);
-	waitpid(follower->deputy, NULL, 0);
+	kill(follower->guardian, SIGKILL);
+	waitpid(follower->guardian, NULL, 0);
 }
 
 static const char *ask_dotnet(struct follower *follower)
 {
 	const char *problem;
 
-	if (!appoint_deputy(follower))
+	if (!start_guardian(follower))
 		return "runsa could not start a process";
 	problem = jit_dotnet_ask(&follower->process, &follower->may_write);
 	if (!follower->may_write)
-		dismiss_deputy(follower);
+		stop_guardian(follower);
 	return problem;
 }
 
@@ -176,7 +177,7 @@ static void ask(struct follower *follower)
 	jit_send_state(&follower->outbox, JIT_ITEM_WAITING);
 	if (geteuid() != process->owners[0])
 		problem = "runsa cannot become its user; give it CAP_SETUID and CAP_SETGID";
-	else if (process->brief.runtime == JIT_RUNTIME_JAVA)
+	else if (process->target.runtime == JIT_RUNTIME_JAVA)
 		problem = jit_java_ask(process, follower->objection);
 	else
 		problem = ask_dotnet(follower);
@@ -197,7 +198,7 @@ static void look(struct follower *follower)
 {
 	if (is_time_to_ask(follower))
 		ask(follower);
-	if (follower->process.brief.runtime != JIT_RUNTIME_JAVA || !follower->may_ask ||
+	if (follower->process.target.runtime != JIT_RUNTIME_JAVA || !follower->may_ask ||
 	    follower->has_asked || follower->is_last_look)
 		jit_map_follow(&follower->map);
 	jit_dump_follow(&follower->dump);
@@ -213,7 +214,7 @@ static void undo_asking(struct follower *follower)
 	if (follower->may_write) {
 		jit_send_state(&follower->outbox, JIT_ITEM_WAITING);
 		stop_dotnet(follower);
-		dismiss_deputy(follower);
+		stop_guardian(follower);
 	} else if (owns_files) {
 		jit_file_remove(&follower->map.file);
 		jit_file_remove(&follower->dump.file);
@@ -221,7 +222,7 @@ static void undo_asking(struct follower *follower)
 }
 
 /* Nobody may be left to end this process, so an alarm does. */
-static void take_leave(struct follower *follower)
+static void finish(struct follower *follower)
 {
 	limit_time_left();
 	look(follower);
@@ -231,9 +232,9 @@ static void take_leave(struct follower *follower)
 }
 
 /* A process may have made its files before it gave up its own privileges. */
-static const char *prepare(struct follower *follower, const struct jit_brief *brief)
+static const char *prepare(struct follower *follower, const struct jit_target *target)
 {
-	const char *problem = jit_process_init(&follower->process, brief);
+	const char *problem = jit_process_init(&follower->process, target);
 
 	if (problem)
 		return problem;
@@ -241,9 +242,9 @@ static const char *prepare(struct follower *follower, const struct jit_brief *br
 	jit_dump_init(&follower->dump, &follower->process, &follower->outbox);
 	jit_file_find(&follower->map.file);
 	take_request(follower);
-	follower->may_ask = brief->attaches && (brief->runtime == JIT_RUNTIME_JAVA ||
-						brief->runtime == JIT_RUNTIME_DOTNET);
-	if (follower->may_ask && brief->runtime == JIT_RUNTIME_JAVA)
+	follower->may_ask = target->attaches && (target->runtime == JIT_RUNTIME_JAVA ||
+						 target->runtime == JIT_RUNTIME_DOTNET);
+	if (follower->may_ask && target->runtime == JIT_RUNTIME_JAVA)
 		follower->objection = jit_java_objection(&follower->process);
 	if (!jit_process_become(&follower->process))
 		return "its names were not read, since runsa could not give up its privileges";
@@ -253,17 +254,17 @@ static const char *prepare(struct follower *follower, const struct jit_brief *br
 
 void jit_follow(int channel, const void *context)
 {
-	const struct jit_brief *brief = context;
+	const struct jit_target *target = context;
 	static struct follower follower;
 	const char *problem;
 
 	follower.outbox.channel = channel;
-	problem = prepare(&follower, brief);
-	if (problem && brief->runtime && !brief->is_fork)
+	problem = prepare(&follower, target);
+	if (problem && target->runtime && !target->is_fork)
 		jit_send_note(&follower.outbox, "%s", problem);
 	for (; !problem && !follower.is_last_look; wait_for_request(&follower))
 		look(&follower);
 	if (!problem)
-		take_leave(&follower);
+		finish(&follower);
 	jit_send_state(&follower.outbox, JIT_ITEM_DONE);
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A follower: a helper process that reads the names of one process's generated code, as that
- * process's user and within its root. Whatever stalls or crashes it costs only those names.
+ * A follower is a worker process that reads the names which one JIT runtime gives its generated
+ * code, from its perf map or jitdump. It runs as that process's user, and looks only inside its
+ * root. If it stalls or crashes, only those names are lost.
  */
 #ifndef RUNTIME_JIT_FOLLOW_H
 #define RUNTIME_JIT_FOLLOW_H
@@ -18,10 +19,10 @@ struct jit_request {
 };
 
 /*
- * The body of the worker; @brief is a struct jit_brief.
+ * The body of the worker; @target is a struct jit_target.
  * Sends messages until the process ends or no more requests can come, and undoes what it asked the
  * runtime for. The first request must be on its way. Frees nothing, so the caller is to exit.
  */
-void jit_follow(int channel, const void *brief);
+void jit_follow(int channel, const void *target);
 
 #endif

@@ -8,9 +8,9 @@
 #define TIMEOUT (10 * SECOND)
 #define MAX_MESSAGES 8 /* between two drains */
 
-bool jit_follower_start(struct jit_follower *follower, const struct jit_brief *brief)
+bool jit_follower_start(struct jit_follower *follower, const struct jit_target *target)
 {
-	const struct worker_spec spec = { "runsa-names", jit_follow, brief,
+	const struct worker_spec spec = { "runsa-names", jit_follow, target,
 					  .death_signal = WORKER_OUTLIVES_RUNSA };
 
 	*follower = (struct jit_follower){ .last_heard = clock_now() };

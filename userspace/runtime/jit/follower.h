@@ -15,14 +15,16 @@ struct jit_follower {
 };
 
 /* Returns whether it has started. */
-bool jit_follower_start(struct jit_follower *follower, const struct jit_brief *brief);
+bool jit_follower_start(struct jit_follower *follower, const struct jit_target *target);
 
 /* Asks it to read the process's names one last time, and then to end. */
 void jit_follower_finish(const struct jit_follower *follower);
 
 typedef void jit_item_taker(void *context, const struct jit_item *item);
 
-/* Gives @take the names and notes of a few messages. Returns NULL, or in words how it has failed. */
+/*
+ * Gives @take the names and notes of a few messages. Returns NULL, or in words how it has failed.
+ */
 const char *jit_follower_poll(struct jit_follower *follower, jit_item_taker *take, void *context);
 
 #endif

@@ -194,11 +194,11 @@ static void follow(struct jit_space *space, const struct space *mapped,
 	if (jit->follower_count == MAX_FOLLOWERS) {
 		note(space, "its names were not looked for", ": 256 others were being followed");
 	} else if (jit_follower_start(&space->follower,
-				      &(struct jit_brief){ sample->pid, sample->tid,
-							   space->inner_pid, mapped->runtime,
-							   sample->time, jit->context->start_time,
-							   jit->context->plan->jit_attach,
-							   mapped->inherited })) {
+				      &(struct jit_target){ sample->pid, sample->tid,
+							    space->inner_pid, mapped->runtime,
+							    sample->time, jit->context->start_time,
+							    jit->context->plan->jit_attach,
+							    mapped->inherited })) {
 		epoll_ctl(jit->fd, EPOLL_CTL_ADD, worker_fd(&space->follower.worker),
 			  &(struct epoll_event){ EPOLLIN });
 		jit->follower_count++;
@@ -260,7 +260,10 @@ static void hear(struct jit_space *space, uint64_t time, const char *verdict)
 		dismiss(space);
 }
 
-/* Returns whether it is still of use. A follower outlives its space if the process has done an exec. */
+/*
+ * Returns whether it is still of use. A follower outlives its space if the process has done an
+ * exec.
+ */
 static bool tick_space(struct jit_space *space, uint64_t time)
 {
 	bool is_mapped = space->module->references > 1;

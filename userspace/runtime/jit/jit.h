@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Names for generated code, from whatever source, on their way into the result. */
+/*
+ * Names the code that JIT compilers generate. For each sampled address space that has such code, it
+ * starts a follower (follow.h) and keeps a table (table.h), from which the names that samples need
+ * go into the result. Names from ITT's JIT API go into the same tables.
+ */
 #ifndef RUNTIME_JIT_JIT_H
 #define RUNTIME_JIT_JIT_H
 
@@ -11,7 +15,9 @@ struct jit;
 /* It takes part in every collection. Its state is a struct jit. */
 extern const struct feature jit_feature;
 
-/* A name that came by other means, for the process and address space that have the mapping @place. */
+/*
+ * A name that came by other means, for the process and address space that have the mapping @place.
+ */
 void jit_add_name(struct jit *jit, const struct sampdrv_mapping *place,
 		  const struct jit_name *name);
 

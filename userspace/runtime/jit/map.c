@@ -8,7 +8,7 @@
 #include "base/text.h"
 
 #define READ_SIZE (1 << 20) /* and so the longest line */
-#define MAX_NEWS_SIZE (512 << 20) /* at one look */
+#define MAX_NEW_SIZE (512 << 20) /* at one look */
 #define MAX_BAD_LINES 1000 /* beyond the good ones */
 #define TICK (10 * MILLISECOND) /* of the clock that dates files, at most */
 
@@ -16,7 +16,7 @@ void jit_map_init(struct jit_map *map, struct jit_process *process, struct jit_o
 {
 	*map = (struct jit_map){};
 	jit_file_init(&map->file, process, outbox,
-		      xasprintf("perf-%u.map", process->brief.inner_pid));
+		      xasprintf("perf-%u.map", process->target.inner_pid));
 }
 
 static bool take_number(char **text, uint64_t *number)
@@ -63,7 +63,7 @@ static bool take_lines(struct jit_map *map, char *text, const struct jit_name *m
 	else if (line == text && size == READ_SIZE)
 		jit_file_abandon(&map->file, "has a line of over a megabyte");
 	jit_outbox_flush(map->file.outbox);
-	return size == READ_SIZE && !map->file.is_abandoned && !map->file.outbox->is_unheard;
+	return size == READ_SIZE && !map->file.is_abandoned && !map->file.outbox->is_closed;
 }
 
 /* By when all that it holds had been written. */
@@ -85,24 +85,24 @@ static void take_item(struct jit_map *map, uint64_t time)
 	uint64_t first = map->file.offset;
 
 	while (take_lines(map, text, &model)) {
-		if (map->file.offset - first > MAX_NEWS_SIZE) {
+		if (map->file.offset - first > MAX_NEW_SIZE) {
 			jit_file_abandon(&map->file, "is over 512 MB");
 			break;
 		}
 	}
-	jit_file_seal(&map->file);
+	jit_file_note_offset(&map->file);
 }
 
 /* A JVM writes its whole map anew when it is asked to, and nothing in between. */
 static void follow_snapshots(struct jit_map *map)
 {
-	const struct jit_brief *brief = &map->file.process->brief;
+	const struct jit_target *target = &map->file.process->target;
 	uint64_t time;
 
 	if (!jit_file_look(&map->file))
 		return;
 	time = writing_time(map);
-	if (time < brief->start_time)
+	if (time < target->start_time)
 		jit_send_note(map->file.outbox,
 			      "%s was written before the collection, so code compiled since may "
 			      "have no name or an earlier one; -jit-attach keeps it fresh",
@@ -117,7 +117,7 @@ void jit_map_follow(struct jit_map *map)
 	uint64_t now = jit_process_now(map->file.process);
 
 	jit_file_find(&map->file);
-	if (map->file.process->brief.runtime == JIT_RUNTIME_JAVA) {
+	if (map->file.process->target.runtime == JIT_RUNTIME_JAVA) {
 		follow_snapshots(map);
 		return;
 	}

@@ -10,8 +10,8 @@
 
 static void send_message(struct jit_outbox *outbox)
 {
-	outbox->is_unheard |= send(outbox->channel, outbox->message.items, outbox->message.count,
-				   MSG_NOSIGNAL) < 0;
+	outbox->is_closed |= send(outbox->channel, outbox->message.items, outbox->message.count,
+				  MSG_NOSIGNAL) < 0;
 	outbox->message.count = 0;
 	outbox->sent_time = clock_now();
 }
@@ -22,7 +22,9 @@ static void put_text(struct buffer *message, const char *text)
 	buffer_string(message, "");
 }
 
-/* Each line is led by 1, or by 2 if it has a new file. The first that does not fit has no number. */
+/*
+ * Each line is led by 1, or by 2 if it has a new file. The first that does not fit has no number.
+ */
 static void put_lines(struct buffer *message, const struct jit_name *name, size_t limit)
 {
 	for (size_t i = 0; i < name->line_count; i++) {

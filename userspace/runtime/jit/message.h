@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a process's follower tells the collector, in messages of whole items. */
+/*
+ * The messages that a follower (follow.h) sends to the collector. Each holds one or more whole
+ * items: names of code, warnings, or the follower's state.
+ */
 #ifndef RUNTIME_JIT_MESSAGE_H
 #define RUNTIME_JIT_MESSAGE_H
 
@@ -35,7 +38,7 @@ struct jit_outbox {
 	int channel;
 	struct buffer message;
 	uint64_t sent_time;
-	bool is_unheard; /* the collector has gone */
+	bool is_closed; /* the collector has gone */
 };
 
 /* These wait while the collector is behind. Only a name may stay in the outbox. */
@@ -46,7 +49,9 @@ void jit_send_state(struct jit_outbox *outbox, enum jit_item_kind kind);
 /* Sends what is left, and a sign of life if the last was long ago. */
 void jit_outbox_flush(struct jit_outbox *outbox);
 
-/* Takes the next item of an untrusted message. False at its end, or at the first that is not sound. */
+/*
+ * Takes the next item of an untrusted message. False at its end, or at the first that is not valid.
+ */
 bool jit_item_next(struct cursor *message, struct jit_item *item);
 
 #endif

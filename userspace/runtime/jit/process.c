@@ -99,7 +99,7 @@ static void add_dotnet_folders(struct jit_process *process)
 /* A main thread that has exited has no root. A pid may be another's by now. */
 static bool enter(struct jit_process *process, uint32_t tid)
 {
-	AUTO_FREE char *path = xasprintf("/proc/%u/task/%u", process->brief.pid, tid);
+	AUTO_FREE char *path = xasprintf("/proc/%u/task/%u", process->target.pid, tid);
 	char root[PATH_MAX] = "";
 
 	cleanup_close(&process->proc);
@@ -107,7 +107,7 @@ static bool enter(struct jit_process *process, uint32_t tid)
 	process->root = openat(process->proc, "root", LOOK | O_DIRECTORY);
 	if (process->root >= 0 && read_start_date(process) && read_owners(process) &&
 	    readlinkat(process->proc, "root", root, sizeof(root) - 1) > 0 &&
-	    process->start_date < date_of(process, process->brief.seen_time) + SECOND / 10) {
+	    process->start_date < date_of(process, process->target.seen_time) + SECOND / 10) {
 		process->root_path = xstrdup(root);
 		return true;
 	}
@@ -115,17 +115,20 @@ static bool enter(struct jit_process *process, uint32_t tid)
 	return false;
 }
 
-/* Only a process of this pid namespace writes here under that pid, and only one of this run counts. */
-static const char *make_do(struct jit_process *process)
+/*
+ * For a process that has gone. It can have left files in our /tmp under this pid only if it shared
+ * our pid namespace, and only files made during this collection count.
+ */
+static const char *assume_defaults(struct jit_process *process)
 {
 	uid_t sudoer;
 	gid_t sudoers_group;
 
 	cleanup_close(&process->pidfd);
 	cleanup_close(&process->proc);
-	if (process->brief.inner_pid != process->brief.pid)
+	if (process->target.inner_pid != process->target.pid)
 		return "it ended before its names could be looked for";
-	process->start_date = date_of(process, process->brief.start_time);
+	process->start_date = date_of(process, process->target.start_time);
 	process->owners[0] = process->owners[1] = geteuid();
 	process->owners[2] = path_find_sudoer(&sudoer, &sudoers_group) ? sudoer : geteuid();
 	process->group = getegid();
@@ -134,19 +137,19 @@ static const char *make_do(struct jit_process *process)
 	return NULL;
 }
 
-const char *jit_process_init(struct jit_process *process, const struct jit_brief *brief)
+const char *jit_process_init(struct jit_process *process, const struct jit_target *target)
 {
-	*process = (struct jit_process){ *brief, (int)syscall(SYS_pidfd_open, brief->pid, 0), -1,
+	*process = (struct jit_process){ *target, (int)syscall(SYS_pidfd_open, target->pid, 0), -1,
 					 -1, .own_clock_offset = proc_clock_offset(0) };
 	errno = 0;
-	if (!enter(process, brief->pid) && !enter(process, brief->tid))
+	if (!enter(process, target->pid) && !enter(process, target->tid))
 		return errno == EACCES ? "runsa may not look into it for names; run as root" :
-					 make_do(process);
-	process->clock_offset = proc_clock_offset(brief->pid);
+					 assume_defaults(process);
+	process->clock_offset = proc_clock_offset(target->pid);
 	jit_process_read(process, "cmdline", &process->arguments);
 	jit_process_read(process, "environ", &process->environment);
 	add_folder(process, "/tmp");
-	if (brief->runtime == JIT_RUNTIME_DOTNET)
+	if (target->runtime == JIT_RUNTIME_DOTNET)
 		add_dotnet_folders(process);
 	return NULL;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A follower's view of its process: what has to be had with privileges, and stays of use after the
- * process and its container have gone. Any of this may block, so it is not for the collector.
+ * What a follower knows of the process that it follows. It is gathered while the follower still has
+ * privileges, and stays usable after the process and its container have gone. Any of these
+ * functions may block, so the collector must not call them.
  */
 #ifndef RUNTIME_JIT_PROCESS_H
 #define RUNTIME_JIT_PROCESS_H
@@ -11,8 +12,8 @@
 #include "base/buffer.h"
 #include "process/jit_runtime.h"
 
-/* Of a process, as the collector knows it. Times are on the records' clock. */
-struct jit_brief {
+/* The process to follow, as the collector knows it. Times are on the records' clock. */
+struct jit_target {
 	uint32_t pid;
 	uint32_t tid;
 	uint32_t inner_pid;
@@ -29,14 +30,13 @@ struct jit_folder {
 };
 
 struct jit_process {
-	struct jit_brief brief;
+	struct jit_target target;
 	int pidfd; /* these three are -1 if it had gone */
 	int proc;
 	int root;
 	char *root_path; /* as this process sees it */
 	VECTOR(struct jit_folder) folders; /* of its files for tools; the first is /tmp */
-	uid_t owners
-		[3]; /* who may have written those, besides root; the first is its effective user */
+	uid_t owners[3]; /* users besides root whose files count; the effective one first */
 	gid_t group;
 	uint64_t start_date; /* nanoseconds since 1970 */
 	int64_t clock_offset; /* its CLOCK_MONOTONIC, less the records' clock */
@@ -46,7 +46,7 @@ struct jit_process {
 };
 
 /* Returns NULL, or why none of its files can be reached. */
-const char *jit_process_init(struct jit_process *process, const struct jit_brief *brief);
+const char *jit_process_init(struct jit_process *process, const struct jit_target *target);
 
 /* Takes on its user, if that is allowed, and gives up every capability. False if they stay. */
 bool jit_process_become(const struct jit_process *process);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The names of one address space's generated code. All that are current are kept here, and a segment
- * gets only those that its samples may need.
+ * The names of one address space's generated code. All that are current are kept here, and a
+ * segment gets only those that its samples may need.
  */
 #ifndef RUNTIME_JIT_TABLE_H
 #define RUNTIME_JIT_TABLE_H
@@ -14,7 +14,7 @@
 #define JIT_MAX_CODE_SIZE (UINT64_C(1) << 32)
 #define JIT_TABLE_MEMORY (128 << 20)
 
-/* News of some code. Whatever it overlaps has ended by then. */
+/* A name for some code. Whatever it overlaps has ended by then. */
 struct jit_name {
 	uint64_t start;
 	uint64_t size;
@@ -50,13 +50,13 @@ void jit_table_add(struct jit_table *table, const struct jit_name *name, uint64_
 void jit_table_sample(struct jit_table *table, uint64_t address);
 
 /*
- * Fills @name with what @parent had at @address when it forked at @time, unless @table has a name of
- * its own there. Returns whether there is one. It is good until @parent changes.
+ * Fills @name with what @parent had at @address when it forked at @time, unless @table has a name
+ * of its own there. Returns whether there is one. It is good until @parent changes.
  */
 bool jit_table_inherit(const struct jit_table *table, const struct jit_table *parent,
 		       uint64_t address, uint64_t time, struct jit_name *name);
 
-/* No item will be taken after @time, so the names that are known then must not outlast it. */
+/* No name will be taken after @time, so the names that are known then must not outlast it. */
 void jit_table_close(struct jit_table *table, uint64_t time);
 
 #endif

@@ -11,7 +11,9 @@
 
 #include "base/clock.h"
 
-/* Each start is a fork. A few may come at once, as a new program's tables do; then ever fewer help. */
+/*
+ * Each start is a fork. A few may come at once, as a new program's tables do; then ever fewer help.
+ */
 #define START_INTERVAL (100 * MILLISECOND)
 #define START_BURST SECOND
 #define FAILURES_PER_DOUBLING 4
@@ -73,7 +75,7 @@ static bool preempt_others(uint32_t cpu)
 	return is_pinned && !syscall(SYS_sched_setattr, 0, &real_time, 0);
 }
 
-static bool is_within_ration(struct watcher *watcher, uint64_t now)
+static bool is_within_budget(struct watcher *watcher, uint64_t now)
 {
 	uint64_t cpu_time = clock_read(CLOCK_THREAD_CPUTIME_ID);
 
@@ -96,7 +98,7 @@ static void finish_latest(struct watcher *watcher)
 		return;
 	counter = map_get(&shared->counters_by_id, record->id);
 	if (!counter || !perf_has_stacks(&shared->plan, counter->event) ||
-	    !is_within_ration(watcher, now))
+	    !is_within_budget(watcher, now))
 		return;
 	watcher->sample.sample = perf_sample_translate(record);
 	perf_stack_read(&watcher->sample, &shared->plan, record);

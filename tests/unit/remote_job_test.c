@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A target that breaks the protocol. The ssh here is a script that plays back prepared frames. */
+/*
+ * A remote host that breaks the protocol. The ssh here is a script that plays back prepared frames.
+ */
 #include <fcntl.h>
 
 #include "base/clock.h"
@@ -15,7 +17,7 @@ static const char player[] = "#!/bin/sh\n"
 			     "read -r brace; read -r mark\n"
 			     "echo \"${mark#*=} agent\"; cat frames; exec >&-; cat >/dev/null\n";
 
-static struct link target;
+static struct link agent;
 
 static void announce(const char *suffix, uint64_t file_count, uint64_t size)
 {
@@ -24,7 +26,7 @@ static void announce(const char *suffix, uint64_t file_count, uint64_t size)
 	buffer_string(&frame, suffix);
 	buffer_varint(&frame, file_count);
 	buffer_varint(&frame, size);
-	link_send(&target, FRAME_RESULT, frame.items, frame.count);
+	link_send(&agent, FRAME_RESULT, frame.items, frame.count);
 }
 
 static void send_file(const char *path, uint64_t size, const char *content)
@@ -33,8 +35,8 @@ static void send_file(const char *path, uint64_t size, const char *content)
 
 	buffer_string(&frame, path);
 	buffer_varint(&frame, size);
-	link_send(&target, FRAME_FILE, frame.items, frame.count);
-	link_send(&target, FRAME_DATA, content, strlen(content));
+	link_send(&agent, FRAME_FILE, frame.items, frame.count);
+	link_send(&agent, FRAME_DATA, content, strlen(content));
 }
 
 static void write_file(const char *path, const void *bytes, size_t size)
@@ -49,32 +51,32 @@ static void ignore(const char *text)
 	(void)text;
 }
 
-static struct error *play(struct errand_outcome *outcome)
+static struct error *play(struct remote_outcome *outcome)
 {
 	struct remote_observer observer = { ignore, ignore, ignore };
 	CLEANUP(result_directory_deinit) struct result_directory result;
 	CLEANUP(connection_deinit) struct connection connection;
-	struct errand errand = { .address = &(struct address){ .host = (char *)"played" },
-				 .patience = 60 * SECOND,
-				 .label = "",
-				 .words = &(struct strings){},
-				 .max_spikes = 2,
-				 .result = &result };
+	struct remote_job job = { .address = &(struct address){ .host = (char *)"played" },
+				  .timeout = 60 * SECOND,
+				  .label = "",
+				  .words = &(struct strings){},
+				  .max_spikes = 2,
+				  .result = &result };
 
-	link_send(&target, FRAME_OUTCOME, "\0\0\0", 4);
-	write_file("frames", target.queued.items, target.queued.count);
-	target.queued.count = 0;
+	link_send(&agent, FRAME_OUTCOME, "\0\0\0", 4);
+	write_file("frames", agent.queued.items, agent.queued.count);
+	agent.queued.count = 0;
 	write_file("ssh", player, strlen(player));
 	setenv("PATH", ".:/usr/bin:/bin", true);
 	shell_output("rm -rf in");
 	assert_ok(result_directory_init(&result, "in/out", ""));
 	assert_ok(connection_init(&connection, &observer));
-	return errand_run(&errand, &connection, outcome);
+	return remote_job_run(&job, &connection, outcome);
 }
 
 static void assert_refused(const char *words)
 {
-	struct errand_outcome outcome;
+	struct remote_outcome outcome;
 	struct error *error = play(&outcome);
 
 	ck_assert_ptr_nonnull(error);
@@ -87,7 +89,7 @@ static void assert_refused(const char *words)
 
 START_TEST(whole_results_arrive)
 {
-	struct errand_outcome outcome;
+	struct remote_outcome outcome;
 
 	enter_scratch();
 	announce("-spike001", 1, 5);
@@ -106,7 +108,7 @@ START_TEST(the_oldest_spikes_give_way_and_dumps_stay)
 {
 	static const char *const suffixes[] = { "-dump001", "-spike001", "-spike002", "-spike003",
 						"" };
-	struct errand_outcome outcome;
+	struct remote_outcome outcome;
 
 	enter_scratch();
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
@@ -178,10 +180,10 @@ START_TEST(damage_on_the_way_is_noticed)
 	enter_scratch();
 	announce("", 1, 3);
 	send_file(SEGMENT, 3, "abc");
-	target.queued.items[target.queued.count - 1] ^= 1;
+	agent.queued.items[agent.queued.count - 1] ^= 1;
 	assert_refused("damaged data");
 	announce("", 1, 3);
-	buffer_string(&target.queued, "You have new mail.\n");
+	buffer_string(&agent.queued, "You have new mail.\n");
 	assert_refused("damaged data");
 }
 
@@ -203,6 +205,6 @@ START_TEST(text_stays_text_however_it_is_cut)
 	}
 }
 
-UNIT_MAIN("errand", whole_results_arrive, the_oldest_spikes_give_way_and_dumps_stay,
+UNIT_MAIN("remote_job", whole_results_arrive, the_oldest_spikes_give_way_and_dumps_stay,
 	  only_a_results_own_names_are_made, sizes_are_bounded_and_kept_to,
 	  damage_on_the_way_is_noticed, text_stays_text_however_it_is_cut)
