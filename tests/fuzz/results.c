@@ -192,24 +192,25 @@ static bool take_report(struct cursor in)
 {
 	struct show_options options = {};
 	struct look look = take_look(&in, &options);
-	enum report_kind kind = look.kind % report_count;
+	const struct report_kind *kind = report_kinds[look.kind % report_count];
 
-	options.report = report_kind_names[kind];
+	options.report = kind->name;
 	options.format = table_format_names[look.format % format_count];
 	options.width = look.flags & LOOK_NARROW ? 40 : 0;
 	options.limit = look.flags & LOOK_LIMITED ? 2 : 0;
-	options.interval = look.flags & LOOK_FINE && kind == REPORT_TIMELINE ? "7ms" : NULL;
+	options.interval = look.flags & LOOK_FINE && kind->flags & REPORT_TAKES_INTERVAL ? "7ms" :
+											   NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(look.groups); i++)
 		if (column_of(look.groups[i]))
 			vector_push(&options.groups, xstrdup(column_of(look.groups[i])));
-	return show(&options, kind == REPORT_ANNOTATE && !(look.flags & LOOK_FINE), in);
+	return show(&options, kind->flags & REPORT_TAKES_SOURCES && !(look.flags & LOOK_FINE), in);
 }
 
 static bool take_export(struct cursor in)
 {
 	struct show_options options = {};
 	struct look look = take_look(&in, &options);
-	const struct export_format *format = &export_table[look.kind % export_count];
+	const struct export_format *format = export_table[look.kind % export_count];
 
 	options.export_format = format->name;
 	options.waits = look.flags & LOOK_WAITS;
@@ -332,6 +333,15 @@ static void sow_words(void)
 	}
 }
 
+static size_t index_of_report(const char *name)
+{
+	size_t index = 0;
+
+	while (strcmp(report_kinds[index]->name, name) != 0)
+		index++;
+	return index;
+}
+
 static void sow_reports(void)
 {
 	for (size_t kind = 0; kind < report_count; kind++) {
@@ -343,10 +353,11 @@ static void sow_reports(void)
 					{ COLUMN_THREAD + 1 },
 					COLUMN_PROCESS + 1 });
 	}
-	sow_look((struct look){ REPORT_HOTSPOTS, TABLE_TEXT, LOOK_AFTER_SPECIMEN });
-	sow_look((struct look){ REPORT_HOTSPOTS,
+	sow_look((struct look){ index_of_report("hotspots"), TABLE_TEXT, LOOK_AFTER_SPECIMEN });
+	sow_look((struct look){ index_of_report("hotspots"),
 				.groups = { COLUMN_TASK + 1, COLUMN_SOURCE_LINE + 1 } });
-	sow_look((struct look){ REPORT_WAITS, .groups = { COLUMN_WAKER + 1, COLUMN_STACK + 1 } });
+	sow_look((struct look){ index_of_report("waits"),
+				.groups = { COLUMN_WAKER + 1, COLUMN_STACK + 1 } });
 	sow_words();
 }
 
@@ -354,9 +365,9 @@ static void sow_exports(void)
 {
 	for (size_t kind = 0; kind < export_count; kind++) {
 		sow_look((struct look){ kind });
-		if (export_table[kind].flags & EXPORT_TAKES_WAITS)
+		if (export_table[kind]->flags & EXPORT_TAKES_WAITS)
 			sow_look((struct look){ kind, .flags = LOOK_WAITS });
-		if (export_table[kind].flags & EXPORT_TAKES_BASELINE)
+		if (export_table[kind]->flags & EXPORT_TAKES_BASELINE)
 			sow_look((struct look){ kind, .flags = LOOK_BEFORE_SPECIMEN });
 	}
 	sow_words();
@@ -377,11 +388,11 @@ static void sow_copy(void)
 
 void fuzz_prepare(void)
 {
-	while (report_kind_names[report_count])
+	while (report_kinds[report_count])
 		report_count++;
 	while (table_format_names[format_count])
 		format_count++;
-	while (export_table[export_count].name)
+	while (export_table[export_count])
 		export_count++;
 	compressor = ZSTD_createCCtx();
 	specimen_write(SPECIMEN);

@@ -262,10 +262,10 @@ static void sow_options(void)
 	}
 	for (size_t column = 0; column < COLUMN_COUNT; column++)
 		fuzz_words(profile_column_title(column), "");
-	for (const char *const *name = report_kind_names; *name; name++)
-		fuzz_words(*name, "");
-	for (const struct export_format *format = export_table; format->name; format++)
-		fuzz_words(format->name, "");
+	for (const struct report_kind *const *kind = report_kinds; *kind; kind++)
+		fuzz_words((*kind)->name, "");
+	for (const struct export_format *const *format = export_table; *format; format++)
+		fuzz_words((*format)->name, "");
 	fuzz_words("advanced-hotspots locksandwaits unlimited collection-detail=stack-sampling "
 		   "enable-stack-collection=false sampling-mode=hw != -- \xe2\x80\x93",
 		   " ");

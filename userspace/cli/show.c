@@ -20,14 +20,13 @@ struct choices {
 	const char *const *names; /* ends with NULL */
 };
 
-/* An export if it has an exporter, and otherwise a report. */
+/* An export if it has a format, and otherwise a report. */
 struct job {
 	struct report_request request;
-	exporter *export;
+	const struct export_format *export;
 	bool waits;
 };
 
-static const struct choices reports = { "report", report_kind_names };
 static const struct choices formats = { "format", table_format_names };
 static const struct choices measures = { "-compare-by measure", profile_compare_by_names };
 
@@ -63,7 +62,7 @@ static struct error *parse_format(const struct show_options *options,
 	return csv_parse_delimiter(options->csv_delimiter ?: ",", &request->csv_delimiter);
 }
 
-static struct error *parse_selection(const struct show_options *options,
+static struct error *parse_selection(const struct show_options *options, unsigned int columns,
 				     struct report_request *request)
 {
 	struct error *error = NULL;
@@ -75,9 +74,7 @@ static struct error *parse_selection(const struct show_options *options,
 	if (!error && options->time_filter)
 		error = value_time_range("-time-filter", options->time_filter,
 					 &request->filter.range.begin, &request->filter.range.end);
-	return error ?:
-		       profile_columns_check(&request->grouping, &request->filter,
-					     report_columns(request->kind));
+	return error ?: profile_columns_check(&request->grouping, &request->filter, columns);
 }
 
 static struct error *parse_interval(const char *text, struct report_request *request)
@@ -86,9 +83,9 @@ static struct error *parse_interval(const char *text, struct report_request *req
 
 	if (!text)
 		return NULL;
-	if (request->kind != REPORT_TIMELINE)
+	if (!(request->kind->flags & REPORT_TAKES_INTERVAL))
 		return error_remedy(error_usage("-interval does not apply to the report '%s'",
-						report_kind_names[request->kind]),
+						request->kind->name),
 				    "leave it out, or use -report timeline");
 	error = value_time("-interval", text, SECOND, &request->interval);
 	if (!error && request->interval < MILLISECOND)
@@ -134,8 +131,8 @@ static struct error *write_job(const struct job *job, struct profile *profile, c
 	struct error *error;
 
 	output_open(&output, path);
-	error = job->export ? job->export(profile, &export, output.stream) :
-			      report_write(profile, request, output.stream);
+	error = job->export ? job->export->write(profile, &export, output.stream) :
+			      request->kind->write(profile, request, output.stream);
 	error = output_close(&output, error);
 	if (error || (!job->export && request->format != TABLE_CSV))
 		return error;
@@ -172,9 +169,13 @@ static struct error *open_both_and_write(const struct show_options *options, str
 
 static struct error *run_job(const struct show_options *options, struct job *job)
 {
+	unsigned int of_export = job->waits ? COLUMNS_OF_WAITS : COLUMNS_OF_SAMPLES;
 	struct error *error = parse_compare_by(options, &job->request);
 
-	error = error ?: parse_selection(options, &job->request);
+	error = error ?:
+			parse_selection(options,
+					job->export ? of_export : job->request.kind->columns,
+					&job->request);
 	error = error ?: source_folders_add(&job->request.sources, &options->source_folders);
 	text_set_terminal(terminal_of(options->output, options->width));
 	progress_begin(message_progress);
@@ -187,28 +188,42 @@ static struct error *run_job(const struct show_options *options, struct job *job
 	return error;
 }
 
-static struct error *check_report(const struct show_options *options, enum report_kind kind)
+static struct error *check_report(const struct show_options *options,
+				  const struct report_kind *kind)
 {
-	if (options->baseline && kind != REPORT_HOTSPOTS)
+	if (options->baseline && !(kind->flags & REPORT_TAKES_BASELINE))
 		return error_remedy(error_usage("the report '%s' cannot compare two results",
-						report_kind_names[kind]),
+						kind->name),
 				    "use -report hotspots, or -export flamegraph for stacks");
-	if (options->source_folders.count && kind != REPORT_ANNOTATE)
+	if (options->source_folders.count && !(kind->flags & REPORT_TAKES_SOURCES))
 		return error_remedy(
 			error_usage("-source-search-dir does not apply to the report '%s'",
-				    report_kind_names[kind]),
+				    kind->name),
 			"leave it out, or use -report annotate");
 	return NULL;
+}
+
+static struct error *choose_report(const char *name, const struct report_kind **chosen)
+{
+	VECTOR(const char *) names = {};
+	struct error *error;
+	size_t index;
+
+	for (const struct report_kind *const *kind = report_kinds; *kind; kind++)
+		vector_push(&names, (*kind)->name);
+	vector_push(&names, NULL);
+	error = choose(&(struct choices){ "report", names.items }, name, &index);
+	*chosen = report_kinds[index];
+	vector_deinit(&names);
+	return error;
 }
 
 struct error *show_report(const struct show_options *options)
 {
 	struct job job = { .request.limit = options->limit };
-	size_t kind;
-	struct error *error = choose(&reports, options->report ?: "", &kind);
+	struct error *error = choose_report(options->report ?: "", &job.request.kind);
 
-	job.request.kind = kind;
-	error = error ?: check_report(options, kind);
+	error = error ?: check_report(options, job.request.kind);
 	error = error ?: parse_interval(options->interval, &job.request);
 	return error ?: parse_format(options, &job.request) ?: run_job(options, &job);
 }
@@ -218,9 +233,9 @@ static struct error *offer_exports(struct error *error, unsigned int flags)
 {
 	VECTOR(const char *) names = {};
 
-	for (const struct export_format *format = export_table; format->name; format++)
-		if ((format->flags & flags) == flags)
-			vector_push(&names, format->name);
+	for (const struct export_format *const *format = export_table; *format; format++)
+		if (((*format)->flags & flags) == flags)
+			vector_push(&names, (*format)->name);
 	vector_push(&names, NULL);
 	error = names.count > 1 ? error_offer(error, names.items) :
 				  error_remedy(error, "leave it out");
@@ -259,17 +274,14 @@ static struct error *check_export(const struct show_options *options,
 
 struct error *show_export(const struct show_options *options)
 {
-	const struct export_format *format = export_table;
 	const char *name = options->export_format ?: "";
-	struct job job = { { options->waits ? REPORT_WAITS : REPORT_HOTSPOTS },
-			   .waits = options->waits };
 
-	while (format->name && strcasecmp(format->name, name) != 0)
-		format++;
-	if (!format->name)
-		return offer_exports(error_usage("there is no export format '%s'", name), 0);
-	job.export = format->write;
-	return check_export(options, format) ?: run_job(options, &job);
+	for (const struct export_format *const *format = export_table; *format; format++)
+		if (!strcasecmp((*format)->name, name))
+			return check_export(options, *format) ?:
+				       run_job(options, &(struct job){ .export = *format,
+								       .waits = options->waits });
+	return offer_exports(error_usage("there is no export format '%s'", name), 0);
 }
 
 struct error *show_closing(const char *result)

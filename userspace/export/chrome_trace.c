@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "export/chrome_trace.h"
-
+/*
+ * Chrome's trace events in JSON, as Perfetto and Chrome's DevTools read them. Each thread has a
+ * flame chart, and further tracks for its ITT tasks and its waits.
+ */
 #include "export/lanes.h"
 
 #define MICROSECOND_DECIMALS 3
@@ -271,7 +273,7 @@ static void write_file(struct trace *trace, const struct profile *profile)
 	json_end(json);
 }
 
-struct error *export_chrome_trace(struct profile *profile, const struct export_request *request,
+static struct error *write_export(struct profile *profile, const struct export_request *request,
 				  FILE *out)
 {
 	struct trace trace = { { { .by_function = true }, .with_stretches = true },
@@ -289,3 +291,5 @@ struct error *export_chrome_trace(struct profile *profile, const struct export_r
 	export_lanes_deinit(&trace.lanes);
 	return error;
 }
+
+const struct export_format export_chrome_trace = { "chrome-trace", write_export };

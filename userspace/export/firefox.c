@@ -131,8 +131,8 @@ static void write_file(struct firefox *firefox, const struct profile *profile)
 	json_end(json);
 }
 
-struct error *export_firefox(struct profile *profile, const struct export_request *request,
-			     FILE *out)
+static struct error *write_export(struct profile *profile, const struct export_request *request,
+				  FILE *out)
 {
 	struct firefox firefox = { { .with_stretches = true }, .json = { out, .printable = true } };
 	struct error *error = export_lanes_build(&firefox.lanes, profile, &request->filter);
@@ -144,3 +144,5 @@ struct error *export_firefox(struct profile *profile, const struct export_reques
 	export_lanes_deinit(&firefox.lanes);
 	return error;
 }
+
+const struct export_format export_firefox = { "firefox", write_export };

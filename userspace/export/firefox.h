@@ -5,11 +5,6 @@
 
 #include "export/lanes.h"
 
-/* Each thread's samples, with lines and inlined functions, and its tasks and waits as markers. */
-MUST_CHECK exporter export_firefox;
-
-/* The rest is for the files that implement it. */
-
 enum firefox_category {
 	FIREFOX_OTHER,
 	FIREFOX_USER,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "export/flamegraph.h"
-
+/*
+ * A flame graph as one SVG file, which zooms and searches wherever scripts may run. With a
+ * baseline, the colours show how each box has changed.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <xxhash.h>
@@ -216,8 +218,8 @@ static void list_baseline_remarks(const struct profile_basis *basis, struct stri
 		vector_push(remarks, xasprintf("%s: %s", baseline->reader.path, *remark));
 }
 
-struct error *export_flamegraph(struct profile *profile, const struct export_request *request,
-				FILE *out)
+static struct error *write_export(struct profile *profile, const struct export_request *request,
+				  FILE *out)
 {
 	struct graph graph = { .counted = request->waits ? "wait" : "sample",
 			       .compares = request->baseline,
@@ -237,3 +239,6 @@ struct error *export_flamegraph(struct profile *profile, const struct export_req
 	flames_deinit(&graph.flames);
 	return error;
 }
+
+const struct export_format export_flamegraph = { "flamegraph", write_export,
+						 EXPORT_TAKES_WAITS | EXPORT_TAKES_BASELINE };

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "export/folded.h"
-
+/*
+ * Folded stacks, which flame graph tools read: a sorted line for each stack, of the form
+ * "process;outermost;...;innermost WEIGHT". The weight is the lead event's. For waits it is in
+ * nanoseconds, and a last frame such as "[futex]" gives the cause.
+ */
 #include <inttypes.h>
 
+#include "export/export.h"
 #include "query/tree.h"
 #include "query/wait_tally.h"
 #include "schedule/schedule.h"
@@ -81,8 +85,10 @@ static struct error *fold_waits(struct profile *profile, const struct profile_fi
 	return NULL;
 }
 
-struct error *export_folded(struct profile *profile, const struct export_request *request,
-			    FILE *out)
+static struct error *write_export(struct profile *profile, const struct export_request *request,
+				  FILE *out)
 {
 	return (request->waits ? fold_waits : fold_samples)(profile, &request->filter, out);
 }
+
+const struct export_format export_folded = { "folded", write_export, EXPORT_TAKES_WAITS };

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "export/perf_script.h"
-
+/*
+ * The text that `perf script` prints, which many tools read. It has the lead event's samples in
+ * order of time, each with its weight as the period.
+ */
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "export/export.h"
 #include "export/script.h"
 
 /* Readers split at spaces, take the last parenthesis for the module, and skip lines after a #. */
@@ -60,8 +63,8 @@ static void write_samples(const struct profile_sequence *sequence, FILE *out)
 					  step->events);
 }
 
-struct error *export_perf_script(struct profile *profile, const struct export_request *request,
-				 FILE *out)
+static struct error *write_export(struct profile *profile, const struct export_request *request,
+				  FILE *out)
 {
 	CLEANUP(profile_sequence_deinit) struct profile_sequence sequence = {};
 	struct error *error = profile_sequence_build(&sequence, profile, &request->filter);
@@ -72,3 +75,5 @@ struct error *export_perf_script(struct profile *profile, const struct export_re
 	write_samples(&sequence, out);
 	return NULL;
 }
+
+const struct export_format export_perf_script = { "perf-script", write_export };

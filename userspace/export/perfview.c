@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * PerfView reads the text of perf script, but ignores periods: a sample weighs the time until the
- * next on its CPU. So samples are laid end to end, and a filler begins each gap.
+ * The .trace.zip that PerfView opens. It holds the text of `perf script`, but PerfView ignores
+ * periods, and weighs a sample by the time until the next on its CPU. So samples are laid end to
+ * end, and a filler sample begins each gap.
  */
-#include "export/perfview.h"
-
 #include <inttypes.h>
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "export/export.h"
 #include "export/script.h"
 #include "output/zip.h"
 
@@ -166,8 +166,8 @@ static void write_slots(const struct layout *layout, const char *event, FILE *ou
 	}
 }
 
-struct error *export_perfview(struct profile *profile, const struct export_request *request,
-			      FILE *out)
+static struct error *write_export(struct profile *profile, const struct export_request *request,
+				  FILE *out)
 {
 	CLEANUP(profile_sequence_deinit) struct profile_sequence sequence = {};
 	struct error *error = profile_sequence_build(&sequence, profile, &request->filter);
@@ -187,3 +187,5 @@ struct error *export_perfview(struct profile *profile, const struct export_reque
 	vector_deinit(&layout.slots);
 	return NULL;
 }
+
+const struct export_format export_perfview = { "perfview", write_export, EXPORT_IS_BINARY };

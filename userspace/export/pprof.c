@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "export/pprof.h"
-
+/*
+ * pprof's profile.proto in gzip, as go tool pprof, Parca and Pyroscope read it. It has every
+ * event, with lines and inlined functions. Labels name the container, the process and the thread.
+ */
 #include "base/text.h"
+#include "export/export.h"
 #include "export/measure.h"
 #include "output/gzip.h"
 #include "output/protobuf.h"
@@ -311,7 +314,8 @@ static void pprof_deinit(struct pprof *pprof)
 	profile_sequence_deinit(&pprof->sequence);
 }
 
-struct error *export_pprof(struct profile *profile, const struct export_request *request, FILE *out)
+static struct error *write_export(struct profile *profile, const struct export_request *request,
+				  FILE *out)
 {
 	CLEANUP(pprof_deinit)
 	struct pprof pprof = { { .all_events = true, .merged = true, .waits = request->waits } };
@@ -321,3 +325,6 @@ struct error *export_pprof(struct profile *profile, const struct export_request 
 		write_profile(&pprof, out);
 	return error;
 }
+
+const struct export_format export_pprof = { "pprof", write_export,
+					    EXPORT_TAKES_WAITS | EXPORT_IS_BINARY };

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "export/speedscope.h"
-
+/* speedscope's own JSON, with a sampled profile for each thread, the heaviest first. */
 #include "export/lanes.h"
 
 struct speedscope {
@@ -134,8 +133,8 @@ static void write_file(struct speedscope *speedscope, const struct profile *prof
 	json_end(json);
 }
 
-struct error *export_speedscope(struct profile *profile, const struct export_request *request,
-				FILE *out)
+static struct error *write_export(struct profile *profile, const struct export_request *request,
+				  FILE *out)
 {
 	struct speedscope speedscope = {
 		{ { .merged = request->waits, .by_function = true, .waits = request->waits } },
@@ -152,3 +151,5 @@ struct error *export_speedscope(struct profile *profile, const struct export_req
 	export_lanes_deinit(&speedscope.lanes);
 	return error;
 }
+
+const struct export_format export_speedscope = { "speedscope", write_export, EXPORT_TAKES_WAITS };

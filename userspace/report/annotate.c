@@ -75,8 +75,8 @@ static void write_data(struct annotator *annotator)
 	report_finish(&table, 0, "");
 }
 
-struct error *annotate_write(struct profile *profile, const struct report_request *request,
-			     FILE *out)
+static struct error *run_report(struct profile *profile, const struct report_request *request,
+				FILE *out)
 {
 	struct annotator annotator = { profile, request, .out = out };
 	struct error *error;
@@ -95,3 +95,6 @@ struct error *annotate_write(struct profile *profile, const struct report_reques
 	profile_annotation_deinit(&annotator.annotation);
 	return error;
 }
+
+const struct report_kind report_annotate = { "annotate", run_report, COLUMNS_OF_SAMPLES,
+					     REPORT_TAKES_SOURCES };

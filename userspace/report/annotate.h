@@ -6,12 +6,6 @@
 #include "query/annotation.h"
 #include "report/cells.h"
 
-/* As report_write(), for that kind. */
-MUST_CHECK struct error *annotate_write(struct profile *profile,
-					const struct report_request *request, FILE *out);
-
-/* The rest is for the files that implement it. */
-
 struct annotated_file {
 	struct source_text text;
 	const char *problem; /* why it has no text, or NULL */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/compare.h"
-
+/* The hotspots of two results side by side, ranked by how much each has changed. */
 #include <math.h>
 
 #include "query/comparison.h"
@@ -168,8 +167,8 @@ static size_t shown_count(const struct profile_comparison *comparison,
 			   (request->format == TABLE_TEXT ? changed + TEXT_NOISE_ROWS : SIZE_MAX));
 }
 
-struct error *compare_write(struct profile *profile, const struct report_request *request,
-			    FILE *out)
+struct error *report_compare(struct profile *profile, const struct report_request *request,
+			     FILE *out)
 {
 	CLEANUP(profile_comparison_deinit)
 	struct profile_comparison comparison = { request->grouping.count ? request->grouping :

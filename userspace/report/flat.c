@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/flat.h"
-
+/* The reports that need no call stacks: summary, hotspots and hw-events. */
 #include "base/text.h"
 #include "query/tally.h"
 #include "report/cells.h"
 #include "report/summary.h"
-#include "report/tasks.h"
 #include "report/threading.h"
 
 #define SUMMARY_ROWS 10
 #define SUMMARY_OVERVIEW_ROWS 5
+
+extern const struct report_kind report_summary, report_hotspots, report_hw_events;
 
 /* Of these three, the columns that turn out to say nothing are dropped. */
 static const struct profile_grouping by_function = {
@@ -39,7 +39,7 @@ struct report {
 
 static bool shows_overview(const struct report_request *request)
 {
-	return request->kind == REPORT_SUMMARY && request->format == TABLE_TEXT &&
+	return request->kind == &report_summary && request->format == TABLE_TEXT &&
 	       !request->grouping.count;
 }
 
@@ -116,7 +116,7 @@ static void put_ratios(const struct report *report, struct table *table,
 	for (size_t i = 0; i < report->metrics.ratio_count; i++) {
 		const struct profile_ratio *ratio = &report->metrics.ratios[i];
 
-		if (report->request->kind == REPORT_HW_EVENTS || !ratio->is_percentage)
+		if (report->request->kind == &report_hw_events || !ratio->is_percentage)
 			table_fixed(
 				table, ratio->title, profile_ratio(ratio, counts), ratio->estimated,
 				(struct table_precision){ ratio->is_percentage ? "%" : "", 2, 4 });
@@ -130,8 +130,8 @@ static void write_row(const struct report *report, struct table *table,
 	const unsigned int file = 1U << COLUMN_SOURCE_FILE;
 
 	if (table->format == TABLE_TEXT) {
-		(report->request->kind == REPORT_HW_EVENTS ? put_events : put_cost)(report, table,
-										    counts);
+		(report->request->kind == &report_hw_events ? put_events : put_cost)(report, table,
+										     counts);
 		put_ratios(report, table, counts);
 		put_groups(table, grouping, values, ~CELLS_LONG_COLUMNS);
 		put_groups(table, grouping, values, file);
@@ -162,7 +162,7 @@ static void write_text_table(const struct report *report, const struct profile_t
 			     size_t limit, FILE *out)
 {
 	struct table table = { out, .placeholder = "-",
-			       .text.clipped = report->request->kind == REPORT_SUMMARY };
+			       .text.clipped = report->request->kind == &report_summary };
 
 	if (tally->rows.count)
 		write_table(report, &table, tally, limit);
@@ -184,21 +184,23 @@ static void write_overview(const struct report *report, FILE *out)
 
 static void write_text(const struct report *report, FILE *out)
 {
-	enum report_kind kind = report->request->kind;
+	const struct report_kind *kind = report->request->kind;
 
 	summary_write_heading(report->profile, out);
-	if (kind == REPORT_SUMMARY)
+	if (kind == &report_summary)
 		summary_write_run(report->profile, out);
 	summary_write_totals(report->profile, &report->metrics, out);
 	summary_write_warnings(report->profile, out);
-	if (kind != REPORT_HOTSPOTS)
+	if (kind != &report_hotspots)
 		summary_write_events(report->profile, out);
 	write_overview(report, out);
 	write_text_table(report, &report->tally, report->limit, out);
-	if (kind != REPORT_SUMMARY)
+	if (kind != &report_summary)
 		return;
 	threading_write_summary(&report->threading, out);
-	tasks_write_hint(report->profile, out);
+	if (report->profile->tasks.any)
+		fputs("\nThe result holds ITT tasks: see -report tasks, and -group-by task.\n",
+		      out);
 	summary_write_marks(report->profile, out);
 	summary_write_broken(report->profile, out);
 	summary_write_unnamed(report->profile, out);
@@ -211,7 +213,7 @@ static void write_data(const struct report *report, FILE *out)
 	struct table table;
 
 	table_init(&table, request->format, request->csv_delimiter, out);
-	if (request->format == TABLE_CSV && request->kind == REPORT_SUMMARY) {
+	if (request->format == TABLE_CSV && request->kind == &report_summary) {
 		csv_write_text(&table.csv, "Metric");
 		csv_write_text(&table.csv, "Value");
 		csv_end_row(&table.csv);
@@ -221,7 +223,7 @@ static void write_data(const struct report *report, FILE *out)
 	if (table.format == TABLE_JSON) {
 		table.key = "rows";
 		json_begin_object(&table.json, NULL);
-		json_text(&table.json, "report", report_kind_names[request->kind]);
+		json_text(&table.json, "report", request->kind->name);
 		summary_to_json(report->profile, &report->metrics, &table.json);
 		threading_to_json(&report->threading, &table.json);
 		json_count(&table.json, "row_count", report->tally.rows.count);
@@ -263,7 +265,7 @@ static void drop_idle_columns(struct report *report)
 
 static void arrange(struct report *report)
 {
-	bool summary = report->request->kind == REPORT_SUMMARY;
+	bool summary = report->request->kind == &report_summary;
 
 	profile_tally_rank(&report->tally);
 	profile_tally_rank(&report->containers);
@@ -274,17 +276,20 @@ static void arrange(struct report *report)
 	report->limit = report->request->limit ?: (summary ? SUMMARY_ROWS : SIZE_MAX);
 }
 
-struct error *flat_write(struct profile *profile, const struct report_request *request, FILE *out)
+static struct error *run_report(struct profile *profile, const struct report_request *request,
+				FILE *out)
 {
 	struct report report = { .request = request, .profile = profile };
 	struct error *error;
 
+	if (request->baseline)
+		return report_compare(profile, request, out);
 	profile_tally_init(&report.tally, profile,
 			   request->grouping.count ? &request->grouping : &by_function);
 	profile_tally_init(&report.containers, profile, &by_container);
 	profile_tally_init(&report.processes, profile, &by_process);
 	error = profile_replay(profile, &request->filter, add_sample, &report);
-	if (!error && request->kind == REPORT_SUMMARY)
+	if (!error && request->kind == &report_summary)
 		error = threading_summarize(&report.threading, profile, request);
 	if (!error) {
 		arrange(&report);
@@ -296,3 +301,8 @@ struct error *flat_write(struct profile *profile, const struct report_request *r
 	profile_tally_deinit(&report.processes);
 	return error;
 }
+
+const struct report_kind report_summary = { "summary", run_report, COLUMNS_OF_SAMPLES };
+const struct report_kind report_hotspots = { "hotspots", run_report, COLUMNS_OF_SAMPLES,
+					     REPORT_TAKES_BASELINE };
+const struct report_kind report_hw_events = { "hw-events", run_report, COLUMNS_OF_SAMPLES };

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reports: a profile as tables, for people and for programs. */
+/*
+ * A report shows a result as tables: in text for people, or in CSV or JSON for programs. Each kind
+ * of report defines its struct report_kind in the file that writes it, and report.c lists them
+ * all.
+ */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
@@ -9,22 +13,8 @@
 #include "profile/metric.h"
 #include "query/basis.h"
 
-enum report_kind {
-	REPORT_SUMMARY,
-	REPORT_HOTSPOTS,
-	REPORT_HW_EVENTS,
-	REPORT_CALLSTACKS,
-	REPORT_TOP_DOWN,
-	REPORT_CALLERS,
-	REPORT_TIMELINE,
-	REPORT_WAITS,
-	REPORT_CONCURRENCY,
-	REPORT_TASKS,
-	REPORT_ANNOTATE,
-};
-
 struct report_request {
-	enum report_kind kind;
+	const struct report_kind *kind;
 	enum table_format format;
 	char csv_delimiter;
 	struct profile_grouping grouping; /* empty: by function, module and perhaps container */
@@ -36,15 +26,21 @@ struct report_request {
 	enum profile_compare_by compare_by;
 };
 
-/* The word for each kind, then NULL. */
-extern const char *const report_kind_names[];
+#define REPORT_TAKES_INTERVAL (1U << 0)
+#define REPORT_TAKES_SOURCES (1U << 1)
+#define REPORT_TAKES_BASELINE (1U << 2)
 
-/* The set of columns that a request of @kind may group and filter by. */
-unsigned int report_columns(enum report_kind kind);
+struct report_kind {
+	const char *name;
+	/* Replays @profile and writes the report. Text and JSON include its warnings; CSV does not. */
+	struct error *(*write)(struct profile *profile, const struct report_request *request,
+			       FILE *out);
+	unsigned int columns; /* the set that it may group and filter by */
+	unsigned int flags;
+};
 
-/* Replays @profile and writes the report. Text and JSON include its warnings; CSV does not. */
-MUST_CHECK struct error *report_write(struct profile *profile, const struct report_request *request,
-				      FILE *out);
+/* Ends with NULL. Usage errors and the shells' completion take their names from here. */
+extern const struct report_kind *const report_kinds[];
 
 /* The rest is for the reports themselves. */
 
@@ -63,5 +59,9 @@ void report_finish(struct table *table, size_t hidden, const char *absence);
 /* Replays the samples only for their totals, for a report whose rows are about something else. */
 MUST_CHECK struct error *report_count_samples(struct profile *profile,
 					      const struct profile_filter *filter);
+
+/* Writes the hotspots of @profile beside those of the request's baseline. */
+MUST_CHECK struct error *report_compare(struct profile *profile,
+					const struct report_request *request, FILE *out);
 
 #endif

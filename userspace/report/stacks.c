@@ -81,9 +81,9 @@ static void write_view(struct stack_view *view, FILE *out)
 	view->first_column = !request->grouping.count &&
 			     profile_containers_sampled(&profile->containers) < 2;
 	report_begin(&view->table, request, profile, &view->tree.metrics, out);
-	if (request->kind == REPORT_CALLSTACKS)
+	if (request->kind == &report_callstacks)
 		hidden = callstacks_write(view);
-	else if (request->kind == REPORT_TOP_DOWN)
+	else if (request->kind == &report_top_down)
 		hidden = top_down_write(view);
 	else
 		hidden = callers_write(view);
@@ -92,7 +92,8 @@ static void write_view(struct stack_view *view, FILE *out)
 						   REPORT_NO_SAMPLES);
 }
 
-struct error *stacks_write(struct profile *profile, const struct report_request *request, FILE *out)
+static struct error *run_report(struct profile *profile, const struct report_request *request,
+				FILE *out)
 {
 	struct stack_view view = { request };
 	struct profile_filter filter = request->filter;
@@ -101,8 +102,8 @@ struct error *stacks_write(struct profile *profile, const struct report_request 
 
 	if (error)
 		return error;
-	filter.scope = request->kind == REPORT_CALLERS ? FILTER_ROWS : FILTER_STACKS;
-	view.tree.folds_recursion = request->kind == REPORT_TOP_DOWN &&
+	filter.scope = request->kind == &report_callers ? FILTER_ROWS : FILTER_STACKS;
+	view.tree.folds_recursion = request->kind == &report_top_down &&
 				    request->format == TABLE_TEXT;
 	error = profile_tree_build(&view.tree, profile, &filter);
 	if (!error)
@@ -110,3 +111,7 @@ struct error *stacks_write(struct profile *profile, const struct report_request 
 	profile_tree_deinit(&view.tree);
 	return error;
 }
+
+const struct report_kind report_callstacks = { "callstacks", run_report, COLUMNS_OF_SAMPLES };
+const struct report_kind report_top_down = { "top-down", run_report, COLUMNS_OF_SAMPLES };
+const struct report_kind report_callers = { "callers", run_report, COLUMNS_OF_SAMPLES };

@@ -6,11 +6,7 @@
 #include "query/tree.h"
 #include "report/cells.h"
 
-/* As report_write(), for those kinds. */
-MUST_CHECK struct error *stacks_write(struct profile *profile, const struct report_request *request,
-				      FILE *out);
-
-/* The rest is for the files that implement it. */
+extern const struct report_kind report_callstacks, report_top_down, report_callers;
 
 struct stack_view {
 	const struct report_request *request;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/tasks.h"
-
+/* The tasks report: counts and durations of what instrumented programs announced through ITT. */
 #include <math.h>
 
 #include "query/task_tally.h"
@@ -82,7 +81,8 @@ static void add_task(void *context, const struct profile_task *task)
 	profile_task_tally_add(context, task);
 }
 
-struct error *tasks_write(struct profile *profile, const struct report_request *request, FILE *out)
+static struct error *run_report(struct profile *profile, const struct report_request *request,
+				FILE *out)
 {
 	CLEANUP(profile_task_tally_deinit)
 	struct profile_task_tally tally = { request->grouping.count ? request->grouping : by_task };
@@ -96,9 +96,4 @@ struct error *tasks_write(struct profile *profile, const struct report_request *
 	return NULL;
 }
 
-void tasks_write_hint(const struct profile *profile, FILE *out)
-{
-	if (profile->tasks.any)
-		fputs("\nThe result holds ITT tasks: see -report tasks, and -group-by task.\n",
-		      out);
-}
+const struct report_kind report_tasks = { "tasks", run_report, COLUMNS_OF_TASKS };

@@ -145,12 +145,12 @@ static void write_report(const struct threading *threading, const struct report_
 	report_finish(&table, hidden, threading->has_waits ? NO_WAITS : NO_TIME);
 }
 
-struct error *threading_write(struct profile *profile, const struct report_request *request,
-			      FILE *out)
+static struct error *run_report(struct profile *profile, const struct report_request *request,
+				FILE *out)
 {
 	CLEANUP(threading_deinit)
-	struct threading threading = { .has_waits = request->kind == REPORT_WAITS,
-				       .has_concurrency = request->kind == REPORT_CONCURRENCY };
+	struct threading threading = { .has_waits = request->kind == &report_waits,
+				       .has_concurrency = request->kind == &report_concurrency };
 	struct error *error;
 
 	if (threading.has_waits)
@@ -167,3 +167,6 @@ struct error *threading_write(struct profile *profile, const struct report_reque
 		write_report(&threading, request, out);
 	return error;
 }
+
+const struct report_kind report_waits = { "waits", run_report, COLUMNS_OF_WAITS };
+const struct report_kind report_concurrency = { "concurrency", run_report, COLUMNS_OF_THREADS };

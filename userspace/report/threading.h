@@ -16,8 +16,7 @@ struct threading {
 	bool has_concurrency;
 };
 
-MUST_CHECK struct error *threading_write(struct profile *profile,
-					 const struct report_request *request, FILE *out);
+extern const struct report_kind report_waits, report_concurrency;
 
 /* For a summary: finds as much as @profile has, and as the request's filter can apply to. */
 MUST_CHECK struct error *threading_summarize(struct threading *threading, struct profile *profile,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/timeline.h"
-
+/* The timeline report: what ran in each interval, with the marks and the pauses. */
 #include <math.h>
 
 #include "base/clock.h"
@@ -232,8 +231,8 @@ static void write_timeline(struct timeline *timeline, FILE *out)
 	report_finish(&timeline->table, hidden, "");
 }
 
-struct error *timeline_write(struct profile *profile, const struct report_request *request,
-			     FILE *out)
+static struct error *run_report(struct profile *profile, const struct report_request *request,
+				FILE *out)
 {
 	static const struct profile_grouping by_function = { { COLUMN_MODULE, COLUMN_FUNCTION },
 							     2 };
@@ -251,3 +250,6 @@ struct error *timeline_write(struct profile *profile, const struct report_reques
 	profile_intervals_deinit(&timeline.intervals);
 	return error;
 }
+
+const struct report_kind report_timeline = { "timeline", run_report, COLUMNS_OF_SAMPLES,
+					     REPORT_TAKES_INTERVAL };

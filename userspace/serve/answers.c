@@ -5,7 +5,7 @@
 
 #include "base/scratch.h"
 #include "base/text.h"
-#include "export/pprof.h"
+#include "export/export.h"
 #include "serve/folder.h"
 #include "viewer/page.h"
 
@@ -47,7 +47,7 @@ static struct error *write_view(const char *name, const struct export_request *r
 
 	if (error)
 		return error;
-	error = viewer_write_page(&profile, request, out);
+	error = export_html.write(&profile, request, out);
 	profile_deinit(&profile);
 	return error;
 }
@@ -142,7 +142,7 @@ static struct error *scrape_into(const char *directory, uint64_t seconds,
 	error = collect_as_asked(settings, query, &asked) ?: profile_init(&profile, result);
 	if (error)
 		return error;
-	error = export_pprof(&profile, &(struct export_request){}, out);
+	error = export_pprof.write(&profile, &(struct export_request){}, out);
 	profile_deinit(&profile);
 	return error;
 }

@@ -69,7 +69,7 @@ static struct error *check_series(const struct viewer_record *before,
 			    "-report summary says why");
 }
 
-struct error *viewer_write_page(struct profile *profile, const struct export_request *request,
+static struct error *write_page(struct profile *profile, const struct export_request *request,
 				FILE *out)
 {
 	CLEANUP(viewer_stacks_deinit) struct viewer_stacks stacks;
@@ -94,3 +94,6 @@ struct error *viewer_write_page(struct profile *profile, const struct export_req
 	fputs("</script>\n</body>\n</html>\n", out);
 	return NULL;
 }
+
+const struct export_format export_html = { "html", write_page,
+					   EXPORT_TAKES_SOURCES | EXPORT_TAKES_BASELINE };

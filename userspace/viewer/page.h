@@ -6,6 +6,6 @@
 #include "export/export.h"
 
 /* The page has both samples and waits. With a baseline, it compares the two results. */
-MUST_CHECK exporter viewer_write_page;
+extern const struct export_format export_html;
 
 #endif
