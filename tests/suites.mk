@@ -26,7 +26,7 @@ BY_MODEL := events pmu samplers/pmu model
 # These depend only on whose PMU it is.
 BY_VENDOR := quirks throttle skid
 # These depend on neither.
-ONCE := dkms docker flight runtimes inside remote stacks/shared stacks/timer
+ONCE := dkms docker flight old_runsa runtimes inside remote stacks/shared stacks/timer
 
 FULL_SUITES := $(call on,6.1/intel-v4,$(ONCE)) \
 	$(call on,$(EACH_MODEL),$(BY_MODEL)) \

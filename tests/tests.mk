@@ -29,7 +29,8 @@ test-host:
 
 test-full:
 	@$(call install_packages,$(TEST_PACKAGES))
-	$(MAKE) $(PARALLEL) machine test-programs image $(OTHER_KERNELS:%=$(BUILD)/modules/%/sampdrv.ko)
+	$(MAKE) $(PARALLEL) machine test-programs image $(BUILD)/old-runsa/runsa \
+		$(OTHER_KERNELS:%=$(BUILD)/modules/%/sampdrv.ko)
 	tests/vm/vm prepare $(OTHER_KERNELS:%=--kernel %)
 	tests/vm/vm prepare --dkms
 	tests/vm/vm prepare --podman
@@ -74,7 +75,7 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(BUILD
 include tests/remote/remote.mk tests/jit/jit.mk
 include tests/itt/itt.mk tests/stress/stress.mk
 include tests/exports/exports.mk tests/manual/manual.mk
-include tests/faults/faults.mk tests/coverage/tool.mk tests/guest/scale.mk
+include tests/faults/faults.mk tests/coverage/tool.mk tests/guest/scale.mk tests/guest/old_runsa.mk
 include tests/viewer/viewer.mk tests/packages/packages.mk
 include tests/fuzz/fuzz.mk tests/stacks/stacks.mk
 $(BUILD)/tests/unit/table_test: $(BUILD)/driver/code/rows.o
