@@ -1,5 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Loading and unloading. A loaded module touches no counter and hooks nothing until it is used. */
+/*
+ * Loading and unloading the module. A loaded module touches no counter and hooks nothing until a
+ * collection is configured.
+ *
+ * The folders below are listed from the top layer down. Each uses only those after it.
+ *
+ *  control/     the device, netlink, hotplug, and the life of a collection
+ *  pmu/         the sampler that programs the counters itself
+ *  sampler/     what all samplers share, and those on perf and on a timer
+ *  tracking/    records of tasks, mappings, cgroups and context switches
+ *  collection/  the state of a collection and of each CPU in it
+ *  stack/       walking kernel and user stacks in an interrupt
+ *  code/        which file is mapped where, and its unwind table
+ *  base/        rings, periods, throttling, and differences between kernels
+ */
 #include <linux/module.h>
 
 #include "driver/collection/files.h"
@@ -23,6 +37,7 @@ static int __init sampdrv_init(void)
 	error = sampdrv_netlink_register(sampdrv_collection_stop_by_id);
 	if (error)
 		goto remove_hotplug;
+	/* Last, because user space may open the device as soon as it exists. */
 	error = sampdrv_device_register();
 	if (error)
 		goto remove_netlink;

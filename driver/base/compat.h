@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The only place that knows how kernels differ. Kbuild makes features.h by compiling probes/. */
+/*
+ * The only place that knows how kernels differ. Stable kernels backport changes, so version numbers
+ * say little: Kbuild compiles each file in probes/, and defines HAVE_NAME in features.h for those
+ * that compile.
+ */
 #ifndef SAMPDRV_COMPAT_H
 #define SAMPDRV_COMPAT_H
 
@@ -43,7 +47,10 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 }
 #endif
 
-/* Where the charge to a memory cgroup is a type of page, such a page cannot be mapped. */
+/*
+ * Older kernels mark a page that is charged to a memory cgroup with a page type, and a page that
+ * has a type cannot be mapped into user space.
+ */
 #ifdef HAVE_PAGE_KMEMCG
 #define SAMPDRV_GFP_MAPPABLE GFP_KERNEL
 #else
@@ -77,14 +84,20 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define inode_get_ctime(inode) ((inode)->i_ctime)
 #endif
 
-/* In an emulated vsyscall, older kernels answer any fault outside an interrupt with a signal. */
+/*
+ * While a task is in an emulated vsyscall, older kernels answer any fault outside an interrupt with
+ * a signal, even one that the caller is prepared for.
+ */
 #ifdef HAVE_SIG_ON_UACCESS_ERR
 #define sampdrv_fault_would_signal() (current->thread.sig_on_uaccess_err)
 #else
 #define sampdrv_fault_would_signal() false
 #endif
 
-/* Without five-level paging the limit is a constant, and too wide for that macro's instruction. */
+/*
+ * array_index_nospec() for a user address. Without five-level paging the limit is a constant that
+ * is too wide for that macro's instruction, so it is hidden from the compiler.
+ */
 static __always_inline u64 sampdrv_user_address_nospec(u64 address)
 {
 	u64 limit = TASK_SIZE_MAX;
@@ -108,7 +121,10 @@ static __always_inline u64 sampdrv_user_address_nospec(u64 address)
 #define sampdrv_unwind_sp(state) ((void)(state), 0UL)
 #endif
 
-/* Such a kernel's exit code saves the registers once more, at another place on the entry stack. */
+/*
+ * A kernel that erases its stack on exit saves the registers a second time, at another place on the
+ * entry stack.
+ */
 #define SAMPDRV_ERASES_STACK \
 	(IS_ENABLED(CONFIG_GCC_PLUGIN_STACKLEAK) || IS_ENABLED(CONFIG_KSTACK_ERASE))
 
@@ -125,7 +141,10 @@ static __always_inline u64 sampdrv_user_address_nospec(u64 address)
 #define task_is_running(task) (sampdrv_task_state(task) == TASK_RUNNING)
 #endif
 
-/* Where the hook must look for itself, a waker on another CPU may already have put TASK_WAKING. */
+/*
+ * The state in which a task leaves its CPU. Older kernels do not pass it to the tracepoint. There
+ * the hook reads it from the task, and may find TASK_WAKING if a waker on another CPU was faster.
+ */
 #ifdef HAVE_SWITCH_STATE
 #define SAMPDRV_SWITCH_PARAMETERS(...) __VA_ARGS__, unsigned int state_before
 #define sampdrv_switch_state(previous) ((void)(previous), state_before)
@@ -157,7 +176,7 @@ static inline bool sampdrv_task_is_throttled(const struct task_struct *task)
 #endif
 }
 
-/* A kernel that cannot keep a group to administrators gets no group. */
+/* If the kernel cannot restrict a multicast group to administrators, the family has no group. */
 #ifdef GENL_MCAST_CAP_SYS_ADMIN
 #define SAMPDRV_ADMINISTRATORS_ONLY .flags = GENL_MCAST_CAP_SYS_ADMIN
 #define SAMPDRV_GROUP_COUNT 1

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * MSR access that never warns. A hypervisor may fault on a register that CPUID promised: such a
- * read gives zero and such a write does nothing, which the checks before a collection then notice.
+ * MSR access that never warns, and is safe in any context. A hypervisor may fault on a register
+ * that CPUID promised. Such a read gives zero and such a write does nothing, which the checks
+ * before a collection then notice.
  */
 #ifndef SAMPDRV_MSR_H
 #define SAMPDRV_MSR_H

@@ -12,7 +12,7 @@
 #define HEAD_PAGE 1
 #define FIRST_RECORD_PAGE 2
 
-/* A ring that does not fit is refused; it is no reason to kill anything. */
+/* A ring that does not fit in memory is refused, and must not wake the OOM killer. */
 #define RING_GFP (SAMPDRV_GFP_MAPPABLE | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 static atomic_long_t pages_in_all_rings;
@@ -75,7 +75,10 @@ static int map_pages(struct vm_area_struct *vma, struct page **pages, unsigned i
 		return -EINVAL;
 	if (vma->vm_flags & forbidden & VM_ACCESS_FLAGS)
 		return -EACCES;
-	/* A child that kept the mapping would keep the collection, after its owner's death. */
+	/*
+	 * A mapping holds the file open. If a child inherited it, the collection would outlive its
+	 * owner.
+	 */
 	vm_flags_mod(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP, forbidden);
 	return vm_map_pages_zero(vma, pages, count);
 }
@@ -93,7 +96,7 @@ int sampdrv_ring_map_data(const struct sampdrv_ring *ring, struct vm_area_struct
 
 static u64 bytes_unread(const struct sampdrv_ring *ring)
 {
-	/* Pairs with the reader's releasing store, so that it has read what we go on to reuse. */
+	/* (A) in ring.h, which pairs with the reader's store-release of the tail. */
 	u64 tail = smp_load_acquire(ring->shared_tail);
 
 	return min(READ_ONCE(ring->head) - tail, ring->size);
@@ -130,11 +133,21 @@ bool sampdrv_ring_make_room(struct sampdrv_ring *ring, u32 size)
 	u64 unread = bytes_unread(ring) + padding;
 	u64 quarter = ring->size / 4;
 
-	/* The reader was woken on the way here. Waking it for each loss would only add load. */
+	/* The reader was woken as the ring filled. Waking it for each loss would only add load. */
 	if (unread + size > ring->size)
 		return false;
 	if (padding)
 		pad_to_end(ring, padding);
+	/*
+	 * If the writer has interrupts on, the wake-up can overtake the record:
+	 *
+	 *  1. The irq_work is queued here, and runs at once.
+	 *  2. The reader polls, finds the ring just under a quarter full, and sleeps again.
+	 *  3. The writer commits the record.
+	 *
+	 * That only delays the reader. The record takes the head beyond the limit that is set
+	 * below, so the next reservation comes here too, and wakes the reader again.
+	 */
 	if (unread + size > quarter)
 		irq_work_queue(ring->wake);
 	ring->limit = ring->head +

@@ -58,7 +58,10 @@ void sampdrv_throttle_force(struct sampdrv_throttle *throttle, u64 now)
 
 void sampdrv_throttle_close_window(struct sampdrv_throttle *throttle, u64 now)
 {
-	/* A window lasts until an interrupt closes it, or one slow sample would be too many. */
+	/*
+	 * Only an interrupt closes a window, so with long periods it lasts well beyond its end. The
+	 * budget grows with it, or a single slow sample would exceed it.
+	 */
 	u64 overtime = now > throttle->window_end ? now - throttle->window_end : 0;
 	unsigned int share = max_t(unsigned int, SAMPDRV_TIME_SHARE,
 				   2 * this_cpu_read(sampler_count));

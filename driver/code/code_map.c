@@ -45,7 +45,10 @@ bool sampdrv_code_map_overlaps(const struct sampdrv_code_map *map, u64 start, u6
 
 static struct sampdrv_code_map *allocate_map(struct sampdrv_map_pool *pool, unsigned int capacity)
 {
-	/* A process that keeps changing a large layout must leave room for ordinary ones. */
+	/*
+	 * Old maps count until RCU has freed them. A process that keeps changing a large map may
+	 * fill only half of the budget, which leaves room for ordinary ones.
+	 */
 	long budget = capacity > ORDINARY_RANGES ? MAX_MAP_BYTES / 2 : MAX_MAP_BYTES;
 	struct sampdrv_code_map *map;
 
@@ -113,6 +116,7 @@ static void append(struct sampdrv_code_map *map, const struct sampdrv_range *ran
 		range->file->users++;
 }
 
+/* Whether @map has other code than @range at any of its addresses. */
 static bool contradicts(const struct sampdrv_code_map *map, const struct sampdrv_range *range)
 {
 	unsigned int i;

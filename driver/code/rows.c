@@ -8,7 +8,7 @@ static bool is_valid(struct sampdrv_rule rule)
 	if (rule.kind == SAMPDRV_RULE_SP || rule.kind == SAMPDRV_RULE_BP)
 		return rule.words;
 	if (rule.kind == SAMPDRV_RULE_SAVED_CONTEXT)
-		return 1;
+		return true;
 	if (rule.kind == SAMPDRV_RULE_MOVABLE_STACK)
 		return !rule.saved_bp || rule.saved_bp == 2;
 	return rule.kind <= SAMPDRV_RULE_NEEDS_REGISTERS && !rule.words && !rule.saved_bp;
@@ -20,7 +20,7 @@ bool sampdrv_rows_are_valid(const struct sampdrv_row *rows, __u32 count)
 
 	for (i = 0; i < count; i++) {
 		if (!is_valid(rows[i].rule) || (i && rows[i].offset <= rows[i - 1].offset))
-			return 0;
+			return false;
 	}
 	return count;
 }

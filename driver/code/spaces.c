@@ -21,6 +21,10 @@ static void set_map(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
 	if (map == old)
 		return;
 	sampdrv_code_map_get(map);
+	/*
+	 * Pairs with rcu_dereference_sched() in sampdrv_spaces_find(), whose caller reads the
+	 * ranges.
+	 */
 	rcu_assign_pointer(space->map, map);
 	sampdrv_code_map_put(old);
 }
@@ -64,7 +68,20 @@ static void remove_space_of(struct sampdrv_spaces *spaces, pid_t process)
 	}
 }
 
-/* A list of mappings can race with an exit or an exec, after which nothing would remove it. */
+/*
+ * Adds a space for @mm in the place of any that the process had. Listing a task's mappings can race
+ * with its exit:
+ *
+ *  1. The list takes a reference to the mm.
+ *  2. The last thread exits, and the hook removes the process's space.
+ *  3. The list reports a mapping, finds no space, and adds one that nothing would ever remove.
+ *
+ * The kernel takes signal->live to zero before it calls the hook, and the hook and this function
+ * hold the same lock. So either the hook comes later and removes the new space, or this sees zero
+ * and adds none. An exec in step 2 would be worse, since the old mm would displace the new
+ * program's space. But task->mm changes before the new program's first mapping takes the lock, so
+ * that is seen here in the same way.
+ */
 static struct sampdrv_space *add_space(struct sampdrv_spaces *spaces, struct task_struct *task,
 				       const struct mm_struct *mm)
 {
@@ -86,7 +103,7 @@ static struct sampdrv_space *add_space(struct sampdrv_spaces *spaces, struct tas
 	return space;
 }
 
-/* Without a @file, it is generated code. */
+/* Sets what is in @range: @file from @file_offset on, or without a @file, generated code. */
 static void set_code(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
 		     struct sampdrv_range range, const struct sampdrv_file_identity *file,
 		     u64 file_offset)
@@ -100,7 +117,10 @@ static void set_code(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
 		sampdrv_tables_put_file(&spaces->tables, range.file);
 }
 
-/* A 32-bit program has another vDSO, but its stacks are not walked. */
+/*
+ * The vDSO is the file whose identity is all zero. A 32-bit program has another vDSO under that
+ * same identity, but its stacks are not walked.
+ */
 static void add_mapping(struct sampdrv_spaces *spaces, struct sampdrv_space *space,
 			const struct sampdrv_mapping *mapping)
 {
@@ -138,6 +158,17 @@ static int identify(struct sampdrv_spaces *spaces, const struct sampdrv_code *co
 
 	if (!space)
 		return -ESRCH;
+	/*
+	 * User space answers some time after it has read the mapping's record:
+	 *
+	 *  1. A task maps memory that may be a copy of text, and the range is cleared.
+	 *  2. User space reads the record and examines the bytes.
+	 *  3. The task maps other such memory at the same addresses.
+	 *  4. The answer arrives, and describes what is no longer there.
+	 *
+	 * The request says up to which time the sideband had been read, so step 3 shows here. Any
+	 * other kind of mapping in step 3 makes the range known, which the next test catches.
+	 */
 	if (space->last_copy_time > code->time)
 		return -ESTALE;
 	map = map_of(spaces, space);
@@ -160,6 +191,11 @@ int sampdrv_spaces_identify(struct sampdrv_spaces *spaces, const struct sampdrv_
 	return error;
 }
 
+/*
+ * The hook runs after the kernel has copied the mm, and without the parent's mmap lock. So the
+ * child's map also has whatever another thread of the parent has mapped in between. That matters
+ * only if it replaced code that the child goes on to run.
+ */
 void sampdrv_spaces_fork(struct sampdrv_spaces *spaces, struct task_struct *parent,
 			 struct task_struct *child)
 {
@@ -210,6 +246,7 @@ void sampdrv_spaces_destroy(struct sampdrv_spaces *spaces)
 	}
 	spin_unlock(&spaces->tables.lock);
 	sampdrv_tables_deinit(&spaces->tables);
+	/* free_map() writes to the pool, so its pending calls must finish before that is freed. */
 	rcu_barrier();
 	kvfree(spaces);
 }

@@ -54,7 +54,11 @@ static struct sampdrv_code_file *longest_idle(struct sampdrv_tables *tables)
 	return list_first_entry_or_null(&tables->idle_files, struct sampdrv_code_file, idle);
 }
 
-/* Forgets the files that have long been idle, and as many more as it takes to have @room. */
+/*
+ * Forgets the files that have timed out, and as many more idle ones as it takes to have @room. It
+ * may drop the lock and sleep, so the caller can afterwards rely only on files that it has
+ * references to.
+ */
 static void forget_idle_files(struct sampdrv_tables *tables, size_t room)
 {
 	struct sampdrv_code_file *file;
@@ -121,6 +125,7 @@ void sampdrv_tables_put_file(struct sampdrv_tables *tables, struct sampdrv_code_
 		forget_file(tables, file);
 }
 
+/* The rows are checked in our own copy, which user space can no longer change. */
 static struct sampdrv_loaded_table *read_table(const struct sampdrv_table *request)
 {
 	struct sampdrv_loaded_table *table;
@@ -153,7 +158,9 @@ static struct sampdrv_loaded_table *find_table(struct sampdrv_tables *tables, u6
 	return NULL;
 }
 
-/* @table is new if it has no users. */
+/*
+ * Gives @file a table. A @table that has no users is a new one, which is charged and listed here.
+ */
 static int bind(struct sampdrv_tables *tables, struct sampdrv_code_file *file,
 		struct sampdrv_loaded_table *table)
 {
@@ -169,6 +176,10 @@ static int bind(struct sampdrv_tables *tables, struct sampdrv_code_file *file,
 		list_add(&table->link, &tables->loaded);
 	}
 	table->users++;
+	/*
+	 * Pairs with rcu_dereference_sched() in sampdrv_walk_find_rule(), which then reads the
+	 * rows.
+	 */
 	rcu_assign_pointer(file->table, table);
 	return 0;
 }
@@ -183,6 +194,7 @@ static int assign_table(struct sampdrv_tables *tables, struct sampdrv_table *req
 	file = sampdrv_tables_get_file(tables, &request->file);
 	if (file) {
 		forget_idle_files(tables, fresh ? table_size(fresh->row_count) : 0);
+		/* The table is looked up only now, since making room may have freed it. */
 		error = bind(tables, file, fresh ?: find_table(tables, request->id));
 		if (!error)
 			request->id = table_of(tables, file)->id;

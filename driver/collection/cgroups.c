@@ -45,7 +45,7 @@ static int append(struct sampdrv_cgroups *cgroups, char *path, int level)
 	if (cgroups->count == SAMPDRV_MAX_CGROUPS)
 		return -ENOSPC;
 	cgroups->slots[cgroups->count] = (struct sampdrv_cgroup_slot){ 0, level, path };
-	/* Pairs with the acquire in count_of(). */
+	/* Pairs with the acquire in count_of(), so that no reader sees a slot without its path. */
 	smp_store_release(&cgroups->count, cgroups->count + 1);
 	return 0;
 }
@@ -83,7 +83,13 @@ void sampdrv_cgroups_notice(struct sampdrv_cgroups *cgroups, struct cgroup *cgro
 {
 	struct sampdrv_cgroup_slot *slot, *end = cgroups->slots + count_of(cgroups);
 
-	/* A dying task can still be in a removed cgroup, whose path may be another's by now. */
+	/*
+	 * A removed cgroup must not displace its successor:
+	 *
+	 *  1. A container stops and its cgroup is removed, while one of its tasks is still dying.
+	 *  2. It restarts in a new cgroup at the same path, and the target gets the new id.
+	 *  3. A scan of the tasks finds the dying one, and comes here with the old cgroup.
+	 */
 	if (!(cgroup->self.flags & CSS_ONLINE))
 		return;
 	for (slot = cgroups->slots; slot < end; slot++) {

@@ -30,7 +30,10 @@ static void init_sources(struct sampdrv_cpu *cpu)
 		cpu->sources[i].period.longest = SAMPDRV_MAX_PERIOD;
 		cpu->sources[i].modes = collection->events[i].flags;
 		cpu->sources[i].index = i;
-		/* A precise sample's address is from before the interrupt, and the stack is not. */
+		/*
+		 * A precise sample has the address of an instruction before the interrupt, and the
+		 * stack may have changed since.
+		 */
 		cpu->sources[i].stack = collection->events[i].precise ? NULL : cpu->stack;
 	}
 }
@@ -141,7 +144,16 @@ u64 sampdrv_encoding_bits(const struct sampdrv_encoding *encoding)
 	return bits;
 }
 
-/* A sample in progress is taken and not yet anything else, so look again until none is. */
+/*
+ * User space is promised that taken = stored + lost + filtered, but the CPU goes on sampling:
+ *
+ *  1. Its interrupt increments `taken`.
+ *  2. This reads all four counts, and the sum is one short.
+ *  3. The interrupt increments one of the other three.
+ *
+ * So they are read again until they add up, which costs the interrupt nothing. The attempts are
+ * bounded, because a virtual CPU can stall between steps 1 and 3.
+ */
 static void read_sample_counts(const struct sampdrv_cpu *cpu, struct sampdrv_books *stats)
 {
 	unsigned int attempt;
@@ -175,6 +187,7 @@ void sampdrv_cpu_read_stats(const struct sampdrv_cpu *cpu, struct sampdrv_books 
 		u64 waiting_time = READ_ONCE(source->waiting_time);
 
 		event->busy_weight = READ_ONCE(source->busy_weight);
+		/* The two times are read apart, and their difference must not be negative. */
 		event->enabled_time = max_t(u64, READ_ONCE(source->enabled_time), waiting_time);
 		event->counting_time = event->enabled_time - waiting_time;
 	}

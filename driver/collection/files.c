@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * An inode has one hold, however many mounts it is mapped through. A hold keeps its mount busy, so
- * it must not rest on one whose own users are gone: it moves to each mount that is seen in use.
+ * it must not stay on a mount whose own users are gone: it moves to each mount that is seen in use.
+ * Nothing reports an unmapping, so a work item scans the holds eight times a second.
+ *
+ * The xarray's spinlock protects struct sampdrv_files and every hold in it. It nests inside an
+ * inode's i_mmap_rwsem. Only scan() removes a hold, and a work item does not run twice at once, so
+ * scan() alone may use a hold without the lock.
  */
 #include "driver/collection/files.h"
 
@@ -22,16 +27,15 @@
 
 struct hold {
 	struct hlist_node link;
-	struct inode *inode; /* behind an overlay, not the path's */
+	struct inode *inode; /* on overlayfs this is the layer's inode, and not the path's */
 	struct path path;
-	struct path old_path; /* awaits a context that may sleep */
-	unsigned long last_used; /* when the path's mount was last known to be, in jiffies */
+	struct path old_path; /* left behind by a move; scan() puts it, since that may sleep */
+	unsigned long last_used; /* when a mapping through that mount was last seen, in jiffies */
 	u32 handle;
-	bool taken;
+	bool taken; /* user space has it, so the next scan lets it go */
 	struct work_struct release;
 };
 
-/* The array's lock covers everything. Only review() removes a hold. */
 struct sampdrv_files {
 	struct xarray by_handle;
 	DECLARE_HASHTABLE(by_inode, BUCKET_BITS);
@@ -45,7 +49,10 @@ static struct workqueue_struct *releases;
 static atomic_t release_count;
 static DECLARE_WAIT_QUEUE_HEAD(all_released);
 
-/* A hold that has moved since the last review stays, and lapses that much sooner. */
+/*
+ * Renews a hold, and moves it if @path is on another mount. There is room for one old path, so a
+ * hold that has already moved since the last scan is left as it is, and expires that much sooner.
+ */
 static void note_use(struct hold *hold, const struct path *path)
 {
 	if (hold->path.mnt != path->mnt) {
@@ -67,7 +74,12 @@ static struct hold *add_hold(struct sampdrv_files *files, struct file *file)
 	hold = kzalloc(sizeof(*hold), GFP_NOWAIT | __GFP_NOWARN);
 	if (!hold)
 		return NULL;
-	/* The review finds it without the lock, and at once uses the inode, which @file keeps. */
+	/*
+	 * scan() walks the xarray without the lock, so it can find the hold before ihold() below,
+	 * and go on to lock the inode's mappings. So the inode is set before the hold is published.
+	 * It stays alive meanwhile, because the caller's @file keeps it until we unlock, and scan()
+	 * takes our lock before it is done with the hold.
+	 */
 	hold->inode = file_inode(file);
 	hold->path = file->f_path;
 	if (__xa_alloc_cyclic(&files->by_handle, &hold->handle, hold, XA_LIMIT(1, U32_MAX),
@@ -100,7 +112,10 @@ u32 sampdrv_files_hold(struct sampdrv_files *files, struct file *file)
 	struct hold *hold;
 	u32 handle = 0;
 
-	/* Whether it is still mapped can be told only from an inode's own address space. */
+	/*
+	 * The scan finds mappings in the inode's own address space, so no other kind of file will
+	 * do.
+	 */
 	if (!S_ISREG(inode->i_mode) || file->f_mapping != &inode->i_data)
 		return 0;
 	xa_lock(&files->by_handle);
@@ -114,7 +129,10 @@ u32 sampdrv_files_hold(struct sampdrv_files *files, struct file *file)
 	return handle;
 }
 
-/* A path on somebody else's mount may allow what the reader's own does not, such as writing. */
+/*
+ * Returns the path of some mapping of the file, or NULL. A path on another user's mount may allow
+ * what the reader's own does not, such as writing, so only a reader that sees every task gets one.
+ */
 static const struct path *find_path_in_use(const struct sampdrv_files *files,
 					   const struct hold *hold)
 {
@@ -130,7 +148,10 @@ static const struct path *find_path_in_use(const struct sampdrv_files *files,
 	return NULL;
 }
 
-/* Nothing reports an unmapping, so ask the inode for a mapping that it still has. */
+/*
+ * Renews the hold if the file is still mapped. An munmap() unlinks its VMA under i_mmap_rwsem
+ * before it puts the file, so while we hold that lock the path that we found cannot go away.
+ */
 static void check_if_mapped(struct sampdrv_files *files, struct hold *hold)
 {
 	const struct path *path;
@@ -144,7 +165,7 @@ static void check_if_mapped(struct sampdrv_files *files, struct hold *hold)
 	i_mmap_unlock_read(&hold->inode->i_data);
 }
 
-/* The inode goes first, while a path still keeps its filesystem mounted. */
+/* The inode is put first, while a path still keeps its filesystem mounted. */
 static void release(struct work_struct *work)
 {
 	struct hold *hold = container_of(work, struct hold, release);
@@ -157,7 +178,10 @@ static void release(struct work_struct *work)
 		wake_up_all(&all_released);
 }
 
-/* The last reference to a deleted file waits for its filesystem, which may be frozen or dead. */
+/*
+ * Putting the last reference to a deleted file waits for its filesystem, which may be frozen or
+ * dead. Each hold is therefore released by a work item of its own.
+ */
 static void free_hold(struct hold *hold)
 {
 	atomic_inc(&release_count);
@@ -198,6 +222,7 @@ static void scan(struct work_struct *work)
 		scan_hold(files, hold);
 		cond_resched();
 	}
+	/* A hold that is added after this test finds the count at 0, and queues the work itself. */
 	if (!xa_empty(&files->by_handle))
 		queue_delayed_work(system_freezable_wq, &files->scan, SCAN_INTERVAL);
 }
@@ -228,7 +253,7 @@ void sampdrv_files_destroy(struct sampdrv_files *files)
 	}
 	xa_destroy(&files->by_handle);
 	kvfree(files);
-	/* Whoever waits for the reader's end can then unmount. */
+	/* So that a script can unmount as soon as the reader has exited. */
 	wait_event_timeout(all_released, !atomic_read(&release_count), RELEASE_TIMEOUT);
 }
 
@@ -243,6 +268,7 @@ void sampdrv_files_exit(void)
 	destroy_workqueue(releases);
 }
 
+/* The reference is taken under the lock, before the scan can move the hold or free it. */
 static bool take_path(struct sampdrv_files *files, u32 handle, bool keep, struct path *path)
 {
 	struct hold *hold;

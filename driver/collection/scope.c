@@ -91,6 +91,7 @@ static void notice_cgroup_of(const struct sampdrv_scope *scope, struct task_stru
 	rcu_read_unlock_sched();
 }
 
+/* Shows the targets each cgroup that a visible task is in. @path is a buffer of PATH_MAX bytes. */
 static void notice_populated_cgroups(const struct sampdrv_scope *scope, char *path)
 {
 	u64 cursor = 0, last_id = 0;
@@ -120,7 +121,18 @@ int sampdrv_scope_add_cgroup(const struct sampdrv_scope *scope, const char __use
 	path = strndup_user(user_path, PATH_MAX);
 	error = IS_ERR(path) ? PTR_ERR(path) : sampdrv_cgroups_add(scope->cgroups, path);
 	if (!error) {
-		/* From now a task that enters a cgroup is seen there, or sees the target. */
+		/*
+		 * A task may be entering the cgroup at this moment:
+		 *
+		 *  this function                   the kernel, moving the task
+		 *  adds the target                 sets the task's cgroup
+		 *  reads each task's cgroup        calls our hook, which reads the targets
+		 *
+		 * If both reads overtook the writes before them, neither side would see the other,
+		 * and the target would never get its id. The hook runs under rcu_read_lock(), in
+		 * report(). A hook that misses the target began before this grace period, so the
+		 * scan after it sees the task in its new cgroup.
+		 */
 		synchronize_rcu();
 		notice_populated_cgroups(scope, scratch);
 	}

@@ -1,5 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Which tasks a collection sees, and by what numbers. The inline parts are safe in an NMI. */
+/*
+ * The scope of a collection: which tasks it sees, and under which ids. A task is visible if it is
+ * in the pid namespace of whoever opened the device. Its samples are kept if, besides, there is no
+ * filter, or its process is a target, or it is in a target cgroup. The scope also owns what is
+ * gathered about those tasks: their held files and their address spaces.
+ *
+ * The inline functions take no lock, and are safe in an NMI. Those that look at a cgroup need
+ * preemption off, which keeps the task's css_set alive through RCU.
+ */
 #ifndef SAMPDRV_SCOPE_H
 #define SAMPDRV_SCOPE_H
 
@@ -8,12 +16,15 @@
 
 #include "driver/collection/cgroups.h"
 
-/* It does not change, so it may be copied; what it points to does. */
+/*
+ * The structure is constant after initialisation, so it may be copied. What it points to changes.
+ */
 struct sampdrv_scope {
 	struct pid_namespace *namespace;
 	/*
-	 * A bit for each global process id, or NULL. Each fork sets or clears the child's, so a bit
-	 * outlives its process only until the id is used again.
+	 * A bit for each global process id, or NULL. Exit does not clear a bit, since samples of
+	 * the task's last work may follow. Each fork sets or clears the child's bit before the
+	 * child first runs, so a reused id does not inherit it.
 	 */
 	unsigned long *targets;
 	struct sampdrv_cgroups *cgroups; /* or NULL */
@@ -24,24 +35,32 @@ struct sampdrv_scope {
 	bool cgroups_are_v1;
 };
 
+/* A task's ids in the scope's pid namespace. */
 struct sampdrv_ids {
 	u32 pid;
 	u32 tid;
 };
 
-/* A scope is to be deinitialised after a failure too. */
+/* The scope must be deinitialised even if this fails. Both may sleep. */
 int sampdrv_scope_init(struct sampdrv_scope *scope, struct pid_namespace *namespace,
 		       const struct sampdrv_config *config);
 void sampdrv_scope_deinit(struct sampdrv_scope *scope);
 
+/* Carry out SAMPDRV_ADD_TARGET and SAMPDRV_ADD_CGROUP. Process context, and no lock. */
 int sampdrv_scope_add_target(const struct sampdrv_scope *scope, u32 pid);
 int sampdrv_scope_add_cgroup(const struct sampdrv_scope *scope, const char __user *path);
 
+/* Returns the thread with that id in the namespace, or NULL. The caller holds the RCU read lock. */
 struct task_struct *sampdrv_scope_find_task(const struct sampdrv_scope *scope, u32 tid);
 
+/*
+ * Steps through the namespace's threads, under the RCU read lock. Returns the thread with the first
+ * id from *@cursor on, or NULL if that id has none, and moves the cursor past it. After the last
+ * id, the cursor is PID_MAX_LIMIT.
+ */
 struct task_struct *sampdrv_scope_next_task(const struct sampdrv_scope *scope, u64 *cursor);
 
-/* Sets @ids if the task is in the namespace, whether or not it is wanted. */
+/* Whether the task is visible, be its samples kept or not. If so, sets @ids. */
 static __always_inline bool sampdrv_scope_get_ids(const struct sampdrv_scope *scope,
 						  struct task_struct *task, struct sampdrv_ids *ids)
 {
@@ -55,7 +74,10 @@ static __always_inline bool sampdrv_scope_get_ids(const struct sampdrv_scope *sc
 	return ids->pid && ids->tid;
 }
 
-/* Preemption must be off, for as long as the cgroup is used. */
+/*
+ * The task's cgroup in the hierarchy that has the perf_event controller. It is valid only while
+ * preemption stays off.
+ */
 static __always_inline struct cgroup *sampdrv_scope_cgroup(const struct sampdrv_scope *scope,
 							   struct task_struct *task)
 {
@@ -77,7 +99,10 @@ static __always_inline bool sampdrv_scope_is_target(const struct sampdrv_scope *
 	return scope->targets && test_bit(task->tgid, scope->targets);
 }
 
-/* Whether the sideband tells of the task. If so, sets @ids. */
+/*
+ * Whether the sideband reports the task. If so, sets @ids. With cgroups as targets it reports all
+ * visible tasks, since any of them may be moved into one.
+ */
 static inline bool sampdrv_scope_tracks(const struct sampdrv_scope *scope, struct task_struct *task,
 					struct sampdrv_ids *ids)
 {

@@ -32,7 +32,10 @@ int sampdrv_argument_read(void *argument, size_t size, const void __user *user)
 	if (get_user(user_size, (const u32 __user *)user))
 		return -EFAULT;
 	error = read_sized(argument, size, user, user_size);
-	/* The caller may have changed it between the two reads. */
+	/*
+	 * The size has now been read twice, and another thread may have changed it in between. Keep
+	 * the value that was checked, since sampdrv_argument_write() relies on it.
+	 */
 	*(u32 *)argument = user_size;
 	return error;
 }

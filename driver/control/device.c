@@ -12,18 +12,23 @@
 #include "driver/control/ioctl.h"
 #include "driver/control/lifecycle.h"
 
+/* The private data of an open file. Permissions are those of the opener, at the time of opening. */
 struct client {
 	struct sampdrv_owner owner;
 	bool may_take_files;
-	struct mutex configuring; /* lets one thread set the next */
-	struct sampdrv_collection *collection; /* set once */
+	struct mutex configuring; /* serialises the threads that try to set `collection` */
+	struct sampdrv_collection *collection; /* set once; see collection_of() */
 };
 
+/*
+ * Returns NULL until the file is configured. Another thread may be configuring it right now, and
+ * mmap() cannot take a mutex to wait for that: see the order of locks in collection.h.
+ */
 static struct sampdrv_collection *collection_of(const struct file *file)
 {
 	const struct client *client = file->private_data;
 
-	/* Pairs with the release in create_collection(). */
+	/* Pairs with the release in create_collection(), so the collection is seen complete. */
 	return smp_load_acquire(&client->collection);
 }
 
@@ -172,6 +177,10 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 
 	if (!collection)
 		return EPOLLERR;
+	/*
+	 * The wait is registered before the state and the rings are read, and wakers change those
+	 * before they wake. So a change is either seen below, or wakes the caller.
+	 */
 	poll_wait(file, &collection->readers, table);
 	if (READ_ONCE(collection->state) == SAMPDRV_STATE_ENDED)
 		events |= EPOLLHUP;
@@ -193,7 +202,9 @@ static const struct file_operations device_operations = {
 	.poll = device_poll,
 };
 
-/* As with perf_event_open(), the capability is the gate, so that it works without being root. */
+/*
+ * The group lets users other than root in. They still need CAP_PERFMON, as for perf_event_open().
+ */
 static struct miscdevice device = {
 	.minor = MISC_DYNAMIC_MINOR,
 	.name = SAMPDRV_NAME,

@@ -10,7 +10,10 @@
 
 static enum cpuhp_state hotplug_state;
 
-/* A profiler never stands in hotplug's way: a collection that cannot follow ends. */
+/*
+ * Runs on the CPU that comes or goes, while it is online. The hotplug lock is held for writing, so
+ * no other change of a stage is under way.
+ */
 static int follow_hotplug(unsigned int number, bool online)
 {
 	struct sampdrv_collection *collection;
@@ -47,7 +50,7 @@ static void set_suspended(bool suspended)
 	sampdrv_unlock_with_cpus();
 }
 
-/* The boot CPU never goes offline, yet it too loses its registers in sleep. */
+/* Suspend takes the other CPUs offline, but not the boot CPU, which loses its registers too. */
 static int follow_sleep(struct notifier_block *block, unsigned long action, void *unused)
 {
 	switch (action) {
@@ -65,7 +68,7 @@ static int follow_sleep(struct notifier_block *block, unsigned long action, void
 	return NOTIFY_DONE;
 }
 
-/* A kernel started by kexec would take running counters for the firmware's. */
+/* A kernel started by kexec would find the counters running, and take them for the firmware's. */
 static int follow_reboot(struct notifier_block *block, unsigned long action, void *unused)
 {
 	set_suspended(true);

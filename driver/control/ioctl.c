@@ -85,7 +85,12 @@ static int get_status(struct sampdrv_collection *collection, void __user *user)
 	status.switches_lost = 0;
 	status.sideband_lost = sampdrv_mappings_missed() - collection->mappings_missed_before;
 
-	/* Under the lock, a collection that has ended has also taken its last sample. */
+	/*
+	 * Ending a collection sets its state first, and then stops its CPUs one by one. Without the
+	 * lock, a reader could see that it has ended, drain the rings a last time, and miss the
+	 * samples of a CPU that had yet to stop. sampdrv_collection_end() holds the lock
+	 * throughout.
+	 */
 	mutex_lock(&sampdrv_lock);
 	status.time = ktime_get_mono_fast_ns();
 	status.state = collection->state;

@@ -15,6 +15,7 @@
 #include "driver/tracking/sideband.h"
 #include "driver/tracking/switches.h"
 
+/* Under sampdrv_lock. */
 static unsigned int collection_count;
 static u32 last_id;
 
@@ -37,7 +38,10 @@ int sampdrv_collection_end(struct sampdrv_collection *collection, enum sampdrv_e
 	if (collection->state == SAMPDRV_STATE_ENDED)
 		return -EALREADY;
 	release_hardware(collection);
-	/* That may be noticed only in stopping, and the owner must still hear of it. */
+	/*
+	 * Overwritten controls may have been found only just now, in stopping the counters. The
+	 * work item that would report it will find the collection ended, so it is reported here.
+	 */
 	collection->ending = READ_ONCE(collection->overwritten) ? SAMPDRV_ENDING_OVERWRITTEN :
 								  ending;
 	wake_up_all(&collection->readers);
@@ -54,13 +58,14 @@ static int take_hardware(struct sampdrv_collection *collection)
 		return error;
 	error = sampdrv_stage_update_online(collection);
 	if (!error && sampler->self_test)
+		/* Any online CPU will do, so it does not matter if this task migrates. */
 		error = sampler->self_test(collection->cpus[raw_smp_processor_id()]);
 	if (error)
 		release_hardware(collection);
 	return error;
 }
 
-/* Counters that are busy may be so because of us, and then the caller is told whose they are. */
+/* If it is one of our own collections that has the counters, the refusal names its owner. */
 static void blame_other_collection(struct sampdrv_collection *collection)
 {
 	struct sampdrv_collection *other;
@@ -93,6 +98,7 @@ static int activate(struct sampdrv_collection *collection)
 
 	collection->id = ++last_id;
 	collection_count++;
+	/* From here on the sideband's hooks see the collection: see report(). */
 	list_add_tail_rcu(&collection->link, &sampdrv_collections);
 	sampdrv_netlink_announce(collection, SAMPDRV_CMD_STARTED);
 	return 0;
@@ -125,7 +131,11 @@ static int begin(struct sampdrv_collection *collection)
 		return sampdrv_refuse(collection, SAMPDRV_REFUSAL_LOCKDOWN, 0);
 	error = sampdrv_scope_init(&collection->scope, collection->owner->namespace,
 				   &collection->config);
-	/* Large rings take long to allocate, and nobody else should have to wait for that. */
+	/*
+	 * Large rings take long to allocate, so that is done before taking the locks. Nothing else
+	 * can see the collection yet. If a CPU comes online meanwhile, activate() gives it its
+	 * rings.
+	 */
 	for_each_online_cpu(number)
 		error = error ?: sampdrv_stage_prepare(collection, number);
 	if (error)
@@ -173,7 +183,11 @@ static void free_collection(struct sampdrv_collection *collection)
 		if (collection->cpus[number])
 			sampdrv_cpu_destroy(collection->cpus[number]);
 	}
-	/* Only now can nothing queue them. They do not look at the CPUs of an ended collection. */
+	/*
+	 * The order matters. A CPU's irq_work can queue throttle_work until sampdrv_cpu_destroy()
+	 * has waited for it, so cancelling any earlier could leave the work to run on freed memory.
+	 * Work that runs in between finds the collection ended, and does not touch its CPUs.
+	 */
 	cancel_work_sync(&collection->throttle_work);
 	cancel_work_sync(&collection->stop_work);
 	sampdrv_scope_deinit(&collection->scope);
@@ -219,6 +233,13 @@ void sampdrv_collection_destroy(struct sampdrv_collection *collection)
 	sampdrv_unlock_with_cpus();
 
 	detach_hooks(collection);
+	/*
+	 * The sideband's hooks stay attached if there is another collection, and one of them may
+	 * have found this one on the list before it was removed. It holds rcu_read_lock() until it
+	 * has written its record, so the rings must outlast a grace period. The samplers and the
+	 * scheduler's hooks need none: they had finished by the time they were stopped and
+	 * detached.
+	 */
 	synchronize_rcu();
 	free_collection(collection);
 }
@@ -241,7 +262,7 @@ int sampdrv_collection_skip_cpu(struct sampdrv_collection *collection, unsigned 
 {
 	int error = -EALREADY;
 
-	/* Wakings are recorded on the waker's CPU, so any that is skipped would lose some. */
+	/* A wake-up is recorded on the waker's CPU, so skipping any CPU would lose some. */
 	if (number >= nr_cpu_ids || collection->config.flags & SAMPDRV_CONFIG_SWITCHES)
 		return -EINVAL;
 	number = array_index_nospec(number, nr_cpu_ids);

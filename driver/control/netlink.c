@@ -7,7 +7,11 @@
 #include "driver/base/compat.h"
 #include "driver/collection/cpu.h"
 
-/* Where a dump goes on: at a collection, and there at itself (0) or at a CPU's number plus one. */
+/*
+ * A dump drops sampdrv_lock between its messages, and collections come and go meanwhile. So it
+ * resumes by id, at the first collection that is not before DUMP_ID. DUMP_STEP is 0 for the
+ * collection's own message, and otherwise a CPU's number plus one.
+ */
 #define DUMP_ID 0
 #define DUMP_STEP 1
 

@@ -29,7 +29,7 @@ static int move_cpu(struct sampdrv_cpu *cpu, enum sampdrv_stage stage)
 	if (cpu->stage == SAMPDRV_STAGE_DETACHED) {
 		int error;
 
-		/* After sleep or hotplug, the TSC may have begun again. */
+		/* Suspend and hotplug may have reset the TSC. */
 		sampdrv_throttle_reset_window(&cpu->throttle);
 		smp_call_function_single(cpu->number, read_core_type, cpu, true);
 		error = sampler->attach(cpu);
@@ -70,7 +70,10 @@ int sampdrv_stage_prepare(struct sampdrv_collection *collection, unsigned int nu
 
 	if (IS_ERR(cpu))
 		return PTR_ERR(cpu);
-	/* Pairs with the acquire in sampdrv_collection_cpu(). */
+	/*
+	 * Pairs with the acquire in sampdrv_collection_cpu(). The hooks, mmap() and poll() read the
+	 * pointer without a lock, and must not see it before the rings that it leads to.
+	 */
 	smp_store_release(&collection->cpus[number], cpu);
 	return 0;
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* AMD's counters: the four old ones, the six core counters, and PerfMonV2's global registers. */
 #include "driver/pmu/amd.h"
 
 #include "driver/base/compat.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The counters' registers. A fixed counter has four bits in a shared register where a general one
- * has an event select; either is its "control" here. The global control stays on from claim to
- * restore, and the controls alone start and stop the counting.
+ * A general counter has an event select, and a fixed one has four bits in a shared register. Either
+ * is called the counter's control here. The global control stays on from claim to restore, and the
+ * controls alone start and stop the counting.
  */
 #include "driver/pmu/counters.h"
 
@@ -152,8 +152,8 @@ void sampdrv_pmu_restore(struct sampdrv_pmu *pmu)
 }
 
 /*
- * MSR tools ignore the reservation. A counter that one of them has taken is left to it, unless it
- * would go on raising NMIs that nobody handles. Returns whether the control was @expected.
+ * Stops a counter, and returns whether its control was still as @expected. A counter that an MSR
+ * tool has taken is left to that tool, unless it would go on raising NMIs that nobody handles.
  */
 static bool switch_off(struct sampdrv_pmu *pmu, u8 counter, u64 expected)
 {
@@ -166,6 +166,7 @@ static bool switch_off(struct sampdrv_pmu *pmu, u8 counter, u64 expected)
 	return control == expected;
 }
 
+/* Whether the controls of the stopped counters, and the global one, are as we left them. */
 static bool are_untouched(struct sampdrv_pmu *pmu)
 {
 	unsigned long used = pmu->plan.used;
@@ -213,7 +214,13 @@ static u64 fill_slots(struct sampdrv_pmu *pmu)
 	return counters;
 }
 
-/* Tells the NMI which counters are its business. The slots change only while none is. */
+/*
+ * Tells the NMI handler which counters are its to handle. An NMI from any source can arrive while
+ * the slots are being rewritten, and would reload a counter or take a sample from a half-written
+ * one. So slots change only while `active` is 0, which handle_nmi() tests first. The handler runs
+ * on this CPU, so compiler barriers suffice: the first keeps the filling of slots before the store
+ * that activates them, and the second keeps their reuse after the store that deactivates them.
+ */
 static void set_active(struct sampdrv_pmu *pmu, u64 counters)
 {
 	barrier();
@@ -241,7 +248,18 @@ bool sampdrv_pmu_load(struct sampdrv_pmu *pmu)
 	return true;
 }
 
-/* With the counters stopped: lets the NMI take what it will, and then takes them from it. */
+/*
+ * Takes the counters, which have been stopped, from the NMI handler. An NMI comes some time after
+ * its overflow:
+ *
+ *  1. A counter overflows.
+ *  2. We stop it, and clear `active`.
+ *  3. Its NMI arrives, and the handler has no counter to look at.
+ *  4. Nobody claims the NMI, which panics a host that has unknown_nmi_panic set.
+ *
+ * So first wait a little for the handler to take the sample and reload the counter. If the NMI
+ * still has not come, tell the handler to expect it.
+ */
 static void deactivate(struct sampdrv_pmu *pmu)
 {
 	unsigned int timeout = SKID_MICROSECONDS;
@@ -249,14 +267,17 @@ static void deactivate(struct sampdrv_pmu *pmu)
 
 	while ((overflows = sampdrv_pmu_wrapped(pmu)) && timeout--)
 		udelay(1);
-	/* Before the NMI stops looking, so that at no moment would it go unclaimed. */
+	/* Before `active` is cleared, so that there is no moment at which it would go unclaimed. */
 	if (overflows)
 		sampdrv_nmi_expect();
 	set_active(pmu, 0);
 	sampdrv_pmu_acknowledge(pmu, counters & pmu->claimed);
 }
 
-/* A counter whose NMI never came has run on past zero, and maybe through further runs. */
+/*
+ * Returns the gap with which a stopped event is to resume. A counter whose NMI never came has run
+ * on past zero, perhaps through further periods, whose samples count as lost.
+ */
 static u64 remaining_gap(struct sampdrv_cpu *cpu, const struct sampdrv_slot *slot)
 {
 	struct sampdrv_period *period = &slot->source->period;
@@ -287,6 +308,7 @@ bool sampdrv_pmu_try_interrupt(struct sampdrv_pmu *pmu, u8 counter)
 	struct sampdrv_slot slot = make_slot(pmu, counter);
 	unsigned int spins = SAMPDRV_SELF_TEST_SPINS;
 
+	/* No counter is active, so the handler claims the NMI only as an expected one. */
 	sampdrv_slot_set_gap(&slot, SAMPDRV_SELF_TEST_CYCLES);
 	sampdrv_pmu_acknowledge(pmu, slot.bit);
 	sampdrv_nmi_expect();

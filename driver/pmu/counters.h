@@ -1,17 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Saving, programming and restoring the counters' registers. Firmware and MSR tools ignore the
+ * kernel's reservation. So a counter that is found enabled is left alone, and ours are checked for
+ * foreign writes whenever they are loaded or unloaded.
+ *
+ * Context: on the CPU in question, with interrupts off. Its NMI may come at any point.
+ */
 #ifndef SAMPDRV_PMU_COUNTERS_H
 #define SAMPDRV_PMU_COUNTERS_H
 
 #include "driver/pmu/pmu_state.h"
 
-/* The counters that work and that firmware has not enabled. */
+/* Returns the counters that work, and that firmware has not enabled. */
 u64 sampdrv_pmu_find_free(struct sampdrv_pmu *pmu);
 
-/* Saves the registers of @counters and lets them run; and puts everything back. */
+/* Saves the registers of @counters, enables them globally, and gives @pmu to the NMI handler. */
 void sampdrv_pmu_claim(struct sampdrv_pmu *pmu, u64 counters);
+
+/* Undoes the claim. No round may be loaded. */
 void sampdrv_pmu_restore(struct sampdrv_pmu *pmu);
 
-/* Put the current round on the counters, and take it off. False if another tool is using them. */
+/*
+ * Start the current round's events on their counters, and stop them. Both return false if another
+ * tool has written to the controls, and then no round is loaded.
+ */
 bool sampdrv_pmu_load(struct sampdrv_pmu *pmu);
 bool sampdrv_pmu_unload(struct sampdrv_pmu *pmu);
 

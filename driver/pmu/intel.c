@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Intel's architectural performance monitoring, versions 2 to 5. */
 #include "driver/pmu/intel.h"
 
 #include <linux/perf_event.h>

@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * The counters' NMI. Nothing tells an NMI's source, so it is ours if one of our counters has
- * overflowed, or if we dealt with an overflow whose own NMI has yet to come. Claiming any other
- * would hide a hardware error or an operator's button; missing one of ours can panic the host.
- */
 #include "driver/pmu/nmi.h"
 
 #include <asm/nmi.h>
@@ -16,9 +11,13 @@
 #define MAX_EXPECTED 2
 #define TRAILING_MICROSECONDS 20
 #define EXPECT_TIMEOUT_NS (100 * NSEC_PER_MSEC)
-/* Fewer may be an SMI's doing. */
+/* So many checks in a row must find the CPU starved. Fewer may be the doing of an SMI. */
 #define STARVED_CHECKS 3
 
+/*
+ * Kept apart from struct sampdrv_pmu, because an NMI can come after its CPU was detached. Only its
+ * own CPU writes it, with this_cpu operations, which an NMI cannot split.
+ */
 struct expected_nmis {
 	unsigned int count;
 	u64 deadline;
@@ -56,8 +55,15 @@ static noinline int claim_if_expected(void)
 }
 
 /*
- * Where LVTPC does not mask itself, the NMI in which we last dealt with an overflow may have been
- * somebody else's, with ours just behind it.
+ * Decides on an NMI for which no counter has overflowed. Where LVTPC does not mask itself, this can
+ * happen:
+ *
+ *  1. Another source raises an NMI.
+ *  2. Our counter overflows, and the CPU latches a second NMI.
+ *  3. In the first NMI, this handler finds the overflow and reloads the counter.
+ *  4. The second NMI arrives, which is ours, and there is no overflow to show for it.
+ *
+ * Step 3 looks like any other sample, so one NMI that comes just after a sample is claimed.
  */
 static noinline int claim_if_trailing(struct sampdrv_pmu *pmu, u64 now)
 {
@@ -70,6 +76,7 @@ static noinline int claim_if_trailing(struct sampdrv_pmu *pmu, u64 now)
 	return NMI_HANDLED;
 }
 
+/* Whether a counter has counted over an eighth of its period since it overflowed. */
 static bool has_run_far(const struct sampdrv_pmu *pmu, u64 overflows)
 {
 	const struct sampdrv_slot *slot;
@@ -84,10 +91,11 @@ static bool has_run_far(const struct sampdrv_pmu *pmu, u64 overflows)
 }
 
 /*
- * The pace sees only this handler's time. Where the rest of an NMI outlasts the period, as under a
- * tracer, the next overflow comes within it and nothing else runs. So once in a window, two NMIs in
- * a row are compared. If they find the same registers, the CPU is either starved or spinning, and
- * only then is a counter read: a starved CPU's has gone far past zero.
+ * The throttle sees only this handler's time. If the rest of an NMI outlasts the period, as it can
+ * under a tracer, the next overflow comes within it, and nothing else ever runs. So once in each
+ * window, two NMIs in a row are compared. If they find the same registers, the CPU is either
+ * starved or spinning. Only then is a counter read to tell which: a starved CPU's has gone far past
+ * zero.
  */
 static noinline void check_for_storm(struct sampdrv_pmu *pmu, u64 overflows,
 				     const struct pt_regs *regs, u64 now)
@@ -108,7 +116,11 @@ static noinline void check_for_storm(struct sampdrv_pmu *pmu, u64 overflows,
 		sampdrv_throttle_force(&pmu->cpu->throttle, now);
 }
 
-/* Each reload comes after its sample, so that a counter does not count the work of taking it. */
+/*
+ * Each counter is reloaded after its sample, so that it does not count the work of taking it. Where
+ * LVTPC does not mask itself, each overflow raises an NMI of its own, so those beyond the first are
+ * still to come.
+ */
 static __always_inline int take_samples(struct sampdrv_pmu *pmu, u64 overflows,
 					struct pt_regs *regs)
 {
@@ -167,7 +179,10 @@ void sampdrv_nmi_set_pmu(struct sampdrv_pmu *pmu)
 	this_cpu_write(current_pmu, pmu);
 }
 
-/* First, so that no other handler's time is counted and no status bit is cleared before we look. */
+/*
+ * Ours is the first handler, so that the counters do not count another's time, and perf's cannot
+ * clear a status bit before we have read it.
+ */
 int sampdrv_nmi_register(void)
 {
 	return register_nmi_handler(NMI_LOCAL, handle_nmi, NMI_FLAG_FIRST, SAMPDRV_NAME);

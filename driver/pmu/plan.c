@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Deciding which event goes on which counter, and when. */
 #include "driver/pmu/plan.h"
 
 #include <linux/bitmap.h>
@@ -48,7 +47,10 @@ void sampdrv_plan_make(struct sampdrv_plan *plan, const u64 *allowed, unsigned i
 	plan->round_count = 0;
 	plan->used = 0;
 
-	/* Each round places at least one that is waiting. Counters left over go to the others. */
+	/*
+	 * Each round places at least one event that has had no turn yet. Counters that are left
+	 * over go to the other events.
+	 */
 	while (waiting) {
 		u8 *counters = plan->counters[plan->round_count++];
 		unsigned long others = all & ~waiting;

@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Assigning events to counters. Events that do not fit on the counters together are multiplexed:
+ * they take turns, in rounds, and each is in at least one round. This only computes, and touches no
+ * hardware.
+ */
 #ifndef SAMPDRV_PMU_PLAN_H
 #define SAMPDRV_PMU_PLAN_H
 
@@ -8,14 +13,14 @@
 
 #define SAMPDRV_NO_COUNTER U8_MAX
 
-/* Events that do not fit on the counters together take turns, in rounds. */
 struct sampdrv_plan {
-	u8 counters[SAMPDRV_MAX_EVENTS][SAMPDRV_MAX_EVENTS]; /* by round, then by event */
+	u8 counters[SAMPDRV_MAX_EVENTS]
+		   [SAMPDRV_MAX_EVENTS]; /* or SAMPDRV_NO_COUNTER; [round][event] */
 	unsigned int round_count;
-	u64 used; /* counters, in any round */
+	u64 used; /* the counters that any round uses */
 };
 
-/* @allowed holds the counters that each event can use, and is not 0 for any. */
+/* @allowed has, for each event, the set of counters that can count it. None may be empty. */
 void sampdrv_plan_make(struct sampdrv_plan *plan, const u64 *allowed, unsigned int event_count);
 
 #endif

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The pmu sampler's life: reserving the counters, planning their use, and turning the rounds. */
 #include "driver/pmu/pmu.h"
 
 #include <asm/nmi.h>
@@ -10,15 +9,18 @@
 #include "driver/pmu/intel.h"
 #include "driver/pmu/nmi.h"
 
-/* A lone round is turned too: that is when another tool's writes, or a lost NMI, are noticed. */
+/*
+ * Events that do not fit together are rotated in rounds. A single round is reloaded too, less
+ * often, since that is when another tool's writes or a lost NMI are noticed.
+ */
 #define ROUND_NS (4 * NSEC_PER_MSEC)
 #define SINGLE_ROUND_NS (250 * NSEC_PER_MSEC)
 #define TIMER_MODE HRTIMER_MODE_REL_PINNED_HARD
 
-/* With a shorter period, a counter could overflow between its reload and the unmasking. */
+/* With a shorter period, a counter could overflow between its reload and the unmasking of LVTPC. */
 #define SAFE_PERIOD 32768
 
-/* The layout that the reservation was made by. Holding it makes us the only user of this. */
+/* The layout by which the counters were reserved. Only the reservation's holder uses it. */
 static struct sampdrv_pmu_layout reserved;
 
 static enum sampdrv_refusal describe(struct sampdrv_pmu_layout *layout)
@@ -45,7 +47,10 @@ static void release(const struct sampdrv_pmu_layout *layout, unsigned int count)
 	}
 }
 
-/* Both halves: perf reserves full-width counters by addresses that the kernel does not track. */
+/*
+ * Reserves the event selects as well as the counters. Perf reserves full-width counters by
+ * addresses that the kernel does not track, so the counters alone would not keep it out.
+ */
 static bool reserve(const struct sampdrv_pmu_layout *layout)
 {
 	unsigned int i;
@@ -86,6 +91,7 @@ static void pmu_close(struct sampdrv_collection *collection)
 	release(&reserved, reserved.general_limit);
 }
 
+/* The counters that can count an event. Fixed ones have no edge, invert or counter mask. */
 static u64 allowed_counters(const struct sampdrv_pmu *pmu, unsigned int index)
 {
 	const struct sampdrv_encoding *encoding = sampdrv_cpu_encoding(pmu->cpu, index);
@@ -118,7 +124,10 @@ static int plan(struct sampdrv_pmu *pmu, u64 free)
 	}
 	sampdrv_plan_make(&pmu->plan, allowed, count);
 	pmu->round = 0;
-	/* An overflow while LVTPC is masked raises nothing, so then none may happen. */
+	/*
+	 * An overflow while LVTPC is masked raises no interrupt. Where one could happen during the
+	 * NMI, the handler freezes the counters.
+	 */
 	pmu->freezes = pmu->layout.unmask_last &&
 		       (count > 1 || cpu->sources[0].period.requested < SAFE_PERIOD);
 	return 0;
@@ -129,6 +138,7 @@ static u8 self_test_counter(const struct sampdrv_pmu *pmu)
 	return __ffs64(pmu->claimed);
 }
 
+/* This and the other functions named *_here run on the CPU in question, through call_on_cpu(). */
 static int attach_here(struct sampdrv_pmu *pmu)
 {
 	enum sampdrv_refusal refusal = describe(&pmu->layout);
@@ -140,7 +150,7 @@ static int attach_here(struct sampdrv_pmu *pmu)
 	error = plan(pmu, free);
 	if (error)
 		return error;
-	/* The lowest free counter is a general one, which the proof needs. */
+	/* The lowest free counter is a general one, which the self-test needs. */
 	sampdrv_pmu_claim(pmu, pmu->plan.used | BIT_ULL(__ffs64(free)));
 	return 0;
 }
@@ -164,6 +174,7 @@ static bool begin_round(struct sampdrv_pmu *pmu)
 	return sampdrv_pmu_load(pmu);
 }
 
+/* Takes the round off the counters and accounts for its time. False if they were overwritten. */
 static bool end_round(struct sampdrv_pmu *pmu)
 {
 	bool untouched = sampdrv_pmu_unload(pmu);
@@ -189,6 +200,7 @@ static ktime_t round_length(struct sampdrv_pmu *pmu)
 	return ROUND_NS / 2 + sampdrv_throttle_random(&pmu->cpu->throttle, ROUND_NS);
 }
 
+/* The timer's function, in hard interrupt context. */
 static enum hrtimer_restart rotate(struct hrtimer *timer)
 {
 	struct sampdrv_pmu *pmu = container_of(timer, struct sampdrv_pmu, timer);
@@ -268,6 +280,10 @@ static void pmu_stop(struct sampdrv_cpu *cpu)
 {
 	struct sampdrv_pmu *pmu = cpu->state;
 
+	/*
+	 * The timer goes first, or it could load another round after the counters were stopped. If
+	 * it has stopped them itself, stop_here() finds none active.
+	 */
 	hrtimer_cancel(&pmu->timer);
 	call_on_cpu(cpu, stop_here);
 }

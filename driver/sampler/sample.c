@@ -6,21 +6,25 @@
 
 #include "driver/stack/stack.h"
 
-/* Only this CPU writes, and others read. */
+/* Only this interrupt writes the counts, so no atomic operation is needed. Other CPUs read them. */
 static __always_inline void count_up(u64 *counter, u64 amount)
 {
 	WRITE_ONCE(*counter, *counter + amount);
 }
 
-/* Interrupts that the idle task serves are work. The sampler's own counts as one. */
+/*
+ * An interrupt that the idle task serves is work, and not idling. The sampler's own interrupt
+ * accounts for one level of the hardirq count.
+ */
 static __always_inline bool is_idling(struct task_struct *task)
 {
 	return is_idle_task(task) && hardirq_count() <= HARDIRQ_OFFSET && !in_serving_softirq();
 }
 
 /*
- * The charge for a whole interrupt is capped, and would hide slow memory from the throttle. That is
- * slow again and again, in one walk or the next, which tells it from a virtual CPU that stalls.
+ * The throttle caps its charge for an interrupt, to excuse a virtual CPU that stalls. That would
+ * also excuse a stack in slow device memory. A stall is a single event, while such memory is slow
+ * again, in the same walk or in the next. So a repetition is charged in full.
  */
 static void charge_slow_reading(struct sampdrv_cpu *cpu, const struct sampdrv_stack *stack)
 {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The shared sampler: the kernel's perf runs the counters, beside its other users, and calls us. */
 #include "driver/sampler/shared.h"
 
 #include <linux/perf_event.h>
@@ -11,27 +10,33 @@
 #define TICKS_BETWEEN_THROTTLINGS 32
 
 /*
- * Perf takes what its own NMI has counted out of the next gap. If next to nothing is left, the
- * counter overflows before perf has unmasked LVTPC, and never interrupts again.
+ * If an event counts in kernel mode, perf subtracts what it counted during the NMI from the next
+ * gap. If next to nothing is left, the counter overflows before perf has unmasked LVTPC, and never
+ * interrupts again.
  */
 #define SHORTEST_KERNEL_PERIOD 32768
 
+/* One event on one CPU. */
 struct shared_event {
 	struct perf_event *event;
 	struct sampdrv_cpu *cpu;
 	struct sampdrv_source *source;
-	u64 later_length; /* of the run after the awaited one */
-	u64 last_throttled; /* by the TSC */
+	u64 later_length; /* of the period after the one whose sample comes next */
+	u64 last_throttled; /* by perf, as a TSC value */
 	u64 enabled_time; /* as last accounted for */
 	u64 waiting_time;
 };
 
+/* What cpu->state points to. */
 struct shared_state {
-	bool sampling; /* perf may report precise samples outside an NMI, and so nest */
+	bool sampling; /* overflow() is running */
 	struct shared_event events[SAMPDRV_MAX_EVENTS];
 };
 
-/* Perf reloads the counter before it calls us, so the gap that we choose is the one after next. */
+/*
+ * Perf reloads the counter before it calls us, so the gap that we choose is the one after next. The
+ * lengths are swapped so that each sample still gets the weight of its own period.
+ */
 static void set_later_gap(struct shared_event *shared)
 {
 	struct sampdrv_period *period = &shared->source->period;
@@ -41,8 +46,9 @@ static void set_later_gap(struct shared_event *shared)
 }
 
 /*
- * Perf's throttling drops the rest of a tick's events, where ours only weighs them more. On a CPU
- * whose tick is stopped it strikes now and then at any rate, so only its being frequent counts.
+ * Perf's throttling drops the events of the rest of a tick, while ours only gives samples more
+ * weight, so ours should act first. On a CPU whose tick is stopped, perf throttles now and then
+ * however low the rate is. So only frequent throttling counts.
  */
 static void keep_below_perf_limit(struct shared_event *shared, u64 now)
 {
@@ -63,6 +69,17 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data, st
 	struct shared_state *state = cpu->state;
 	u64 began = rdtsc();
 
+	/*
+	 * Perf may report precise samples outside an NMI, when it drains the hardware's buffer:
+	 *
+	 *  1. Such a call reserves room in the ring.
+	 *  2. Another event's NMI arrives, reserves the same room, and commits it.
+	 *  3. The first call overwrites that record, and commits a second time.
+	 *
+	 * The flag makes the inner call count its sample as lost instead. An NMI between the test
+	 * and the store has finished before the outer call goes on. Both run on one CPU, so the two
+	 * compiler barriers suffice to keep the work between the stores.
+	 */
 	if (unlikely(READ_ONCE(state->sampling))) {
 		atomic64_inc(&cpu->missed);
 		return;
@@ -92,7 +109,10 @@ static struct perf_event *create_cycles(struct sampdrv_cpu *cpu, perf_overflow_h
 	return perf_event_create_kernel_counter(&attributes, cpu->number, NULL, handler, context);
 }
 
-/* Returns the type of the CPU's core PMU. No other kind of perf event may be had through us. */
+/*
+ * Returns the perf type of the CPU's core PMU, or a negative errno. Events must have that type, so
+ * that the driver cannot be used to open tracepoints or other PMUs.
+ */
 static int find_perf_type(struct sampdrv_cpu *cpu)
 {
 	struct perf_event *event = create_cycles(cpu, NULL, NULL);
@@ -215,6 +235,7 @@ static int shared_attach(struct sampdrv_cpu *cpu)
 	return 0;
 }
 
+/* The self-test's handler. One overflow is enough, so it puts off the next. */
 static void note_overflow(struct perf_event *event, struct perf_sample_data *data,
 			  struct pt_regs *regs)
 {

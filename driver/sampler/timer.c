@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The timer sampler, for machines with no PMU. It cannot see code that has interrupts off. */
 #include "driver/sampler/timer.h"
 
 #include <asm/irq_regs.h>
@@ -9,9 +8,10 @@
 
 #define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
 
-/* A virtual CPU that was stalled skips runs once, and has then caught up. */
+/* So many ticks that skip periods are an overload. A stalled virtual CPU skips only once. */
 #define STORM_TICKS 8
 
+/* What cpu->state points to. While the timer runs, only tick() uses it. */
 struct timer_state {
 	struct hrtimer timer;
 	struct sampdrv_cpu *cpu;
@@ -20,8 +20,8 @@ struct timer_state {
 };
 
 /*
- * The next sample is overdue by @delay already. Runs that have passed whole are skipped, and are
- * lost if the task was wanted. Returns the time skipped.
+ * The next sample is already overdue by @delay. Periods that have passed whole are skipped, and
+ * count as lost if the task was @wanted. Returns the time skipped.
  */
 static u64 catch_up(struct sampdrv_cpu *cpu, u64 delay, bool wanted)
 {
@@ -33,9 +33,10 @@ static u64 catch_up(struct sampdrv_cpu *cpu, u64 delay, bool wanted)
 }
 
 /*
- * An interrupt that lasts for several runs is charged too little to be throttled for that. A tick
- * that catches up follows within the same interrupt, and so is no sign of health. An idle CPU may
- * merely be slow to wake.
+ * The throttle caps its charge, so it misses interrupts that each last for several periods. Those
+ * show as ticks that keep skipping periods. A tick that comes in time resets the count, unless it
+ * only catches up, since that one runs within the same interrupt. An idle CPU resets it in any
+ * case, because it may merely be slow to wake.
  */
 static void check_for_storm(struct timer_state *state, bool has_skipped)
 {
@@ -60,7 +61,10 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	now = ktime_get_mono_fast_ns();
 	if (unlikely(due <= now)) {
 		skipped = catch_up(cpu, now - due, wanted);
-		/* Programming the timer can cost far more than this handler, and shows thus. */
+		/*
+		 * Programming the timer can cost far more than this handler, and shows only in
+		 * being late. Charge a quarter of a period for it.
+		 */
 		began -= cpu->throttle.microsecond * source->period.length / NSEC_PER_USEC / 4;
 	}
 	check_for_storm(state, skipped);

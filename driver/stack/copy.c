@@ -7,6 +7,7 @@
 
 #include "driver/stack/walk_env.h"
 
+/* A function may keep data this far below its stack pointer. */
 #define RED_ZONE 128
 
 /* For a stack whose top is not known: a goroutine's or a fiber's, which may lie in the heap. */
@@ -31,6 +32,7 @@ static u32 distance_to_top(u64 start)
 		       0;
 }
 
+/* All registers are known in the leaf. Further up, only those that the walk keeps track of are. */
 static void copy_registers(const struct sampdrv_stack *stack, struct sampdrv_stack_copy *copy)
 {
 	const struct pt_regs *regs = stack->user_regs;
@@ -53,7 +55,10 @@ static void copy_registers(const struct sampdrv_stack *stack, struct sampdrv_sta
 	};
 }
 
-/* Returns how many bytes it copied. A large frame may have untouched pages, as may the red zone. */
+/*
+ * Returns how many bytes it copied. A large frame may have untouched pages, as may the red zone, so
+ * an absent page within the first @holes_end bytes reads as zero. A later one ends the copy.
+ */
 static u32 copy_stack(struct sampdrv_stack *stack, struct sampdrv_stack_copy *copy, u32 size,
 		      u32 holes_end)
 {
@@ -76,7 +81,10 @@ static u32 copy_stack(struct sampdrv_stack *stack, struct sampdrv_stack_copy *co
 	return last_read;
 }
 
-/* Follows frame pointers, which may lead to another stack. Returns the size of their chain. */
+/*
+ * Follows frame pointers from the last frame, and appends their return addresses to the copy if
+ * they lead out of it, as to another stack. Returns the size of what it appended.
+ */
 static u32 add_chain(struct sampdrv_stack *stack, struct sampdrv_stack_copy *copy)
 {
 	const u8 *bytes = (const u8 *)(copy + 1);

@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The user's registers, at any instruction of the kernel. While the entry code runs,
- * task_pt_regs() still holds some or all of an earlier entry's. How far it has come shows in the
- * stack pointer, unless the user has forged that.
+ * Finding the user's registers at any instruction of the kernel. An NMI can interrupt the entry and
+ * exit code, and task_pt_regs() then still holds some or all of an earlier entry's registers. The
+ * interrupted stack pointer shows how far that code has come, unless the user has forged it.
+ *
+ * Context: an interrupt, on the CPU that @regs are from. Safe in an NMI.
  */
 #ifndef SAMPDRV_ENTRY_H
 #define SAMPDRV_ENTRY_H
 
 #include <linux/ptrace.h>
 
+/* Notes where system calls enter the kernel. Called once, when the module is loaded. */
 void sampdrv_entry_init(void);
 
 /*

@@ -6,13 +6,13 @@
 
 #include <asm/text-patching.h>
 
-/* Stuffing makes calls to just beyond their own end. */
+/* The calls that fill the return stack buffer go to at most this far beyond their own end. */
 #define STUFFING_SIZE 16
 
-/* Of mov %reg,(%rsp). */
+/* The size of mov %reg,(%rsp). */
 #define MOVE_SIZE 4
 
-/* int3; or pause, lfence and jmp. */
+/* The sizes of a retpoline's trap for speculation: int3, or else pause, lfence and jmp. */
 #define SHORT_TRAP 1
 #define LONG_TRAP 7
 

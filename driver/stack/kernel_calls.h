@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Reading calls and returns in the kernel's own code, to tell a return address from other words
- * on its stack. Any address may be given, in any context.
+ * Decoding calls and returns in the kernel's own code, to tell a return address from other words on
+ * a kernel stack. Any address may be given, since code is read without faulting. Safe in an NMI.
  */
 #ifndef SAMPDRV_KERNEL_CALLS_H
 #define SAMPDRV_KERNEL_CALLS_H
@@ -14,7 +14,10 @@
 /* Whether a direct call, or one through a register, ends at @address. */
 bool sampdrv_call_ends_at(unsigned long address);
 
-/* How far @inner is beyond the target of a direct call that ends at @address; or ULONG_MAX. */
+/*
+ * If a direct call ends at @address, returns how far @inner is beyond its target. Otherwise returns
+ * ULONG_MAX. A small result suggests that @inner is in the function that was called.
+ */
 unsigned long sampdrv_call_depth(unsigned long address, unsigned long inner);
 
 /* Whether the call that ends at @address only fills the return stack buffer. */

@@ -20,7 +20,7 @@ static void drop_callers(struct sampdrv_stack *stack)
 	stack->end = SAMPDRV_STACK_WHOLE;
 }
 
-/* The slot of @address in the top of a stack that need not be one, or 0. */
+/* Returns where @address is among the words from @sp up, or 0. @sp need not point to a stack. */
 static unsigned long find_slot(unsigned long sp, unsigned long address)
 {
 	unsigned long slot, word;
@@ -34,7 +34,10 @@ static unsigned long find_slot(unsigned long sp, unsigned long address)
 	return 0;
 }
 
-/* For functions that are each called directly. A return address that does not fit may be stale. */
+/*
+ * Adds the return addresses from @slot up to @end, for functions that are all called directly. Each
+ * must follow a call of the function before it. One that does not may be stale, and leaves a gap.
+ */
 static void add_direct_callers(struct sampdrv_stack *stack, unsigned long slot, unsigned long end)
 {
 	unsigned long inner = stack->frames[0];
@@ -54,10 +57,10 @@ static void add_direct_callers(struct sampdrv_stack *stack, unsigned long slot, 
 }
 
 /*
- * A switch of tasks takes the next one's stack well before it makes that task current, and the
- * unwinder refuses a stack that is not current's. There the frames of the switch end at the return
- * address into the scheduler, which both tasks share. Current's own go on from where it left its
- * stack. Returns false if this is no such moment.
+ * A context switch moves to the next task's stack well before it makes that task current, and the
+ * unwinder refuses a stack that is not current's. On that stack, the frames of the switch end at
+ * the return address into the scheduler, which is the same for both tasks. Current's own frames go
+ * on from where it left its stack. Returns false if @regs are not within such a switch.
  */
 static bool walk_across_switch(struct sampdrv_stack *stack, const struct pt_regs *regs)
 {
@@ -65,7 +68,7 @@ static bool walk_across_switch(struct sampdrv_stack *stack, const struct pt_regs
 	struct pt_regs caller = { .sp = (unsigned long)(left + 1), .cs = __KERNEL_CS };
 	unsigned long end;
 
-	/* The sampler's own interrupt counts as one. */
+	/* The sampler's own interrupt accounts for one level of the hardirq count. */
 	if ((regs->flags & X86_EFLAGS_IF) || object_is_on_stack((void *)regs->sp) ||
 	    hardirq_count() > HARDIRQ_OFFSET || in_serving_softirq())
 		return false;
@@ -112,8 +115,9 @@ static bool walk_from_thunk(struct sampdrv_stack *stack, const struct pt_regs *r
 }
 
 /*
- * Entry code has no frame pointer, and ORC has no data for parts of it. But nothing has called it,
- * and a helper's return address is just below the saved registers.
+ * Tries each way to the leaf's callers in turn. Entry code has no frame pointer, and ORC has no
+ * data for parts of it. But it has no callers either, and if it has called a helper, the return
+ * address is just below the saved registers.
  */
 static void add_callers(struct sampdrv_stack *stack, struct pt_regs *regs)
 {
@@ -140,8 +144,10 @@ static bool has_user_stack(const struct task_struct *task)
 }
 
 /*
- * The syscall instruction leaves its end in rcx, except under FRED. There -ENOSYS tells, which rax
- * holds until the call has a result; but also when an exec has cleared the rest for a new program.
+ * Whether the user's registers were saved by a system call. The syscall instruction leaves its
+ * return address in rcx, except under FRED. There the sign is -ENOSYS, which rax holds until the
+ * call has a result. An exec leaves that in rax too, but clears the other registers for the new
+ * program.
  */
 static bool in_system_call(const struct pt_regs *user)
 {
@@ -167,7 +173,9 @@ bool sampdrv_kernel_stack_walk(struct sampdrv_stack *stack, struct pt_regs *regs
 		return false;
 	}
 	stack->user_regs = user;
-	/* A system call may be its function's last instruction. */
+	/*
+	 * A system call may be its function's last instruction, so point into it and not after it.
+	 */
 	stack->leaf = user->ip - (in_system_call(user) ? SYSCALL_SIZE : 0);
 	return true;
 }

@@ -26,7 +26,11 @@ static bool may_have_skipped(struct unwind_state *state, unsigned long sp)
 	       sampdrv_holds_code_address(sp, found, 0);
 }
 
-/* Assembly may have pushed registers onto its return address, which must then fit both calls. */
+/*
+ * Assembly may have pushed registers on top of its return address. A word further up is taken for
+ * that address if it follows a call of the interrupted function, and lies in the function that the
+ * call before @next went to.
+ */
 static void add_buried_caller(struct sampdrv_stack *stack, struct unwind_state *state,
 			      const struct pt_regs *regs, unsigned long next)
 {
@@ -97,7 +101,6 @@ static struct pt_regs *step_to_interrupted(struct sampdrv_stack *stack, struct p
 	return interrupted;
 }
 
-/* Returns whether the unwinder came to the end of the stack, or else the frames to their limit. */
 bool sampdrv_kernel_unwind(struct sampdrv_stack *stack, struct pt_regs *regs, bool is_calling)
 {
 	struct pt_regs *start = IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ?
@@ -113,7 +116,10 @@ bool sampdrv_kernel_unwind(struct sampdrv_stack *stack, struct pt_regs *regs, bo
 	     unwind_next_frame(&state)) {
 		struct pt_regs *entry = unwind_get_entry_regs(&state, &partial);
 
-		/* The error stays after a doubtful guess, as it keeps ORC from warning. */
+		/*
+		 * ORC sets its error when it guesses, and goes on. After a doubtful guess the error
+		 * is left set, which keeps ORC from warning about what follows.
+		 */
 		if (unwind_error(&state) && stack->end == SAMPDRV_STACK_WHOLE) {
 			state.error = may_have_skipped(&state, sp);
 			if (unwind_error(&state))

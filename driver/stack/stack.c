@@ -11,6 +11,7 @@ bool sampdrv_stack_was_slow_twice(const struct sampdrv_stack *stack)
 	return stack->counted_time >= 2 * (SAMPDRV_READING_LIMIT / SAMPDRV_SLOW_READS);
 }
 
+/* The map of an address space of which nothing is known. Its stacks are copied from the leaf on. */
 static const struct sampdrv_code_map unknown_code = { .salt = 2 };
 
 static __always_inline enum sampdrv_stack_end walk_user(struct sampdrv_stack *stack,
@@ -36,8 +37,9 @@ static __always_inline enum sampdrv_stack_end walk_user(struct sampdrv_stack *st
 }
 
 /*
- * A switch of tasks turns to the next one's page tables first of all, and from then on nothing can
- * be read. Linux does not tell modules so, but code and stack are seldom both absent otherwise.
+ * A context switch loads the next task's page tables while `current` is still the last task, whose
+ * memory can then not be read. Linux does not tell modules when that is. But at other times, with
+ * interrupts off, the code and the stack are seldom both unreadable.
  */
 static noinline bool has_switched_mm(struct sampdrv_stack *stack, const struct pt_regs *regs)
 {

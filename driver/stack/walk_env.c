@@ -20,7 +20,10 @@ unsigned long sampdrv_walk_read(void *buffer, u64 address, unsigned long size)
 				  address, size);
 }
 
-/* Python's trampolines may set up no frame, and would then have every stack copied. */
+/*
+ * Generated code has no table. Python's perf trampolines may set up no frame either, which would
+ * have every stack through them copied, so they are recognised by their bytes.
+ */
 static bool find_generated_rule(struct sampdrv_stack *stack, u64 start, u64 address,
 				struct sampdrv_rule *rule)
 {
@@ -28,7 +31,7 @@ static bool find_generated_rule(struct sampdrv_stack *stack, u64 start, u64 addr
 	u8 code[2 * sizeof(TRAMPOLINE)] = {};
 	const u8 *guess = code;
 
-	/* A guess would stay in the cache after the code could be read again. */
+	/* Give no rule if the code cannot be read, since a guess would stay in the cache. */
 	if (sampdrv_stack_read(stack, code, address - offset, sizeof(code)) <= offset)
 		return false;
 	*rule = (struct sampdrv_rule){ .kind = SAMPDRV_RULE_NONE };
@@ -56,6 +59,7 @@ bool sampdrv_walk_find_rule(struct sampdrv_walker *walker, const void *code, u64
 	if (!range->file)
 		return find_generated_rule(container_of(walker, struct sampdrv_stack, walker),
 					   range->start, address, rule);
+	/* Pairs with rcu_assign_pointer() in bind(). */
 	table = rcu_dereference_sched(range->file->table);
 	if (table)
 		*rule = sampdrv_rows_search(table->rows, table->row_count, address - range->bias);

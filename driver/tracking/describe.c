@@ -41,8 +41,9 @@ static bool is_on(const struct vm_area_struct *vma, unsigned long filesystem)
 }
 
 /*
- * Shared memory that has no name, such as a memfd, is how a JIT compiler maps its code twice.
- * MAP_HUGETLB too makes a file without a name.
+ * Whether the mapping is reported as a file. Two kinds of file without a name count as anonymous
+ * memory: shared ones, such as the memfd through which a JIT compiler maps its code twice, and
+ * those that MAP_HUGETLB makes.
  */
 static bool maps_file(const struct vm_area_struct *vma)
 {
@@ -59,7 +60,10 @@ static bool is_memory(const struct vm_area_struct *vma)
 	       (is_on(vma, TMPFS_MAGIC) && !file_inode(vma->vm_file)->i_nlink);
 }
 
-/* The first VMA after @vma that is not more executable memory, if that is near; or NULL. */
+/*
+ * Returns the first VMA after @vma that is not executable memory too, or NULL if none is near. Sets
+ * *@is_contiguous if there is no hole up to it.
+ */
 static struct vm_area_struct *skip_copies(struct vm_area_struct *vma, bool *is_contiguous)
 {
 	unsigned int i;
@@ -79,8 +83,10 @@ static struct vm_area_struct *skip_copies(struct vm_area_struct *vma, bool *is_c
 }
 
 /*
- * Whether it is memory in the place of a file's text: within the program's own, or right before a
- * later segment of some file. One that is followed by its own file is simply loaded from a memfd.
+ * Some programs copy their text to huge pages, and map those in its place. This returns whether
+ * @vma is memory where a file's text belongs: within the program's own text, or right before a
+ * later segment of some file. Memory that is followed by more of its own file is no copy, but a
+ * program that was loaded from a memfd.
  */
 static bool may_be_text_copy(struct vm_area_struct *vma)
 {

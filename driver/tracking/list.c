@@ -30,6 +30,7 @@ static void list_task(const struct sampdrv_scope *scope, struct task_struct *tas
 
 	record = buffer + request->used;
 	request->used += sizeof(*record);
+	/* Exit and exec change task->mm under this lock, before they put the old one. */
 	task_lock(task);
 	sampdrv_describe_task(scope, record, SAMPDRV_RECORD_TASK, task, ids);
 	if (!(task->flags & PF_KTHREAD))
@@ -100,13 +101,19 @@ int sampdrv_list_mappings(const struct sampdrv_scope *scope, struct sampdrv_list
 
 	if (!get_thread(scope, request->tid, &thread))
 		return -ESRCH;
-	/* The lock's holder may be waiting for a filesystem that will never answer. */
+	/*
+	 * The lock's holder may be waiting for a filesystem that will never answer, so user space
+	 * is told to try again.
+	 */
 	if (mmap_read_trylock(thread.mm)) {
 		list_address_space(scope, &thread, request, buffer, capacity);
 		mmap_read_unlock(thread.mm);
 		error = 0;
 	}
-	/* If it is the last reference, that too would wait for filesystems. */
+	/*
+	 * If the task has exited meanwhile, this is the last reference, and tearing the address
+	 * space down could wait for a filesystem too.
+	 */
 	mmput_async(thread.mm);
 	put_task_struct(thread.task);
 	return error;

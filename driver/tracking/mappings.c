@@ -1,10 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * No tracepoint reports a finished mapping. The kernel tells perf of those that mmap() and
- * mprotect() make, whether or not perf is in use, but of none that mremap() moves or extends. By
- * the time that call returns it has dropped the mmap lock, which a probe cannot wait for. So two
- * functions that it calls under the lock are probed instead.
- */
 #include "driver/tracking/mappings.h"
 
 #include <asm/syscall.h>
@@ -24,10 +18,11 @@ static struct kprobe *entry_probes[] = { &map_probe, &grow_probe };
 static struct kretprobe move_probe;
 
 /*
- * Where ftrace cannot serve, a probe runs from a breakpoint, which the kernel counts as an NMI
- * because most could be anywhere. Ours interrupt only calls by a task, which holds no spinlock
- * there. So it is counted as an ordinary interrupt, or the allocator would warn of what it calls.
- * Interrupts stay off: whoever holds a lock that this takes must not wait for another CPU.
+ * Where ftrace cannot serve a probe, it runs from a breakpoint. The kernel counts a breakpoint as
+ * an NMI, because one could be anywhere, and then the allocator would warn about the handler's
+ * calls. Ours are only in functions that a task calls without holding a spinlock, so the NMI count
+ * is taken off while the handler runs. Interrupts stay off, so whoever holds a lock that the
+ * handler takes must not wait for another CPU.
  */
 static void report(struct vm_area_struct *vma)
 {
@@ -61,8 +56,9 @@ static bool is_in_mremap(unsigned long *address)
 }
 
 /*
- * Accounting is the one step of extending a VMA in place that all kernels share. A stack is
- * accounted under a spinlock, and may grow for a signal on the way out of any system call.
+ * Reports a mapping that mremap() extends in place. Accounting for the pages is the one step of
+ * that which all kernels share. Stacks are left out: one grows under a spinlock, and may do so for
+ * a signal on the way out of any system call, mremap() included.
  */
 static int on_vm_stat_account(struct kprobe *probe, struct pt_regs *regs)
 {
@@ -77,7 +73,7 @@ static int on_vm_stat_account(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-/* Nearly all moves are realloc()'s, whose return is left alone. */
+/* Nearly all moves are realloc()'s. Returning 1 spares those the cost of the return probe. */
 static int on_copy_vma(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct vm_area_struct **source = (void *)regs_get_kernel_argument(regs, 0);

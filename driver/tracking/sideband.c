@@ -12,7 +12,7 @@
 #include "driver/tracking/describe.h"
 #include "driver/tracking/mappings.h"
 
-/* What a hook has seen, before it is put in each collection's terms. */
+/* What a hook has seen, before it is translated into each collection's ids. */
 struct sideband_event {
 	enum sampdrv_record_type type;
 	struct task_struct *task;
@@ -49,13 +49,22 @@ static void describe_exec(const struct sampdrv_scope *scope, struct sampdrv_task
 		record->parent_tid = exec->old_tid;
 }
 
-/* All threads of a process may exit at once, and each would then go through the whole list. */
+/*
+ * All threads of a process may exit at once, and each would then walk the list of all the others.
+ */
 #define MAX_SUMMED_THREADS 64
 
 /*
- * The process's CPU clock once none of its threads lives, or else 0. A thread that is being
- * released adds its time to the sum and then leaves the list, both under stats_lock; without the
- * retry it could count twice or not at all. No thread can be added any more, so retries are few.
+ * Returns the process's CPU time once all of its threads are exiting, and otherwise 0. That is the
+ * sum kept for the threads that have been released, plus the times of those still on the list.
+ * Another thread may be released meanwhile:
+ *
+ *  1. We read the sum.
+ *  2. The kernel adds that thread's time to the sum, and takes the thread off the list.
+ *  3. We walk the list, and the thread is in neither.
+ *
+ * The kernel does step 2 under the seqlock stats_lock, so we retry. No thread can be added any
+ * more, so the retries are few.
  */
 static u64 final_cpu_time(struct task_struct *task)
 {
@@ -96,7 +105,10 @@ static void describe(struct sampdrv_cpu *cpu, const struct sideband_event *event
 		strscpy_pad(record->name, event->name, sizeof(record->name));
 }
 
-/* The record is built aside, since the reader can see the ring and its length must be ours. */
+/*
+ * Records are built in the CPU's scratch buffer, because their size is not known beforehand and is
+ * never read back from memory that user space has mapped.
+ */
 static void write_record(struct sampdrv_cpu *cpu, const struct sampdrv_record *record)
 {
 	void *room = sampdrv_ring_reserve(&cpu->sideband, record->size);
@@ -109,7 +121,7 @@ static void write_record(struct sampdrv_cpu *cpu, const struct sampdrv_record *r
 	sampdrv_ring_commit(&cpu->sideband, record->size);
 }
 
-/* The targets must hear of the cgroup even if the reader may not hear of the task. */
+/* The target cgroups must learn of the cgroup, even if the task is not visible to the reader. */
 static void report_cgroup(struct sampdrv_cpu *cpu, struct task_struct *task)
 {
 	struct sampdrv_ids ids = {};
@@ -123,7 +135,10 @@ static void report_cgroup(struct sampdrv_cpu *cpu, struct task_struct *task)
 		write_record(cpu, cpu->scratch);
 }
 
-/* A task also enters a cgroup by being born there, or by being born where we can see it. */
+/*
+ * Besides being moved, a task enters a cgroup by being forked into it. The child of a parent that
+ * is not visible counts too, since nothing has reported its cgroup yet.
+ */
 static bool enters_cgroup(const struct sampdrv_scope *scope, const struct sideband_event *event)
 {
 	struct cgroup *cgroup = sampdrv_scope_cgroup(scope, event->task);
@@ -142,6 +157,9 @@ static void report_to_collection(struct sampdrv_collection *collection,
 	const struct sampdrv_scope *scope = &collection->scope;
 	struct sampdrv_ids ids;
 
+	/*
+	 * The kernel wakes a child only after this hook, so its first sample finds the bit right.
+	 */
 	if (event->type == SAMPDRV_RECORD_FORK && scope->targets &&
 	    thread_group_leader(event->task))
 		assign_bit(event->task->tgid, scope->targets,
@@ -162,7 +180,12 @@ static void report_to_collection(struct sampdrv_collection *collection,
 	}
 }
 
-/* Every hook runs in a task, so with preemption off each ring has one writer. */
+/*
+ * Every hook runs in task context, so with preemption off each sideband ring and scratch buffer has
+ * one writer. The RCU read lock keeps the collections alive: it pairs with synchronize_rcu() in
+ * sampdrv_collection_destroy(), and with that in sampdrv_scope_add_cgroup(). A collection that ends
+ * just after the test of its state gets one more record, which does no harm.
+ */
 static void report(const struct sideband_event *event)
 {
 	struct sampdrv_collection *collection;
@@ -221,7 +244,7 @@ static struct sampdrv_hook hooks[] = {
 };
 
 static DEFINE_MUTEX(hooks_lock);
-static unsigned int users;
+static unsigned int users; /* under hooks_lock */
 
 static int install_hooks(void)
 {

@@ -93,16 +93,20 @@ static void describe_call(struct sampdrv_sample *record, u16 flags)
 }
 
 /*
- * Tasks choose how often they switch, and on what memory their stacks lie. So reading those gets
- * one part in this many of the time, and what is left unused is kept for so many of pace's windows.
+ * Tasks choose how often they switch, and in what memory their stacks lie. So reading those stacks
+ * may take only a quarter of a CPU's time, for all collections together. It is a token bucket,
+ * which saves up unused time for ten of the throttle's windows.
  */
 #define READING_SHARE 4
 #define SAVED_WINDOWS 10
 
-/* The TSC value by which all collections' reading is paid for. */
+/*
+ * The TSC value at which the credit is zero. Each read moves it on, by READING_SHARE times its
+ * time.
+ */
 static DEFINE_PER_CPU(u64, credit_epoch);
 
-/* Debt has the same limit, because the TSC may begin again. */
+/* Negative credit is bounded too, because suspend and hotplug may reset the TSC. */
 static bool may_read_stack(struct sampdrv_cpu *cpu)
 {
 	s64 now = rdtsc(), limit = SAVED_WINDOWS * cpu->throttle.window;
@@ -112,7 +116,10 @@ static bool may_read_stack(struct sampdrv_cpu *cpu)
 	return credit >= 0 && !sampdrv_fault_would_signal();
 }
 
-/* Of the current task. @regs are where it is in the scheduler, or NULL for no stack. */
+/*
+ * Records that the current task leaves the CPU. @regs say where it is in the scheduler, or are NULL
+ * for a record without a stack.
+ */
 static void switch_out(struct sampdrv_cpu *cpu, u16 flags, struct pt_regs *regs, u64 time)
 {
 	struct sampdrv_switches *switches = &cpu->switches;
@@ -152,7 +159,10 @@ static void switch_in(struct sampdrv_cpu *cpu, struct task_struct *task, u64 tim
 		write_switch(cpu, SAMPDRV_RECORD_SWITCH_IN, task, ids, time);
 }
 
-/* While it ran, a task may have come into sight or left it, or have got another id by an exec. */
+/*
+ * While it ran, the current task may have entered or left the scope, or got another id by an exec.
+ * If so, this ends its old run and begins a new one. Returns whether it has an open SWITCH_IN.
+ */
 static bool sync_current(struct sampdrv_cpu *cpu, u64 time)
 {
 	struct sampdrv_ids ids;
@@ -166,7 +176,7 @@ static bool sync_current(struct sampdrv_cpu *cpu, u64 time)
 	return cpu->switches.running.tid;
 }
 
-/* A task that is not wanted can use up the quota of those that are. */
+/* A task outside the scope can use up the CPU quota of those inside it. */
 static void write_if_throttled(struct sampdrv_cpu *cpu, struct task_struct *task, u64 time)
 {
 	struct sampdrv_ids ids;
@@ -232,7 +242,10 @@ static void write_waking(struct sampdrv_cpu *cpu, struct task_struct *task, stru
 					sizeof(*record) });
 }
 
-/* Only a task that wakes itself does so with interrupts on, and that one has not waited. */
+/*
+ * The kernel calls this with interrupts off, except for a task that wakes itself. That one has not
+ * waited, and leaving it out ensures that no other hook can interrupt this one in the ring.
+ */
 static void on_waking(void *collection, struct task_struct *task)
 {
 	struct sampdrv_cpu *cpu = task != current ? recording_cpu(collection) : NULL;
@@ -242,7 +255,9 @@ static void on_waking(void *collection, struct task_struct *task)
 		write_waking(cpu, task, ids);
 }
 
-/* The task is on its queue by now, which may have been found out of quota. */
+/*
+ * By now the task is on its run queue, where its cgroup may have turned out to have no quota left.
+ */
 static void on_woken(void *collection, struct task_struct *task)
 {
 	struct sampdrv_cpu *cpu = task != current ? recording_cpu(collection) : NULL;
