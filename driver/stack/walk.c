@@ -1,127 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "driver/stack/walk.h"
 
-#include "driver/stack/walk_env.h"
-
-#define WORD 8
-#define PAGE SAMPDRV_WALK_WINDOW
-#define GOLDEN_RATIO 0x9e3779b1U
+#include "driver/stack/walk_cache.h"
 
 /* A frame pointer further off than this is some other value. */
 #define MAX_FRAME_SIZE (8ULL << 20)
 
-/* How many words a walk may look at, to prove frame pointers. */
+/* How many words of the stack a walk may scan, to check frame pointers. */
 #define MAX_SCANNED_WORDS 512
 
-/* Within a ucontext. */
+/* Offsets in a ucontext. */
 #define CONTEXT_BP 120
 #define CONTEXT_SP 160
 #define CONTEXT_IP 168
 
-#define NOT_FROM_SP 0x80000000U
-
 /* What a step returns when there is a caller. */
 #define GOES_ON SAMPDRV_STACK_LEAF_ONLY
 
-/* Meant to live in registers, so its address goes to no function that is not inlined. */
-struct state {
-	struct sampdrv_walker *walker;
-	__u64 address; /* of the frame */
-	__u64 sp;
-	__u64 bp;
-	__u64 window_start;
-	__u64 window_reach; /* a whole word lies at each offset below this */
-};
-
-static __always_inline struct sampdrv_cached_rule *slot_of(struct sampdrv_walker *walker, __u64 key)
-{
-	/* A mask gives the offset at once, which saves scaling an index. */
-	__u32 offset = (__u32)key * GOLDEN_RATIO >> 16 &
-		       (sizeof(walker->cache) - sizeof(*walker->cache));
-
-	return (void *)((char *)walker->cache + offset);
-}
-
 /*
- * A rule that is pushed out moves next door, so two that collide do not cost a search each time.
- * It moves back when it is used, since only its own slot is looked at in the loop.
+ * Steps to the caller whose stack pointer is @cfa, and whose rbp is @saved_bp bytes below that, or
+ * unchanged if that is 0. The frame's registers change only if it returns GOES_ON.
  */
-static noinline const struct sampdrv_cached_rule *
-find_rule(struct sampdrv_walker *walker, const struct sampdrv_walk *walk, __u64 key)
-{
-	static const struct sampdrv_cached_rule no_table = { .kind = SAMPDRV_RULE_BEYOND };
-	struct sampdrv_cached_rule *slot = slot_of(walker, key);
-	struct sampdrv_cached_rule *neighbour = &walker->cache[(slot - walker->cache) ^ 1];
-	struct sampdrv_rule rule;
-
-	if (neighbour->key == key) {
-		const struct sampdrv_cached_rule found = *neighbour;
-
-		*neighbour = *slot;
-		*slot = found;
-		return slot;
-	}
-	if (!sampdrv_walk_find_rule(walker, walk->code, key - walk->salt, &rule))
-		return &no_table;
-	*neighbour = *slot;
-	*slot = (struct sampdrv_cached_rule){ key, rule.words * WORD, rule.saved_bp * WORD,
-					      rule.kind };
-	if (rule.kind >= SAMPDRV_RULE_FAR_SP) {
-		slot->frame_size += (rule.kind - SAMPDRV_RULE_FAR_SP) * WORD << 16;
-		slot->kind = SAMPDRV_RULE_SP;
-	} else if (rule.kind != SAMPDRV_RULE_SP) {
-		slot->frame_size |= NOT_FROM_SP;
-	}
-	return slot;
-}
-
-/*
- * A read costs far more than its bytes, so the rest of a page is read at once. The next page may be
- * absent, and a fault costs more than a second read. Returns the window's reach.
- */
-static noinline __u64 fill_window(struct sampdrv_walker *walker, __u64 address)
-{
-	unsigned long size = PAGE - address % PAGE;
-
-	if (size < WORD)
-		size = SAMPDRV_WALK_WINDOW;
-	size = sampdrv_walk_read(walker->window, address, size);
-	return size < WORD ? 0 : size - WORD + 1;
-}
-
-/* The task chooses the offset, so a mask bounds it where a mispredicted branch would not. */
-static __always_inline __u64 offset_nospec(__u64 offset)
-{
-	/* Or the compiler, which knows of the branch, could leave the mask out. */
-	__asm__("" : "+r"(offset));
-	return offset % SAMPDRV_WALK_WINDOW;
-}
-
-/* @offset is from offset_nospec(). */
-static __always_inline __u64 word_at(const struct sampdrv_walker *walker, __u64 offset)
-{
-	__u64 word;
-
-	__builtin_memcpy(&word, walker->window + offset, WORD);
-	return word;
-}
-
-static __always_inline bool read_word(struct state *state, __u64 address, __u64 *word)
-{
-	__u64 offset = address - state->window_start;
-
-	if (unlikely(offset >= state->window_reach)) {
-		state->window_start = address;
-		state->window_reach = fill_window(state->walker, address);
-		if (!state->window_reach)
-			return 0;
-		offset = 0;
-	}
-	*word = word_at(state->walker, offset_nospec(offset));
-	return 1;
-}
-
-/* The frame's registers are changed only if it returns GOES_ON. */
 static __always_inline enum sampdrv_stack_end step_to(struct state *state, __u64 cfa,
 						      __u64 saved_bp)
 {
@@ -131,7 +30,7 @@ static __always_inline enum sampdrv_stack_end step_to(struct state *state, __u64
 		return SAMPDRV_STACK_UNREADABLE;
 	if (unlikely(!read_word(state, cfa - WORD, &ip)))
 		return SAMPDRV_STACK_UNREADABLE;
-	/* Some fibers end on a return address of 0. The reader tells those from wrong rules. */
+	/* Some fibers end on a return address of 0. User space can tell that from a wrong rule. */
 	if (unlikely((__s64)ip <= PAGE))
 		return ip ? SAMPDRV_STACK_BAD_FRAME : SAMPDRV_STACK_COPIED;
 	state->address = ip - 1;
@@ -146,7 +45,10 @@ static __always_inline bool step_by_frame_pointer(struct state *state)
 	       step_to(state, state->bp + 2ULL * WORD, 2ULL * WORD) == GOES_ON;
 }
 
-/* The interrupted code may be on another stack, and was not calling. */
+/*
+ * Steps to the code that a signal interrupted. That may be on another stack, and its address is no
+ * return address.
+ */
 static __always_inline enum sampdrv_stack_end step_out_of_signal(struct state *state)
 {
 	__u64 bp, sp, ip;
@@ -164,24 +66,27 @@ static __always_inline enum sampdrv_stack_end step_out_of_signal(struct state *s
 }
 
 /*
- * Code that has set up no frame has its caller's rbp, and a step by that would skip the caller.
- * Its return address then lies between rsp and rbp.
+ * Whether rbp can be trusted. Code that has set up no frame still has its caller's rbp, and a step
+ * by that would skip the caller. Its return address would then lie between rsp and rbp.
  */
 static bool has_own_frame(struct state *state, struct sampdrv_walk *walk)
 {
 	__u64 words = (state->bp - state->sp) / WORD, slot, word;
 
 	if (words > MAX_SCANNED_WORDS - walk->scanned_words)
-		return 0;
+		return false;
 	walk->scanned_words += words;
 	for (slot = state->sp; words--; slot += WORD) {
 		if (!read_word(state, slot, &word) || sampdrv_walk_is_code(walk->code, word))
-			return 0;
+			return false;
 	}
-	return 1;
+	return true;
 }
 
-/* What holds for a call holds each time, so its proof is kept. */
+/*
+ * Steps by the frame pointer from code that has no rule. A function that has a frame at some call
+ * has one there every time, so a check that has passed at a call is cached.
+ */
 static enum sampdrv_stack_end step_unruled(struct state *state, struct sampdrv_walk *walk,
 					   __u16 kind, bool is_calling)
 {
@@ -268,7 +173,11 @@ static noinline enum sampdrv_stack_end step_rarely(struct state *state, struct s
 	}
 }
 
-/* A kernel may zero each local variable, so only the steps that need this one have it. */
+/*
+ * Gives step_rarely() a copy of the state, so that the original can stay in registers. The copy is
+ * declared here because a kernel may zero each local variable, which only these steps should pay
+ * for.
+ */
 static __always_inline enum sampdrv_stack_end step_on_copy(struct state *state,
 							   struct sampdrv_walk *walk,
 							   const struct sampdrv_cached_rule *rule,
@@ -345,7 +254,7 @@ enum sampdrv_stack_end sampdrv_walk(struct sampdrv_walker *walker, struct sampdr
 {
 	struct state state = { walker, walk->ip, walk->sp, walk->bp };
 	__u64 *frame = walk->frames, *const limit = frame + SAMPDRV_MAX_USER_DEPTH;
-	__u64 *interrupted = frame; /* the last frame whose address is no return address less one */
+	__u64 *interrupted = frame; /* the latest frame that was interrupted, and not calling */
 	const struct sampdrv_cached_rule *rule;
 	enum sampdrv_stack_end end;
 
@@ -360,12 +269,16 @@ enum sampdrv_stack_end sampdrv_walk(struct sampdrv_walker *walker, struct sampdr
 			rule = find_rule(walker, walk, key);
 		*frame++ = state.address;
 		if (unlikely(rule->kind == SAMPDRV_RULE_SIGNAL)) {
+			/*
+			 * A signal's trampoline is returned to at its start, and not after a call.
+			 */
 			frame[-1] += frame - 1 != interrupted;
 			interrupted = frame;
 		}
 		end = step(&state, walk, rule, frame - 1 != interrupted);
 	} while (end == GOES_ON && frame != limit);
 
+	/* Only the leaf has all of its registers, so user space must start over from there. */
 	if (rule->kind == SAMPDRV_RULE_NEEDS_REGISTERS) {
 		walk->frames[0] = walk->ip;
 		walk->depth = 1;
