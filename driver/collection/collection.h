@@ -53,7 +53,7 @@ struct sampdrv_collection {
 	struct list_head link;
 	enum sampdrv_state state;
 	enum sampdrv_ending ending;
-	u64 throttling_announced; /* when netlink last did */
+	u64 throttling_announced; /* when that was last done, through netlink */
 	struct cpumask skipped_cpus;
 
 	wait_queue_head_t readers; /* in poll() */

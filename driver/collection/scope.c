@@ -54,6 +54,10 @@ struct task_struct *sampdrv_scope_find_task(const struct sampdrv_scope *scope, u
 	return pid_task(find_pid_ns(tid, scope->namespace), PIDTYPE_PID);
 }
 
+/*
+ * A new process has its pid a moment before the fork hook sets its bit, and that would undo this.
+ * So a caller must not name a process until the fork that made it has returned, or it has run.
+ */
 int sampdrv_scope_add_target(const struct sampdrv_scope *scope, u32 pid)
 {
 	struct task_struct *task;

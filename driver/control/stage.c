@@ -81,13 +81,16 @@ int sampdrv_stage_prepare(struct sampdrv_collection *collection, unsigned int nu
 int sampdrv_stage_update(struct sampdrv_collection *collection, unsigned int number, bool online)
 {
 	enum sampdrv_stage stage = wanted_stage(collection, number, online);
+	int error;
 
-	if (collection->cpus[number])
-		return move_cpu(collection->cpus[number], stage);
-	if (stage == SAMPDRV_STAGE_DETACHED)
-		return 0;
-	return sampdrv_stage_prepare(collection, number) ?:
-							   move_cpu(collection->cpus[number], stage);
+	if (!collection->cpus[number]) {
+		if (stage == SAMPDRV_STAGE_DETACHED)
+			return 0;
+		error = sampdrv_stage_prepare(collection, number);
+		if (error)
+			return error;
+	}
+	return move_cpu(collection->cpus[number], stage);
 }
 
 int sampdrv_stage_update_online(struct sampdrv_collection *collection)

@@ -8,7 +8,7 @@
  *  plan.c      assigns events to counters
  *  counters.c  saves, programs and restores the registers
  *  nmi.c       handles the interrupt
- *  intel.c and amd.c describe the hardware
+ *  intel.c     describes the hardware, as does amd.c
  */
 #ifndef SAMPDRV_PMU_H
 #define SAMPDRV_PMU_H

@@ -114,7 +114,7 @@ void *sampdrv_stack_reserve_with_copy(struct sampdrv_stack *stack, struct sampdr
 	const u32 to_top = distance_to_top(copy_start(stack));
 	u32 bytes = min_t(u32, to_top ?: BLIND_COPY_SIZE,
 			  round_down(sampdrv_ring_spare(ring) / 4, sizeof(u64)));
-	const bool may_copy = stack->walk.code != &sampdrv_only_frame_pointers;
+	const bool may_copy = sampdrv_walk_may_copy(stack->walk.code);
 	struct sampdrv_stack_copy *copy;
 	void *record = NULL;
 
