@@ -7,20 +7,21 @@
  * namespace, and access to the node, which belongs to the group sampdrv.
  * The collection sees only tasks in the opener's pid namespace, and every pid below is
  * in that namespace. Times are nanoseconds of the initial time namespace's CLOCK_MONOTONIC.
+ * The sideband is the records of tasks, mappings and cgroups that give samples their meaning.
  *
  *	open
  *	SAMPDRV_CONFIGURE	takes the counters; sideband records start
  *	SAMPDRV_ADD_TARGET	for each process, under SAMPDRV_CONFIG_TARGETS
  *	SAMPDRV_ADD_CGROUP	for each cgroup, under SAMPDRV_CONFIG_CGROUPS; at any time
  *	SAMPDRV_SKIP_CPU	for each CPU that is to take no samples; its sideband goes on
- *	mmap			the rings of each CPU whose books have SAMPDRV_CPU_RINGS
+ *	mmap			the rings of each CPU whose statistics have SAMPDRV_CPU_RINGS
  *	SAMPDRV_LIST_TASKS	and SAMPDRV_LIST_MAPPINGS: what was there before the sideband
  *	SAMPDRV_START		samples start; SAMPDRV_PAUSE holds them
  *	poll			POLLIN: a ring is a quarter full; POLLHUP: the collection has ended
  *	SAMPDRV_TAKE_FILE	for each sampled file, under SAMPDRV_CONFIG_FILES
  *	SAMPDRV_LOAD_TABLE	for each file to be unwound, under SAMPDRV_CONFIG_STACKS
  *	SAMPDRV_IDENTIFY_CODE	likewise for each mapping with SAMPDRV_MAPPING_MAYBE_COPY
- *	SAMPDRV_STOP		gives the counters back; rings and books stay readable
+ *	SAMPDRV_STOP		gives the counters back; rings and statistics stay readable
  *
  * Growth: an argument starts with its own size. The driver reads missing fields as zero, and
  * refuses with E2BIG a longer argument whose tail is not zero. Reserved fields and unknown flags
@@ -98,9 +99,9 @@ struct sampdrv_encoding {
 #define SAMPDRV_EVENT_KERNEL 0x2U
 
 /*
- * Each run of @period events yields one sample, at a random place within the run, so that
- * sampling cannot fall into step with a loop. A counter's interrupt comes a little after its
- * overflow, so a sample can lie in a mode that was not counted.
+ * Every @period events yield one sample, taken at a random place among them, so that sampling
+ * cannot fall into step with a loop. A counter's interrupt comes a little after its overflow, so a
+ * sample can lie in a mode that was not counted.
  */
 struct sampdrv_event {
 	__u64 period;
@@ -115,7 +116,7 @@ enum sampdrv_refusal {
 	SAMPDRV_REFUSAL_NONE = 0,
 	SAMPDRV_REFUSAL_NO_PMU = 1, /* ENODEV */
 	SAMPDRV_REFUSAL_UNKNOWN_PMU = 2, /* ENODEV: counters that only perf can drive safely */
-	SAMPDRV_REFUSAL_NO_INTERRUPT = 3, /* ENODEV: a trial overflow raised no interrupt */
+	SAMPDRV_REFUSAL_NO_INTERRUPT = 3, /* ENODEV: a test overflow raised no interrupt */
 	SAMPDRV_REFUSAL_RESERVED = 4, /* EBUSY: perf or the NMI watchdog has the counters */
 	SAMPDRV_REFUSAL_COLLECTION = 5, /* EBUSY: a collection has them; detail: its pid, or 0 */
 	SAMPDRV_REFUSAL_EVENT = 6, /* EOPNOTSUPP: nothing can count it; detail: its index */
@@ -130,7 +131,7 @@ enum sampdrv_refusal {
 #define SAMPDRV_CONFIG_TARGETS 0x1U
 /*
  * Keep the samples in and below the cgroups given to SAMPDRV_ADD_CGROUP, and those of any targets.
- * The sideband tells of every task, since any of them may be moved there.
+ * The sideband reports every task, since any of them may be moved there.
  */
 #define SAMPDRV_CONFIG_CGROUPS 0x2U
 /* Hold each executable file that is mapped; EPERM without SAMPDRV_FEATURE_FILES. */
@@ -203,6 +204,7 @@ struct sampdrv_list {
 	__u32 used; /* out */
 };
 
+/* A collection is paused when it has been configured, and cannot start again once it has ended. */
 enum sampdrv_state {
 	SAMPDRV_STATE_NEW = 0,
 	SAMPDRV_STATE_PAUSED = 1,
@@ -210,6 +212,7 @@ enum sampdrv_state {
 	SAMPDRV_STATE_ENDED = 3,
 };
 
+/* Why a collection has ended. */
 enum sampdrv_ending {
 	SAMPDRV_ENDING_NONE = 0,
 	SAMPDRV_ENDING_OWNER = 1,
@@ -230,6 +233,7 @@ struct sampdrv_status {
 	__u64 switches_lost; /* records, on any CPU */
 };
 
+/* The statistics of one event on one CPU. Times are in nanoseconds. */
 struct sampdrv_event_books {
 	__u64 busy_weight; /* of the interrupts outside the idle loop, stored or not */
 	__u64 enabled_time; /* 0 for the timer */
@@ -238,7 +242,10 @@ struct sampdrv_event_books {
 
 #define SAMPDRV_CPU_RINGS 0x1U /* it has been online, so its rings can be mapped */
 
-/* taken = stored + lost + filtered, each counted on its own. */
+/*
+ * The statistics of one CPU, which the names in this interface call its books. Each count is kept
+ * on its own, and taken = stored + lost + filtered.
+ */
 struct sampdrv_books {
 	__u32 size;
 	__u32 cpu; /* in */

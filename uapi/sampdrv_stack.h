@@ -67,7 +67,7 @@ struct sampdrv_stack_copy {
 	__u64 registers[SAMPDRV_REGISTER_COUNT];
 	__u64 start; /* the address of the bytes, up to 128 below the stack pointer */
 	__u32 size; /* a multiple of 8 */
-	__u32 known; /* a bit for each register that is; the others are 0 */
+	__u32 known; /* a bit for each register that is known; the others read as 0 */
 };
 
 /*
@@ -107,14 +107,17 @@ enum sampdrv_rule_kind {
 #define SAMPDRV_CONTEXT_HAS_FRAME 0x40
 #define SAMPDRV_CONTEXT_FLAGS (SAMPDRV_CONTEXT_IN_CALL | SAMPDRV_CONTEXT_HAS_FRAME)
 
-/* The numbers are 0 but in the rules that speak of them. */
+/* `words` and `saved_bp` must be 0, except in the kinds of rule that use them. */
 struct sampdrv_rule {
 	__u16 words;
 	__u8 kind; /* enum sampdrv_rule_kind */
 	__u8 saved_bp; /* the caller's rbp is this many words below the CFA; 0 if it is in rbp */
 };
 
-/* A row holds up to the next. Offsets are in the file, and rise. Before the first, none holds. */
+/*
+ * A row's rule applies from its offset in the file up to that of the next row. Offsets must rise.
+ * No rule applies before the first.
+ */
 struct sampdrv_row {
 	__u32 offset;
 	struct sampdrv_rule rule;
@@ -134,7 +137,7 @@ struct sampdrv_file_identity {
  * Gives a file its table, wherever it is mapped now or later: a new one, or under @id one that is
  * loaded already. The driver may forget a file that nothing maps, and with the last of its files a
  * table; its id then gives ESTALE. Other errors are EEXIST if the file has a table,
- * EINVAL for unsound rows, and ENOSPC beyond the configuration's table_memory.
+ * EINVAL for invalid rows, and ENOSPC beyond the configuration's table_memory.
  */
 struct sampdrv_table {
 	__u32 size;

@@ -14,21 +14,21 @@
 
 #include "sampdrv.h"
 
-/* Of any of these records: some before it in its ring were lost. */
+/* A flag of any of these records: some before it in its ring were lost. */
 #define SAMPDRV_SWITCH_AFTER_LOSS 0x2U
 
-/* Of SWITCH_OUT, beside SAMPDRV_SAMPLE_KERNEL. With none of them, the task sleeps until woken. */
+/* Flags of SWITCH_OUT, beside SAMPDRV_SAMPLE_KERNEL. With none, the task sleeps until woken. */
 #define SAMPDRV_SWITCH_RUNNABLE 0x4U
 #define SAMPDRV_SWITCH_THROTTLED 0x8U /* runnable, but its cgroup has used up its CPU quota */
 #define SAMPDRV_SWITCH_UNINTERRUPTIBLE 0x10U
 #define SAMPDRV_SWITCH_IO 0x20U /* it waits for a disk */
 #define SAMPDRV_SWITCH_STOPPED 0x40U /* by a signal or a debugger */
-/* It has ended or left the collection's sight, or the CPU stops taking samples. No stack. */
+/* The task has exited or left the collection, or the CPU stops taking samples. It has no stack. */
 #define SAMPDRV_SWITCH_GONE 0x80U
 /* It has no stack, since reading stacks has used up its share of this CPU's time. */
 #define SAMPDRV_SWITCH_STACK_SKIPPED 0x200U
 
-/* Of WAKING: an interrupt did it, and no task. */
+/* A flag of WAKING: the waker was an interrupt, and not a task. */
 #define SAMPDRV_SWITCH_BY_INTERRUPT 0x100U
 
 #define SAMPDRV_NO_SYSTEM_CALL 0xffffffffU
@@ -41,7 +41,10 @@ struct sampdrv_switch {
 	__u32 tid;
 };
 
-/* The waker need be no target. It is all 0 for an interrupt, or a task outside the namespace. */
+/*
+ * The waker need not be a target. Its fields are 0 for an interrupt, or a task outside the
+ * namespace.
+ */
 struct sampdrv_waking {
 	struct sampdrv_switch woken;
 	__u64 cgroup;
