@@ -32,7 +32,7 @@ struct error *csv_parse_delimiter(const char *text, char *delimiter)
 static void start_cell(struct csv *csv)
 {
 	if (csv->in_row)
-		fputc(csv->delimiter, csv->out);
+		putc_unlocked(csv->delimiter, csv->out);
 	csv->in_row = true;
 }
 
@@ -43,25 +43,25 @@ void csv_write_text(struct csv *csv, const char *text)
 											   "";
 
 	start_cell(csv);
-	fputs(quote, csv->out);
+	fputs_unlocked(quote, csv->out);
 	if (strspn(cell + strspn(cell, " "), FORMULA_STARTS))
-		fputc('\'', csv->out);
+		putc_unlocked('\'', csv->out);
 	for (const char *byte = cell; *byte; byte++) {
 		if (*byte == '"')
-			fputc('"', csv->out);
-		fputc(*byte, csv->out);
+			putc_unlocked('"', csv->out);
+		putc_unlocked(*byte, csv->out);
 	}
-	fputs(quote, csv->out);
+	fputs_unlocked(quote, csv->out);
 }
 
 void csv_write_number(struct csv *csv, const char *digits)
 {
 	start_cell(csv);
-	fputs(digits, csv->out);
+	fputs_unlocked(digits, csv->out);
 }
 
 void csv_end_row(struct csv *csv)
 {
-	fputc('\n', csv->out);
+	putc_unlocked('\n', csv->out);
 	csv->in_row = false;
 }

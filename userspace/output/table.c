@@ -109,12 +109,14 @@ void table_flag(struct table *table, const char *title, bool flag)
 
 void table_id(struct table *table, const char *title, uint64_t id)
 {
+	struct number space;
+
 	if (!start_number(table, title, id == TABLE_NONE))
 		return;
 	if (table->format == TABLE_JSON)
 		json_count(&table->json, key_of(title).text, id);
 	else
-		put_digits(table, "", number_whole(id).text, "");
+		put_digits(table, "", number_decimal(&space, id, 0), "");
 }
 
 void table_events(struct table *table, const char *title, uint64_t count, bool estimated)
