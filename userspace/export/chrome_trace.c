@@ -13,7 +13,7 @@ struct track {
 	uint32_t tid;
 };
 
-/* A call that samples in a row have in common. */
+/* A bar of the flame chart: a call that consecutive samples have in common. */
 struct slice {
 	uint32_t call;
 	struct profile_range time;
@@ -69,7 +69,7 @@ static void begin_whole_event(struct trace *trace, const char *category, const c
 	json_decimal(&trace->json, "dur", time.end - time.begin, MICROSECOND_DECIMALS);
 }
 
-/* Readers add in floating point, so only whole microseconds make slices end together. */
+/* Viewers add times in floating point, so nested slices end together only at whole microseconds. */
 static uint64_t rounded(uint64_t time)
 {
 	return time - time % MICROSECOND;
@@ -112,7 +112,7 @@ static void move_to(struct trace *trace, uint32_t innermost, uint64_t time)
 	}
 }
 
-/* A sample gets at least a microsecond, even where the one before it came in the same. */
+/* A sample lasts at least a microsecond, even if the one before it fell in the same microsecond. */
 static void write_stacks(struct trace *trace, const struct export_lane *lane)
 {
 	uint64_t reached = 0;
@@ -201,7 +201,7 @@ static void write_stretches(struct trace *trace, const struct export_lane *lane)
 	}
 }
 
-/* Where a spare id stands in, the name has the real one. */
+/* A track whose id had to be made up shows the real one in its name. */
 static void write_name(struct trace *trace, const char *what, const char *name, uint32_t id,
 		       uint32_t real_id)
 {

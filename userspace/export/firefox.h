@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The Firefox Profiler's processed format, in version 57, which later versions upgrade. */
+/*
+ * The Firefox Profiler's processed format, in version 57, which later versions of it upgrade. Each
+ * thread has its samples, with lines and inlined functions, and its ITT tasks and waits as
+ * markers. firefox.c writes what the threads share, and firefox_thread.c writes one thread.
+ */
 #ifndef EXPORT_FIREFOX_H
 #define EXPORT_FIREFOX_H
 

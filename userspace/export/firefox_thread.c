@@ -23,7 +23,7 @@ struct cells {
 struct thread {
 	struct firefox *firefox;
 	const struct profile_sequence *sequence;
-	/* Tables whose rows are kept once. */
+	/* Tables in which equal rows are stored once. */
 	struct pool frames;
 	struct pool functions;
 	struct pool resources;
@@ -130,7 +130,7 @@ static void write_table(struct json *json, const char *name, const struct column
 	}
 }
 
-/* A pool's keys, being whole words, lie one after the other. */
+/* Writes a pool's keys as rows. Being whole words, they lie one after the other without gaps. */
 static void write_pool(struct json *json, const char *name, const struct column *columns,
 		       const struct pool *rows)
 {
@@ -173,7 +173,9 @@ static void write_stacks(const struct call_tree *stacks, struct json *json)
 	vector_deinit(&cells);
 }
 
-/* In millionths: of a millisecond, or of a sample of the usual period. */
+/*
+ * The weight in millionths of a millisecond or, if it is no time, of a sample of the usual period.
+ */
 static uint64_t weight_of(const struct thread *thread, const struct profile_step *step)
 {
 	struct export_measure *measure = &thread->firefox->lanes.measure;
@@ -184,7 +186,10 @@ static uint64_t weight_of(const struct thread *thread, const struct profile_step
 	return MIN((unsigned __int128)step->weight * MILLISECOND / (period ?: 1), INT64_MAX);
 }
 
-/* The profiler draws a sample until the next, so empty ones stand where the thread was away. */
+/*
+ * The Firefox Profiler draws a sample until the next, so empty ones mark where the thread was off
+ * the CPU.
+ */
 static void write_samples(struct thread *thread, const struct export_lane *lane)
 {
 	const struct export_lanes *lanes = &thread->firefox->lanes;
@@ -275,7 +280,7 @@ static void write_markers(struct thread *thread, const struct export_lane *lane,
 	vector_deinit(&cells);
 }
 
-/* The profiler takes ids as texts, so the real one can stand before a spare. */
+/* Ids are texts in this format, so a made-up id can be shown as a suffix of the real one. */
 static void write_id(struct json *json, const char *key, uint32_t id, uint32_t real_id)
 {
 	if (id == real_id)

@@ -14,7 +14,7 @@
 
 #define ROW_HEIGHT 17
 #define MARGIN 8
-#define LEAST_SHARE 20000 /* one in */
+#define LEAST_SHARE 20000 /* boxes under 1/20000 of the total are not drawn */
 #define PERCENT_DECIMALS 4
 
 extern const char flamegraph_script[];
@@ -33,7 +33,7 @@ struct graph {
 	struct flames flames;
 	const char *counted; /* "sample" or "wait" */
 	bool compares;
-	struct profile_basis basis; /* if so */
+	struct profile_basis basis; /* of the comparison */
 	struct strings remarks;
 	uint32_t levels;
 	FILE *out;
@@ -55,7 +55,7 @@ static void put_percent(FILE *out, uint64_t part, uint64_t whole, unsigned int d
 	fputc('%', out);
 }
 
-/* Boxes hold the lead event alone, which is also the clock where a basis asks for time. */
+/* Boxes hold only the lead event. Whenever time is compared, that event is the clock too. */
 static struct profile_change change_of(const struct graph *graph, const struct flame *box)
 {
 	const struct profile_cost costs[] = {
@@ -66,7 +66,7 @@ static struct profile_change change_of(const struct graph *graph, const struct f
 	return profile_change_of(&graph->basis, costs);
 }
 
-/* A real change is the darker, the more of the larger result it comes to. */
+/* A change beyond the noise is darker the greater its share of the larger result. */
 static unsigned int lightness_of(const struct graph *graph, const struct profile_change *change)
 {
 	struct profile_change whole = profile_change_of_whole(&graph->basis);
@@ -77,7 +77,7 @@ static unsigned int lightness_of(const struct graph *graph, const struct profile
 	return 82 - (unsigned int)fmin(100 * fabs(change->difference) / larger, 20);
 }
 
-/* A name has its colour wherever it occurs. */
+/* The colour comes from a hash of the name, so a function looks the same wherever it occurs. */
 static void put_colour(const struct graph *graph, const struct flame *box)
 {
 	unsigned int hash = XXH3_64bits(box->name, strlen(box->name)) % 1000;

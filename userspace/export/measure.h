@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The unit of an export that has only one: time if the weights measure that, or else events. */
+/*
+ * Converts weights for the formats that have a single unit. That is nanoseconds if the lead event
+ * measures time, and otherwise the event's own count.
+ */
 #ifndef EXPORT_MEASURE_H
 #define EXPORT_MEASURE_H
 
@@ -8,7 +11,7 @@
 
 struct export_measure {
 	const char *name; /* "CPU time", "wait time" or the event's */
-	uint64_t frequency; /* weight for each second; 0 if it is no time */
+	uint64_t frequency; /* the weight that makes a second, or 0 if it does not measure time */
 	uint64_t carry; /* what rounding has left over, so that totals are exact */
 };
 
@@ -24,7 +27,7 @@ static inline struct export_measure export_measure_of(const struct profile_seque
 						"events" };
 }
 
-/* The next @weight in nanoseconds, or as it is. */
+/* Converts the next @weight of a series whose sum must be exact. */
 static inline uint64_t export_measure_take(struct export_measure *measure, uint64_t weight)
 {
 	unsigned __int128 scaled = (unsigned __int128)weight * SECOND + measure->carry;
@@ -35,7 +38,7 @@ static inline uint64_t export_measure_take(struct export_measure *measure, uint6
 	return MIN(scaled / measure->frequency, INT64_MAX);
 }
 
-/* The same for one that is not part of a total. */
+/* Converts a @weight that is not part of such a series. */
 static inline uint64_t export_measure_peek(struct export_measure measure, uint64_t weight)
 {
 	measure.carry = 0;

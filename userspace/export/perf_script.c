@@ -33,12 +33,12 @@ static char *spell_frame(const struct profile_place *frame)
 	return xasprintf("\t%16" PRIx64 " %s (%s)\n", frame->offset, function, file);
 }
 
-static char *spell_task(const struct profile_thread *thread)
+static char *spell_thread(const struct profile_thread *thread)
 {
 	return spell_word(thread->thread_name);
 }
 
-static const struct script_dialect dialect = { spell_frame, spell_task, .period_width = 10 };
+static const struct script_dialect dialect = { spell_frame, spell_thread, .period_width = 10 };
 
 static void write_heading(const struct profile *profile, FILE *out)
 {

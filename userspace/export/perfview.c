@@ -30,7 +30,10 @@ struct layout {
 	VECTOR(struct slot) slots;
 };
 
-/* An event that measures no time gets a millisecond for each period, or what fits the busiest CPU. */
+/*
+ * If the event does not measure time, a period lasts a millisecond, or less if the busiest CPU
+ * needs that.
+ */
 static void choose_scale(struct layout *layout)
 {
 	const struct profile_sequence *sequence = layout->sequence;
@@ -98,7 +101,10 @@ static char *spell_word(const char *text, const char *others)
 	return word;
 }
 
-/* It parses the symbols of a module that ends in ".map" in a way of its own. */
+/*
+ * PerfView parses the symbols of a module that ends in ".map" differently, so that ending is
+ * changed.
+ */
 static char *spell_module(const char *name)
 {
 	char *word = spell_word(name, "()[]/\\"), *suffix = strrchr(word, '.');
@@ -119,7 +125,7 @@ static char *take_assembly(const char **name)
 	return xstrndup(start + 2, end - start - 2);
 }
 
-/* The offset at the end is cut off, and keeps the rest of the name from being taken apart. */
+/* PerfView cuts a name at its last offset, so "+0x0" keeps it from cutting the name itself. */
 static char *spell_frame(const struct profile_place *frame)
 {
 	const char *name = frame->function->name, *module = frame->function->module->name;
@@ -130,13 +136,13 @@ static char *spell_frame(const struct profile_place *frame)
 	return xasprintf("\t%" PRIx64 " %s+0x0 (%s)\n", frame->offset, function, file);
 }
 
-/* The first word is what it shows as the process. */
-static char *spell_task(const struct profile_thread *thread)
+/* PerfView shows the first word of a sample as its process. */
+static char *spell_thread(const struct profile_thread *thread)
 {
 	return spell_word(thread->process_name, " /");
 }
 
-static const struct script_dialect dialect = { spell_frame, spell_task, .has_nanoseconds = true };
+static const struct script_dialect dialect = { spell_frame, spell_thread, .has_nanoseconds = true };
 
 static void write_heading(const struct layout *layout, const char *event, FILE *out)
 {

@@ -25,7 +25,7 @@ enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
 // clang-format on
 
-/* Of a call that is the innermost at its address. */
+/* What is known of a call that is the innermost of the inlined frames at one address. */
 struct located {
 	uint32_t location; /* 0 until it is known */
 	uint32_t caller; /* the call at the address before */
@@ -55,7 +55,10 @@ static uint64_t string_id(struct pprof *pprof, const char *text)
 	return number;
 }
 
-/* Addresses are offsets. A mapping claims all its names, so that no reader opens its path. */
+/*
+ * Addresses are offsets in the file. A mapping says that it has all symbols, so that no reader
+ * opens its path.
+ */
 static uint64_t mapping_id(struct pprof *pprof, const struct profile_module *module)
 {
 	CLEANUP(buffer_deinit) struct buffer mapping = {};
@@ -75,7 +78,7 @@ static uint64_t mapping_id(struct pprof *pprof, const struct profile_module *mod
 	return id;
 }
 
-/* Given a system name as well, pprof would take the arguments off a C++ name. */
+/* The system name is left out, since with one pprof would strip the arguments from a C++ name. */
 static uint64_t function_id(struct pprof *pprof, const struct profile_place *frame)
 {
 	const void *key[] = { frame->function, frame->file };
@@ -140,7 +143,7 @@ static void add_label(struct pprof *pprof, struct buffer *labels, const char *ke
 	protobuf_nest(labels, SAMPLE_LABEL, &label);
 }
 
-/* Ids are texts too: a label that is a number is taken for a quantity, or dropped. */
+/* Ids are written as texts, since readers take a numeric label for a quantity or drop it. */
 static void label_thread(struct pprof *pprof, const struct profile_thread *thread,
 			 struct buffer *labels)
 {
@@ -163,7 +166,7 @@ static bool has_clock(const struct pprof *pprof)
 	return pprof->sequence.metrics.clock.source != CLOCK_SOURCE_NONE;
 }
 
-/* The timer's values are there already, as "cpu". */
+/* The timer needs no sample type of its own, since its values are the type "cpu". */
 static bool has_own_type(const struct pprof *pprof, size_t event)
 {
 	const struct profile_clock *clock = &pprof->sequence.metrics.clock;

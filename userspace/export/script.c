@@ -14,10 +14,10 @@ void script_init(struct script *script, const struct script_dialect *dialect,
 		vector_push(&script->frames,
 			    dialect->spell_frame(profile_sequence_frame(sequence, i)));
 	vector_for_each(thread, &sequence->threads) {
-		AUTO_FREE char *task = dialect->spell_task(thread);
+		AUTO_FREE char *name = dialect->spell_thread(thread);
 
 		vector_push(&script->threads,
-			    xasprintf("%s %u/%u", task, thread->pid, thread->tid));
+			    xasprintf("%s %u/%u", name, thread->pid, thread->tid));
 	}
 }
 

@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writing samples as `perf script` prints them. Each reader of that text has a dialect of its own. */
+/*
+ * Writes samples as `perf script` prints them. Programs that read that text differ in which
+ * characters they allow and how precise times are, so each export supplies a dialect.
+ */
 #ifndef EXPORT_SCRIPT_H
 #define EXPORT_SCRIPT_H
 
 #include "query/sequence.h"
 
 struct script_dialect {
-	/* These give text to be freed: a frame's whole line, and the first word of a sample. */
+	/* These return text to be freed: a frame's whole line, and the name that begins a sample. */
 	char *(*spell_frame)(const struct profile_place *frame);
-	char *(*spell_task)(const struct profile_thread *thread);
+	char *(*spell_thread)(const struct profile_thread *thread);
 	bool has_nanoseconds; /* or else microseconds */
 	int period_width;
 };
@@ -33,7 +36,7 @@ void script_write_comments(const struct strings *comments, FILE *out);
 void script_write_step(const struct script *script, const struct profile_step *step, uint64_t time,
 		       uint64_t period);
 
-/* A sample that was never taken, of one frame and no period. Both texts are spelled already. */
+/* Writes a made-up sample, with one frame and no period. Both texts are in the dialect already. */
 void script_write_filler(const struct script *script, const char *thread, const char *frame,
 			 uint32_t cpu, uint64_t time);
 

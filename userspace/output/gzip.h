@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Compressing an export as it is written. */
+/* Compresses a stream as it is written, with zlib. */
 #ifndef OUTPUT_GZIP_H
 #define OUTPUT_GZIP_H
 
@@ -14,7 +14,10 @@ struct gzip_totals {
 	uint64_t packed_size;
 };
 
-/* Likewise, but bare deflate data. The zeroed @totals is right once the stream is closed. */
+/*
+ * As gzip_open(), but for raw deflate data. The zeroed @totals are filled in by closing the
+ * stream.
+ */
 NEVER_NULL FILE *gzip_open_raw(FILE *out, struct gzip_totals *totals);
 
 #endif

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Numbers as text, the same in every locale. */
+/* Spells numbers and dates, in the same way in every locale. */
 #ifndef OUTPUT_NUMBER_H
 #define OUTPUT_NUMBER_H
 
 #include "base/memory.h"
 
-/* Returned by value, so that `number_whole(n).text` can be an argument. */
+/* It is returned by value, so that `number_whole(n).text` can be an argument. */
 struct number {
 	char text[64];
 };

@@ -13,7 +13,7 @@
 
 #define IN_PLACE (O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC)
 
-/* A closed pipe and a file size limit are to be errors, not deaths. */
+/* A closed pipe or a limit on file size must give an error, and not kill the process. */
 static int write_without_signals(int fd, const char *bytes, size_t size)
 {
 	struct sigaction ignore = { .sa_handler = SIG_IGN }, on_pipe, on_size;
@@ -86,7 +86,10 @@ static int open_path(struct output *output)
 	return openat(output->folder, output->destination, IN_PLACE | O_NOFOLLOW);
 }
 
-/* Put off until there is something to write, so that a long replay, if killed, leaves no file. */
+/*
+ * The file is opened only when there is something to write, so a long replay that is killed leaves
+ * none.
+ */
 static void ensure_open(struct output *output)
 {
 	if (output->fd >= 0 || output->failure)
@@ -102,7 +105,7 @@ static ssize_t write_stream(void *context, const char *bytes, size_t size)
 
 	ensure_open(output);
 	output->written += size;
-	/* A pipe may well lead to the same terminal. */
+	/* A pipe may lead to the terminal that shows the progress. */
 	if (output->temporary)
 		progress_note("writing %s: %zu MB", output->path, output->written >> 20);
 	else

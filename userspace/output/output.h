@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Where a report or an export goes. Writers use the stream without checking each call: the first
- * failure is kept for the end. A regular file takes its name only once it is whole.
+ * The file or pipe that a report or an export goes to. Writers use its stream without checking
+ * each call, since the first failure is kept until the end. A regular file is written under a
+ * temporary name and renamed when it is complete.
  */
 #ifndef OUTPUT_OUTPUT_H
 #define OUTPUT_OUTPUT_H

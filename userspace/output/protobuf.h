@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writing Protocol Buffers. A message is a buffer of its fields. */
+/* Encodes Protocol Buffers. A message is a buffer, to which each call appends a field. */
 #ifndef OUTPUT_PROTOBUF_H
 #define OUTPUT_PROTOBUF_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A zip archive of one file. It never seeks, so that it can go down a pipe. */
+/* Writes a zip archive that holds one file. It never seeks, so it can go down a pipe. */
 #ifndef OUTPUT_ZIP_H
 #define OUTPUT_ZIP_H
 
@@ -12,7 +12,10 @@ struct zip {
 	struct gzip_totals totals;
 };
 
-/* @zip must not move, and @name must last, until the end. */
+/*
+ * Write the content to @zip->file in between. @zip must not move, and @name must last until the
+ * end.
+ */
 void zip_begin(struct zip *zip, const char *name, FILE *out);
 void zip_end(struct zip *zip);
 

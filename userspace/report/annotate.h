@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The heaviest functions' source and instructions, with the samples of each. */
+/*
+ * The annotate report: the source lines and the instructions of the heaviest functions, with the
+ * samples of each. annotate.c writes CSV and JSON, and annotate_text.c writes text.
+ */
 #ifndef REPORT_ANNOTATE_H
 #define REPORT_ANNOTATE_H
 
@@ -9,7 +12,7 @@
 struct annotated_file {
 	struct source_text text;
 	const char *problem; /* why it has no text, or NULL */
-	bool is_newer; /* than the result */
+	bool is_newer; /* it was modified after the result was collected */
 };
 
 struct annotator {
@@ -20,7 +23,7 @@ struct annotator {
 	FILE *out;
 };
 
-/* It lasts as long as @annotator. */
+/* Reads the source file @path on first use. The result lasts as long as @annotator. */
 NEVER_NULL const struct annotated_file *annotate_file(struct annotator *annotator,
 						      const char *path);
 

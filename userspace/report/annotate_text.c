@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Annotation for people: what has samples, with a little of what lies around it. */
+/* The annotate report as text: the lines and instructions that have samples, with some context. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -61,7 +61,7 @@ static void write_origin(const struct annotated_file *file, const struct profile
 				 "it is newer than the result, so its lines may have moved");
 }
 
-/* For the @count @lines of one file. */
+/* Writes the @count @lines, which are all in one file. */
 static void write_source(struct annotator *annotator, const struct profile_listing *listing,
 			 const struct profile_line *lines, size_t count)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Each function's self and total time, and who calls it. */
+/* The callers report: each function's self and total time, and the functions that call it. */
 #include "query/callers.h"
 
 #include <math.h>
@@ -7,7 +7,7 @@
 #include "output/number.h"
 #include "report/stacks.h"
 
-/* Without @callee, an empty line. */
+/* A NULL @callee gives an empty line. */
 static void write_callee_line(struct stack_view *view, const struct profile_callee *callee)
 {
 	stacks_put_cost(view, "Total", callee ? &callee->total : NULL);

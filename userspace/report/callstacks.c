@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The heaviest distinct stacks. */
+/* The callstacks report: the heaviest distinct stacks, with recursion collapsed in text. */
 #include "output/number.h"
 #include "report/stacks.h"
 
@@ -12,7 +12,7 @@ struct nodes {
 	size_t capacity;
 };
 
-/* Some frames that come again and again. */
+/* A run of @length frames that is repeated @rounds times, as recursion makes. */
 struct cycle {
 	size_t length;
 	size_t rounds;
@@ -23,7 +23,10 @@ static bool same_frame(const struct profile_node *a, const struct profile_node *
 	return a->function == b->function && a->inlined == b->inlined;
 }
 
-/* The cycle at the start of @frames that covers the most. Failing any, one round of one frame. */
+/*
+ * Finds the cycle at the start of @frames that covers the most, or else gives just the first
+ * frame.
+ */
 static struct cycle find_cycle(const struct profile_node *const *frames, size_t count)
 {
 	struct cycle best = { 1, 1 };
@@ -40,7 +43,7 @@ static struct cycle find_cycle(const struct profile_node *const *frames, size_t 
 	return best;
 }
 
-/* @leaf is the stack's, on its first line only. */
+/* Only the first line of a stack has its figures, and so a @leaf. */
 static void write_line(struct stack_view *view, const struct profile_node *leaf,
 		       const struct profile_node *frame, const char *after)
 {
@@ -114,7 +117,7 @@ static void write_data(struct stack_view *view, const struct profile_node *leaf,
 	table_end_row(&view->table);
 }
 
-/* The top of the tree gives the titles. */
+/* The tree's root has no frames, and so serves as the row of titles. */
 static void write_stack(struct stack_view *view, const struct profile_node *leaf)
 {
 	const struct profile_node *nodes = view->tree.nodes.items;

@@ -18,7 +18,7 @@ static void put_cost(struct table *table, const struct profile_basis_side *side,
 	cells_cost(table, side->profile, &side->metrics, name, cost, side->whole.weight);
 }
 
-/* The value that is compared, then its share, and what that rests on. */
+/* Puts the value that is compared, then its share, then the time and the samples behind it. */
 static void put_value(struct table *table, const struct profile_basis *basis, size_t index,
 		      const struct profile_pair *row)
 {
@@ -38,7 +38,7 @@ static void put_value(struct table *table, const struct profile_basis *basis, si
 	table_make_optional(table, 3);
 }
 
-/* A percentage of a few samples would only catch the eye, so noise has none. */
+/* A change within the noise gets no percentage, which would be large and mean nothing. */
 static void put_verdict(struct table *table, const struct profile_basis *basis,
 			const struct profile_change *change)
 {
@@ -54,8 +54,8 @@ static void put_verdict(struct table *table, const struct profile_basis *basis,
 	}
 }
 
-static void put_for_people(struct table *table, const struct profile_basis *basis,
-			   const struct profile_pair *row)
+static void put_text_figures(struct table *table, const struct profile_basis *basis,
+			     const struct profile_pair *row)
 {
 	const struct profile_change *change = &row->change;
 
@@ -70,14 +70,14 @@ static void put_for_people(struct table *table, const struct profile_basis *basi
 			put_value(table, basis, side, row);
 }
 
-/* Six decimals, as times have. */
+/* Rounds to six decimals, like times. Adding zero turns -0.0 into 0.0. */
 static double rounded(double value)
 {
 	return round(value * 1e6) / 1e6 + 0.0;
 }
 
-/* Change and Margin are those of the share, whatever is compared. */
-static void put_for_programs(struct table *table, const struct profile_basis *basis,
+/* Change and Margin always refer to the share, whichever measure is compared. */
+static void put_data_figures(struct table *table, const struct profile_basis *basis,
 			     const struct profile_pair *row)
 {
 	struct profile_basis shares = *basis;
@@ -104,12 +104,12 @@ static void write_row(struct table *table, const struct profile_comparison *comp
 		      const struct profile_pair *row)
 {
 	if (table->format == TABLE_TEXT) {
-		put_for_people(table, &comparison->basis, row);
+		put_text_figures(table, &comparison->basis, row);
 		cells_groups(table, &comparison->grouping, row->values, ~CELLS_LONG_COLUMNS);
 		cells_groups(table, &comparison->grouping, row->values, CELLS_LONG_COLUMNS);
 	} else {
 		cells_groups(table, &comparison->grouping, row->values, CELLS_ALL_COLUMNS);
-		put_for_programs(table, &comparison->basis, row);
+		put_data_figures(table, &comparison->basis, row);
 	}
 	table_end_row(table);
 }

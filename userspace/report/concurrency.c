@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The histogram of time by the number of running threads. */
+/* The concurrency report: a histogram of time by the number of threads that were running. */
 #include <math.h>
 
 #include "output/number.h"

@@ -11,7 +11,7 @@
 
 extern const struct report_kind report_summary, report_hotspots, report_hw_events;
 
-/* Of these three, the columns that turn out to say nothing are dropped. */
+/* A column of these groupings is dropped if it turns out not to tell the rows apart. */
 static const struct profile_grouping by_function = {
 	{ COLUMN_CONTAINER, COLUMN_FUNCTION, COLUMN_MODULE }, 3
 };
@@ -28,7 +28,7 @@ struct report {
 	struct profile_tally tally;
 	struct profile_tally containers;
 	struct profile_tally processes;
-	bool has_inner_pids; /* that differ from the host's */
+	bool has_inner_pids; /* some process has another pid within its container */
 	bool has_pods;
 	bool has_images;
 	struct profile_metrics metrics;
@@ -202,7 +202,7 @@ static void write_text(const struct report *report, FILE *out)
 		fputs("\nThe result holds ITT tasks: see -report tasks, and -group-by task.\n",
 		      out);
 	summary_write_marks(report->profile, out);
-	summary_write_broken(report->profile, out);
+	summary_write_broken_stacks(report->profile, out);
 	summary_write_unnamed(report->profile, out);
 }
 
@@ -248,7 +248,7 @@ static void find_repeated_events(struct report *report)
 	}
 }
 
-static void drop_idle_columns(struct report *report)
+static void drop_needless_columns(struct report *report)
 {
 	if (profile_containers_sampled(&report->profile->containers) < 2) {
 		profile_tally_drop(&report->processes, COLUMN_CONTAINER);
@@ -263,14 +263,14 @@ static void drop_idle_columns(struct report *report)
 		profile_tally_drop(&report->containers, COLUMN_IMAGE);
 }
 
-static void arrange(struct report *report)
+static void rank_rows(struct report *report)
 {
 	bool summary = report->request->kind == &report_summary;
 
 	profile_tally_rank(&report->tally);
 	profile_tally_rank(&report->containers);
 	profile_tally_rank(&report->processes);
-	drop_idle_columns(report);
+	drop_needless_columns(report);
 	profile_metrics_init(&report->metrics, report->profile);
 	find_repeated_events(report);
 	report->limit = report->request->limit ?: (summary ? SUMMARY_ROWS : SIZE_MAX);
@@ -292,7 +292,7 @@ static struct error *run_report(struct profile *profile, const struct report_req
 	if (!error && request->kind == &report_summary)
 		error = threading_summarize(&report.threading, profile, request);
 	if (!error) {
-		arrange(&report);
+		rank_rows(&report);
 		(request->format == TABLE_TEXT ? write_text : write_data)(&report, out);
 	}
 	threading_deinit(&report.threading);

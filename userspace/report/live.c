@@ -143,7 +143,7 @@ static bool count_callers(struct counter *counter, const struct profile_step *st
 	return found;
 }
 
-/* Likewise. */
+/* Returns whether the view is about @step. */
 static bool count_step(struct counter *counter, const struct profile_step *step)
 {
 	const struct profile_sequence *sequence = counter->live->sequence;
@@ -244,7 +244,7 @@ void live_leave(struct live *live)
 	make_rows(live);
 }
 
-/* What was entered at a wider level still holds. */
+/* Rows that were entered in a wider view go on narrowing the new one. */
 void live_switch(struct live *live, enum live_level level)
 {
 	while (live->path.count > 1 && last_view(live)[-1].level >= level)

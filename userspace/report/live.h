@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The views of -top: containers, processes, functions and their callers. Each is a table of the
- * latest samples within the rows that the user has entered. Those are remembered by name, so the
- * samples can be replaced at any time.
+ * The views of -top: containers, processes, functions and their callers. Each view is a table of
+ * the latest samples. Entering a row opens the next view, for the samples of that row alone. Rows
+ * are remembered by name, so the samples can be replaced at any time.
  */
 #ifndef REPORT_LIVE_H
 #define REPORT_LIVE_H
@@ -44,14 +44,14 @@ struct live_view {
 
 /* Zero it, then call live_show(). */
 struct live {
-	VECTOR(struct live_view)
-	path; /* each was entered through the selected row of the one before */
+	/* a stack: each view was entered from the selected row of the one before */
+	VECTOR(struct live_view) path;
 	bool by_total;
 	const struct profile_sequence *sequence;
 	DICT(struct live_row) rows; /* of the last view, heaviest first */
 	size_t selected;
 	uint64_t weight; /* of all but the idle tasks */
-	uint64_t samples; /* likewise */
+	uint64_t samples; /* of those too */
 	uint64_t view_weight; /* of the samples that the last view is about */
 };
 
@@ -60,7 +60,7 @@ void live_deinit(struct live *live);
 /* Makes the rows from @sequence, which is merged and by function, and lasts until the next call. */
 void live_show(struct live *live, const struct profile_sequence *sequence);
 
-/* What the keys do. */
+/* The user's commands: select another row, enter it, go back, change the view, sort otherwise. */
 void live_move(struct live *live, long rows);
 void live_enter(struct live *live);
 void live_leave(struct live *live);
@@ -70,10 +70,10 @@ void live_toggle_order(struct live *live);
 /* "Callers of f, in process app (812)"; printable, and to be freed. */
 NEVER_NULL char *live_describe(const struct live *live);
 
-/* @weight as a percentage of one CPU; NAN if it is no time. */
+/* @weight as a percentage of one CPU, or NAN if weights do not measure time. */
 double live_cpu_use(const struct live *live, uint64_t weight);
 
-/* As text_table_finish(), with up to @count rows from @first on. */
+/* Writes a text table of up to @count rows, from @first on. */
 void live_write_table(const struct live *live, size_t first, size_t count, FILE *out);
 
 #endif

@@ -13,7 +13,7 @@ static enum live_level level_of(const struct live *live)
 	return live->path.items[live->path.count - 1].level;
 }
 
-/* The row that was last entered, of those that have @part; or NULL. */
+/* Returns the last row that was entered and has @part, or NULL. */
 static const struct live_key *entered(const struct live *live, enum live_part part)
 {
 	for (size_t i = live->path.count - 1; i--;)

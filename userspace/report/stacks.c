@@ -40,7 +40,7 @@ void stacks_put_line(struct stack_view *view, const char *before,
 	table_text(&view->table, "Function", line);
 }
 
-/* Every row has its function and module already. */
+/* Every row shows its function and module anyway, so those are taken out of the grouping. */
 static struct error *choose_grouping(const struct profile_grouping *asked,
 				     struct profile_grouping *grouping)
 {

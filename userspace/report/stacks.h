@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The reports that are views of the call tree: callstacks, top-down and callers. */
+/*
+ * The reports that show the call tree: callstacks, top-down and callers. stacks.c builds the tree
+ * and begins the report, and each kind has a file that writes its rows.
+ */
 #ifndef REPORT_STACKS_H
 #define REPORT_STACKS_H
 
@@ -11,7 +14,7 @@ extern const struct report_kind report_callstacks, report_top_down, report_calle
 struct stack_view {
 	const struct report_request *request;
 	struct profile_tree tree;
-	size_t first_column; /* those of the grouping before it say nothing, and are not shown */
+	size_t first_column; /* 1 to hide the default column of containers when there is only one */
 	struct table table;
 };
 
@@ -20,16 +23,16 @@ size_t callstacks_write(struct stack_view *view);
 size_t top_down_write(struct stack_view *view);
 size_t callers_write(struct stack_view *view);
 
-/* NULL without a function, and for the root of broken stacks. */
+/* The name of @function's module. It is NULL for no function, and for the root of broken stacks. */
 const char *stacks_module_of(const struct profile_function *function);
 
-/* Cells. Group 0 has empty ones, as has a NULL function or cost. */
+/* These add cells to the row. Group 0 gives empty ones, as does a NULL function or cost. */
 void stacks_put_groups(struct stack_view *view, uint32_t group);
 void stacks_put_function(struct stack_view *view, const struct profile_function *function,
 			 bool inlined);
 void stacks_put_cost(struct stack_view *view, const char *name, const struct profile_cost *cost);
 
-/* For text: the module, then a cell of @before, the function with any mark, and @after. */
+/* For text: adds the module, and then one cell of @before, the function and @after. */
 void stacks_put_line(struct stack_view *view, const char *before,
 		     const struct profile_function *function, bool inlined, const char *after);
 

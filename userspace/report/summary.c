@@ -64,7 +64,7 @@ static void write_samples(const struct profile *profile, FILE *out)
 	if (profile->samples)
 		text_write_field(out, "Named", "%s%% of samples",
 				 summary_share(profile->named_samples, profile->samples).text);
-	summary_write_whole(profile, out);
+	summary_write_whole_stacks(profile, out);
 	if (profile->idle_samples)
 		text_write_field(out, "Idle", "%s%% of samples",
 				 summary_share(profile->idle_samples, profile->samples).text);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What is said of a replayed profile as a whole. Every report has some of it. */
+/*
+ * The summary describes a replayed profile as a whole: the run, the sample counts, the totals and
+ * the warnings. The summary report shows all of it, and every other report begins with some.
+ */
 #ifndef REPORT_SUMMARY_H
 #define REPORT_SUMMARY_H
 
@@ -23,15 +26,15 @@ struct number summary_share(uint64_t part, uint64_t whole);
 void summary_write_brief(const struct profile *profile, const struct profile_metrics *metrics,
 			 FILE *out);
 
-/* The parts of a text report. */
+/* The parts of a text report. Each writes nothing if it has nothing to say. */
 void summary_write_heading(const struct profile *profile, FILE *out);
 void summary_write_run(const struct profile *profile, FILE *out);
 void summary_write_totals(const struct profile *profile, const struct profile_metrics *metrics,
 			  FILE *out);
 void summary_write_events(const struct profile *profile, FILE *out);
 void summary_write_unnamed(const struct profile *profile, FILE *out);
-void summary_write_whole(const struct profile *profile, FILE *out);
-void summary_write_broken(const struct profile *profile, FILE *out);
+void summary_write_whole_stacks(const struct profile *profile, FILE *out);
+void summary_write_broken_stacks(const struct profile *profile, FILE *out);
 void summary_write_range(const struct profile *profile, FILE *out);
 void summary_write_elapsed(const struct profile *profile, FILE *out);
 void summary_write_quotas(const struct profile *profile, FILE *out);
@@ -42,12 +45,12 @@ void summary_write_warnings(const struct profile *profile, FILE *out);
 void summary_to_json(const struct profile *profile, const struct profile_metrics *metrics,
 		     struct json *json);
 
-/* Some of its parts. */
+/* Parts of that, which each add their own keys. */
 void summary_quotas_to_json(const struct profile *profile, struct json *json);
 void summary_stacks_to_json(const struct profile *profile, struct json *json);
 void summary_times_to_json(const struct profile *profile, struct json *json);
 
-/* The CPU use of the whole range, in percent of one CPU; or NAN. */
+/* The CPU use over the whole range, in percent of one CPU, or NAN. */
 double summary_cpu_use(const struct profile *profile, const struct profile_clock *clock);
 
 #endif

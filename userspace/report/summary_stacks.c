@@ -4,7 +4,7 @@
 #include "query/breakage.h"
 #include "report/summary.h"
 
-void summary_write_whole(const struct profile *profile, FILE *out)
+void summary_write_whole_stacks(const struct profile *profile, FILE *out)
 {
 	struct profile_breakage breakage;
 
@@ -18,7 +18,7 @@ void summary_write_whole(const struct profile *profile, FILE *out)
 				 number_grouped(profile->samples - breakage.samples).text);
 }
 
-void summary_write_broken(const struct profile *profile, FILE *out)
+void summary_write_broken_stacks(const struct profile *profile, FILE *out)
 {
 	struct profile_breakage breakage;
 

@@ -110,7 +110,7 @@ void threading_write_summary(const struct threading *threading, FILE *out)
 	}
 }
 
-/* What every report says of samples is here about those of the chosen threads. */
+/* The heading of a report counts samples, to which only the conditions on threads can apply. */
 static struct error *count_samples(struct profile *profile, const struct profile_filter *filter)
 {
 	CLEANUP(profile_filter_deinit)
@@ -122,7 +122,10 @@ static struct error *count_samples(struct profile *profile, const struct profile
 	return report_count_samples(profile, &of_threads);
 }
 
-/* Idle threads have the longest waits, so text has room for the top few of every cause. */
+/*
+ * Idle threads have the longest waits, so text shows the top few of each cause instead of the top
+ * of all.
+ */
 static void write_report(const struct threading *threading, const struct report_request *request,
 			 FILE *out)
 {

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The reports of waits and of concurrency, and what the summary says of both. */
+/*
+ * The waits and concurrency reports, which are made from context switches, and the part of the
+ * summary that has both. threading.c replays the switches, and waits.c and concurrency.c write the
+ * rows.
+ */
 #ifndef REPORT_THREADING_H
 #define REPORT_THREADING_H
 
@@ -7,7 +11,7 @@
 #include "query/wait_tally.h"
 #include "report/cells.h"
 
-/* A zeroed one has nothing to say. */
+/* A zeroed one writes nothing. */
 struct threading {
 	const struct profile *profile;
 	struct profile_wait_tally waits;
@@ -18,14 +22,16 @@ struct threading {
 
 extern const struct report_kind report_waits, report_concurrency;
 
-/* For a summary: finds as much as @profile has, and as the request's filter can apply to. */
+/*
+ * For the summary: measures whichever of the two @profile has and the request's filter applies to.
+ */
 MUST_CHECK struct error *threading_summarize(struct threading *threading, struct profile *profile,
 					     const struct report_request *request);
 void threading_write_summary(const struct threading *threading, FILE *out);
 void threading_to_json(const struct threading *threading, struct json *json);
 void threading_deinit(struct threading *threading);
 
-/* The parts. Rows are all that is written to @table, and the number left out is returned. */
+/* The last two write only rows to @table, and return how many they left out. */
 void waits_write_causes(const struct profile_wait_tally *tally, FILE *out);
 void waits_causes_to_json(const struct profile_wait_tally *tally, struct json *json);
 size_t waits_write_rows(const struct profile_wait_tally *tally, size_t limit,

@@ -47,7 +47,10 @@ static double rate_of(const struct timeline *timeline, const struct profile_inte
 	       (double)(sampled_time(interval) ?: UINT64_MAX);
 }
 
-/* The busiest interval, but at least one whole CPU. One that was mostly paused says too little. */
+/*
+ * A full bar stands for the busiest interval's rate, but for at least one whole CPU. An interval
+ * that was mostly paused has too few samples to count.
+ */
 static double find_full_bar(const struct timeline *timeline)
 {
 	double full = (double)timeline->intervals.metrics.clock.frequency / SECOND;

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The call tree, from its roots. */
+/* The top-down report: the call tree from its roots, with a row for each node. */
 #include "output/number.h"
 #include "report/stacks.h"
 
 #define INDENT 2
 #define INDENTED_LEVELS 24
 #define CELLS_PER_LEVEL 8 /* so that indentation takes a quarter of a terminal */
-#define TEXT_LEAST_SHARE 1000 /* one in */
+#define TEXT_LEAST_SHARE 1000 /* text hides nodes under 1/1000 of the total */
 
 static uint64_t level_of(const struct stack_view *view, const struct profile_node *node)
 {
 	return node->depth - 1 - view->first_column;
 }
 
-/* Deep levels start again at the left, behind the number of levels that this leaves out. */
+/* Deep levels wrap around to the left, behind the number of levels that this leaves out. */
 static char *indentation(uint64_t level)
 {
 	size_t width = text_get_terminal().width ?: SIZE_MAX;
@@ -79,7 +79,7 @@ static void write_row(struct stack_view *view, uint32_t number, const uint32_t *
 	table_end_row(&view->table);
 }
 
-/* A parent always comes before its children, so the first so many make a tree. */
+/* Heaviest first. A parent sorts before its children, so the first N nodes always make a tree. */
 static int compare_nodes(const void *first, const void *second)
 {
 	const struct profile_node *a = *(void *const *)first, *b = *(void *const *)second;
@@ -92,7 +92,7 @@ static bool is_row(const struct stack_view *view, const struct profile_node *nod
 	return node->depth > view->first_column;
 }
 
-/* The lightest node within -limit; or NULL if they all are. */
+/* Returns the lightest node within -limit, or NULL if all nodes are within it. */
 static const struct profile_node *last_within_limit(const struct stack_view *view)
 {
 	VECTOR(const struct profile_node *) rows = {};

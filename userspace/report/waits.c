@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The tables of waits. */
+/* The tables of the waits report: the totals by cause, and the rows of the grouping. */
 #include "output/number.h"
 #include "report/threading.h"
 
@@ -28,7 +28,7 @@ static int compare_sums(const void *first, const void *second, void *context)
 	return ORDER(sums[b].time, sums[a].time) ?: ORDER(a, b);
 }
 
-/* Lists those that occurred, the one with the most time first, and returns how many. */
+/* Lists the causes that occurred, the one with the most time first, and returns how many. */
 static size_t rank_causes(const struct profile_wait_tally *tally, unsigned int *causes)
 {
 	size_t count = 0;

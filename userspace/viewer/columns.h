@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The long lists of numbers in a page. Each is a run of LEB128 numbers in one block of bytes, which
- * is written deflated and in base64. A zeroed block is empty.
+ * The bulk of a page's data is tables of numbers, which would be too large as JSON. Each column is
+ * a run of LEB128 numbers in one block of bytes, which is written deflated and in base64. The
+ * page's JSON says where each column begins, and web/data.js decodes them.
  */
 #ifndef VIEWER_COLUMNS_H
 #define VIEWER_COLUMNS_H

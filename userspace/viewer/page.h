@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The viewer with a result in it: one HTML file that needs nothing else. */
+/* The html export: the viewer and the data of a result, in one file that needs nothing else. */
 #ifndef VIEWER_PAGE_H
 #define VIEWER_PAGE_H
 

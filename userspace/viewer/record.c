@@ -104,7 +104,10 @@ static struct error *add_tasks(struct viewer_record *record)
 	return error ?: check_size(record);
 }
 
-/* A comparison has neither: it shows no threads, and could not tell the noise of waits. */
+/*
+ * Adds waits and tasks. A comparison has neither: it shows no threads, and knows no margin of
+ * noise for waits.
+ */
 static struct error *add_intervals(struct viewer_record *record)
 {
 	struct error *error = NULL;

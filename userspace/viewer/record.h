@@ -7,7 +7,7 @@
 #include "viewer/columns.h"
 #include "viewer/stacks.h"
 
-/* Of all three, in one result. A browser's strings could not hold many more. */
+/* The most samples, waits and tasks in one result. A browser's strings could not hold many more. */
 #define VIEWER_MAX_ENTRIES 10000000
 
 /* The samples of one event, or the waits. */

@@ -9,9 +9,9 @@
 #define VIEWER_MAX_SOURCE_BYTES (32 << 20)
 
 /*
- * An object with a member for each file, named by its text's number. That has the "path" read, when
- * it was "modified" and its "lines"; or else a "problem". It is "rebuilt" if two results have
- * different builds of its code.
+ * Writes the object "sources", with a member for each file under the number of its path among the
+ * texts. A member has the "path" that was read, when it was "modified" and its "lines", or else a
+ * "problem". It is "rebuilt" if two results have different builds of its code.
  */
 void viewer_sources_to_json(const struct viewer_stacks *stacks,
 			    const struct source_folders *folders, struct json *json);
