@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "base/text.h"
+
 #define TEXT_LIMIT (64 << 20)
 
 int file_write_all(int fd, const void *bytes, size_t size)
@@ -41,14 +43,9 @@ int file_read_all(int fd, size_t limit, struct buffer *out)
 char *file_read_text(const char *path_format, ...)
 {
 	struct buffer text = {};
-	va_list list;
-	char *path;
-	int fd, status;
+	char *path = TEXT_FORMATTED(path_format);
+	int fd = open(path, O_RDONLY | O_CLOEXEC), status;
 
-	va_start(list, path_format);
-	path = xvasprintf(path_format, list);
-	va_end(list);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
 	free(path);
 	if (fd < 0)
 		return NULL;

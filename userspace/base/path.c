@@ -162,3 +162,11 @@ int path_reopen(int found, int access)
 
 	return open(link, access | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 }
+
+int path_reopen_regular(int found)
+{
+	struct stat status;
+
+	return fstat(found, &status) || !S_ISREG(status.st_mode) ? -1 :
+								   path_reopen(found, O_RDONLY);
+}

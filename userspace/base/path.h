@@ -38,6 +38,9 @@ int path_open_in_root(int root, const char *path, int flags);
 /* Opens what the O_PATH descriptor @found stands for, and does not wait. */
 int path_reopen(int found, int access);
 
+/* Likewise for reading, but it returns -1 unless that is a regular file. */
+int path_reopen_regular(int found);
+
 /* Whether @fd is in /proc, whose magic links lead to files that their text does not name. */
 bool path_is_in_proc(int fd);
 

@@ -79,17 +79,22 @@ static bool become_nobody(void)
 	return !setresgid(NOBODY, NOBODY, NOBODY) && !setresuid(NOBODY, NOBODY, NOBODY);
 }
 
-static bool confine(uint64_t time_limit)
+bool sandbox_drop_capabilities(void)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {};
 
+	return !syscall(SYS_capset, &header, none) && !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+}
+
+static bool confine(uint64_t time_limit)
+{
 	lower_limit(RLIMIT_DATA, inherited_memory() + SANDBOX_MEMORY_LIMIT);
 	lower_limit(RLIMIT_CPU, time_limit / SECOND + 2);
 	lower_limit(RLIMIT_CORE, 0);
 	if (!geteuid())
 		become_nobody();
-	if (syscall(SYS_capset, &header, none) || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+	if (!sandbox_drop_capabilities())
 		return false;
 	prctl(PR_SET_DUMPABLE, 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL); /* changing the user has cleared it */

@@ -27,4 +27,7 @@ struct sandbox_job {
  */
 const char *sandbox_run(const struct sandbox_job *job, struct buffer *reply);
 
+/* Has this process give up all capabilities for good. Returns false if it keeps any. */
+bool sandbox_drop_capabilities(void);
+
 #endif

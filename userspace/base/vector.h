@@ -3,6 +3,8 @@
 #ifndef BASE_VECTOR_H
 #define BASE_VECTOR_H
 
+#include <string.h>
+
 #include "base/memory.h"
 
 #define VECTOR(type)             \
@@ -20,6 +22,11 @@
 
 #define vector_push(vector, ...) \
 	(vector_reserve(vector, 1), (void)((vector)->items[(vector)->count++] = __VA_ARGS__))
+
+/* Removes the oldest item of a queue, which must not be empty. */
+#define vector_drop_first(vector)                            \
+	((void)memmove((vector)->items, (vector)->items + 1, \
+		       --(vector)->count * sizeof(__typeof__(*(vector)->items))))
 
 #define vector_for_each(item, vector)                              \
 	for (__typeof__(&*(vector)->items) item = (vector)->items; \
@@ -78,6 +85,23 @@ struct strings {
 	size_t count;
 	size_t capacity;
 };
+
+static inline bool strings_have(const struct strings *strings, const char *text)
+{
+	vector_for_each(known, strings)
+		if (!strcmp(*known, text))
+			return true;
+	return false;
+}
+
+/* Adds a copy of @text unless the list has it, and returns whether it did. */
+static inline bool strings_add_once(struct strings *strings, const char *text)
+{
+	if (strings_have(strings, text))
+		return false;
+	vector_push(strings, xstrdup(text));
+	return true;
+}
 
 static inline void strings_deinit(struct strings *strings)
 {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A worker is a forked copy of runsa that does something which could hang or crash, such as reading
- * a container's filesystem or parsing its files. Its owner talks to it over a socket (see channel.h)
- * and must check whatever it sends.
+ * a container's filesystem or parsing its files. Its owner talks to it over a socket (see
+ * channel.h) and must check whatever it sends.
  *
  * A process that waits for a stalled filesystem can outlive SIGKILL. So a worker inherits only the
  * descriptors that it is given, and cannot keep a collection or a lock alive. When it fails, its
@@ -105,7 +105,8 @@ static inline bool worker_send(const struct worker *worker, const void *message,
 
 /*
  * Takes the next message without waiting, cut to @room bytes. Returns its size, which is positive,
- * or one of the values above. Unless @fd is NULL, *@fd gets the descriptor that came with it, or -1.
+ * or one of the values above. Unless @fd is NULL, *@fd gets the descriptor that came with it, or
+ * -1.
  */
 ssize_t worker_receive(struct worker *worker, void *message, size_t room, int *fd);
 

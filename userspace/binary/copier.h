@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A queue of modules whose files are needed, and the worker process that handles them one at a time.
- * The worker copies each file into the result (copy.h), compiles its unwind table (compile.h) or
- * compares it with memory (text_compare.h). A worker that crashes or times out fails that one
+ * A queue of modules whose files are needed, and the worker process that handles them one at a
+ * time. The worker copies each file into the result (copy.h), compiles its unwind table (compile.h)
+ * or compares it with memory (text_compare.h). A worker that crashes or times out fails that one
  * module, and a new worker takes the next.
  */
 #ifndef BINARY_COPIER_H
@@ -61,7 +61,10 @@ void copier_deinit(struct copier *copier);
 void copier_add(struct copier *copier, struct copy_job job, struct sampler *sampler,
 		bool keep_holding);
 
-/* Sends and receives what it can, without waiting. If a job has ended, fills @outcome and returns true. */
+/*
+ * Sends and receives what it can, without waiting. If a job has ended, fills @outcome and returns
+ * true.
+ */
 bool copier_poll(struct copier *copier, struct copy_outcome *outcome);
 
 #endif

@@ -14,11 +14,6 @@
 /* Opening with O_PATH cannot wait on a FIFO, or wake a device. */
 #define LOOK (O_PATH | O_CLOEXEC)
 
-static uint64_t nanoseconds(struct timespec time)
-{
-	return time.tv_sec * SECOND + time.tv_nsec;
-}
-
 /* The sampled thread may be gone already, and a main thread that has exited has no files. */
 static uint32_t live_tid_of(const struct copy_request *request)
 {
@@ -95,12 +90,12 @@ static bool is_mapped_file(const struct copy_request *request, const struct stat
 	if (!S_ISREG(status->st_mode))
 		return false;
 	if (identity->address_space)
-		return same_inode &&
-		       (way->is_in_use || nanoseconds(status->st_ctim) <= request->mapping_date);
+		return same_inode && (way->is_in_use ||
+				      clock_nanoseconds(status->st_ctim) <= request->mapping_date);
 	if ((uint64_t)status->st_size != identity->size ||
-	    nanoseconds(status->st_mtim) != identity->modified)
+	    clock_nanoseconds(status->st_mtim) != identity->modified)
 		return false;
-	if (nanoseconds(status->st_ctim) == identity->changed)
+	if (clock_nanoseconds(status->st_ctim) == identity->changed)
 		return same_inode || way->is_in_use;
 	return same_inode && (way->is_in_use || !status->st_nlink);
 }
@@ -146,7 +141,7 @@ struct cursor locate_vdso(void)
 bool locate_is_unchanged(const struct stat *before, const struct stat *after)
 {
 	return before->st_size == after->st_size &&
-	       nanoseconds(before->st_mtim) == nanoseconds(after->st_mtim);
+	       clock_nanoseconds(before->st_mtim) == clock_nanoseconds(after->st_mtim);
 }
 
 /* The stored copy is still there when the file's container is not. */

@@ -66,8 +66,8 @@ static void add_match(struct comparison *comparison, const struct candidate *can
 		.file_offset = offset,
 		.inode = status->st_ino,
 		.file_size = status->st_size,
-		.modified = status->st_mtim.tv_sec * SECOND + status->st_mtim.tv_nsec,
-		.changed = status->st_ctim.tv_sec * SECOND + status->st_ctim.tv_nsec,
+		.modified = clock_nanoseconds(status->st_mtim),
+		.changed = clock_nanoseconds(status->st_ctim),
 		.device = status->st_dev,
 		.path_offset = offsetof(struct text_match, path),
 	} };

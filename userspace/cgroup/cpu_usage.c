@@ -57,6 +57,6 @@ bool cpu_clock_of_process(uint32_t pid, uint64_t *time)
 
 	if (!pid || clock_getcpuclockid((pid_t)pid, &clock) || clock_gettime(clock, &now))
 		return false;
-	*time = now.tv_sec * SECOND + now.tv_nsec;
+	*time = clock_nanoseconds(now);
 	return true;
 }

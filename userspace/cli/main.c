@@ -39,8 +39,7 @@ static struct error *show(const struct options *options)
 		.interval = option_value(options, OPTION_INTERVAL),
 		.waits = option_value(options, OPTION_WAITS),
 	};
-	struct error *error = limit ? value_whole("-limit", limit, 0, UINT32_MAX, &shown.limit) :
-				      NULL;
+	struct error *error = value_whole("-limit", limit, 0, UINT32_MAX, &shown.limit);
 
 	error = error ?:
 			terminal_read_width(option_value(options, OPTION_REPORT_WIDTH),
@@ -137,8 +136,7 @@ int main(int count, char **words)
 
 	fill_standard_streams();
 	error = read_options(&options, words + MIN(count, 1)) ?: dispatch(&options, &status);
-	if (!error && (fflush(stdout) || ferror(stdout)))
-		error = error_errno(errno, "cannot write to standard output");
+	error = error ?: terminal_flush();
 	if (!error)
 		return status;
 	if (!is_reader_done(&options, error))

@@ -35,12 +35,9 @@ bool remote_is_wanted(const struct options *options)
 static void add_option(struct strings *words, struct strings *rest, enum option option,
 		       const struct strings *values)
 {
-	const struct option_entry *entry = &option_table[option];
-
 	vector_for_each(value, values) {
-		if (value == values->items || entry->flags & OPTION_REPEATS)
-			vector_push(words, xasprintf("-%s%s%s", entry->names[0],
-						     entry->value ? "=" : "", *value));
+		if (value == values->items || option_table[option].flags & OPTION_REPEATS)
+			vector_push(words, option_word(option, *value));
 		else
 			vector_push(rest, xstrdup(*value)); /* as the text of -command mark */
 	}
@@ -147,16 +144,6 @@ static struct error *run_job(const struct options *options, const struct remote_
 	return error;
 }
 
-static struct error *read_timeout(const char *text, uint64_t *timeout)
-{
-	struct error *error = text ? value_time("-target-timeout", text, SECOND, timeout) : NULL;
-
-	if (error || *timeout >= MIN_TIMEOUT)
-		return error;
-	return error_remedy(error_usage("-target-timeout cannot be '%s'", text),
-			    "give at least 2 seconds");
-}
-
 static struct error *choose_job(const struct options *options, struct remote_job *job)
 {
 	const char *id = option_value(options, OPTION_FETCH);
@@ -225,7 +212,10 @@ struct error *remote_run(const struct options *options, int *status)
 	uint32_t max_saved = 0;
 	struct error *error = read_address(options, &address) ?: choose_job(options, &job);
 
-	error = error ?: read_timeout(option_value(options, OPTION_TARGET_TIMEOUT), &job.timeout);
+	error = error ?:
+			value_time_within("-target-timeout",
+					  option_value(options, OPTION_TARGET_TIMEOUT), MIN_TIMEOUT,
+					  UINT64_MAX, "give at least 2 seconds", &job.timeout);
 	error = error ?: collect_wants_report(options, &wants_report);
 	error = error ?: plan_read_max_saved(options, &max_saved);
 	if (!error && options->action == ACTION_COMMAND)

@@ -5,7 +5,6 @@
 
 #include "base/signals.h"
 #include "cli/options/plan.h"
-#include "cli/options/table.h"
 #include "cli/options/values.h"
 #include "cli/terminal/message.h"
 #include "naming/source_folders.h"
@@ -33,13 +32,9 @@ static void tell_start(struct collection_observer *observer, const struct collec
 
 static void add_shared_words(const struct options *given, struct strings *words)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(shared_options); i++) {
-		const struct option_entry *entry = &option_table[shared_options[i]];
-
+	for (size_t i = 0; i < ARRAY_SIZE(shared_options); i++)
 		vector_for_each(value, &given->values[shared_options[i]])
-			vector_push(words, xasprintf("-%s%s%s", entry->names[0],
-						     entry->value ? "=" : "", *value));
-	}
+			vector_push(words, option_word(shared_options[i], *value));
 }
 
 static struct error *make_plan(const struct options *given, const struct serve_collection *asked,
@@ -142,7 +137,7 @@ struct error *serve(const struct options *options)
 					   .listening = tell_address };
 	AUTO_FREE char *token = NULL;
 	uint64_t port = 0;
-	struct error *error = value_whole("-port", port_text ?: "0", 0, UINT16_MAX, &port);
+	struct error *error = value_whole("-port", port_text, 0, UINT16_MAX, &port);
 
 	error = error ?: check_shared_options(options);
 	error = error ?: serve_token_create(option_value(options, OPTION_TOKEN_FILE), &token);

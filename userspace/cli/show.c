@@ -15,11 +15,6 @@
 #include "query/warning.h"
 #include "report/report.h"
 
-struct choices {
-	const char *noun;
-	const char *const *names; /* ends with NULL */
-};
-
 /* An export if it has a format, and otherwise a report. */
 struct job {
 	struct report_request request;
@@ -27,30 +22,12 @@ struct job {
 	bool waits;
 };
 
-static const struct choices formats = { "format", table_format_names };
-static const struct choices measures = { "-compare-by measure", profile_compare_by_names };
-
-static bool find_name(const char *const *names, const char *name, size_t *index)
-{
-	for (*index = 0; names[*index]; ++*index)
-		if (!strcasecmp(names[*index], name))
-			return true;
-	return false;
-}
-
-static struct error *choose(const struct choices *choices, const char *name, size_t *index)
-{
-	if (find_name(choices->names, name, index))
-		return NULL;
-	return error_offer(error_usage("there is no %s '%s'", choices->noun, name), choices->names);
-}
-
 static struct error *parse_format(const struct show_options *options,
 				  struct report_request *request)
 {
 	const char *name = options->format ?: (options->csv_delimiter ? "csv" : "text");
 	size_t index;
-	struct error *error = choose(&formats, name, &index);
+	struct error *error = value_choose("format", table_format_names, name, &index);
 
 	if (error)
 		return error;
@@ -79,26 +56,22 @@ static struct error *parse_selection(const struct show_options *options, unsigne
 
 static struct error *parse_interval(const char *text, struct report_request *request)
 {
-	struct error *error;
-
 	if (!text)
 		return NULL;
 	if (!(request->kind->flags & REPORT_TAKES_INTERVAL))
 		return error_remedy(error_usage("-interval does not apply to the report '%s'",
 						request->kind->name),
 				    "leave it out, or use -report timeline");
-	error = value_time("-interval", text, SECOND, &request->interval);
-	if (!error && request->interval < MILLISECOND)
-		return error_remedy(error_usage("-interval cannot be '%s'", text),
-				    "give 1ms or more");
-	return error;
+	return value_time_within("-interval", text, MILLISECOND, UINT64_MAX, "give 1ms or more",
+				 &request->interval);
 }
 
 static struct error *parse_compare_by(const struct show_options *options,
 				      struct report_request *request)
 {
 	size_t index;
-	struct error *error = choose(&measures, options->compare_by ?: "time", &index);
+	struct error *error = value_choose("-compare-by measure", profile_compare_by_names,
+					   options->compare_by ?: "time", &index);
 
 	if (error)
 		return error;
@@ -212,7 +185,7 @@ static struct error *choose_report(const char *name, const struct report_kind **
 	for (const struct report_kind *const *kind = report_kinds; *kind; kind++)
 		vector_push(&names, (*kind)->name);
 	vector_push(&names, NULL);
-	error = choose(&(struct choices){ "report", names.items }, name, &index);
+	error = value_choose("report", names.items, name, &index);
 	*chosen = report_kinds[index];
 	vector_deinit(&names);
 	return error;

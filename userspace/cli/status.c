@@ -1,30 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/status.h"
 
-#include <errno.h>
-#include <string.h>
-
 #include "cli/options/values.h"
 #include "cli/status_view.h"
 #include "cli/terminal/message.h"
-
-static struct error *read_format(const char *name, enum table_format *format)
-{
-	for (size_t i = 0; table_format_names[i]; i++) {
-		*format = i;
-		if (!strcasecmp(name, table_format_names[i]))
-			return NULL;
-	}
-	return error_remedy(error_usage("there is no format '%s'", name),
-			    "choose text, csv or json");
-}
-
-static struct error *flush(void)
-{
-	if (fflush(stdout) || ferror(stdout))
-		return error_errno(errno, "cannot write to standard output");
-	return NULL;
-}
+#include "cli/terminal/terminal.h"
 
 static struct error *list(struct admin *admin, struct status_view *view)
 {
@@ -34,7 +14,7 @@ static struct error *list(struct admin *admin, struct status_view *view)
 	if (error)
 		return error;
 	status_view_list(view, &collections);
-	return flush();
+	return terminal_flush();
 }
 
 static struct error *tell(struct admin *admin, struct status_view *view,
@@ -46,7 +26,7 @@ static struct error *tell(struct admin *admin, struct status_view *view,
 		return list(admin, view);
 	}
 	status_view_news(view, news);
-	return flush();
+	return terminal_flush();
 }
 
 static struct error *follow(struct admin *admin, struct status_view *view)
@@ -66,11 +46,14 @@ static struct error *show(const struct options *options)
 	CLEANUP(admin_deinit) struct admin admin = {};
 	struct status_view view = { .out = stdout,
 				    .follows = option_value(options, OPTION_FOLLOW) };
-	const char *format = option_value(options, OPTION_FORMAT) ?: "text";
-	struct error *error = read_format(format, &view.format) ?: admin_init(&admin);
+	const char *name = option_value(options, OPTION_FORMAT) ?: "text";
+	size_t format;
+	struct error *error = value_choose("format", table_format_names, name, &format) ?:
+				      admin_init(&admin);
 
 	if (error)
 		return error;
+	view.format = format;
 	return view.follows ? follow(&admin, &view) : list(&admin, &view);
 }
 

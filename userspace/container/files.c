@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 
 #define LARGEST_FILE (8 << 20)
 #define MOST_ENTRIES 256
@@ -25,23 +26,21 @@ static int open_in_root(const struct state_files *files, const char *path, int f
 }
 
 /* Merely opening a device or a FIFO has effects, so look first. */
-static __attribute__((format(printf, 2, 0))) int open_regular(const struct state_files *files,
-							      const char *format, va_list list)
+int state_open(const struct state_files *files, const char *format, ...)
 {
-	AUTO_FREE char *path = xvasprintf(format, list);
+	AUTO_FREE char *path = TEXT_FORMATTED(format);
 	AUTO_CLOSE int handle = open_in_root(files, path, O_PATH);
 	struct stat status;
 
-	if (handle < 0 || fstat(handle, &status) || !S_ISREG(status.st_mode) ||
-	    (files->owner && status.st_uid != files->owner))
+	if (handle < 0 || fstat(handle, &status) || (files->owner && status.st_uid != files->owner))
 		return -1;
-	return path_reopen(handle, O_RDONLY);
+	return path_reopen_regular(handle);
 }
 
-static __attribute__((format(printf, 2, 0))) char *read_regular(const struct state_files *files,
-								const char *format, va_list list)
+char *state_read_text(const struct state_files *files, const char *format, ...)
 {
-	AUTO_CLOSE int fd = open_regular(files, format, list);
+	AUTO_FREE char *path = TEXT_FORMATTED(format);
+	AUTO_CLOSE int fd = state_open(files, "%s", path);
 	struct buffer text = {};
 
 	if (fd < 0 || file_read_all(fd, LARGEST_FILE, &text))
@@ -49,36 +48,11 @@ static __attribute__((format(printf, 2, 0))) char *read_regular(const struct sta
 	return (char *)text.items;
 }
 
-int state_open(const struct state_files *files, const char *format, ...)
-{
-	va_list list;
-	int fd;
-
-	va_start(list, format);
-	fd = open_regular(files, format, list);
-	va_end(list);
-	return fd;
-}
-
-char *state_read_text(const struct state_files *files, const char *format, ...)
-{
-	va_list list;
-	char *text;
-
-	va_start(list, format);
-	text = read_regular(files, format, list);
-	va_end(list);
-	return text;
-}
-
 json_t *state_read_json(const struct state_files *files, const char *format, ...)
 {
-	AUTO_FREE char *text = NULL;
-	va_list list;
+	AUTO_FREE char *path = TEXT_FORMATTED(format);
+	AUTO_FREE char *text = state_read_text(files, "%s", path);
 
-	va_start(list, format);
-	text = read_regular(files, format, list);
-	va_end(list);
 	/* Specifications write an unlimited resource as 2^64 - 1, too much for jansson's integers. */
 	return text ? json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL) : NULL;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The container resolver finds out which container a cgroup belongs to. This is the collector's side:
- * a queue of questions for the worker process in resolver_worker.h. If that worker hangs or dies, a
- * new one takes over, and only the oldest question is lost. Only resolver_wait() blocks.
+ * The container resolver finds out which container a cgroup belongs to. This is the collector's
+ * side: a queue of questions for the worker process in resolver_worker.h. If that worker hangs or
+ * dies, a new one takes over, and only the oldest question is lost. Only resolver_wait() blocks.
  */
 #ifndef CONTAINER_RESOLVER_H
 #define CONTAINER_RESOLVER_H

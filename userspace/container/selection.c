@@ -93,7 +93,7 @@ static int compare_labels(const void *one, const void *other, void *wanted)
 	const char *a = *(char *const *)one, *b = *(char *const *)other;
 	size_t from_a = text_distance(a, wanted), from_b = text_distance(b, wanted);
 
-	return from_a != from_b ? (from_a > from_b) - (from_a < from_b) : strcmp(a, b);
+	return ORDER(from_a, from_b) ?: strcmp(a, b);
 }
 
 /* The labels, those most like @wanted first. There must be some. */
@@ -202,14 +202,6 @@ struct error *selection_add_container(struct selection *selection, const char *t
 	return check_room(selection);
 }
 
-static void add_once(struct strings *labels, const char *label)
-{
-	vector_for_each(known, labels)
-		if (!strcmp(*known, label))
-			return;
-	vector_push(labels, xstrdup(label));
-}
-
 static struct error *follow_pod(struct selection *selection, struct container member)
 {
 	*member.name = 0;
@@ -230,10 +222,10 @@ struct error *selection_add_pod(struct selection *selection, const char *text)
 
 		if (!slash)
 			continue;
-		add_once(&all, pod);
+		strings_add_once(&all, pod);
 		if (strcmp(pod, text) != 0 && strcmp(slash + 1, text) != 0)
 			continue;
-		add_once(&matching, pod);
+		strings_add_once(&matching, pod);
 		member = &running->container;
 	}
 	if (!member)

@@ -69,7 +69,7 @@ static uint64_t running_since(const char *result)
 
 	if ((fd < 0 && fd != -EAGAIN) || lstat(path, &status))
 		return 0;
-	return status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec + 1;
+	return clock_nanoseconds(status.st_mtim) + 1;
 }
 
 struct error *control_find_running(char **result)

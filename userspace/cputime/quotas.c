@@ -9,15 +9,6 @@
 #define MOST_WATCHED 256
 #define MOST_PIDS 64
 
-static bool add_once(struct strings *paths, const char *path)
-{
-	vector_for_each(known, paths)
-		if (!strcmp(*known, path))
-			return false;
-	vector_push(paths, xstrdup(path));
-	return true;
-}
-
 static void list_cgroups(struct quotas *quotas)
 {
 	const struct strings *selected = containers_selected(quotas->containers);
@@ -27,12 +18,12 @@ static void list_cgroups(struct quotas *quotas)
 	vector_for_each(path, selected) {
 		CLEANUP(strings_deinit) struct strings below = {};
 
-		add_once(&quotas->cgroups, *path);
+		strings_add_once(&quotas->cgroups, *path);
 		cgroup_tree_walk(containers_tree(quotas->containers), *path, MOST_WALKED, &below);
 		vector_for_each(inner, &below)
 			if (cgroup_layout_of(*inner).container_length == strlen(*inner) &&
 			    quotas->cgroups.count < MOST_WATCHED)
-				add_once(&quotas->cgroups, *inner);
+				strings_add_once(&quotas->cgroups, *inner);
 	}
 }
 
@@ -61,7 +52,7 @@ static void watch_with_ancestors(struct quotas *quotas, const char *path, struct
 {
 	AUTO_FREE char *level = xstrdup(path);
 
-	while (add_once(seen, level)) {
+	while (strings_add_once(seen, level)) {
 		watch(quotas, level);
 		cgroup_path_ascend(level);
 	}

@@ -86,7 +86,7 @@ static void save_spike(struct flight *flight)
 		return;
 	result_snapshot_remove(flight->context->directory, saved->items[0]);
 	free(saved->items[0]);
-	memmove(saved->items, saved->items + 1, --saved->count * sizeof(*saved->items));
+	vector_drop_first(saved);
 }
 
 static void save_wanted(struct flight *flight)

@@ -63,7 +63,7 @@ static void drop_first(struct window *window)
 
 	unlinkat(window->context->directory->segments, name, 0);
 	stats_deinit(&first->before);
-	memmove(first, first + 1, --window->segments.count * sizeof(*first));
+	vector_drop_first(&window->segments);
 	window->context->oldest = *first;
 }
 

@@ -8,6 +8,7 @@
 #include <sys/statfs.h>
 
 #include "base/path.h"
+#include "base/text.h"
 
 /* The kernel's own files pass for regular ones, but reading them can block or have effects. */
 static bool is_regular(int fd)
@@ -100,12 +101,8 @@ void object_search_offer(struct object_search *search, int fd, const char *label
 
 PRINTF_LIKE(3) static void try_path(struct object_search *search, int root, const char *format, ...)
 {
-	AUTO_FREE char *path = NULL;
-	va_list list;
+	AUTO_FREE char *path = TEXT_FORMATTED(format);
 
-	va_start(list, format);
-	path = xvasprintf(format, list);
-	va_end(list);
 	if (object_search_continues(search))
 		object_search_offer(search, object_open_regular(root, path), path);
 }

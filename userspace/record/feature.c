@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/feature.h"
 
+#include "base/text.h"
+
 void features_add(struct feature_context *context, const struct feature *feature)
 {
 	void *state = feature->create(context);
@@ -30,12 +32,8 @@ void *features_find(const struct feature_context *context, const struct feature 
 
 void feature_tell(const struct feature_context *context, const char *format, ...)
 {
-	AUTO_FREE char *sentence = NULL;
-	va_list arguments;
+	AUTO_FREE char *sentence = TEXT_FORMATTED(format);
 
-	va_start(arguments, format);
-	sentence = xvasprintf(format, arguments);
-	va_end(arguments);
 	if (context->observer->message)
 		context->observer->message(context->observer, sentence);
 }

@@ -2,22 +2,13 @@
 #include "remote/runner.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-enum {
-	READ_END,
-	WRITE_END
-};
-enum {
-	INPUT,
-	OUTPUT,
-	ERROR_OUTPUT,
-	MESSAGES,
-	PIPE_COUNT
-};
+#include "remote/pipes.h"
+
+#define MESSAGE_PIPE (STDERR_FILENO + 1)
 
 static struct link to_agent;
 
@@ -50,7 +41,7 @@ static void restore_signals(void)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static _Noreturn void work(int pipes[PIPE_COUNT][2], runner_function *function, char *const *words)
+static _Noreturn void work(int messages, runner_function *function, char *const *words)
 {
 	struct buffer outcome = {};
 	int status = EXIT_SUCCESS;
@@ -59,13 +50,7 @@ static _Noreturn void work(int pipes[PIPE_COUNT][2], runner_function *function, 
 	setpgid(0, 0);
 	prctl(PR_SET_NAME, "runsa");
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
-	for (int stream = INPUT; stream <= ERROR_OUTPUT; stream++) {
-		dup2(pipes[stream][stream == INPUT ? READ_END : WRITE_END], stream);
-		close(pipes[stream][READ_END]);
-		close(pipes[stream][WRITE_END]);
-	}
-	close(pipes[MESSAGES][READ_END]);
-	link_init(&to_agent, -1, pipes[MESSAGES][WRITE_END]);
+	link_init(&to_agent, -1, messages);
 	restore_signals();
 	error = function(words, &status);
 	fflush(NULL);
@@ -74,31 +59,18 @@ static _Noreturn void work(int pipes[PIPE_COUNT][2], runner_function *function, 
 	_exit(EXIT_SUCCESS);
 }
 
-static int keep_end(int ends[2], int kept)
-{
-	cleanup_close(&ends[!kept]);
-	fcntl(ends[kept], F_SETFL, O_NONBLOCK);
-	return ends[kept];
-}
-
 struct error *runner_init(struct runner *runner, runner_function *function, char *const *words)
 {
-	int pipes[PIPE_COUNT][2], code = 0;
-	pid_t pid = -1;
+	int ends[MESSAGE_PIPE + 1];
+	pid_t pid = pipes_fork(ends, ARRAY_SIZE(ends));
+	int code = errno;
 
-	memset(pipes, -1, sizeof(pipes));
-	for (size_t i = 0; i < PIPE_COUNT && !code; i++)
-		code = pipe2(pipes[i], O_CLOEXEC);
-	if (!code)
-		pid = fork();
 	if (!pid)
-		work(pipes, function, words);
-	code = errno;
+		work(ends[MESSAGE_PIPE], function, words);
 	*runner = (struct runner){ .pid = MAX(pid, 0),
-				   .input = keep_end(pipes[INPUT], WRITE_END),
-				   .outputs = { keep_end(pipes[OUTPUT], READ_END),
-						keep_end(pipes[ERROR_OUTPUT], READ_END) } };
-	link_init(&runner->messages, keep_end(pipes[MESSAGES], READ_END), -1);
+				   .input = ends[STDIN_FILENO],
+				   .outputs = { ends[STDOUT_FILENO], ends[STDERR_FILENO] } };
+	link_init(&runner->messages, ends[MESSAGE_PIPE], -1);
 	if (pid < 0)
 		return error_errno(code, "cannot start a process on the remote host");
 	setpgid(pid, pid);

@@ -2,12 +2,12 @@
 #include "remote/ssh.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
 #include "remote/lines.h"
+#include "remote/pipes.h"
 
 #define SSH_FAILED 255
 #define EXIT_NOT_RUN 127
@@ -16,11 +16,6 @@
 
 /* ssh is not made to ignore this signal, and at a password prompt it turns the echo back on. */
 #define ENDING_SIGNAL SIGALRM
-
-enum {
-	READ_END,
-	WRITE_END
-};
 
 /*
  * The command is one plain word, which means the same to every login shell. Forwardings and a
@@ -66,26 +61,17 @@ static void ignore_stop_signals(void)
 
 struct error *ssh_init(struct ssh *ssh, const struct address *address)
 {
-	int in[2] = { -1, -1 }, out[2] = { -1, -1 }, remarks[2] = { -1, -1 }, code;
+	int ends[STDERR_FILENO + 1], code;
 
-	*ssh = (struct ssh){ .address = address, .pid = -1 };
 	signal(SIGCHLD, SIG_DFL);
-	if (!pipe2(in, O_CLOEXEC) && !pipe2(out, O_CLOEXEC) && !pipe2(remarks, O_CLOEXEC))
-		ssh->pid = fork();
+	*ssh = (struct ssh){ .address = address, .pid = pipes_fork(ends, ARRAY_SIZE(ends)) };
 	if (!ssh->pid) {
-		dup2(in[READ_END], STDIN_FILENO);
-		dup2(out[WRITE_END], STDOUT_FILENO);
-		dup2(remarks[WRITE_END], STDERR_FILENO);
 		ignore_stop_signals();
 		become_ssh(address);
 	}
 	code = errno;
-	cleanup_close(&in[READ_END]);
-	cleanup_close(&out[WRITE_END]);
-	cleanup_close(&remarks[WRITE_END]);
-	link_init(&ssh->link, out[READ_END], in[WRITE_END]);
-	ssh->remarks = remarks[READ_END];
-	fcntl(ssh->remarks, F_SETFL, O_NONBLOCK);
+	link_init(&ssh->link, ends[STDOUT_FILENO], ends[STDIN_FILENO]);
+	ssh->remarks = ends[STDERR_FILENO];
 	return ssh->pid < 0 ? error_errno(code, "cannot start ssh") : NULL;
 }
 
@@ -130,7 +116,7 @@ void ssh_remember(struct ssh *ssh, const char *line)
 		ssh->saw_carriage_return = true;
 	if (lines->count == REMEMBERED_LINES) {
 		free(lines->items[0]);
-		memmove(lines->items, lines->items + 1, --lines->count * sizeof(*lines->items));
+		vector_drop_first(lines);
 	}
 	vector_push(lines, xstrndup(line, length));
 }

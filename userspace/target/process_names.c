@@ -67,14 +67,6 @@ static void list_names(uint32_t pid, struct strings *names)
 	add_executable(names, pid);
 }
 
-static bool has(const struct strings *names, const char *wanted)
-{
-	vector_for_each(name, names)
-		if (!strcmp(*name, wanted))
-			return true;
-	return false;
-}
-
 /* The kernel cuts a comm short, and for a script only the second argument has the rest. */
 static bool is_script(uint32_t pid, const char *comm, const char *wanted)
 {
@@ -98,7 +90,7 @@ static void note_near(struct strings *near, const struct strings *names, const c
 {
 	vector_for_each(name, names)
 		if (**name && strlen(*name) <= LONGEST_SUGGESTION && !strpbrk(*name, "/ ") &&
-		    !has(near, *name) &&
+		    !strings_have(near, *name) &&
 		    (strcasestr(*name, wanted) ||
 		     text_distance(*name, wanted) <= MIN(MAX_TYPO_DISTANCE, strlen(wanted) / 2)))
 			vector_push(near, xstrdup(*name));
@@ -141,7 +133,8 @@ struct error *process_names_find(const char *name, struct proc_ids *pids)
 
 		if ((pid_t)*pid != getpid())
 			list_names(*pid, &names);
-		if (names.count && (has(&names, name) || is_script(*pid, names.items[0], name)))
+		if (names.count &&
+		    (strings_have(&names, name) || is_script(*pid, names.items[0], name)))
 			vector_push(pids, *pid);
 		else
 			note_near(&near, &names, basename(name));

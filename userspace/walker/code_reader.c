@@ -93,8 +93,8 @@ static void serve(int channel, const void *context)
 }
 
 /*
- * Waits for the reply to the open request, for as long as the budget for waiting allows. Returns how
- * many bytes of code it has put in @bytes, which has room for one more than @size.
+ * Waits for the reply to the open request, for as long as the budget for waiting allows. Returns
+ * how many bytes of code it has put in @bytes, which has room for one more than @size.
  */
 static size_t await_reply(struct code_reader *reader, void *bytes, size_t size)
 {
@@ -162,7 +162,9 @@ static size_t fetch(struct search *search, const struct mapping *mapping, uint64
 	return await_reply(reader, bytes, size);
 }
 
-/* Generated code is its address space's, and a file's is the same wherever that has the same bias. */
+/*
+ * Generated code is its address space's, and a file's is the same wherever that has the same bias.
+ */
 static uint64_t owner_of(const struct space *space, const struct mapping *mapping)
 {
 	if (mapping_is_generated(mapping))

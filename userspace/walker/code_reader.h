@@ -37,7 +37,9 @@ void code_reader_deinit(struct code_reader *reader);
 struct frame code_reader_look_ahead(struct code_reader *reader, const struct space *space,
 				    const struct sampdrv_sample *sample, uint64_t address);
 
-/* Whether that process has the @size @bytes at @address, which are at most an instruction's worth. */
+/*
+ * Whether that process has the @size @bytes at @address, which are at most an instruction's worth.
+ */
 bool code_reader_finds(struct code_reader *reader, const struct space *space,
 		       const struct sampdrv_sample *sample, uint64_t address, const char *bytes,
 		       size_t size);

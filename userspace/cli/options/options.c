@@ -20,6 +20,11 @@ static const char *name_of(enum option option)
 	return option_table[option].names[0];
 }
 
+char *option_word(enum option option, const char *value)
+{
+	return xasprintf("-%s%s%s", name_of(option), option_table[option].value ? "=" : "", value);
+}
+
 static struct error *explain_unknown(const char *typed)
 {
 	struct error *error = error_usage("unknown option '-%s'", typed);

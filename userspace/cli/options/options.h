@@ -111,6 +111,9 @@ static inline const char *option_value(const struct options *options, enum optio
 	return options->values[option].count ? options->values[option].items[0] : NULL;
 }
 
+/* The one word that gives @option this @value on a command line, to be freed. */
+NEVER_NULL char *option_word(enum option option, const char *value);
+
 void options_print_help(FILE *out);
 
 #endif

@@ -38,16 +38,11 @@ static struct error *read_data_limit(struct collection_plan *plan, const char *t
 
 static struct error *read_window(struct collection_plan *plan, const char *text)
 {
-	struct error *error;
-
 	if (!text || value_is_zero(text))
 		return NULL;
 	plan->preference.runs_long = true;
-	error = value_time("-ring-buffer", text, SECOND, &plan->window);
-	if (error || (plan->window >= MIN_WINDOW && plan->window <= MAX_WINDOW))
-		return error;
-	return error_remedy(error_usage("-ring-buffer cannot be '%s'", text),
-			    "give from 0.2 seconds to 24h");
+	return value_time_within("-ring-buffer", text, MIN_WINDOW, MAX_WINDOW,
+				 "give from 0.2 seconds to 24h", &plan->window);
 }
 
 /* Returns what follows the colon, or NULL if the text before it is no condition. */
@@ -69,25 +64,21 @@ static const char *read_share(const char *text, double *share)
 static struct error *read_rule(struct spike_rule *rule, const char *text)
 {
 	const char *time = read_share(text, &rule->share);
-	struct error *error;
 
 	if (!time)
 		return error_remedy(
 			value_refuse("-trigger", text),
 			"write it as 'cpu>90%%:10s', in quotes, or the shell takes the >");
-	error = value_time("the trigger's time", time, SECOND, &rule->duration);
-	if (error || rule->duration >= MIN_SPIKE)
-		return error;
-	return error_remedy(error_usage("the trigger's time cannot be '%s'", time),
-			    "give at least 0.5 seconds, which is how often it looks");
+	return value_time_within("the trigger's time", time, MIN_SPIKE, UINT64_MAX,
+				 "give at least 0.5 seconds, which is how often it looks",
+				 &rule->duration);
 }
 
 struct error *plan_read_max_saved(const struct options *options, uint32_t *max_saved)
 {
 	const char *text = option_value(options, OPTION_MAX_SAVED);
 	uint64_t count = DEFAULT_MAX_SAVED;
-	struct error *error = text ? value_whole("-max-saved", text, 1, PLAN_MOST_SAVED, &count) :
-				     NULL;
+	struct error *error = value_whole("-max-saved", text, 1, PLAN_MOST_SAVED, &count);
 
 	*max_saved = count;
 	return error;

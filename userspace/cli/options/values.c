@@ -83,9 +83,9 @@ static bool read_quantity(const char *text, const struct unit *units, uint64_t s
 struct error *value_whole(const char *what, const char *text, uint64_t least, uint64_t most,
 			  uint64_t *number)
 {
-	AUTO_FREE char *copy = trimmed(text);
+	AUTO_FREE char *copy = trimmed(text ?: "");
 
-	if (text_to_number(copy, number) && *number >= least && *number <= most)
+	if (!text || (text_to_number(copy, number) && *number >= least && *number <= most))
 		return NULL;
 	return error_remedy(value_refuse(what, text),
 			    "give a whole number from %" PRIu64 " to %" PRIu64, least, most);
@@ -102,6 +102,16 @@ struct error *value_time(const char *what, const char *text, uint64_t unit, uint
 		value_refuse(what, text),
 		"give a positive number of %s, such as 0.5, or one with a unit, such as 500ms",
 		unit == SECOND ? "seconds" : "milliseconds");
+}
+
+struct error *value_time_within(const char *what, const char *text, uint64_t least, uint64_t most,
+				const char *remedy, uint64_t *time)
+{
+	struct error *error = text ? value_time(what, text, SECOND, time) : NULL;
+
+	if (!text || error || (*time >= least && *time <= most))
+		return error;
+	return error_remedy(value_refuse(what, text), "%s", remedy);
 }
 
 /* Leaves *@time as it is if @text is blank. */
@@ -145,6 +155,15 @@ struct error *value_megabytes(const char *what, const char *text, uint64_t *size
 		return error_remedy(value_refuse(what, text), "give a size under 8 EiB");
 	return error_remedy(value_refuse(what, text),
 			    "give a number of megabytes, or one with a unit, such as 2G");
+}
+
+struct error *value_choose(const char *noun, const char *const *names, const char *text,
+			   size_t *index)
+{
+	for (*index = 0; names[*index]; ++*index)
+		if (!strcasecmp(names[*index], text))
+			return NULL;
+	return error_offer(error_usage("there is no %s '%s'", noun, text), names);
 }
 
 /* An amount too small to count is no zero. */

@@ -48,12 +48,7 @@ static void take_sample(void *context, const struct result_sample *sample)
 
 static void take_note(void *context, const char *text)
 {
-	struct strings *notes = &((struct evidence *)context)->trial->notes;
-
-	vector_for_each(note, notes)
-		if (!strcmp(*note, text))
-			return;
-	vector_push(notes, xstrdup(text));
+	strings_add_once(&((struct evidence *)context)->trial->notes, text);
 }
 
 static void take_content(void *context, const struct result_content *content)

@@ -47,9 +47,8 @@ void message_progress(const char *text)
 	}
 }
 
-static __attribute__((format(printf, 1, 0))) void tell(const char *format, va_list list)
+static void print(const char *text)
 {
-	AUTO_FREE char *text = xvasprintf(format, list);
 	AUTO_FREE char *printable = text_printable(text);
 
 	message_progress("");
@@ -61,21 +60,17 @@ static __attribute__((format(printf, 1, 0))) void tell(const char *format, va_li
 
 void message(const char *format, ...)
 {
-	va_list list;
+	AUTO_FREE char *text = TEXT_FORMATTED(format);
 
-	va_start(list, format);
-	tell(format, list);
-	va_end(list);
+	print(text);
 }
 
 void message_info(const char *format, ...)
 {
-	va_list list;
+	AUTO_FREE char *text = TEXT_FORMATTED(format);
 
-	va_start(list, format);
 	if (!is_quiet)
-		tell(format, list);
-	va_end(list);
+		print(text);
 }
 
 void message_error(const struct error *error)

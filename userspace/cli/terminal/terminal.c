@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/terminal/terminal.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
@@ -32,4 +33,11 @@ struct error *terminal_read_width(const char *text, uint64_t *width)
 	if (!text || value_is_zero(text))
 		return NULL;
 	return value_whole("-report-width", text, TEXT_LEAST_WIDTH, MOST_WIDTH, width);
+}
+
+struct error *terminal_flush(void)
+{
+	if (fflush(stdout) || ferror(stdout))
+		return error_errno(errno, "cannot write to standard output");
+	return NULL;
 }

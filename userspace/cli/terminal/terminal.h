@@ -15,4 +15,7 @@ struct text_terminal terminal_of(const char *path, uint64_t width);
 /* Reads -report-width. Without it, the width is 0; and UINT64_MAX stands for any. */
 MUST_CHECK struct error *terminal_read_width(const char *text, uint64_t *width);
 
+/* Flushes standard output, and returns an error if any write to it has failed. */
+MUST_CHECK struct error *terminal_flush(void);
+
 #endif

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The collection behind -top. It is a flight recorder in a worker process, so that drawing the screen
- * and looking up names cannot make it lose samples. However runsa ends, the worker stops and removes
- * its result, unless the user named one.
+ * The collection behind -top. It is a flight recorder in a worker process, so that drawing the
+ * screen and looking up names cannot make it lose samples. However runsa ends, the worker stops and
+ * removes its result, unless the user named one.
  */
 #ifndef CLI_TOP_COLLECTOR_H
 #define CLI_TOP_COLLECTOR_H
@@ -16,7 +16,9 @@ struct top_collector {
 	char *reason; /* why it ended, or NULL */
 };
 
-/* Returns once samples are being taken. Without a result pattern in @plan, the result is temporary. */
+/*
+ * Returns once samples are being taken. Without a result pattern in @plan, the result is temporary.
+ */
 MUST_CHECK struct error *top_collector_start(struct top_collector *collector,
 					     const struct collection_plan *plan);
 

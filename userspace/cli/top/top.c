@@ -62,12 +62,8 @@ static void destroy_reading(struct reading *reading)
 
 PRINTF_LIKE(2) static void remark(struct top *top, const char *format, ...)
 {
-	AUTO_FREE char *text = NULL;
-	va_list list;
+	AUTO_FREE char *text = TEXT_FORMATTED(format);
 
-	va_start(list, format);
-	text = xvasprintf(format, list);
-	va_end(list);
 	vector_push(&top->remarks, text_printable(text));
 }
 
@@ -220,12 +216,9 @@ static struct error *read_plan(struct top *top, struct options options)
 static struct error *read_view(struct top *top, const struct options *options)
 {
 	const char *interval = option_value(options, OPTION_INTERVAL);
-	struct error *error = interval ? value_time("-interval", interval, SECOND, &top->interval) :
-					 NULL;
+	struct error *error = value_time_within("-interval", interval, LEAST_INTERVAL, UINT64_MAX,
+						"give 500ms or more", &top->interval);
 
-	if (!error && top->interval < LEAST_INTERVAL)
-		return error_remedy(error_usage("-interval cannot be '%s'", interval),
-				    "give 500ms or more");
 	vector_for_each(condition, &options->values[OPTION_FILTER])
 		error = error ?: profile_filter_add(&top->filter, *condition);
 	return error ?:

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The feature that finds the targets which have loaded librunsa-itt.so, keeps them awake and
- * reads their shared buffers. The work that they can cause between two drains is bounded.
+ * The feature that records the ITT annotations of instrumented programs. It finds the targets that
+ * have loaded librunsa-itt.so, renews their leases so that they go on recording, and reads their
+ * shared buffers (itt/ring.h). The programs are untrusted, so the work that they can cause between
+ * two drains is bounded.
  */
 #ifndef RUNTIME_ITT_ITT_H
 #define RUNTIME_ITT_ITT_H

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 
 #define BUSY_RECORDS (ITT_RING_RECORDS / 64)
 #define CLOCK_SLACK SECOND /* for times that the program gives itself */
@@ -34,13 +35,9 @@ void itt_program_note(struct itt_program *program, struct itt_round *round, cons
 {
 	const struct process *process = map_get(&round->context->tasks->processes,
 						program->announcement.pid);
-	AUTO_FREE char *text = NULL;
+	AUTO_FREE char *text = TEXT_FORMATTED(format);
 	AUTO_FREE char *note = NULL;
-	va_list arguments;
 
-	va_start(arguments, format);
-	text = xvasprintf(format, arguments);
-	va_end(arguments);
 	if (round->note_count++ < MAX_NOTES)
 		note = xasprintf("ITT of %s (pid %u): %s", process ? process->name : "a process",
 				 program->announcement.pid, text);

@@ -10,6 +10,7 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "procfs/proc.h"
 #include "runtime/jit/attach.h"
 
@@ -41,7 +42,7 @@ static bool read_counters(const struct jit_process *process, struct buffer *coun
 
 		if (path && !fnmatch(pattern, path, 0)) {
 			AUTO_CLOSE int found = jit_process_look(process, path);
-			AUTO_CLOSE int fd = jit_reopen(found);
+			AUTO_CLOSE int fd = path_reopen_regular(found);
 
 			return fd >= 0 && !file_read_all(fd, MAX_COUNTERS_SIZE, counters);
 		}

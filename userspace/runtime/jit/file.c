@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "binary/locate.h"
 
 #define TAIL_SIZE 256
@@ -26,7 +27,7 @@ bool jit_file_exists(const struct jit_file *file)
 
 static void take(struct jit_file *file, int found, int folder)
 {
-	int fd = jit_reopen(found);
+	int fd = path_reopen_regular(found);
 
 	file->problem = fd < 0 ? "is no regular file that its process's user may read" : NULL;
 	if (fd < 0)
@@ -63,8 +64,7 @@ static const char *objection(const struct jit_process *process, const struct sta
 		return "is not a regular file";
 	if (!has_trusted_owner(process, status))
 		return "belongs to another user";
-	if (status->st_mtim.tv_sec * SECOND + status->st_mtim.tv_nsec + DATE_SLACK <
-	    process->start_date)
+	if (clock_nanoseconds(status->st_mtim) + DATE_SLACK < process->start_date)
 		return "is older than the process";
 	return NULL;
 }

@@ -15,9 +15,7 @@ struct jit;
 /* It takes part in every collection. Its state is a struct jit. */
 extern const struct feature jit_feature;
 
-/*
- * A name that came by other means, for the process and address space that have the mapping @place.
- */
+/* Adds a name that did not come from a follower, for the address space with the mapping @place. */
 void jit_add_name(struct jit *jit, const struct sampdrv_mapping *place,
 		  const struct jit_name *name);
 

@@ -71,7 +71,7 @@ static uint64_t writing_time(const struct jit_map *map)
 {
 	const struct timespec *modified = &map->file.status.st_mtim;
 	uint64_t now = jit_process_now(map->file.process), date = clock_read(CLOCK_REALTIME);
-	uint64_t age = date - MIN(modified->tv_sec * SECOND + modified->tv_nsec + TICK, date);
+	uint64_t age = date - MIN(clock_nanoseconds(*modified) + TICK, date);
 
 	return modified->tv_nsec ? MAX(now - MIN(age, now), map->known_time) : now;
 }

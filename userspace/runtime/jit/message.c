@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 
 #define ITEM_SIZE (JIT_MESSAGE_SIZE * 3 / 4)
 #define LINES_SIZE (ITEM_SIZE - 2 * JIT_MAX_NAME_LENGTH)
@@ -59,12 +60,8 @@ void jit_send_name(struct jit_outbox *outbox, const struct jit_name *name)
 
 void jit_send_note(struct jit_outbox *outbox, const char *format, ...)
 {
-	AUTO_FREE char *text = NULL;
-	va_list list;
+	AUTO_FREE char *text = TEXT_FORMATTED(format);
 
-	va_start(list, format);
-	text = xvasprintf(format, list);
-	va_end(list);
 	buffer_varint(&outbox->message, JIT_ITEM_NOTE);
 	put_text(&outbox->message, text);
 	send_message(outbox);

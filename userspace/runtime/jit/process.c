@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
-#include <linux/capability.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -14,6 +13,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/sandbox.h"
 #include "base/text.h"
 #include "procfs/proc.h"
 
@@ -157,16 +157,13 @@ const char *jit_process_init(struct jit_process *process, const struct jit_targe
 /* Without CAP_SETUID it stays who it is, and finds out later what that user may read. */
 bool jit_process_become(const struct jit_process *process)
 {
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {};
 	uid_t user = process->owners[0];
 
 	setgroups(0, NULL);
 	if (!setresgid(process->group, process->group, process->group) &&
 	    setresuid(user, user, user) && errno != EPERM)
 		return false;
-	return !syscall(SYS_capset, &header, none) && !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) &&
-	       !prctl(PR_SET_DUMPABLE, 0);
+	return sandbox_drop_capabilities() && !prctl(PR_SET_DUMPABLE, 0);
 }
 
 static int look_in_root(const struct jit_process *process, const char *path, int flags)
@@ -189,13 +186,4 @@ int jit_process_folder(const struct jit_process *process, struct jit_folder *fol
 	if (folder->fd < 0)
 		folder->fd = look_in_root(process, folder->path, O_DIRECTORY);
 	return folder->fd;
-}
-
-int jit_reopen(int found)
-{
-	struct stat status;
-
-	if (fstat(found, &status) || !S_ISREG(status.st_mode))
-		return -1;
-	return path_reopen(found, O_RDONLY);
 }

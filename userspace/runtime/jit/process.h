@@ -60,9 +60,6 @@ int jit_process_look(const struct jit_process *process, const char *path);
 /* Returns the folder's descriptor, which stays the folder's; or -1. */
 int jit_process_folder(const struct jit_process *process, struct jit_folder *folder);
 
-/* Opens for reading the regular file that an O_PATH descriptor stands for, or returns -1. */
-int jit_reopen(int found);
-
 bool jit_process_has_ended(const struct jit_process *process);
 
 /* The time on the records' clock. */
