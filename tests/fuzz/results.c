@@ -242,12 +242,14 @@ static bool take_top(struct cursor in)
 	struct cursor keys = fuzz_part(&in);
 	struct live live = {};
 	struct profile profile;
+	struct profile_query query;
 	bool has_rows = false;
 
 	lay_out(in);
 	REQUIRE(fuzz_ok(profile_init(&profile, RESULT)));
-	if (fuzz_ok(profile_sequence_build(&sequence, &profile, &(struct profile_filter){}))) {
-		REQUIRE(profile.samples <= profile.outcome.books.stored);
+	profile_query_init(&query, &profile, NULL);
+	if (fuzz_ok(profile_sequence_build(&sequence, &query))) {
+		REQUIRE(query.samples <= profile.outcome.books.stored);
 		live_show(&live, &sequence);
 		has_rows = live.rows.count;
 		for (int i = 0; keys.left && i < SHOWN_ROWS; i++)
@@ -255,6 +257,7 @@ static bool take_top(struct cursor in)
 	}
 	live_deinit(&live);
 	profile_sequence_deinit(&sequence);
+	profile_query_deinit(&query);
 	profile_deinit(&profile);
 	return has_rows;
 }

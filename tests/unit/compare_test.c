@@ -275,15 +275,17 @@ static struct profile_basis basis_of(enum profile_basis_kind kind)
 {
 	static const struct result_run runs[] = { { .events = { { .period = MILLISECOND } } },
 						  { .events = { { .period = 2 * MILLISECOND } } } };
-	static const struct profile profiles[] = { { .run = &runs[0] }, { .run = &runs[1] } };
+	static struct profile profiles[] = { { .run = &runs[0] }, { .run = &runs[1] } };
+	static const struct profile_query queries[] = {
+		{ &profiles[0], .metrics.clock = { CLOCK_SOURCE_TIMER, 0, SECOND } },
+		{ &profiles[1], .metrics.clock = { CLOCK_SOURCE_TIMER, 0, SECOND } },
+	};
 	struct profile_basis basis = { kind, true };
 
 	for (size_t side = 0; side < SIDE_COUNT; side++)
-		basis.sides[side] =
-			(struct profile_basis_side){ &profiles[side],
-						     { .clock = { CLOCK_SOURCE_TIMER, 0, SECOND } },
-						     { 2000 >> side, 2 * SECOND, 2 * SECOND },
-						     2 };
+		basis.sides[side] = (struct profile_basis_side){
+			&queries[side], { 2000 >> side, 2 * SECOND, 2 * SECOND }, 2
+		};
 	return basis;
 }
 

@@ -20,6 +20,7 @@ static void show_next(size_t on_host)
 {
 	struct profile_sequence *sequence = xcalloc(1, sizeof(*sequence));
 	struct profile *profile = xcalloc(1, sizeof(*profile));
+	struct profile_query *query = xcalloc(1, sizeof(*query));
 	struct result_run run = plain_run();
 
 	recording_start(&recording, &run);
@@ -34,7 +35,8 @@ static void show_next(size_t on_host)
 	recording_finish(&recording);
 	*sequence = (struct profile_sequence){ .merged = true, .by_function = true };
 	assert_ok(profile_init(profile, NULL));
-	assert_ok(profile_sequence_build(sequence, profile, &(struct profile_filter){}));
+	profile_query_init(query, profile, NULL);
+	assert_ok(profile_sequence_build(sequence, query));
 	live_show(&live, sequence);
 }
 

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "profile/column.h"
+#include "profile/query.h"
 #include "tests/unit/recording.h"
 
 #define SEGMENT "r000/segments/00000001"
@@ -67,12 +67,15 @@ static struct result_books audit(bool *complete)
 {
 	struct result_books books;
 	struct profile profile;
+	struct profile_query query;
 	uint64_t visited = 0;
 
 	assert_ok(profile_init(&profile, "r000"));
-	assert_ok(profile_replay(&profile, &(struct profile_filter){}, count_sample, &visited));
+	profile_query_init(&query, &profile, NULL);
+	assert_ok(profile_replay(&query, count_sample, &visited));
 	books = profile.outcome.books;
 	*complete = profile_is_complete(&profile);
+	profile_query_deinit(&query);
 	profile_deinit(&profile);
 	ck_assert_uint_eq(books.stored, visited);
 	ck_assert_uint_eq(books.taken, books.stored + books.lost + books.filtered);

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include "base/file.h"
-#include "profile/column.h"
+#include "profile/query.h"
 #include "symbol/resolve.h"
 #include "tests/unit/recording.h"
 
@@ -46,11 +46,14 @@ static const char *chain_in_result(void)
 	static char text[256];
 	AUTO_FCLOSE FILE *out = fmemopen(text, sizeof(text), "w");
 	struct profile profile;
+	struct profile_query query;
 
 	*text = '\0';
 	assert_ok(profile_init(&profile, NULL));
+	profile_query_init(&query, &profile, NULL);
 	profile_code_want_sources(&profile.code);
-	assert_ok(profile_replay(&profile, &(struct profile_filter){}, print_chain, out));
+	assert_ok(profile_replay(&query, print_chain, out));
+	profile_query_deinit(&query);
 	profile_deinit(&profile);
 	return text;
 }

@@ -40,6 +40,30 @@ static const char *folded(const char *filters)
 	return shown((struct show_options){ .export_format = "folded" }, NULL, filters);
 }
 
+START_TEST(two_queries_on_one_profile_keep_their_own_totals)
+{
+	struct profile_filter filter = {};
+	struct profile_query all, some;
+	struct profile profile;
+
+	start();
+	add(NONE, WHOLE, "ma", 3);
+	add(NONE, WHOLE, "mb", 2);
+	recording_finish(&recording);
+	assert_ok(profile_init(&profile, NULL));
+	assert_ok(profile_filter_add(&filter, "function=b"));
+	profile_query_init(&all, &profile, NULL);
+	profile_query_init(&some, &profile, &filter);
+	assert_ok(profile_replay(&all, NULL, NULL));
+	assert_ok(profile_replay(&some, NULL, NULL));
+	ck_assert_uint_eq(all.samples, 5);
+	ck_assert_uint_eq(some.samples, 2);
+	profile_query_deinit(&all);
+	profile_query_deinit(&some);
+	profile_filter_deinit(&filter);
+	profile_deinit(&profile);
+}
+
 START_TEST(a_chain_of_records_is_one_stack)
 {
 	uint32_t outer;
@@ -170,16 +194,20 @@ START_TEST(a_tree_beyond_its_limit_is_refused)
 {
 	struct profile_tree fitting = { .max_nodes = 4 }, tight = { .max_nodes = 3 };
 	struct profile profile;
+	struct profile_query query;
 
 	start();
 	add(NONE, WHOLE, "mabc", 1);
 	recording_finish(&recording);
 	assert_ok(profile_init(&profile, NULL));
-	assert_ok(profile_tree_build(&fitting, &profile, &(struct profile_filter){}));
-	assert_error(profile_tree_build(&tight, &profile, &(struct profile_filter){}),
-		     "more than 3 calls");
+	profile_query_init(&query, &profile, NULL);
+	assert_ok(profile_tree_build(&fitting, &query));
+	profile_query_deinit(&query);
+	profile_query_init(&query, &profile, NULL);
+	assert_error(profile_tree_build(&tight, &query), "more than 3 calls");
 	profile_tree_deinit(&fitting);
 	profile_tree_deinit(&tight);
+	profile_query_deinit(&query);
 	profile_deinit(&profile);
 }
 
@@ -201,8 +229,8 @@ START_TEST(a_file_of_callers_alone_is_read_only_for_stacks)
 	assert_contains(shell_output("cat err"), "damaged or missing");
 }
 
-UNIT_MAIN("stack", a_chain_of_records_is_one_stack,
-	  a_stack_that_is_not_whole_hangs_under_its_reason,
+UNIT_MAIN("stack", two_queries_on_one_profile_keep_their_own_totals,
+	  a_chain_of_records_is_one_stack, a_stack_that_is_not_whole_hangs_under_its_reason,
 	  the_summary_says_where_stacks_ended_and_why, callers_in_a_damaged_chunk_show_as_lost,
 	  callers_are_never_taken_from_a_loop_or_another_segment, a_chain_without_end_is_cut,
 	  a_tree_beyond_its_limit_is_refused, a_file_of_callers_alone_is_read_only_for_stacks)

@@ -397,6 +397,7 @@ START_TEST(a_wait_has_the_time_of_its_beginning)
 	const struct profile_filter filter = { .range.begin = 50 * MILLISECOND };
 	AUTO_FREE char *text = NULL;
 	struct profile profile;
+	struct profile_query query;
 	size_t size;
 	FILE *list = open_memstream(&text, &size);
 
@@ -408,8 +409,10 @@ START_TEST(a_wait_has_the_time_of_its_beginning)
 	block(500, DB, RESULT_WAIT_DISK);
 	finish(1000);
 	assert_ok(profile_init(&profile, NULL));
-	assert_ok(profile_schedule_replay(&profile, &filter,
-					  &(struct profile_schedule_visitor){ print_wait }, list));
+	profile_query_init(&query, &profile, &filter);
+	assert_ok(profile_schedule_replay(&query, &(struct profile_schedule_visitor){ print_wait },
+					  list));
+	profile_query_deinit(&query);
 	profile_deinit(&profile);
 	fclose(list);
 	ck_assert_str_eq(text, "earlier 50+50, run-queue 100+20, sleep 50+150, disk 500+500, ");

@@ -18,6 +18,7 @@
 /* An export if it has a format, and otherwise a report. */
 struct job {
 	struct report_request request;
+	struct profile_filter filter;
 	const struct export_format *export;
 	bool waits;
 };
@@ -40,18 +41,19 @@ static struct error *parse_format(const struct show_options *options,
 }
 
 static struct error *parse_selection(const struct show_options *options, unsigned int columns,
-				     struct report_request *request)
+				     struct job *job)
 {
+	struct report_request *request = &job->request;
 	struct error *error = NULL;
 
 	vector_for_each(list, &options->groups)
 		error = error ?: profile_grouping_add(&request->grouping, *list);
 	vector_for_each(condition, &options->filters)
-		error = error ?: profile_filter_add(&request->filter, *condition);
+		error = error ?: profile_filter_add(&job->filter, *condition);
 	if (!error && options->time_filter)
 		error = value_time_range("-time-filter", options->time_filter,
-					 &request->filter.range.begin, &request->filter.range.end);
-	return error ?: profile_columns_check(&request->grouping, &request->filter, columns);
+					 &job->filter.range.begin, &job->filter.range.end);
+	return error ?: profile_columns_check(&request->grouping, &job->filter, columns);
 }
 
 static struct error *parse_interval(const char *text, struct report_request *request)
@@ -82,47 +84,51 @@ static struct error *parse_compare_by(const struct show_options *options,
 	return NULL;
 }
 
-static void print_warnings(const struct profile *profile, bool with_path)
+static void print_warnings(const struct profile_query *query, bool with_path)
 {
 	CLEANUP(strings_deinit) struct strings warnings = {};
-	AUTO_FREE char *sampler = profile_describe_sampler(profile);
-	AUTO_FREE char *whose = with_path ? xasprintf("%s: ", profile->reader.path) : xstrdup("");
+	AUTO_FREE char *sampler = profile_describe_sampler(query->profile);
+	AUTO_FREE char *whose = with_path ? xasprintf("%s: ", query->profile->reader.path) :
+					    xstrdup("");
 
-	if (profile_sampler_needs_label(profile))
+	if (profile_sampler_needs_label(query->profile))
 		message("sampler: %s%s", whose, sampler);
-	profile_list_warnings(profile, &warnings);
+	profile_list_warnings(query, &warnings);
 	vector_for_each(warning, &warnings)
 		message("warning: %s%s", whose, *warning);
 }
 
-static struct error *write_job(const struct job *job, struct profile *profile, const char *path)
+static struct error *write_job(const struct job *job, struct profile_query *query, const char *path)
 {
 	const struct report_request *request = &job->request;
-	struct export_request export = { request->filter, job->waits, request->sources,
-					 request->baseline, request->compare_by };
+	struct export_request export = { job->waits, request->sources, request->baseline,
+					 request->compare_by };
 	struct output output;
 	struct error *error;
 
 	output_open(&output, path);
-	error = job->export ? job->export->write(profile, &export, output.stream) :
-			      request->kind->write(profile, request, output.stream);
+	error = job->export ? job->export->write(query, &export, output.stream) :
+			      request->kind->write(query, request, output.stream);
 	error = output_close(&output, error);
 	if (error || (!job->export && request->format != TABLE_CSV))
 		return error;
 	if (request->baseline)
 		print_warnings(request->baseline, true);
-	print_warnings(profile, request->baseline);
+	print_warnings(query, request->baseline);
 	return NULL;
 }
 
 static struct error *open_and_write(const struct show_options *options, const struct job *job)
 {
 	struct profile profile;
+	struct profile_query query;
 	struct error *error = profile_init(&profile, options->result);
 
 	if (error)
 		return error;
-	error = write_job(job, &profile, options->output);
+	profile_query_init(&query, &profile, &job->filter);
+	error = write_job(job, &query, options->output);
+	profile_query_deinit(&query);
 	profile_deinit(&profile);
 	return error;
 }
@@ -130,12 +136,15 @@ static struct error *open_and_write(const struct show_options *options, const st
 static struct error *open_both_and_write(const struct show_options *options, struct job job)
 {
 	struct profile baseline;
+	struct profile_query query;
 	struct error *error = profile_init(&baseline, options->baseline);
 
 	if (error)
 		return error;
-	job.request.baseline = &baseline;
+	profile_query_init(&query, &baseline, &job.filter);
+	job.request.baseline = &query;
 	error = open_and_write(options, &job);
+	profile_query_deinit(&query);
 	profile_deinit(&baseline);
 	return error;
 }
@@ -147,8 +156,7 @@ static struct error *run_job(const struct show_options *options, struct job *job
 
 	error = error ?:
 			parse_selection(options,
-					job->export ? of_export : job->request.kind->columns,
-					&job->request);
+					job->export ? of_export : job->request.kind->columns, job);
 	error = error ?: source_folders_add(&job->request.sources, &options->source_folders);
 	text_set_terminal(terminal_of(options->output, options->width));
 	progress_begin(message_progress);
@@ -157,7 +165,7 @@ static struct error *run_job(const struct show_options *options, struct job *job
 					    open_and_write(options, job);
 	progress_end();
 	source_folders_deinit(&job->request.sources);
-	profile_filter_deinit(&job->request.filter);
+	profile_filter_deinit(&job->filter);
 	return error;
 }
 

@@ -227,22 +227,22 @@ static void write_lanes(struct trace *trace)
 	}
 }
 
-static void write_collection(struct trace *trace, const struct profile *profile)
+static void write_collection(struct trace *trace, const struct profile_query *query)
 {
 	uint32_t id = trace->lanes.spare_id++;
 
 	trace->track = (struct track){ id, id };
 	write_metadata(trace, "process_name", "runsa");
 	write_metadata(trace, "thread_name", "marks and pauses");
-	vector_for_each(mark, &profile->span.marks) {
-		if (!profile_span_includes(&profile->span, profile->range, mark->time))
+	vector_for_each(mark, &query->profile->span.marks) {
+		if (!profile_span_includes(&query->profile->span, query->range, mark->time))
 			continue;
 		begin_event(trace, 'i', "mark", mark->text, mark->time);
 		json_text(&trace->json, "s", "t");
 		end_event(trace, NULL, NULL);
 	}
-	vector_for_each(pause, &profile->span.pauses) {
-		struct profile_range part = profile_range_overlap(*pause, profile->range);
+	vector_for_each(pause, &query->profile->span.pauses) {
+		struct profile_range part = profile_range_overlap(*pause, query->range);
 
 		if (part.begin == part.end)
 			continue;
@@ -251,7 +251,7 @@ static void write_collection(struct trace *trace, const struct profile *profile)
 	}
 }
 
-static void write_file(struct trace *trace, const struct profile *profile)
+static void write_file(struct trace *trace, const struct profile_query *query)
 {
 	CLEANUP(strings_deinit) struct strings remarks = {};
 	struct json *json = &trace->json;
@@ -259,29 +259,31 @@ static void write_file(struct trace *trace, const struct profile *profile)
 	json_begin_object(json, NULL);
 	json_begin_array(json, "traceEvents");
 	write_lanes(trace);
-	write_collection(trace, profile);
+	write_collection(trace, query);
 	json_end(json);
 	json_new_line(json);
 	json_text(json, "displayTimeUnit", "ms");
 	json_begin_object(json, "otherData");
 	json_text(json, "version", "runsa " RUNSA_VERSION);
 	json_text(json, "weight",
-		  profile->run->events[trace->lanes.sequence.metrics.lead].name ?: "");
-	export_list_remarks(profile, &remarks);
+		  query->profile->run->events[trace->lanes.sequence.query->metrics.lead].name ?:
+												"");
+	export_list_remarks(query, &remarks);
 	json_texts(json, "remarks", &remarks);
 	json_end(json);
 	json_end(json);
 }
 
-static struct error *write_export(struct profile *profile, const struct export_request *request,
+static struct error *write_export(struct profile_query *query, const struct export_request *request,
 				  FILE *out)
 {
 	struct trace trace = { { { .by_function = true }, .with_stretches = true },
 			       .json = { out, .printable = true } };
-	struct error *error = export_lanes_build(&trace.lanes, profile, &request->filter);
+	struct error *error = export_lanes_build(&trace.lanes, query);
 
+	(void)request;
 	if (!error)
-		write_file(&trace, profile);
+		write_file(&trace, query);
 	if (trace.slice_count > MAX_SLICES)
 		error = error_remedy(error_new("the stacks make more than %d slices", MAX_SLICES),
 				     "take a part of the result with -filter or -time-filter");

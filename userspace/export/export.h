@@ -8,15 +8,13 @@
 
 #include "naming/source_folders.h"
 #include "output/json.h"
-#include "profile/column.h"
 #include "query/basis.h"
 
 /* A zeroed request is for all samples. A format gets only the parts that its flags name. */
 struct export_request {
-	struct profile_filter filter;
 	bool waits; /* export the waits instead of the samples */
 	struct source_folders sources;
-	struct profile *baseline; /* the result to compare with, or NULL */
+	struct profile_query *baseline; /* that of the result to compare with, or NULL */
 	enum profile_compare_by compare_by;
 };
 
@@ -27,8 +25,8 @@ struct export_request {
 
 struct export_format {
 	const char *name;
-	/* Replays @profile and writes it. The stream's errors are left to the caller. */
-	struct error *(*write)(struct profile *profile, const struct export_request *request,
+	/* Replays @query and writes it. The stream's errors are left to the caller. */
+	struct error *(*write)(struct profile_query *query, const struct export_request *request,
 			       FILE *out);
 	unsigned int flags;
 };
@@ -36,7 +34,7 @@ struct export_format {
 /* The server answers scrapes with this one. */
 extern const struct export_format export_pprof;
 
-/* Appends a line for the sampler and one for each warning of the replayed @profile. */
-void export_list_remarks(const struct profile *profile, struct strings *remarks);
+/* Appends a line for the sampler and one for each warning of the replayed @query. */
+void export_list_remarks(const struct profile_query *query, struct strings *remarks);
 
 #endif

@@ -20,11 +20,11 @@ static const char marker_schemas[] = "["
 	SCHEMA("task", "Domain or value") "," SCHEMA("wait", "Function") "," SCHEMA("mark", "Text") "]";
 // clang-format on
 
-static void write_remarks(const struct profile *profile, struct json *json)
+static void write_remarks(const struct profile_query *query, struct json *json)
 {
 	CLEANUP(strings_deinit) struct strings remarks = {};
 
-	export_list_remarks(profile, &remarks);
+	export_list_remarks(query, &remarks);
 	json_begin_array(json, "extra");
 	json_begin_object(json, NULL);
 	json_text(json, "label", "runsa");
@@ -41,22 +41,24 @@ static void write_remarks(const struct profile *profile, struct json *json)
 	json_end(json);
 }
 
-static void write_run(const struct export_lanes *lanes, const struct profile *profile,
+static void write_run(const struct export_lanes *lanes, const struct profile_query *query,
 		      struct json *json)
 {
+	const struct profile *profile = query->profile;
+
 	json_print(json, "product", "%s of %s", lanes->measure.name, profile->run->target);
 	json_print(json, "oscpu", "Linux %s", profile->run->kernel);
 	json_text(json, "CPUName", profile->run->processor);
 	json_count(json, "logicalCPUs", profile->run->cpu_count);
 	json_decimal(json, "interval", lanes->interval, MILLISECOND_DECIMALS);
 	json_decimal(json, "startTime", profile->span.start_date, MILLISECOND_DECIMALS);
-	json_decimal(json, "profilingStartTime", profile->range.begin, MILLISECOND_DECIMALS);
-	json_decimal(json, "profilingEndTime", profile->range.end, MILLISECOND_DECIMALS);
+	json_decimal(json, "profilingStartTime", query->range.begin, MILLISECOND_DECIMALS);
+	json_decimal(json, "profilingEndTime", query->range.end, MILLISECOND_DECIMALS);
 	json_literal(json, "sampleUnits",
 		     "{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"ns\"}");
 }
 
-static void write_meta(const struct export_lanes *lanes, const struct profile *profile,
+static void write_meta(const struct export_lanes *lanes, const struct profile_query *query,
 		       struct json *json)
 {
 	json_begin_object(json, "meta");
@@ -66,13 +68,13 @@ static void write_meta(const struct export_lanes *lanes, const struct profile *p
 		     "\"sourceCodeIsNotOnSearchfox\":true,\"keepProfileThreadOrder\":true");
 	json_text(json, "importedFrom", "runsa " RUNSA_VERSION);
 	json_new_line(json);
-	write_run(lanes, profile, json);
+	write_run(lanes, query, json);
 	json_new_line(json);
 	json_literal(json, "categories", categories);
 	json_new_line(json);
 	json_literal(json, "markerSchema", marker_schemas);
 	json_new_line(json);
-	write_remarks(profile, json);
+	write_remarks(query, json);
 	json_end(json);
 }
 
@@ -114,14 +116,14 @@ static void write_threads(struct firefox *firefox, const struct profile *profile
 	json_end(&firefox->json);
 }
 
-static void write_file(struct firefox *firefox, const struct profile *profile)
+static void write_file(struct firefox *firefox, const struct profile_query *query)
 {
 	struct json *json = &firefox->json;
 
 	json_begin_object(json, NULL);
-	write_meta(&firefox->lanes, profile, json);
+	write_meta(&firefox->lanes, query, json);
 	json_new_line(json);
-	write_threads(firefox, profile);
+	write_threads(firefox, query->profile);
 	json_new_line(json);
 	write_libraries(&firefox->libraries, json);
 	json_new_line(json);
@@ -131,14 +133,15 @@ static void write_file(struct firefox *firefox, const struct profile *profile)
 	json_end(json);
 }
 
-static struct error *write_export(struct profile *profile, const struct export_request *request,
+static struct error *write_export(struct profile_query *query, const struct export_request *request,
 				  FILE *out)
 {
 	struct firefox firefox = { { .with_stretches = true }, .json = { out, .printable = true } };
-	struct error *error = export_lanes_build(&firefox.lanes, profile, &request->filter);
+	struct error *error = export_lanes_build(&firefox.lanes, query);
 
+	(void)request;
 	if (!error)
-		write_file(&firefox, profile);
+		write_file(&firefox, query);
 	names_deinit(&firefox.strings);
 	pool_deinit(&firefox.libraries);
 	export_lanes_deinit(&firefox.lanes);

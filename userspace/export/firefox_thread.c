@@ -179,7 +179,7 @@ static void write_stacks(const struct call_tree *stacks, struct json *json)
 static uint64_t weight_of(const struct thread *thread, const struct profile_step *step)
 {
 	struct export_measure *measure = &thread->firefox->lanes.measure;
-	uint64_t period = thread->sequence->profile->run->events[step->event].period;
+	uint64_t period = thread->sequence->query->profile->run->events[step->event].period;
 
 	if (measure->frequency)
 		return export_measure_take(measure, step->weight);
@@ -232,14 +232,14 @@ static void add_marker(struct thread *thread, struct cells *cells, const char *n
 
 static void add_marks(struct thread *thread, struct cells *cells)
 {
-	const struct profile *profile = thread->sequence->profile;
+	const struct profile_query *query = thread->sequence->query;
 
-	vector_for_each(mark, &profile->span.marks)
-		if (profile_span_includes(&profile->span, profile->range, mark->time))
+	vector_for_each(mark, &query->profile->span.marks)
+		if (profile_span_includes(&query->profile->span, query->range, mark->time))
 			add_marker(thread, cells, "mark", mark->text,
 				   (struct profile_range){ mark->time }, FIREFOX_OTHER);
-	vector_for_each(pause, &profile->span.pauses) {
-		struct profile_range part = profile_range_overlap(*pause, profile->range);
+	vector_for_each(pause, &query->profile->span.pauses) {
+		struct profile_range part = profile_range_overlap(*pause, query->range);
 
 		if (part.begin < part.end)
 			add_marker(thread, cells, "paused", "no samples were taken", part,

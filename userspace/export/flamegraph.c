@@ -202,38 +202,38 @@ static void write_graph(struct graph *graph, const struct profile *profile)
 
 static void list_baseline_remarks(const struct profile_basis *basis, struct strings *remarks)
 {
-	const struct profile *baseline = basis->sides[SIDE_BEFORE].profile;
+	const struct profile_query *baseline = basis->sides[SIDE_BEFORE].query;
 	struct profile_change whole = profile_change_of_whole(basis);
 	AUTO_FREE char *description = profile_basis_describe(basis);
 	AUTO_FREE char *figures = profile_change_describe(basis, &whole);
 	CLEANUP(strings_deinit) struct strings own = {};
 
 	vector_push(remarks, xasprintf("against %s: red is more, blue less, and grey within noise",
-				       baseline->reader.path));
+				       baseline->profile->reader.path));
 	vector_push(remarks, xasprintf("compared: %s", description));
 	if (basis->kind != BASIS_SHARE)
 		vector_push(remarks, xasprintf("in all: %s", figures));
 	export_list_remarks(baseline, &own);
 	vector_for_each(remark, &own)
-		vector_push(remarks, xasprintf("%s: %s", baseline->reader.path, *remark));
+		vector_push(remarks, xasprintf("%s: %s", baseline->profile->reader.path, *remark));
 }
 
-static struct error *write_export(struct profile *profile, const struct export_request *request,
+static struct error *write_export(struct profile_query *query, const struct export_request *request,
 				  FILE *out)
 {
 	struct graph graph = { .counted = request->waits ? "wait" : "sample",
 			       .compares = request->baseline,
 			       .out = out };
-	struct error *error = flames_build(&graph.flames, profile, request);
+	struct error *error = flames_build(&graph.flames, query, request);
 
 	if (!error) {
-		export_list_remarks(profile, &graph.remarks);
+		export_list_remarks(query, &graph.remarks);
 		if (request->baseline) {
-			profile_basis_init(&graph.basis, request->baseline, profile,
+			profile_basis_init(&graph.basis, request->baseline, query,
 					   request->compare_by);
 			list_baseline_remarks(&graph.basis, &graph.remarks);
 		}
-		write_graph(&graph, profile);
+		write_graph(&graph, query->profile);
 	}
 	strings_deinit(&graph.remarks);
 	flames_deinit(&graph.flames);

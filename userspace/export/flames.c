@@ -120,7 +120,7 @@ static bool has_several_containers(const struct profile_sequence *sequence)
 }
 
 /* Containers' ids, and often their names, differ from run to run, so a comparison leaves them out. */
-struct error *flames_build(struct flames *flames, struct profile *profile,
+struct error *flames_build(struct flames *flames, struct profile_query *query,
 			   const struct export_request *request)
 {
 	CLEANUP(profile_sequence_deinit)
@@ -128,20 +128,19 @@ struct error *flames_build(struct flames *flames, struct profile *profile,
 					.by_function = true,
 					.waits = request->waits },
 				before = now;
-	struct error *error = profile_sequence_build(&now, profile, &request->filter);
+	struct error *error = profile_sequence_build(&now, query);
 
 	if (!error && request->baseline)
-		error = profile_check_comparable(request->baseline, profile) ?:
-				profile_sequence_build(&before, request->baseline,
-						       &request->filter);
+		error = profile_check_comparable(request->baseline->profile, query->profile) ?:
+				profile_sequence_build(&before, request->baseline);
 	if (error)
 		return error;
 	flames->measure = export_measure_of(&now);
 	flames->by_container = !request->baseline && has_several_containers(&now);
 	call_tree_init(&flames->calls, UINT32_MAX);
 	vector_push(&flames->boxes, (struct flame){ "all", RESULT_MODULE_UNKNOWN });
-	stack_up(flames, &now, request->baseline, false);
-	stack_up(flames, &before, profile, true);
+	stack_up(flames, &now, request->baseline ? request->baseline->profile : NULL, false);
+	stack_up(flames, &before, query->profile, true);
 	lay_out(flames);
 	return NULL;
 }

@@ -27,8 +27,8 @@ struct flames {
 	bool by_container; /* there is a level for those, below that of the processes */
 };
 
-/* Replays @profile, and the request's baseline if there is one. */
-MUST_CHECK struct error *flames_build(struct flames *flames, struct profile *profile,
+/* Replays @query, and the request's baseline if there is one. */
+MUST_CHECK struct error *flames_build(struct flames *flames, struct profile_query *query,
 				      const struct export_request *request);
 void flames_deinit(struct flames *flames);
 

@@ -40,16 +40,13 @@ static void write_lines(const struct profile_tree *tree, FILE *out)
 	vector_deinit(&fields);
 }
 
-static struct error *fold_samples(struct profile *profile, const struct profile_filter *filter,
-				  FILE *out)
+static struct error *fold_samples(struct profile_query *query, FILE *out)
 {
 	CLEANUP(profile_tree_deinit)
 	struct profile_tree tree = { { { COLUMN_PROCESS }, 1 }, .spell = profile_spell_folded };
-	struct profile_filter through = *filter;
 	struct error *error;
 
-	through.scope = FILTER_STACKS;
-	error = profile_tree_build(&tree, profile, &through);
+	error = profile_tree_build(&tree, query);
 	if (!error)
 		write_lines(&tree, out);
 	return error;
@@ -60,18 +57,15 @@ static void add_wait(void *tally, const struct profile_sample *sample)
 	profile_wait_tally_add(tally, sample);
 }
 
-static struct error *fold_waits(struct profile *profile, const struct profile_filter *filter,
-				FILE *out)
+static struct error *fold_waits(struct profile_query *query, FILE *out)
 {
 	static const struct profile_schedule_visitor visitor = { add_wait, .wants_stacks = true };
 	CLEANUP(profile_wait_tally_deinit)
 	struct profile_wait_tally tally = { { { COLUMN_PROCESS, COLUMN_STACK, COLUMN_CAUSE }, 3 } };
-	struct profile_filter through = *filter;
 	struct error *error;
 
-	through.scope = FILTER_STACKS;
-	profile_code_want_sources(&profile->code);
-	error = profile_schedule_replay(profile, &through, &visitor, &tally);
+	profile_code_want_sources(query->code);
+	error = profile_schedule_replay(query, &visitor, &tally);
 	if (error)
 		return error;
 	group_by_sort(&tally.rows, NULL);
@@ -85,10 +79,11 @@ static struct error *fold_waits(struct profile *profile, const struct profile_fi
 	return NULL;
 }
 
-static struct error *write_export(struct profile *profile, const struct export_request *request,
+static struct error *write_export(struct profile_query *query, const struct export_request *request,
 				  FILE *out)
 {
-	return (request->waits ? fold_waits : fold_samples)(profile, &request->filter, out);
+	query->filter.scope = FILTER_STACKS;
+	return (request->waits ? fold_waits : fold_samples)(query, out);
 }
 
 const struct export_format export_folded = { "folded", write_export, EXPORT_TAKES_WAITS };

@@ -54,18 +54,15 @@ static void add_task(void *lanes, const struct profile_task *task)
 						     .kind = kind_of(task) });
 }
 
-static struct error *find_stretches(struct export_lanes *lanes, const struct profile_filter *filter)
+static struct error *find_stretches(struct export_lanes *lanes, struct profile_query *query)
 {
 	static const struct profile_schedule_visitor visitor = { add_wait, .wants_stacks = true };
-	struct profile *profile = lanes->sequence.profile;
-	struct profile_filter through = *filter;
 	struct error *error = NULL;
 
-	through.scope = FILTER_STACKS;
-	if (profile->has_switches && profile_filter_fits(filter, COLUMNS_OF_WAITS))
-		error = profile_schedule_replay(profile, &through, &visitor, lanes);
-	if (!error && profile->tasks.any)
-		error = profile_tasks_replay(profile, filter, add_task, lanes);
+	if (query->profile->has_switches && profile_filter_fits(&query->filter, COLUMNS_OF_WAITS))
+		error = profile_schedule_replay(query, &visitor, lanes);
+	if (!error && query->profile->tasks.any)
+		error = profile_tasks_replay(query, add_task, lanes);
 	if (error || !lanes->overflowed)
 		return error;
 	return error_remedy(error_new("there are more than %d waits and tasks to list",
@@ -151,14 +148,13 @@ static void assign_ids(struct export_lanes *lanes)
 	}
 }
 
-struct error *export_lanes_build(struct export_lanes *lanes, struct profile *profile,
-				 const struct profile_filter *filter)
+struct error *export_lanes_build(struct export_lanes *lanes, struct profile_query *query)
 {
-	struct error *error = profile_sequence_build(&lanes->sequence, profile, filter);
-	uint64_t period = profile->run->events[lanes->sequence.metrics.lead].period;
+	struct error *error = profile_sequence_build(&lanes->sequence, query);
+	uint64_t period = query->profile->run->events[lanes->sequence.query->metrics.lead].period;
 
 	if (!error && lanes->with_stretches)
-		error = find_stretches(lanes, filter);
+		error = find_stretches(lanes, query);
 	if (error)
 		return error;
 	lanes->measure = export_measure_of(&lanes->sequence);

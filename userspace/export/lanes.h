@@ -54,9 +54,9 @@ struct export_lanes {
 	bool overflowed;
 };
 
-/* Replays @profile. */
-MUST_CHECK struct error *export_lanes_build(struct export_lanes *lanes, struct profile *profile,
-					    const struct profile_filter *filter);
+/* Replays @query. */
+MUST_CHECK struct error *export_lanes_build(struct export_lanes *lanes,
+					    struct profile_query *query);
 void export_lanes_deinit(struct export_lanes *lanes);
 
 /* "redis-server", or with its container "redis-server in cache". To be freed. */

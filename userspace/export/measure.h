@@ -17,13 +17,13 @@ struct export_measure {
 
 static inline struct export_measure export_measure_of(const struct profile_sequence *sequence)
 {
-	const struct profile_metrics *metrics = &sequence->metrics;
+	const struct profile_metrics *metrics = &sequence->query->metrics;
 
 	if (sequence->waits)
 		return (struct export_measure){ "wait time", SECOND };
 	if (profile_measures_time(metrics, metrics->lead))
 		return (struct export_measure){ "CPU time", metrics->clock.frequency };
-	return (struct export_measure){ sequence->profile->run->events[metrics->lead].name ?:
+	return (struct export_measure){ sequence->query->profile->run->events[metrics->lead].name ?:
 						"events" };
 }
 

@@ -40,11 +40,11 @@ static char *spell_thread(const struct profile_thread *thread)
 
 static const struct script_dialect dialect = { spell_frame, spell_thread, .period_width = 10 };
 
-static void write_heading(const struct profile *profile, FILE *out)
+static void write_heading(const struct profile_query *query, FILE *out)
 {
 	CLEANUP(strings_deinit) struct strings remarks = {};
 
-	export_list_remarks(profile, &remarks);
+	export_list_remarks(query, &remarks);
 	fputs("# ========\n", out);
 	script_write_comments(&remarks, out);
 	fputs("# ========\n#\n", out);
@@ -52,8 +52,9 @@ static void write_heading(const struct profile *profile, FILE *out)
 
 static void write_samples(const struct profile_sequence *sequence, FILE *out)
 {
-	const struct profile *profile = sequence->profile;
-	AUTO_FREE char *event = spell_word(profile->run->events[sequence->metrics.lead].name ?: "");
+	const struct profile *profile = sequence->query->profile;
+	AUTO_FREE char *event =
+		spell_word(profile->run->events[sequence->query->metrics.lead].name ?: "");
 	CLEANUP(script_deinit) struct script script;
 
 	script_init(&script, &dialect, sequence, event, out);
@@ -63,15 +64,16 @@ static void write_samples(const struct profile_sequence *sequence, FILE *out)
 					  step->events);
 }
 
-static struct error *write_export(struct profile *profile, const struct export_request *request,
+static struct error *write_export(struct profile_query *query, const struct export_request *request,
 				  FILE *out)
 {
 	CLEANUP(profile_sequence_deinit) struct profile_sequence sequence = {};
-	struct error *error = profile_sequence_build(&sequence, profile, &request->filter);
+	struct error *error = profile_sequence_build(&sequence, query);
 
+	(void)request;
 	if (error)
 		return error;
-	write_heading(profile, out);
+	write_heading(query, out);
 	write_samples(&sequence, out);
 	return NULL;
 }

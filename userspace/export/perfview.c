@@ -37,8 +37,8 @@ struct layout {
 static void choose_scale(struct layout *layout)
 {
 	const struct profile_sequence *sequence = layout->sequence;
-	const struct profile_metrics *metrics = &sequence->metrics;
-	uint64_t period = sequence->profile->run->events[metrics->lead].period;
+	const struct profile_metrics *metrics = &sequence->query->metrics;
+	uint64_t period = sequence->query->profile->run->events[metrics->lead].period;
 	AUTO_FREE double *weights = xcalloc(RESULT_MAX_CPUS, sizeof(*weights));
 	double most = 1, length = MILLISECOND;
 
@@ -148,7 +148,7 @@ static void write_heading(const struct layout *layout, const char *event, FILE *
 {
 	CLEANUP(strings_deinit) struct strings remarks = {};
 
-	export_list_remarks(layout->sequence->profile, &remarks);
+	export_list_remarks(layout->sequence->query, &remarks);
 	if (!layout->is_time)
 		vector_push(&remarks,
 			    xasprintf("weights are no times: a millisecond stands for %.0f %s",
@@ -158,7 +158,7 @@ static void write_heading(const struct layout *layout, const char *event, FILE *
 
 static void write_slots(const struct layout *layout, const char *event, FILE *out)
 {
-	uint64_t start = MIN(layout->sequence->profile->span.start, RESULT_MAX_COUNT);
+	uint64_t start = MIN(layout->sequence->query->profile->span.start, RESULT_MAX_COUNT);
 	CLEANUP(script_deinit) struct script script;
 
 	script_init(&script, &dialect, layout->sequence, event, out);
@@ -172,18 +172,20 @@ static void write_slots(const struct layout *layout, const char *event, FILE *ou
 	}
 }
 
-static struct error *write_export(struct profile *profile, const struct export_request *request,
+static struct error *write_export(struct profile_query *query, const struct export_request *request,
 				  FILE *out)
 {
 	CLEANUP(profile_sequence_deinit) struct profile_sequence sequence = {};
-	struct error *error = profile_sequence_build(&sequence, profile, &request->filter);
+	struct error *error = profile_sequence_build(&sequence, query);
 	struct layout layout = { &sequence };
 	AUTO_FREE char *event = NULL;
 	struct zip zip;
 
+	(void)request;
 	if (error)
 		return error;
-	event = spell_word(profile->run->events[sequence.metrics.lead].name ?: "", " :");
+	event = spell_word(query->profile->run->events[sequence.query->metrics.lead].name ?: "",
+			   " :");
 	choose_scale(&layout);
 	lay_out(&layout);
 	zip_begin(&zip, ENTRY, out);

@@ -163,32 +163,34 @@ static void label_thread(struct pprof *pprof, const struct profile_thread *threa
 
 static bool has_clock(const struct pprof *pprof)
 {
-	return pprof->sequence.metrics.clock.source != CLOCK_SOURCE_NONE;
+	return pprof->sequence.query->metrics.clock.source != CLOCK_SOURCE_NONE;
 }
 
 /* The timer needs no sample type of its own, since its values are the type "cpu". */
 static bool has_own_type(const struct pprof *pprof, size_t event)
 {
-	const struct profile_clock *clock = &pprof->sequence.metrics.clock;
+	const struct profile_clock *clock = &pprof->sequence.query->metrics.clock;
 
-	return profile_is_counted(pprof->sequence.profile, event) &&
+	return profile_is_counted(pprof->sequence.query->profile, event) &&
 	       !(clock->source == CLOCK_SOURCE_TIMER && clock->event == event);
 }
 
 static void add_values(struct pprof *pprof, const struct profile_step *step, struct buffer *values)
 {
 	const struct profile_sequence *sequence = &pprof->sequence;
-	uint64_t ticks = profile_measures_time(&sequence->metrics, step->event) ? step->weight : 0;
+	uint64_t ticks = profile_measures_time(&sequence->query->metrics, step->event) ?
+				 step->weight :
+				 0;
 
 	if (sequence->waits) {
 		buffer_varint(values, step->samples);
 		buffer_varint(values, step->weight);
 		return;
 	}
-	buffer_varint(values, step->event == sequence->metrics.lead ? step->samples : 0);
+	buffer_varint(values, step->event == sequence->query->metrics.lead ? step->samples : 0);
 	if (has_clock(pprof))
 		buffer_varint(values, export_measure_take(&pprof->clock, ticks));
-	for (size_t event = 0; event < sequence->profile->run->event_count; event++)
+	for (size_t event = 0; event < sequence->query->profile->run->event_count; event++)
 		if (has_own_type(pprof, event))
 			buffer_varint(values, step->event == event ? step->events : 0);
 }
@@ -230,8 +232,8 @@ static void set_default(struct pprof *pprof, const char *name, const char *unit,
 
 static void add_sample_types(struct pprof *pprof)
 {
-	const struct profile_metrics *metrics = &pprof->sequence.metrics;
-	const struct result_run *run = pprof->sequence.profile->run;
+	const struct profile_metrics *metrics = &pprof->sequence.query->metrics;
+	const struct result_run *run = pprof->sequence.query->profile->run;
 	const struct result_event *lead = &run->events[metrics->lead];
 
 	add_type(pprof, SAMPLE_TYPE, "samples", "count");
@@ -256,16 +258,16 @@ static void add_wait_types(struct pprof *pprof)
 
 static void add_heading(struct pprof *pprof)
 {
-	const struct profile *profile = pprof->sequence.profile;
+	const struct profile_query *query = pprof->sequence.query;
 	CLEANUP(strings_deinit) struct strings remarks = {};
 
 	string_id(pprof, "");
 	(pprof->sequence.waits ? add_wait_types : add_sample_types)(pprof);
-	if (profile->span.start_date)
+	if (query->profile->span.start_date)
 		protobuf_number(&pprof->message, TIME_NANOS,
-				profile->span.start_date + profile->range.begin);
-	protobuf_number(&pprof->message, DURATION_NANOS, profile->range.end - profile->range.begin);
-	export_list_remarks(profile, &remarks);
+				query->profile->span.start_date + query->range.begin);
+	protobuf_number(&pprof->message, DURATION_NANOS, query->range.end - query->range.begin);
+	export_list_remarks(query, &remarks);
 	vector_for_each(remark, &remarks)
 		protobuf_number(&pprof->message, COMMENT, string_id(pprof, *remark));
 }
@@ -273,15 +275,15 @@ static void add_heading(struct pprof *pprof)
 /* Readers take the first mapping for the program. */
 static void add_main_mapping(struct pprof *pprof)
 {
-	const struct profile_module *best = NULL;
+	const struct profile_module_totals *best = NULL;
 
-	vector_for_each(module, &pprof->sequence.profile->code.modules)
-		if ((*module)->kind == RESULT_MODULE_FILE && (*module)->in_tree &&
-		    !strstr((*module)->name, ".so") &&
-		    (!best || (*module)->samples > best->samples))
-			best = *module;
+	vector_for_each(totals, &pprof->sequence.query->modules)
+		if (totals->module->kind == RESULT_MODULE_FILE && totals->in_tree &&
+		    !strstr(totals->module->name, ".so") &&
+		    (!best || totals->samples > best->samples))
+			best = totals;
 	if (best)
-		mapping_id(pprof, best);
+		mapping_id(pprof, best->module);
 }
 
 static void write_profile(struct pprof *pprof, FILE *out)
@@ -290,7 +292,7 @@ static void write_profile(struct pprof *pprof, FILE *out)
 
 	pprof->calls = xcalloc(call_tree_count(&pprof->sequence.calls), sizeof(*pprof->calls));
 	pprof->labels = xcalloc(pprof->sequence.threads.count, sizeof(*pprof->labels));
-	pprof->clock.frequency = pprof->sequence.metrics.clock.frequency;
+	pprof->clock.frequency = pprof->sequence.query->metrics.clock.frequency;
 	add_heading(pprof);
 	add_main_mapping(pprof);
 	vector_for_each(step, &pprof->sequence.steps) {
@@ -317,12 +319,12 @@ static void pprof_deinit(struct pprof *pprof)
 	profile_sequence_deinit(&pprof->sequence);
 }
 
-static struct error *write_export(struct profile *profile, const struct export_request *request,
+static struct error *write_export(struct profile_query *query, const struct export_request *request,
 				  FILE *out)
 {
 	CLEANUP(pprof_deinit)
 	struct pprof pprof = { { .all_events = true, .merged = true, .waits = request->waits } };
-	struct error *error = profile_sequence_build(&pprof.sequence, profile, &request->filter);
+	struct error *error = profile_sequence_build(&pprof.sequence, query);
 
 	if (!error)
 		write_profile(&pprof, out);

@@ -112,18 +112,19 @@ static void write_profiles(struct speedscope *speedscope)
 	json_end(&speedscope->json);
 }
 
-static void write_file(struct speedscope *speedscope, const struct profile *profile)
+static void write_file(struct speedscope *speedscope, const struct profile_query *query)
 {
 	CLEANUP(strings_deinit) struct strings remarks = {};
 	struct json *json = &speedscope->json;
 
-	export_list_remarks(profile, &remarks);
+	export_list_remarks(query, &remarks);
 	json_begin_object(json, NULL);
 	json_text(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
 	json_new_line(json);
 	json_text(json, "exporter", "runsa " RUNSA_VERSION);
 	json_count(json, "activeProfileIndex", 0);
-	json_print(json, "name", "%s of %s", speedscope->lanes.measure.name, profile->run->target);
+	json_print(json, "name", "%s of %s", speedscope->lanes.measure.name,
+		   query->profile->run->target);
 	json_new_line(json);
 	json_texts(json, "remarks", &remarks);
 	json_new_line(json);
@@ -133,19 +134,19 @@ static void write_file(struct speedscope *speedscope, const struct profile *prof
 	json_end(json);
 }
 
-static struct error *write_export(struct profile *profile, const struct export_request *request,
+static struct error *write_export(struct profile_query *query, const struct export_request *request,
 				  FILE *out)
 {
 	struct speedscope speedscope = {
 		{ { .merged = request->waits, .by_function = true, .waits = request->waits } },
 		.json = { out, .printable = true }
 	};
-	struct error *error = export_lanes_build(&speedscope.lanes, profile, &request->filter);
+	struct error *error = export_lanes_build(&speedscope.lanes, query);
 
 	speedscope.functions = xcalloc(pool_count(&speedscope.lanes.sequence.frames),
 				       sizeof(*speedscope.functions));
 	if (!error)
-		write_file(&speedscope, profile);
+		write_file(&speedscope, query);
 	free(speedscope.functions);
 	vector_deinit(&speedscope.stack);
 	export_lanes_deinit(&speedscope.lanes);

@@ -42,18 +42,12 @@ struct profile_module {
 	uint32_t id; /* the first */
 	uint32_t index; /* in order of arrival */
 	bool loaded;
-	bool in_tree; /* a call tree shows it, if only as a caller */
 	struct map frames; /* of a file or of generated code, by offset */
 	VECTOR(struct profile_source *) chains; /* which the frames point to */
 	struct map folded_sources; /* by offset, in folded code: those of one of its functions */
 	struct symbol_calls *calls; /* at its frames, once a callee was folded; or NULL */
 	struct map named; /* functions, by their interned names */
 	struct map unnamed; /* functions, by address */
-	/* Of all events, counted by the last replay. */
-	uint64_t samples;
-	uint64_t named_samples;
-	uint64_t
-		endings[PROFILE_ENDING_COUNT]; /* of the broken stacks that go no further than it */
 };
 
 /* Functions that were folded into one piece of code. */

@@ -70,6 +70,7 @@ struct profile_filter {
 	VECTOR(struct profile_condition) conditions;
 	enum profile_filter_scope scope;
 	struct profile_range range; /* an end of 0 is the result's */
+	unsigned int ignored; /* the set of columns whose conditions do not count */
 };
 
 /* Finds a column by its name or its title, in any letter case. */
@@ -112,11 +113,6 @@ bool profile_filter_passes(const struct profile_filter *filter, struct profile_c
 /* The same for a row about @function, by the conditions on functions and modules alone. */
 bool profile_filter_shows(const struct profile_filter *filter,
 			  const struct profile_function *function);
-
-/* The part of @span that the filter takes. It is an error if the result ends before that. */
-MUST_CHECK struct error *profile_filter_range(const struct profile_filter *filter,
-					      const struct profile_span *span,
-					      struct profile_range *range);
 
 /* Whether it is only about the set of @columns. */
 bool profile_filter_fits(const struct profile_filter *filter, unsigned int columns);

@@ -34,6 +34,7 @@ static struct profile_container *create_container(struct profile_containers *con
 	container->label = label ? names_intern(containers->names, label) : NULL;
 	container->facts = no_facts(containers);
 	container->all = containers;
+	container->index = containers->list.count;
 	vector_push(&containers->list, container);
 	return container;
 }
@@ -174,15 +175,6 @@ struct profile_container *profile_containers_find(const struct profile_container
 	const struct profile_cgroup *known = map_get(&containers->cgroups_by_id, cgroup);
 
 	return known ? known->container : containers->host;
-}
-
-size_t profile_containers_sampled(const struct profile_containers *containers)
-{
-	size_t count = 0;
-
-	vector_for_each(container, &containers->list)
-		count += (*container)->samples > 0;
-	return count;
 }
 
 bool profile_container_matches(const struct profile_container *container, const char *text)

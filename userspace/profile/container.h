@@ -12,7 +12,7 @@ struct profile_container {
 	const char *label; /* no other has it */
 	struct result_cgroup facts; /* the most that any of its cgroups says */
 	const struct profile_containers *all;
-	uint64_t samples; /* of all events, counted by the last replay */
+	uint32_t index; /* in the list of all */
 };
 
 struct profile_containers {
@@ -37,9 +37,6 @@ void profile_containers_settle(struct profile_containers *containers);
 /* A cgroup that was never described is the host's. */
 NEVER_NULL struct profile_container *profile_containers_find(
 	const struct profile_containers *containers, uint64_t cgroup);
-
-/* How many had samples in the last replay. The host counts as one. */
-size_t profile_containers_sampled(const struct profile_containers *containers);
 
 /* Whether @text is its label or its name; or starts its id, and is no container's name. */
 bool profile_container_matches(const struct profile_container *container, const char *text);

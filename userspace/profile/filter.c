@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Choosing samples by their columns and their times. */
-#include <inttypes.h>
-
-#include "base/clock.h"
 #include "base/text.h"
 #include "profile/task.h"
 
@@ -191,14 +188,18 @@ static unsigned int match_stack(const struct profile_filter *filter, struct prof
 bool profile_filter_passes(const struct profile_filter *filter, struct profile_code *code,
 			   const struct profile_sample *sample)
 {
-	unsigned int columns = filter->scope == FILTER_ROWS ? ~ROW_COLUMNS : ~0U, found = 0;
+	unsigned int columns = ~filter->ignored, found = 0;
 
+	if (!filter->conditions.count)
+		return true;
+	if (filter->scope == FILTER_ROWS)
+		columns &= ~ROW_COLUMNS;
 	vector_for_each(condition, &filter->conditions) {
-		unsigned int column = 1U << condition->column;
+		unsigned int column = 1U << condition->column & columns;
 
 		if (filter->scope == FILTER_STACKS && column & FUNCTION_COLUMNS)
 			found |= match_stack(filter, code, sample->stack);
-		else if (column & columns && matches(condition, sample))
+		else if (column && matches(condition, sample))
 			found |= match_of(condition);
 	}
 	return satisfies(filter, columns, found);
@@ -208,19 +209,6 @@ bool profile_filter_shows(const struct profile_filter *filter,
 			  const struct profile_function *function)
 {
 	return satisfies(filter, ROW_COLUMNS, match_function(filter, ROW_COLUMNS, function));
-}
-
-struct error *profile_filter_range(const struct profile_filter *filter,
-				   const struct profile_span *span, struct profile_range *range)
-{
-	*range = (struct profile_range){ filter->range.begin,
-					 MIN(filter->range.end ?: UINT64_MAX, span->length) };
-	if (!range->begin || range->begin < span->length)
-		return NULL;
-	return error_remedy(error_new("the result ends after %" PRIu64 ".%03" PRIu64
-				      " s, before -time-filter begins",
-				      span->length / SECOND, span->length % SECOND / MILLISECOND),
-			    "give times from the start of the result");
 }
 
 bool profile_filter_fits(const struct profile_filter *filter, unsigned int columns)
@@ -234,7 +222,8 @@ bool profile_filter_fits(const struct profile_filter *filter, unsigned int colum
 bool profile_filter_needs_sources(const struct profile_filter *filter)
 {
 	vector_for_each(condition, &filter->conditions)
-		if (profile_column_needs_sources(condition->column))
+		if (profile_column_needs_sources(condition->column) &&
+		    !(filter->ignored & 1U << condition->column))
 			return true;
 	return false;
 }

@@ -6,6 +6,7 @@
 struct share {
 	struct result_share times;
 	uint64_t carry; /* what rounding has left over, so that totals are exact */
+	uint64_t first_carry; /* with which the first replay started */
 };
 
 static uint64_t share_key(uint32_t cpu, uint32_t event)
@@ -169,6 +170,11 @@ struct error *profile_init(struct profile *profile, const char *path)
 			    profile->outcome.books.time);
 	settle_shares(profile);
 	error = error ?: profile_accounts_settle(profile);
+	map_for_each(slot, &profile->shares) {
+		struct share *share = slot->value;
+
+		share->first_carry = share->carry;
+	}
 	error = error ?: profile_find_task_pauses(profile);
 	profile->has_switches |= profile_is_about_waits(profile) ||
 				 profile_is_about_concurrency(profile);
@@ -202,6 +208,15 @@ uint64_t profile_scale(struct profile *profile, const struct result_sample *samp
 	scaled = (unsigned __int128)sample->weight * share->times.enabled_time + share->carry;
 	share->carry = scaled % share->times.counting_time;
 	return MIN(scaled / share->times.counting_time, INT64_MAX);
+}
+
+void profile_rewind_scaling(struct profile *profile)
+{
+	map_for_each(slot, &profile->shares) {
+		struct share *share = slot->value;
+
+		share->carry = share->first_carry;
+	}
 }
 
 bool profile_is_about_waits(const struct profile *profile)

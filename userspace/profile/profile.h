@@ -46,15 +46,6 @@ struct profile_event {
 	uint32_t starved_cpus; /* where its turn never came */
 };
 
-/* Of the last replay of switches. */
-struct profile_schedule {
-	uint64_t observed; /* the time in its range that was neither paused nor lost */
-	bool replayed;
-	bool lossy; /* switches were missing */
-	bool paused; /* a pause cut waits short */
-	bool overflowed; /* there were more stacks than are kept */
-};
-
 struct profile {
 	struct result_reader reader;
 	const struct result_run *run;
@@ -69,37 +60,20 @@ struct profile {
 	struct profile_accounts accounts;
 	bool has_stacks; /* callers were asked for */
 	bool has_switches; /* or would have, had any happened */
-	struct profile_schedule schedule;
 	struct profile_task_index tasks;
 	struct result_outcome outcome;
 	struct profile_event events[RESULT_MAX_EVENTS];
-	/* The rest is of the last replay, and of the samples that passed its filter. */
-	struct profile_range range; /* within the span */
-	struct profile_count totals[RESULT_MAX_EVENTS];
-	struct profile_count busy[RESULT_MAX_EVENTS]; /* without the idle tasks */
-	uint64_t endings[PROFILE_ENDING_COUNT];
-	uint64_t samples;
-	uint64_t named_samples;
-	uint64_t idle_samples;
-	uint64_t missing_weight; /* the part of the totals that stands for time without samples */
 };
-
-struct profile_filter;
-
-/* A sample's thread and stack last only for the call; what they point to lasts with the profile. */
-typedef void profile_visitor(void *context, const struct profile_sample *sample);
 
 /* Opens the result at @path, or the latest if that is NULL. @profile must not move afterwards. */
 MUST_CHECK struct error *profile_init(struct profile *profile, const char *path);
 void profile_deinit(struct profile *profile);
 
-/* Visits the samples that pass @filter, in the order stored. */
-MUST_CHECK struct error *profile_replay(struct profile *profile,
-					const struct profile_filter *filter, profile_visitor *visit,
-					void *context);
-
 /* Scales a sample's weight by its event's share of the time on its CPU. */
 uint64_t profile_scale(struct profile *profile, const struct result_sample *sample);
+
+/* Scaling carries its rounding from sample to sample. This makes each replay start alike. */
+void profile_rewind_scaling(struct profile *profile);
 
 /* Cycles for each second of the samples' CPU time, or 0 if that was not measured. */
 static inline uint64_t profile_measured_frequency(const struct profile *profile)

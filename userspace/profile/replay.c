@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "profile/column.h"
-#include "profile/metric.h"
+#include "profile/query.h"
 
 /* Time without samples is spread over its account, in pieces that a timeline can tell apart. */
 #define MISSING_STEP (10 * MILLISECOND)
@@ -12,12 +11,11 @@
 
 struct replay {
 	struct profile_pass pass;
-	const struct profile_filter *filter;
+	struct profile_query *query;
 	profile_visitor *visit;
 	void *context;
 	struct profile_stacks stacks;
 	struct profile_thread lost_thread; /* for those defined in a damaged chunk */
-	struct profile_clock clock;
 	size_t accounts_read;
 };
 
@@ -31,28 +29,29 @@ static void define_stack(void *context, uint32_t number, const struct result_sta
 	profile_stacks_define(&((struct replay *)context)->stacks, number, stack);
 }
 
-static void count(struct profile *profile, const struct profile_sample *sample)
+static void count(struct profile_query *query, const struct profile_sample *sample)
 {
 	const struct profile_stack *stack = sample->stack;
 	const struct profile_function *leaf = stack->leaf.function;
+	struct profile_module_totals *module;
 
-	profile_count_add(&profile->totals[sample->event], sample);
+	profile_count_add(&query->totals[sample->event], sample);
 	if (!sample->thread->idle)
-		profile_count_add(&profile->busy[sample->event], sample);
+		profile_count_add(&query->busy[sample->event], sample);
 	if (sample->is_missing) {
-		profile->missing_weight = profile_add_weights(profile->missing_weight,
-							      sample->weight);
+		query->missing_weight = profile_add_weights(query->missing_weight, sample->weight);
 		return;
 	}
-	profile->endings[stack->ending]++;
+	query->endings[stack->ending]++;
 	if (stack->last_module)
-		stack->last_module->endings[stack->ending]++;
-	profile->samples++;
-	profile->named_samples += leaf->named;
-	profile->idle_samples += sample->thread->idle;
-	sample->thread->container->samples++;
-	leaf->module->samples++;
-	leaf->module->named_samples += leaf->named;
+		profile_query_module(query, stack->last_module)->endings[stack->ending]++;
+	query->samples++;
+	query->named_samples += leaf->named;
+	query->idle_samples += sample->thread->idle;
+	query->containers.items[sample->thread->container->index].samples++;
+	module = profile_query_module(query, leaf->module);
+	module->samples++;
+	module->named_samples += leaf->named;
 }
 
 static const struct profile_thread *thread_of(const struct replay *replay, uint32_t number)
@@ -60,28 +59,31 @@ static const struct profile_thread *thread_of(const struct replay *replay, uint3
 	return profile_pass_thread(&replay->pass, number) ?: &replay->lost_thread;
 }
 
-static bool is_in_range(struct profile *profile, const struct profile_sample *sample)
+static bool is_in_range(struct profile_query *query, const struct profile_sample *sample)
 {
-	if (!profile_span_includes(&profile->span, profile->range, sample->time))
+	const struct profile *profile = query->profile;
+
+	if (!profile_span_includes(&profile->span, query->range, sample->time))
 		return false;
 	if (!profile_task_is_paused(&profile->tasks, sample->thread->pid,
 				    (struct profile_range){ sample->time, sample->time }))
 		return true;
-	profile->tasks.paused_samples += !sample->is_missing;
+	query->paused_samples += !sample->is_missing;
 	return false;
 }
 
 static void pass_on(struct replay *replay, const struct profile_sample *sample)
 {
-	if (!profile_filter_passes(replay->filter, &replay->pass.profile->code, sample))
+	if (!profile_filter_passes(&replay->query->filter, &replay->pass.profile->code, sample))
 		return;
-	count(replay->pass.profile, sample);
-	replay->visit(replay->context, sample);
+	count(replay->query, sample);
+	if (replay->visit)
+		replay->visit(replay->context, sample);
 }
 
 static uint64_t weight_of_time(const struct replay *replay, double time)
 {
-	return (uint64_t)fmin(time * (double)replay->clock.frequency / SECOND + 0.5,
+	return (uint64_t)fmin(time * (double)replay->query->metrics.clock.frequency / SECOND + 0.5,
 			      RESULT_MAX_COUNT);
 }
 
@@ -99,7 +101,7 @@ static void replay_sample(void *context, const struct result_sample *recorded)
 		.profile = profile,
 	};
 
-	if (!is_in_range(profile, &sample))
+	if (!is_in_range(replay->query, &sample))
 		return;
 	sample.weight = sample.events;
 	if (accounts->frequency && sample.event == accounts->event)
@@ -138,30 +140,12 @@ static void replay_account(void *context, const struct result_account *account)
 			.is_missing = true,
 		};
 
-		if (is_in_range(profile, &sample))
+		if (is_in_range(replay->query, &sample))
 			pass_on(replay, &sample);
 	}
 }
 
-static void reset_counts(struct profile *profile)
-{
-	memset(profile->totals, 0, sizeof(profile->totals));
-	memset(profile->busy, 0, sizeof(profile->busy));
-	memset(profile->endings, 0, sizeof(profile->endings));
-	profile->samples = profile->named_samples = profile->idle_samples = 0;
-	profile->missing_weight = 0;
-	profile->tasks.paused_samples = 0;
-	vector_for_each(module, &profile->code.modules) {
-		(*module)->samples = (*module)->named_samples = 0;
-		(*module)->in_tree = false;
-		memset((*module)->endings, 0, sizeof((*module)->endings));
-	}
-	vector_for_each(container, &profile->containers.list)
-		(*container)->samples = 0;
-}
-
-struct error *profile_replay(struct profile *profile, const struct profile_filter *filter,
-			     profile_visitor *visit, void *context)
+struct error *profile_replay(struct profile_query *query, profile_visitor *visit, void *context)
 {
 	static const struct result_visitor visitor = {
 		.segment = clear_stacks,
@@ -169,21 +153,14 @@ struct error *profile_replay(struct profile *profile, const struct profile_filte
 		.sample = replay_sample,
 		.account = replay_account,
 	};
-	struct replay replay = {
-		.pass.profile = profile,
-		.filter = filter,
-		.visit = visit,
-		.context = context,
-		.clock = profile_find_clock(profile),
-	};
-	struct error *error = profile_filter_range(filter, &profile->span, &profile->range);
+	struct profile *profile = query->profile;
+	struct replay replay = { { profile }, query, visit, context };
+	struct error *error = profile_query_begin(query);
 	bool damaged = profile->outcome.damaged; /* perhaps in records that a replay skips */
 
 	if (error)
 		return error;
-	reset_counts(profile);
-	if (profile_filter_needs_sources(filter))
-		profile_code_want_sources(&profile->code);
+	profile_rewind_scaling(profile);
 	replay.lost_thread = profile_thread_lost(profile);
 	profile_stacks_init(&replay.stacks, &profile->code,
 			    profile->has_stacks ? PROFILE_ENDING_LOST : RESULT_STACK_LEAF_ONLY);

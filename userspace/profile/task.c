@@ -128,9 +128,8 @@ struct error *profile_tasks_read(struct profile *profile, profile_task_visitor *
 }
 
 struct replay {
-	struct profile *profile;
+	const struct profile_query *query;
 	struct profile_filter filter;
-	struct profile_range range;
 	profile_task_visitor *visit;
 	void *context;
 };
@@ -138,7 +137,7 @@ struct replay {
 static void replay_task(void *context, const struct profile_task *whole)
 {
 	struct replay *replay = context;
-	struct profile *profile = replay->profile;
+	struct profile *profile = replay->query->profile;
 	struct profile_task task = *whole;
 	struct profile_sample sample = { .thread = task.thread,
 					 .stack = &(struct profile_stack){},
@@ -147,23 +146,19 @@ static void replay_task(void *context, const struct profile_task *whole)
 	if (task.kind != RESULT_TASK_PAUSE &&
 	    !profile_task_is_paused(&profile->tasks, task.thread->pid,
 				    (struct profile_range){ task.begin, task.end }) &&
-	    cut_to(&task, &profile->span, replay->range) &&
+	    cut_to(&task, &profile->span, replay->query->range) &&
 	    profile_filter_passes(&replay->filter, &profile->code, &sample))
 		replay->visit(replay->context, &task);
 }
 
-struct error *profile_tasks_replay(struct profile *profile, const struct profile_filter *filter,
-				   profile_task_visitor *visit, void *context)
+struct error *profile_tasks_replay(struct profile_query *query, profile_task_visitor *visit,
+				   void *context)
 {
-	struct replay replay = { profile, .visit = visit, .context = context };
-	struct error *error = profile_filter_range(filter, &profile->span, &replay.range);
+	struct replay replay = { query, query->filter, visit, context };
+	struct error *error = profile_query_begin(query);
 
-	if (error || !profile->tasks.any)
+	if (error || !query->profile->tasks.any)
 		return error;
-	vector_for_each(condition, &filter->conditions)
-		if (COLUMNS_OF_TASKS & 1U << condition->column)
-			vector_push(&replay.filter.conditions, *condition);
-	error = profile_tasks_read(profile, replay_task, &replay);
-	profile_filter_deinit(&replay.filter);
-	return error;
+	replay.filter.ignored = ~COLUMNS_OF_TASKS;
+	return profile_tasks_read(query->profile, replay_task, &replay);
 }

@@ -6,7 +6,7 @@
 #ifndef PROFILE_TASK_H
 #define PROFILE_TASK_H
 
-#include "profile/column.h"
+#include "profile/query.h"
 
 /* Texts are interned. */
 struct profile_task {
@@ -30,12 +30,11 @@ typedef void profile_task_visitor(void *context, const struct profile_task *task
 extern const char *const profile_task_kinds[RESULT_TASK_KINDS];
 
 /*
- * Visits the tasks that pass @filter, cut to its range. Its conditions count only if they are on
+ * Visits the tasks that pass the query's filter, cut to its range. Conditions count only if on
  * COLUMNS_OF_TASKS. Tasks come roughly in the order of their ends, so an inner one before its outer.
  * No pause is among them, and nothing that lies within one.
  */
-MUST_CHECK struct error *profile_tasks_replay(struct profile *profile,
-					      const struct profile_filter *filter,
+MUST_CHECK struct error *profile_tasks_replay(struct profile_query *query,
 					      profile_task_visitor *visit, void *context);
 
 /* Visits all that the result has, pauses too. */

@@ -20,7 +20,6 @@ struct profile_task_index {
 	bool built;
 	bool incomplete;
 	uint64_t lost; /* while they were collected */
-	uint64_t paused_samples; /* that the last replay left out */
 	struct map pausers; /* by pid, spans that have only pauses */
 	struct map threads; /* by pid and tid, their samples and tasks */
 	size_t held; /* samples and tasks */

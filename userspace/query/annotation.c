@@ -3,6 +3,13 @@
 
 #include "query/tree.h"
 
+static struct profile_instruction instruction_at(struct profile_code *code,
+						 const struct result_frame *frame)
+{
+	return (struct profile_instruction){ frame->offset, profile_code_offset(code, frame),
+					     .module = frame->module };
+}
+
 /* Generated code may have been several pieces at one address. */
 static void add_sample(void *context, const struct profile_sample *sample)
 {
@@ -10,7 +17,7 @@ static void add_sample(void *context, const struct profile_sample *sample)
 	const struct profile_function *function = sample->stack->leaf.function;
 	const struct result_frame *frame = &sample->stack->frames[0];
 	const uint64_t key[] = { frame->offset, frame->module };
-	struct profile_cost cost = profile_cost_of(&annotation->metrics, sample);
+	struct profile_cost cost = profile_cost_of(&annotation->query->metrics, sample);
 	struct profile_instruction *instruction;
 	struct profile_listing *listing;
 
@@ -19,9 +26,7 @@ static void add_sample(void *context, const struct profile_sample *sample)
 	listing = dict_get(&annotation->listings, &function, sizeof(void *),
 			   (struct profile_listing){ function });
 	instruction = dict_get(&listing->instructions, key, sizeof(key),
-			       (struct profile_instruction){
-				       frame->offset, profile_code_offset(annotation->code, frame),
-				       .module = frame->module });
+			       instruction_at(annotation->query->code, frame));
 	profile_cost_add(&instruction->cost, &cost);
 	profile_cost_add(&listing->cost, &cost);
 }
@@ -203,19 +208,17 @@ static void fill_listings(struct profile_annotation *annotation, struct profile_
 }
 
 struct error *profile_annotation_build(struct profile_annotation *annotation,
-				       struct profile *profile, const struct profile_filter *filter,
-				       size_t limit)
+				       struct profile_query *query, size_t limit)
 {
 	struct error *error;
 
-	annotation->code = &profile->code;
-	profile_metrics_init(&annotation->metrics, profile);
-	error = profile_replay(profile, filter, add_sample, annotation);
+	annotation->query = query;
+	error = profile_replay(query, add_sample, annotation);
 	if (error || !annotation->listings.count)
 		return error;
 	vector_sort(&annotation->listings, compare_listings);
 	annotation->listed = MIN(annotation->listings.count, limit);
-	fill_listings(annotation, &profile->code);
+	fill_listings(annotation, query->code);
 	return NULL;
 }
 

@@ -4,8 +4,7 @@
 #define QUERY_ANNOTATION_H
 
 #include "base/dict.h"
-#include "profile/column.h"
-#include "profile/metric.h"
+#include "profile/query.h"
 
 struct profile_instruction {
 	uint64_t offset;
@@ -34,17 +33,14 @@ struct profile_listing {
 
 /* A zeroed one is empty. */
 struct profile_annotation {
-	struct profile_code *code;
-	struct profile_metrics metrics;
+	const struct profile_query *query;
 	DICT(struct profile_listing) listings; /* heaviest first */
 	size_t listed; /* the first so many are whole; the rest have only their cost */
 };
 
-/* Replays @profile, and lists its heaviest @limit functions. */
+/* Replays @query, and lists its heaviest @limit functions. */
 MUST_CHECK struct error *profile_annotation_build(struct profile_annotation *annotation,
-						  struct profile *profile,
-						  const struct profile_filter *filter,
-						  size_t limit);
+						  struct profile_query *query, size_t limit);
 void profile_annotation_deinit(struct profile_annotation *annotation);
 
 #endif

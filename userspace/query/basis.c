@@ -18,8 +18,9 @@ static bool has_failed(const struct profile *profile)
 }
 
 /* What keeps the replayed samples from being those of a whole command, or NULL. */
-static const char *shortfall_of(const struct profile *profile)
+static const char *shortfall_of(const struct profile_query *query)
 {
+	const struct profile *profile = query->profile;
 	const struct profile_span *span = &profile->span;
 
 	if (!profile_is_complete(profile))
@@ -30,31 +31,32 @@ static const char *shortfall_of(const struct profile *profile)
 		return "holds only the end of its command";
 	if (span->pauses.count)
 		return "was paused";
-	if (profile->range.begin || profile->range.end < span->length)
+	if (query->range.begin || query->range.end < span->length)
 		return "is cut by -time-filter";
 	return NULL;
 }
 
-static void init_side(struct profile_basis_side *side, const struct profile *profile)
+static void init_side(struct profile_basis_side *side, const struct profile_query *query)
 {
-	struct profile_range range = profile->range;
-	uint64_t sampled = range.end - range.begin - profile_span_paused(&profile->span, range);
+	struct profile_range range = query->range;
+	uint64_t sampled = range.end - range.begin -
+			   profile_span_paused(&query->profile->span, range);
 
-	side->profile = profile;
-	profile_metrics_init(&side->metrics, profile);
-	side->whole = profile_cost_of_counts(&side->metrics, profile->totals);
+	side->query = query;
+	side->whole = profile_cost_of_counts(&query->metrics, query->totals);
 	side->seconds = (double)sampled / SECOND;
 }
 
-void profile_basis_init(struct profile_basis *basis, const struct profile *before,
-			const struct profile *after, enum profile_compare_by by)
+void profile_basis_init(struct profile_basis *basis, const struct profile_query *before,
+			const struct profile_query *after, enum profile_compare_by by)
 {
 	*basis = (struct profile_basis){ BASIS_TOTAL, true };
 	for (size_t i = 0; i < SIDE_COUNT; i++) {
 		struct profile_basis_side *side = &basis->sides[i];
 
 		init_side(side, i == SIDE_BEFORE ? before : after);
-		basis->is_time &= profile_measures_time(&side->metrics, side->metrics.lead);
+		basis->is_time &= profile_measures_time(&side->query->metrics,
+							side->query->metrics.lead);
 	}
 	if (by == COMPARE_BY_SHARE)
 		basis->kind = BASIS_SHARE;
@@ -66,7 +68,7 @@ double profile_basis_value(const struct profile_basis *basis, size_t side,
 			   const struct profile_cost *cost)
 {
 	const struct profile_basis_side *own = &basis->sides[side];
-	double amount = basis->is_time ? profile_cost_seconds(&own->metrics, cost) :
+	double amount = basis->is_time ? profile_cost_seconds(&own->query->metrics, cost) :
 					 (double)cost->weight;
 
 	if (basis->kind == BASIS_SHARE)
@@ -121,24 +123,24 @@ struct profile_figure profile_basis_format(const struct profile_basis *basis, do
 
 char *profile_basis_reason(const struct profile_basis *basis)
 {
-	const struct profile *before = basis->sides[SIDE_BEFORE].profile;
-	const struct profile *after = basis->sides[SIDE_AFTER].profile;
-	const struct profile *partial = shortfall_of(before) ? before : after;
-	const struct profile *failed = has_failed(after) ? after : before;
+	const struct profile_query *before = basis->sides[SIDE_BEFORE].query;
+	const struct profile_query *after = basis->sides[SIDE_AFTER].query;
+	const struct profile_query *partial = shortfall_of(before) ? before : after;
+	const struct profile_query *failed = has_failed(after->profile) ? after : before;
 
 	if (basis->kind == BASIS_SHARE)
 		return xstrdup("-compare-by asks for that");
 	if (basis->kind == BASIS_PER_SECOND)
-		return xasprintf("'%s' %s", partial->reader.path, shortfall_of(partial));
-	if (has_failed(failed))
+		return xasprintf("'%s' %s", partial->profile->reader.path, shortfall_of(partial));
+	if (has_failed(failed->profile))
 		return xasprintf("both commands ran to their end, though in '%s' %s",
-				 failed->reader.path, failed->end_reason);
+				 failed->profile->reader.path, failed->profile->end_reason);
 	return xstrdup("both commands ran to their end");
 }
 
 char *profile_basis_describe(const struct profile_basis *basis)
 {
-	const struct profile_basis_side *after = &basis->sides[SIDE_AFTER];
+	const struct profile_query *after = basis->sides[SIDE_AFTER].query;
 	const char *event = after->profile->run->events[after->metrics.lead].name ?: "events";
 	const char *what = basis->is_time ? "CPU time" : event;
 	AUTO_FREE char *reason = profile_basis_reason(basis);

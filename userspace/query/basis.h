@@ -7,7 +7,7 @@
 #ifndef QUERY_BASIS_H
 #define QUERY_BASIS_H
 
-#include "profile/metric.h"
+#include "profile/query.h"
 
 enum {
 	SIDE_BEFORE,
@@ -32,8 +32,7 @@ extern const char *const profile_compare_by_names[];
 extern const char *const profile_basis_names[];
 
 struct profile_basis_side {
-	const struct profile *profile;
-	struct profile_metrics metrics;
+	const struct profile_query *query;
 	struct profile_cost whole; /* of the samples that passed the filter */
 	double seconds; /* that were sampled: those in the range, less the pauses */
 };
@@ -49,9 +48,9 @@ struct profile_figure {
 	char text[64];
 };
 
-/* Both profiles have been replayed, and must outlast @basis. */
-void profile_basis_init(struct profile_basis *basis, const struct profile *before,
-			const struct profile *after, enum profile_compare_by by);
+/* Both queries have been replayed, and must outlast @basis. */
+void profile_basis_init(struct profile_basis *basis, const struct profile_query *before,
+			const struct profile_query *after, enum profile_compare_by by);
 
 /* What @cost comes to on that side: an amount, a rate or a percentage. NAN if there is none. */
 double profile_basis_value(const struct profile_basis *basis, size_t side,

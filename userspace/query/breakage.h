@@ -3,7 +3,7 @@
 #ifndef QUERY_BREAKAGE_H
 #define QUERY_BREAKAGE_H
 
-#include "profile/profile.h"
+#include "profile/query.h"
 
 struct profile_break {
 	const struct profile_ending *ending;
@@ -21,6 +21,6 @@ struct profile_breakage {
 	size_t count;
 };
 
-void profile_breakage_init(struct profile_breakage *breakage, const struct profile *profile);
+void profile_breakage_init(struct profile_breakage *breakage, const struct profile_query *query);
 
 #endif

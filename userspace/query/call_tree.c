@@ -7,14 +7,14 @@
 static uint32_t enter(struct call_placer *placer, uint32_t caller,
 		      const struct profile_place *frame)
 {
-	frame->function->module->in_tree = true;
+	profile_query_module(placer->query, frame->function->module)->in_tree = true;
 	return placer->enter(placer, caller, frame);
 }
 
 uint32_t call_placer_add_label(struct call_placer *placer, uint32_t caller, const char *name)
 {
 	return enter(placer, caller,
-		     &(struct profile_place){ profile_code_label(placer->code, name) });
+		     &(struct profile_place){ profile_code_label(placer->query->code, name) });
 }
 
 /* @frame starts as the function that was called, and then becomes each that is inlined in it. */
@@ -37,11 +37,11 @@ static uint32_t enter_source(struct call_placer *placer, uint32_t caller,
 static uint32_t enter_frame(struct call_placer *placer, uint32_t caller,
 			    const struct profile_stack *stack, size_t index)
 {
-	struct profile_frame named = profile_stack_frame(placer->code, stack, index);
+	struct profile_frame named = profile_stack_frame(placer->query->code, stack, index);
 	struct profile_place frame = { named.function };
 
 	if (!placer->by_function)
-		frame.offset = profile_code_offset(placer->code, &stack->frames[index]);
+		frame.offset = profile_code_offset(placer->query->code, &stack->frames[index]);
 	if (!named.source)
 		return enter(placer, caller, &frame);
 	if (placer->without_inlined || stack->ending == RESULT_STACK_LEAF_ONLY)

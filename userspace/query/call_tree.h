@@ -11,7 +11,7 @@
 #define QUERY_CALL_TREE_H
 
 #include "base/dict.h"
-#include "naming/stack.h"
+#include "profile/query.h"
 
 /* What a frame's number means is up to the owner of the tree. */
 struct profile_call {
@@ -65,7 +65,7 @@ struct profile_place {
 
 /* Set the first four members, and zero the rest. A replay can have only one placer. */
 struct call_placer {
-	struct profile_code *code;
+	struct profile_query *query;
 	/* Returns the node for @frame below @caller. It is never 0. */
 	uint32_t (*enter)(struct call_placer *placer, uint32_t caller,
 			  const struct profile_place *frame);

@@ -39,7 +39,7 @@ static double step_of(const struct profile_basis *basis, size_t side,
 		      const struct profile_cost *cost)
 {
 	const struct profile_basis_side *own = &basis->sides[side];
-	uint64_t period = own->profile->run->events[own->metrics.lead].period;
+	uint64_t period = own->query->profile->run->events[own->query->metrics.lead].period;
 
 	if (cost->samples)
 		return profile_basis_value(basis, side, cost) / (double)cost->samples;

@@ -6,7 +6,8 @@
 struct side {
 	struct profile_comparison *comparison;
 	size_t index;
-	struct profile_metrics metrics;
+	const struct profile_metrics *metrics;
+	const struct profile *other;
 	struct map texts; /* from the profile's own to the comparison's */
 	struct map names; /* from functions to what profile_common_name() gives */
 	struct map lines; /* from sources to what line_value() gives */
@@ -29,7 +30,7 @@ static struct profile_value function_value(struct side *side,
 	const char *name = map_get(&side->names, (uintptr_t)function);
 
 	if (!name) {
-		name = profile_common_name(function, side->comparison->profiles[!side->index]);
+		name = profile_common_name(function, side->other);
 		map_put(&side->names, (uintptr_t)function, (void *)name);
 	}
 	if (function->named || name != function->name)
@@ -41,13 +42,12 @@ static struct profile_value function_value(struct side *side,
 /* An edit moves lines, so those of another build are taken together, as "burn.c:*". */
 static struct profile_value line_value(struct side *side, const struct profile_frame *leaf)
 {
-	const struct profile *other = side->comparison->profiles[!side->index];
 	const struct profile_source *source = leaf->source;
 	const char *text = map_get(&side->lines, (uintptr_t)source);
 
 	if (!text) {
 		AUTO_FREE char *all = xasprintf("%s:*", basename(source->file));
-		bool is_same = profile_has_same_file(other, leaf->function->module);
+		bool is_same = profile_has_same_file(side->other, leaf->function->module);
 
 		text = names_intern(&side->comparison->names, is_same ? source->position : all);
 		map_put(&side->lines, (uintptr_t)source, (void *)text);
@@ -85,7 +85,7 @@ static void add_sample(void *context, const struct profile_sample *sample)
 {
 	struct side *side = context;
 	struct profile_comparison *comparison = side->comparison;
-	struct profile_cost cost = profile_cost_of(&side->metrics, sample);
+	struct profile_cost cost = profile_cost_of(side->metrics, sample);
 	struct profile_value key[COLUMN_COUNT];
 	struct profile_pair *row;
 
@@ -98,17 +98,16 @@ static void add_sample(void *context, const struct profile_sample *sample)
 	profile_cost_add(&row->costs[side->index], &cost);
 }
 
-static struct error *add_side(struct profile_comparison *comparison, size_t index,
-			      const struct profile_filter *filter)
+static struct error *add_side(struct profile_comparison *comparison, size_t index)
 {
-	struct profile *profile = comparison->profiles[index];
-	struct side side = { comparison, index };
+	struct profile_query *query = comparison->queries[index];
+	struct side side = { comparison, index, &query->metrics,
+			     comparison->queries[!index]->profile };
 	struct error *error;
 
-	profile_metrics_init(&side.metrics, profile);
 	if (profile_grouping_needs_sources(&comparison->grouping))
-		profile_code_want_sources(&profile->code);
-	error = profile_replay(profile, filter, add_sample, &side);
+		profile_code_want_sources(query->code);
+	error = profile_replay(query, add_sample, &side);
 	map_deinit(&side.texts);
 	map_deinit(&side.names);
 	map_deinit(&side.lines);
@@ -134,19 +133,18 @@ static void drop_companions(struct profile_grouping *grouping)
 			grouping->columns[grouping->count++] = asked.columns[i];
 }
 
-struct error *profile_comparison_build(struct profile_comparison *comparison,
-				       const struct profile_filter *filter)
+struct error *profile_comparison_build(struct profile_comparison *comparison)
 {
-	struct error *error = profile_check_comparable(comparison->profiles[SIDE_BEFORE],
-						       comparison->profiles[SIDE_AFTER]);
+	struct error *error = profile_check_comparable(comparison->queries[SIDE_BEFORE]->profile,
+						       comparison->queries[SIDE_AFTER]->profile);
 
 	drop_companions(&comparison->grouping);
 	for (size_t side = 0; side < SIDE_COUNT; side++)
-		error = error ?: add_side(comparison, side, filter);
+		error = error ?: add_side(comparison, side);
 	if (error)
 		return error;
-	profile_basis_init(&comparison->basis, comparison->profiles[SIDE_BEFORE],
-			   comparison->profiles[SIDE_AFTER], comparison->by);
+	profile_basis_init(&comparison->basis, comparison->queries[SIDE_BEFORE],
+			   comparison->queries[SIDE_AFTER], comparison->by);
 	vector_for_each(row, &comparison->rows)
 		row->change = profile_change_of(&comparison->basis, row->costs);
 	group_by_sort(&comparison->rows, compare_rows);

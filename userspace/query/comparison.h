@@ -15,7 +15,7 @@ struct profile_pair {
 /* Set the first three, and zero the rest. */
 struct profile_comparison {
 	struct profile_grouping grouping; /* loses the ids that names bring with them */
-	struct profile *profiles[SIDE_COUNT];
+	struct profile_query *queries[SIDE_COUNT];
 	enum profile_compare_by by;
 
 	struct profile_basis basis;
@@ -24,8 +24,7 @@ struct profile_comparison {
 };
 
 /* Replays both. */
-MUST_CHECK struct error *profile_comparison_build(struct profile_comparison *comparison,
-						  const struct profile_filter *filter);
+MUST_CHECK struct error *profile_comparison_build(struct profile_comparison *comparison);
 void profile_comparison_deinit(struct profile_comparison *comparison);
 
 #endif

@@ -45,7 +45,7 @@ static struct error *divide(struct profile_intervals *intervals, struct profile 
 static void add_sample(void *context, const struct profile_sample *sample)
 {
 	struct profile_intervals *intervals = context;
-	struct profile_cost cost = profile_cost_of(&intervals->metrics, sample);
+	struct profile_cost cost = profile_cost_of(&intervals->query->metrics, sample);
 	uint64_t index = (sample->time - intervals->list.items->range.begin) / intervals->length;
 	struct profile_interval *interval =
 		&intervals->list.items[MIN(index, intervals->list.count - 1)];
@@ -56,15 +56,14 @@ static void add_sample(void *context, const struct profile_sample *sample)
 	profile_tally_add(&interval->tally, sample);
 }
 
-struct error *profile_intervals_build(struct profile_intervals *intervals, struct profile *profile,
-				      const struct profile_filter *filter)
+struct error *profile_intervals_build(struct profile_intervals *intervals,
+				      struct profile_query *query)
 {
-	struct profile_range range;
-	struct error *error = profile_filter_range(filter, &profile->span, &range);
+	struct error *error = profile_query_begin(query);
 
-	profile_metrics_init(&intervals->metrics, profile);
-	error = error ?: divide(intervals, profile, range);
-	error = error ?: profile_replay(profile, filter, add_sample, intervals);
+	intervals->query = query;
+	error = error ?: divide(intervals, query->profile, query->range);
+	error = error ?: profile_replay(query, add_sample, intervals);
 	vector_for_each(interval, &intervals->list)
 		profile_tally_rank(&interval->tally);
 	return error;

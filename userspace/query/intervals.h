@@ -3,7 +3,7 @@
 #ifndef QUERY_INTERVALS_H
 #define QUERY_INTERVALS_H
 
-#include "profile/metric.h"
+#include "profile/query.h"
 #include "query/tally.h"
 
 #define PROFILE_MAX_INTERVALS 100000
@@ -19,14 +19,13 @@ struct profile_interval {
 struct profile_intervals {
 	struct profile_grouping grouping;
 	uint64_t length; /* of each, but for the last; if 0, a round one is chosen */
-	struct profile_metrics metrics;
+	const struct profile_query *query;
 	VECTOR(struct profile_interval) list;
 };
 
-/* Replays @profile. The intervals cover the filter's range. */
+/* Replays @query. The intervals cover the filter's range. */
 MUST_CHECK struct error *profile_intervals_build(struct profile_intervals *intervals,
-						 struct profile *profile,
-						 const struct profile_filter *filter);
+						 struct profile_query *query);
 void profile_intervals_deinit(struct profile_intervals *intervals);
 
 #endif

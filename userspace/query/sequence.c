@@ -72,7 +72,7 @@ static void add_sample(void *context, const struct profile_sample *sample)
 	const struct profile_sequence *sequence = builder->sequence;
 
 	if (builder->placer.is_full ||
-	    (!sequence->all_events && sample->event != sequence->metrics.lead))
+	    (!sequence->all_events && sample->event != sequence->query->metrics.lead))
 		return;
 	add_step(builder, sample, call_placer_add(&builder->placer, 0, sample->stack));
 }
@@ -112,32 +112,30 @@ void profile_sequence_sort(struct profile_sequence *sequence, const uint32_t *ra
 		qsort_r(steps, sequence->steps.count, sizeof(*steps), compare_steps, (void *)ranks);
 }
 
-static struct error *replay(struct builder *builder, const struct profile_filter *filter)
+static struct error *replay(struct builder *builder)
 {
 	static const struct profile_schedule_visitor visitor = { add_wait, .wants_stacks = true };
 	struct profile_sequence *sequence = builder->sequence;
-	struct profile_filter through = *filter;
+	struct profile_query *query = sequence->query;
 
-	through.scope = FILTER_STACKS;
-	if (!sequence->without_inlined && (sequence->profile->has_stacks || !sequence->by_function))
-		profile_code_want_sources(builder->placer.code);
+	query->filter.scope = FILTER_STACKS;
+	if (!sequence->without_inlined && (query->profile->has_stacks || !sequence->by_function))
+		profile_code_want_sources(query->code);
 	if (sequence->waits)
-		return profile_schedule_replay(sequence->profile, &through, &visitor, builder);
-	return profile_replay(sequence->profile, &through, add_sample, builder);
+		return profile_schedule_replay(query, &visitor, builder);
+	return profile_replay(query, add_sample, builder);
 }
 
-struct error *profile_sequence_build(struct profile_sequence *sequence, struct profile *profile,
-				     const struct profile_filter *filter)
+struct error *profile_sequence_build(struct profile_sequence *sequence, struct profile_query *query)
 {
-	struct builder builder = { { &profile->code, enter, sequence->by_function,
-				     sequence->without_inlined },
-				   sequence };
+	struct builder builder = {
+		{ query, enter, sequence->by_function, sequence->without_inlined }, sequence
+	};
 	struct error *error;
 
-	sequence->profile = profile;
-	profile_metrics_init(&sequence->metrics, profile);
+	sequence->query = query;
 	call_tree_init(&sequence->calls, UINT32_MAX);
-	error = replay(&builder, filter);
+	error = replay(&builder);
 	pool_deinit(&sequence->steps.keys);
 	call_placer_deinit(&builder.placer);
 	if (!error && builder.placer.is_full)

@@ -6,8 +6,6 @@
 #ifndef QUERY_SEQUENCE_H
 #define QUERY_SEQUENCE_H
 
-#include "profile/column.h"
-#include "profile/metric.h"
 #include "query/call_tree.h"
 
 #define PROFILE_MAX_STEPS (1 << 26)
@@ -34,8 +32,7 @@ struct profile_sequence {
 	/* Waits in place of samples: from their times on, in nanoseconds, and ending in "[cause]". */
 	bool waits;
 
-	struct profile *profile;
-	struct profile_metrics metrics;
+	struct profile_query *query;
 	DICT(struct profile_step) steps;
 	DICT(struct profile_thread) threads; /* a change of name or container makes another */
 	struct pool frames; /* of struct profile_place */
@@ -43,12 +40,11 @@ struct profile_sequence {
 };
 
 /*
- * Replays @profile. A condition on a function is about any frame of a stack. A stack that is not
+ * Replays @query. A condition on a function is about any frame of a stack. A stack that is not
  * whole starts with the root that says why.
  */
 MUST_CHECK struct error *profile_sequence_build(struct profile_sequence *sequence,
-						struct profile *profile,
-						const struct profile_filter *filter);
+						struct profile_query *query);
 void profile_sequence_deinit(struct profile_sequence *sequence);
 
 /* The number of @thread, which is added if it has no samples. */

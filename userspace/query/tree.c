@@ -33,7 +33,7 @@ static const struct profile_function *spelled(struct builder *builder, const cha
 	if (function)
 		return function;
 	spelling = builder->tree->spell(name);
-	function = profile_code_label(builder->placer.code, spelling);
+	function = profile_code_label(builder->placer.query->code, spelling);
 	map_put(&builder->spellings, (uintptr_t)name, (void *)function);
 	return function;
 }
@@ -121,7 +121,7 @@ static void add_sample(void *context, const struct profile_sample *sample)
 {
 	struct builder *builder = context;
 	struct profile_tree *tree = builder->tree;
-	struct profile_cost cost = profile_cost_of(&tree->metrics, sample);
+	struct profile_cost cost = profile_cost_of(&tree->query->metrics, sample);
 	struct profile_value values[COLUMN_COUNT];
 	uint32_t leaf;
 
@@ -189,18 +189,16 @@ static void add_up_and_link(struct profile_tree *tree)
 	}
 }
 
-struct error *profile_tree_build(struct profile_tree *tree, struct profile *profile,
-				 const struct profile_filter *filter)
+struct error *profile_tree_build(struct profile_tree *tree, struct profile_query *query)
 {
-	struct builder builder = { { &profile->code, enter, .by_function = true }, tree };
+	struct builder builder = { { query, enter, .by_function = true }, tree };
 	struct error *error;
 
-	tree->profile = profile;
-	profile_metrics_init(&tree->metrics, profile);
-	if (profile->has_stacks || profile_grouping_needs_sources(&tree->grouping))
-		profile_code_want_sources(&profile->code);
+	tree->query = query;
+	if (query->profile->has_stacks || profile_grouping_needs_sources(&tree->grouping))
+		profile_code_want_sources(query->code);
 	enter_group(&builder, &(struct profile_value){}, 0);
-	error = profile_replay(profile, filter, add_sample, &builder);
+	error = profile_replay(query, add_sample, &builder);
 	call_placer_deinit(&builder.placer);
 	dict_deinit(&builder.calls);
 	map_deinit(&builder.spellings);

@@ -6,7 +6,6 @@
 #ifndef QUERY_TREE_H
 #define QUERY_TREE_H
 
-#include "profile/metric.h"
 #include "query/call_tree.h"
 #include "query/group_by.h"
 
@@ -39,15 +38,13 @@ struct profile_tree {
 	 */
 	char *(*spell)(const char *name);
 
-	struct profile *profile;
-	struct profile_metrics metrics;
+	struct profile_query *query;
 	VECTOR(struct profile_node) nodes;
 	DICT(uint32_t) groups; /* nodes, by their values */
 };
 
-/* Replays @profile. Only samples of the lead event, and of the one that measures time, count. */
-MUST_CHECK struct error *profile_tree_build(struct profile_tree *tree, struct profile *profile,
-					    const struct profile_filter *filter);
+/* Replays @query. Only samples of the lead event, and of the one that measures time, count. */
+MUST_CHECK struct error *profile_tree_build(struct profile_tree *tree, struct profile_query *query);
 void profile_tree_deinit(struct profile_tree *tree);
 
 /* The node after @number, depth first; 0 after the last. Start from 0. */

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "profile/metric.h"
 #include "query/breakage.h"
 
 #define NOTABLE_BROKEN_PERCENT 5
@@ -94,13 +93,13 @@ static void warn_of_event(const struct profile *profile, size_t index, struct st
 		WARN(warnings, "figures for %s are estimates: it took turns on the counters", name);
 }
 
-static void warn_of_stacks(const struct profile *profile, struct strings *warnings)
+static void warn_of_stacks(const struct profile_query *query, struct strings *warnings)
 {
 	struct profile_breakage breakage;
 	const struct profile_break *worst = breakage.breaks;
 	double percent;
 
-	profile_breakage_init(&breakage, profile);
+	profile_breakage_init(&breakage, query);
 	percent = profile_percent(breakage.samples - breakage.whole, breakage.samples);
 	if (breakage.count && percent >= NOTABLE_BROKEN_PERCENT)
 		WARN(warnings,
@@ -121,67 +120,69 @@ static void warn_of_schedule(const struct profile_schedule *schedule, struct str
 		WARN(warnings, "waits have too many different stacks, so some are shown without");
 }
 
-static void warn_of_tasks(const struct profile_task_index *tasks, struct strings *warnings)
+static void warn_of_tasks(const struct profile_query *query, struct strings *warnings)
 {
+	const struct profile_task_index *tasks = &query->profile->tasks;
+
 	if (tasks->lost)
 		WARN(warnings,
 		     "%" PRIu64
 		     " ITT tasks were lost: they came too fast, were nested too deep, or "
 		     "too many were open at once",
 		     tasks->lost);
-	if (tasks->paused_samples)
+	if (query->paused_samples)
 		WARN(warnings,
 		     "%" PRIu64 " samples are left out, since their program had called "
 		     "__itt_pause",
-		     tasks->paused_samples);
+		     query->paused_samples);
 	if (tasks->incomplete)
 		WARN(warnings, "some ITT tasks are left out, since there are too many to hold or "
 			       "their records are damaged");
 }
 
-static bool is_shown(const struct profile_module *module)
+static bool is_shown(const struct profile_module_totals *totals)
 {
-	return module->samples || module->in_tree;
+	return totals->samples || totals->in_tree;
 }
 
-static void warn_of_kernel(const struct profile *profile, struct strings *warnings)
+static void warn_of_kernel(const struct profile_query *query, struct strings *warnings)
 {
-	if (profile->code.kernel.snapshots.count)
+	if (query->code->kernel.snapshots.count)
 		return;
-	vector_for_each(module, &profile->code.modules)
-		if ((*module)->kind == RESULT_MODULE_KERNEL && is_shown(*module))
-			WARN(warnings, "kernel code has no names: %s", (*module)->problem);
+	vector_for_each(totals, &query->modules)
+		if (totals->module->kind == RESULT_MODULE_KERNEL && is_shown(totals))
+			WARN(warnings, "kernel code has no names: %s", totals->module->problem);
 }
 
-static void warn_of_files(const struct profile *profile, struct strings *warnings)
+static void warn_of_files(const struct profile_query *query, struct strings *warnings)
 {
-	vector_for_each(module, &profile->code.modules)
-		for (size_t i = 0; is_shown(*module) && i < (*module)->notes.count; i++)
-			WARN(warnings, "%s: %s", (*module)->name, (*module)->notes.items[i]);
+	vector_for_each(totals, &query->modules)
+		for (size_t i = 0; is_shown(totals) && i < totals->module->notes.count; i++)
+			WARN(warnings, "%s: %s", totals->module->name,
+			     totals->module->notes.items[i]);
 }
 
-void profile_list_warnings(const struct profile *profile, struct strings *warnings)
+void profile_list_warnings(const struct profile_query *query, struct strings *warnings)
 {
-	struct profile_metrics metrics;
+	const struct profile *profile = query->profile;
 
 	warn_of_losses(profile, warnings);
 	warn_of_missing_time(profile, warnings);
 	for (size_t i = 0; i < profile->run->event_count; i++)
 		warn_of_event(profile, i, warnings);
-	profile_metrics_init(&metrics, profile);
-	if (metrics.clock.source == CLOCK_SOURCE_NOMINAL && profile->samples)
+	if (query->metrics.clock.source == CLOCK_SOURCE_NOMINAL && query->samples)
 		WARN(warnings, "CPU time assumes the nominal frequency, since none was measured");
 	if (profile->span.overflowed)
 		WARN(warnings, "only the first %d marks and %d pauses are taken into account",
 		     PROFILE_MAX_MARKS, PROFILE_MAX_PAUSES);
-	warn_of_schedule(&profile->schedule, warnings);
-	warn_of_tasks(&profile->tasks, warnings);
-	warn_of_stacks(profile, warnings);
-	warn_of_kernel(profile, warnings);
-	warn_of_files(profile, warnings);
+	warn_of_schedule(&query->schedule, warnings);
+	warn_of_tasks(query, warnings);
+	warn_of_stacks(query, warnings);
+	warn_of_kernel(query, warnings);
+	warn_of_files(query, warnings);
 	vector_for_each(note, &profile->notes.texts)
 		vector_push(warnings, xstrdup(*note));
-	if (!profile->samples && !profile->missing_weight && profile->outcome.books.stored &&
-	    !profile->schedule.replayed && !profile->tasks.paused_samples)
+	if (!query->samples && !query->missing_weight && profile->outcome.books.stored &&
+	    !query->schedule.replayed && !query->paused_samples)
 		WARN(warnings, "no sample passes the filter");
 }

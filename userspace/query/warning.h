@@ -3,7 +3,7 @@
 #ifndef QUERY_WARNING_H
 #define QUERY_WARNING_H
 
-#include "profile/profile.h"
+#include "profile/query.h"
 
 /* The sampler, why it was chosen, and whether its counters were real; to be freed. */
 NEVER_NULL char *profile_describe_sampler(const struct profile *profile);
@@ -12,6 +12,6 @@ NEVER_NULL char *profile_describe_sampler(const struct profile *profile);
 bool profile_sampler_needs_label(const struct profile *profile);
 
 /* After a replay: appends a phrase for each loss, estimate, damage and note. */
-void profile_list_warnings(const struct profile *profile, struct strings *warnings);
+void profile_list_warnings(const struct profile_query *query, struct strings *warnings);
 
 #endif

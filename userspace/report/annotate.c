@@ -9,7 +9,7 @@
 const struct annotated_file *annotate_file(struct annotator *annotator, const char *path)
 {
 	struct annotated_file *file = map_get(&annotator->files, (uintptr_t)path);
-	uint64_t date = annotator->profile->span.start_date;
+	uint64_t date = annotator->query->profile->span.start_date;
 
 	if (file)
 		return file;
@@ -51,8 +51,7 @@ static void write_row(struct annotator *annotator, struct table *table,
 	put_source(annotator, table, instruction->source);
 	table_count(table, "Samples", instruction->cost.samples);
 	table_seconds(table, "CPU Time",
-		      profile_cost_seconds(&annotator->annotation.metrics, &instruction->cost),
-		      false);
+		      profile_cost_seconds(&annotator->query->metrics, &instruction->cost), false);
 	table_percent(table, "Percent",
 		      profile_percent(instruction->cost.weight, listing->cost.weight), false);
 	table_text(table, "Problem", listing->problem);
@@ -64,8 +63,7 @@ static void write_data(struct annotator *annotator)
 	const struct profile_annotation *annotation = &annotator->annotation;
 	struct table table;
 
-	report_begin(&table, annotator->request, annotator->profile, &annotation->metrics,
-		     annotator->out);
+	report_begin(&table, annotator->request, annotator->query, annotator->out);
 	if (table.format == TABLE_JSON)
 		json_count(&table.json, "function_count", annotation->listings.count);
 	write_row(annotator, &table, &(struct profile_listing){}, &(struct profile_instruction){});
@@ -75,17 +73,17 @@ static void write_data(struct annotator *annotator)
 	report_finish(&table, 0, "");
 }
 
-static struct error *run_report(struct profile *profile, const struct report_request *request,
+static struct error *run_report(struct profile_query *query, const struct report_request *request,
 				FILE *out)
 {
-	struct annotator annotator = { profile, request, .out = out };
+	struct annotator annotator = { query, request, .out = out };
 	struct error *error;
 
 	if (request->grouping.count)
 		return error_remedy(
 			error_usage("-group-by does not apply to the report 'annotate'"),
 			"leave it out; -filter chooses the samples");
-	error = profile_annotation_build(&annotator.annotation, profile, &request->filter,
+	error = profile_annotation_build(&annotator.annotation, query,
 					 request->limit ?: DEFAULT_FUNCTIONS);
 	if (!error)
 		(request->format == TABLE_TEXT ? annotate_write_text : write_data)(&annotator);

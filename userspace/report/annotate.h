@@ -16,7 +16,7 @@ struct annotated_file {
 };
 
 struct annotator {
-	const struct profile *profile;
+	const struct profile_query *query;
 	const struct report_request *request;
 	struct profile_annotation annotation;
 	struct map files; /* by their interned paths */

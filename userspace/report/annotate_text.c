@@ -144,9 +144,9 @@ static void write_instructions(const struct profile_listing *listing, FILE *out)
 
 static void write_listing(struct annotator *annotator, const struct profile_listing *listing)
 {
-	const struct profile_metrics *metrics = &annotator->annotation.metrics;
+	const struct profile_metrics *metrics = &annotator->query->metrics;
 	double percent = profile_percent(listing->cost.weight,
-					 annotator->profile->totals[metrics->lead].weight);
+					 annotator->query->totals[metrics->lead].weight);
 	FILE *out = annotator->out;
 
 	fputs("\n\n", out);
@@ -172,7 +172,7 @@ void annotate_write_text(struct annotator *annotator)
 	size_t hidden = annotation->listings.count - annotation->listed;
 	FILE *out = annotator->out;
 
-	summary_write_brief(annotator->profile, &annotation->metrics, out);
+	summary_write_brief(annotator->query, out);
 	for (size_t i = 0; i < annotation->listed; i++)
 		write_listing(annotator, &annotation->listings.items[i]);
 	if (!annotation->listed)

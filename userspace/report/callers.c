@@ -58,8 +58,8 @@ static void put_caller(struct stack_view *view, const struct profile_callee *cal
 	table_text(table, "Caller", caller ? caller->function->name : NULL);
 	table_text(table, "Caller Module", stacks_module_of(caller ? caller->function : NULL));
 	table_flag(table, "Call Inlined", caller && caller->inlined);
-	cells_cost(table, view->tree.profile, &view->tree.metrics, "Call",
-		   caller ? &caller->total : NULL, callee->total.weight);
+	cells_cost(table, view->tree.query, "Call", caller ? &caller->total : NULL,
+		   callee->total.weight);
 }
 
 /* JSON lists the callers within their function's row, while CSV has a row for each. */
@@ -92,7 +92,7 @@ size_t callers_write(struct stack_view *view)
 	profile_callers_init(&callers, &view->tree);
 	write_rows(view, &(struct profile_callee){});
 	vector_for_each(callee, &callers.callees)
-		if (profile_filter_shows(&view->request->filter, callee->function) &&
+		if (profile_filter_shows(&view->tree.query->filter, callee->function) &&
 		    count++ < limit)
 			write_rows(view, callee);
 	profile_callers_deinit(&callers);

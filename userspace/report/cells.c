@@ -28,11 +28,10 @@ static const char *joined(char title[MAX_TITLE_SIZE], const char *name, const ch
 }
 
 /* Text has short titles, with the name over the first figure. */
-void cells_cost(struct table *table, const struct profile *profile,
-		const struct profile_metrics *metrics, const char *name,
+void cells_cost(struct table *table, const struct profile_query *query, const char *name,
 		const struct profile_cost *cost, uint64_t whole)
 {
-	double seconds = cost ? profile_cost_seconds(metrics, cost) : NAN;
+	double seconds = cost ? profile_cost_seconds(&query->metrics, cost) : NAN;
 	double percent = cost ? profile_percent(cost->weight, whole) : NAN;
 	uint64_t samples = cost ? cost->samples : TABLE_NONE;
 	char title[MAX_TITLE_SIZE];
@@ -43,10 +42,10 @@ void cells_cost(struct table *table, const struct profile *profile,
 		table_percent(table, joined(title, name, "Percent"), percent, false);
 		return;
 	}
-	table_percent(table, name, percent, profile->events[metrics->lead].estimated);
-	if (metrics->clock.source != CLOCK_SOURCE_NONE) {
+	table_percent(table, name, percent, query->profile->events[query->metrics.lead].estimated);
+	if (query->metrics.clock.source != CLOCK_SOURCE_NONE) {
 		table_seconds(table, "Time", seconds,
-			      profile->events[metrics->clock.event].estimated);
+			      query->profile->events[query->metrics.clock.event].estimated);
 		table_make_optional(table, 1);
 	}
 	table_count(table, "Samples", samples);

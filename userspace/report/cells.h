@@ -19,8 +19,7 @@ void cells_groups(struct table *table, const struct profile_grouping *grouping,
 		  const struct profile_value *values, unsigned int columns);
 
 /* Samples, time and the share of the weight @whole, under titles such as "@name Time". */
-void cells_cost(struct table *table, const struct profile *profile,
-		const struct profile_metrics *metrics, const char *name,
+void cells_cost(struct table *table, const struct profile_query *query, const char *name,
 		const struct profile_cost *cost, uint64_t whole);
 
 #endif

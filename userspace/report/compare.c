@@ -15,7 +15,7 @@ static const char *const side_names[] = { "Before", "After" };
 static void put_cost(struct table *table, const struct profile_basis_side *side, const char *name,
 		     const struct profile_cost *cost)
 {
-	cells_cost(table, side->profile, &side->metrics, name, cost, side->whole.weight);
+	cells_cost(table, side->query, name, cost, side->whole.weight);
 }
 
 /* Puts the value that is compared, then its share, then the time and the samples behind it. */
@@ -24,14 +24,15 @@ static void put_value(struct table *table, const struct profile_basis *basis, si
 {
 	const struct profile_basis_side *side = &basis->sides[index];
 	const struct profile_cost *cost = &row->costs[index];
-	bool estimated = side->profile->events[side->metrics.lead].estimated;
+	bool estimated = side->query->profile->events[side->query->metrics.lead].estimated;
 
 	table_print_right(table, side_names[index], "%s%s", estimated ? "~" : "",
 			  profile_basis_format(basis, row->change.values[index], false).text);
 	table_percent(table, "Share", profile_percent(cost->weight, side->whole.weight), estimated);
 	table_make_optional(table, 1);
 	if (basis->is_time && basis->kind == BASIS_PER_SECOND) {
-		table_seconds(table, "Time", profile_cost_seconds(&side->metrics, cost), estimated);
+		table_seconds(table, "Time", profile_cost_seconds(&side->query->metrics, cost),
+			      estimated);
 		table_make_optional(table, 2);
 	}
 	table_count(table, "Samples", cost->samples);
@@ -121,7 +122,7 @@ static void basis_to_json(const struct profile_basis *basis, struct json *json)
 	AUTO_FREE char *description = profile_basis_describe(basis);
 
 	json_begin_object(json, "before");
-	summary_to_json(before->profile, &before->metrics, json);
+	summary_to_json(before->query, json);
 	json_end(json);
 	json_begin_object(json, "comparison");
 	json_text(json, "basis", profile_basis_names[basis->kind]);
@@ -151,7 +152,7 @@ static void write_basis(const struct profile_basis *basis, FILE *out)
 static void write_baseline(const struct profile_basis_side *before, FILE *out)
 {
 	fputs("Before\n", out);
-	summary_write_brief(before->profile, &before->metrics, out);
+	summary_write_brief(before->query, out);
 	fputs("\nAfter\n", out);
 }
 
@@ -167,15 +168,15 @@ static size_t shown_count(const struct profile_comparison *comparison,
 			   (request->format == TABLE_TEXT ? changed + TEXT_NOISE_ROWS : SIZE_MAX));
 }
 
-struct error *report_compare(struct profile *profile, const struct report_request *request,
+struct error *report_compare(struct profile_query *query, const struct report_request *request,
 			     FILE *out)
 {
 	CLEANUP(profile_comparison_deinit)
 	struct profile_comparison comparison = { request->grouping.count ? request->grouping :
 									   by_function,
-						 { request->baseline, profile },
+						 { request->baseline, query },
 						 request->compare_by };
-	struct error *error = profile_comparison_build(&comparison, &request->filter);
+	struct error *error = profile_comparison_build(&comparison);
 	size_t count = shown_count(&comparison, request);
 	struct table table;
 
@@ -183,7 +184,7 @@ struct error *report_compare(struct profile *profile, const struct report_reques
 		return error;
 	if (request->format == TABLE_TEXT)
 		write_baseline(&comparison.basis.sides[SIDE_BEFORE], out);
-	report_begin(&table, request, profile, &comparison.basis.sides[SIDE_AFTER].metrics, out);
+	report_begin(&table, request, query, out);
 	if (request->format == TABLE_TEXT)
 		write_basis(&comparison.basis, out);
 	else if (request->format == TABLE_JSON)

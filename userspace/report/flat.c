@@ -24,14 +24,13 @@ static const struct profile_grouping by_process = {
 
 struct report {
 	const struct report_request *request;
-	const struct profile *profile;
+	const struct profile_query *query;
 	struct profile_tally tally;
 	struct profile_tally containers;
 	struct profile_tally processes;
 	bool has_inner_pids; /* some process has another pid within its container */
 	bool has_pods;
 	bool has_images;
-	struct profile_metrics metrics;
 	size_t limit;
 	bool is_repeated[RESULT_MAX_EVENTS]; /* a later event has the same name */
 	struct threading threading;
@@ -76,25 +75,25 @@ static void put_groups(struct table *table, const struct profile_grouping *group
 static void put_cost(const struct report *report, struct table *table,
 		     const struct profile_count *counts)
 {
-	const struct profile *profile = report->profile;
-	const struct profile_clock *clock = &report->metrics.clock;
-	size_t lead = report->metrics.lead;
+	const struct profile_query *query = report->query;
+	const struct profile_clock *clock = &report->query->metrics.clock;
+	size_t lead = report->query->metrics.lead;
 
 	table_count(table, "Samples",
-		    profile_is_counted(profile, lead) ? counts[lead].samples : TABLE_NONE);
+		    profile_is_counted(query->profile, lead) ? counts[lead].samples : TABLE_NONE);
 	if (table->format != TABLE_TEXT || clock->source != CLOCK_SOURCE_NONE)
 		table_seconds(table, "CPU Time", profile_seconds(clock, counts),
-			      profile->events[clock->event].estimated);
+			      query->profile->events[clock->event].estimated);
 	table_percent(table, "Percent",
-		      profile_percent(counts[lead].weight, profile->totals[lead].weight),
-		      profile->events[lead].estimated);
+		      profile_percent(counts[lead].weight, query->totals[lead].weight),
+		      query->profile->events[lead].estimated);
 }
 
 /* In JSON they are an object at the row's end, whose keys are the events' exact names. */
 static void put_events(const struct report *report, struct table *table,
 		       const struct profile_count *counts)
 {
-	const struct profile *profile = report->profile;
+	const struct profile *profile = report->query->profile;
 
 	if (table->format == TABLE_JSON)
 		json_begin_object(&table->json, "events");
@@ -113,8 +112,8 @@ static void put_events(const struct report *report, struct table *table,
 static void put_ratios(const struct report *report, struct table *table,
 		       const struct profile_count *counts)
 {
-	for (size_t i = 0; i < report->metrics.ratio_count; i++) {
-		const struct profile_ratio *ratio = &report->metrics.ratios[i];
+	for (size_t i = 0; i < report->query->metrics.ratio_count; i++) {
+		const struct profile_ratio *ratio = &report->query->metrics.ratios[i];
 
 		if (report->request->kind == &report_hw_events || !ratio->is_percentage)
 			table_fixed(
@@ -151,7 +150,7 @@ static void write_row(const struct report *report, struct table *table,
 static void write_table(const struct report *report, struct table *table,
 			const struct profile_tally *tally, size_t limit)
 {
-	write_row(report, table, &tally->grouping, NULL, report->profile->totals);
+	write_row(report, table, &tally->grouping, NULL, report->query->totals);
 	for (size_t i = 0; i < MIN(tally->rows.count, limit); i++)
 		write_row(report, table, &tally->grouping, tally->rows.items[i].values,
 			  tally->rows.items[i].counts);
@@ -174,9 +173,7 @@ static void write_text_table(const struct report *report, const struct profile_t
 
 static void write_overview(const struct report *report, FILE *out)
 {
-	const struct profile *profile = report->profile;
-
-	if (report->containers.rows.count && profile->containers.host->samples < profile->samples)
+	if (report->containers.rows.count && profile_query_has_containers(report->query))
 		write_text_table(report, &report->containers, SUMMARY_OVERVIEW_ROWS, out);
 	if (report->processes.rows.count > 1 || report->has_inner_pids)
 		write_text_table(report, &report->processes, SUMMARY_OVERVIEW_ROWS, out);
@@ -186,24 +183,24 @@ static void write_text(const struct report *report, FILE *out)
 {
 	const struct report_kind *kind = report->request->kind;
 
-	summary_write_heading(report->profile, out);
+	summary_write_heading(report->query, out);
 	if (kind == &report_summary)
-		summary_write_run(report->profile, out);
-	summary_write_totals(report->profile, &report->metrics, out);
-	summary_write_warnings(report->profile, out);
+		summary_write_run(report->query, out);
+	summary_write_totals(report->query, out);
+	summary_write_warnings(report->query, out);
 	if (kind != &report_hotspots)
-		summary_write_events(report->profile, out);
+		summary_write_events(report->query, out);
 	write_overview(report, out);
 	write_text_table(report, &report->tally, report->limit, out);
 	if (kind != &report_summary)
 		return;
 	threading_write_summary(&report->threading, out);
-	if (report->profile->tasks.any)
+	if (report->query->profile->tasks.any)
 		fputs("\nThe result holds ITT tasks: see -report tasks, and -group-by task.\n",
 		      out);
-	summary_write_marks(report->profile, out);
-	summary_write_broken_stacks(report->profile, out);
-	summary_write_unnamed(report->profile, out);
+	summary_write_marks(report->query, out);
+	summary_write_broken_stacks(report->query, out);
+	summary_write_unnamed(report->query, out);
 }
 
 /* The summary's CSV is its JSON with a row for each value. */
@@ -224,7 +221,7 @@ static void write_data(const struct report *report, FILE *out)
 		table.key = "rows";
 		json_begin_object(&table.json, NULL);
 		json_text(&table.json, "report", request->kind->name);
-		summary_to_json(report->profile, &report->metrics, &table.json);
+		summary_to_json(report->query, &table.json);
 		threading_to_json(&report->threading, &table.json);
 		json_count(&table.json, "row_count", report->tally.rows.count);
 	}
@@ -236,7 +233,7 @@ static void write_data(const struct report *report, FILE *out)
 /* An object in JSON may have a key only once, but a damaged result may repeat an event's name. */
 static void find_repeated_events(struct report *report)
 {
-	const struct result_run *run = report->profile->run;
+	const struct result_run *run = report->query->profile->run;
 
 	for (size_t i = 0; i < run->event_count; i++) {
 		for (size_t later = i + 1; later < run->event_count; later++) {
@@ -250,7 +247,7 @@ static void find_repeated_events(struct report *report)
 
 static void drop_needless_columns(struct report *report)
 {
-	if (profile_containers_sampled(&report->profile->containers) < 2) {
+	if (profile_query_container_count(report->query) < 2) {
 		profile_tally_drop(&report->processes, COLUMN_CONTAINER);
 		if (!report->request->grouping.count)
 			profile_tally_drop(&report->tally, COLUMN_CONTAINER);
@@ -271,26 +268,25 @@ static void rank_rows(struct report *report)
 	profile_tally_rank(&report->containers);
 	profile_tally_rank(&report->processes);
 	drop_needless_columns(report);
-	profile_metrics_init(&report->metrics, report->profile);
 	find_repeated_events(report);
 	report->limit = report->request->limit ?: (summary ? SUMMARY_ROWS : SIZE_MAX);
 }
 
-static struct error *run_report(struct profile *profile, const struct report_request *request,
+static struct error *run_report(struct profile_query *query, const struct report_request *request,
 				FILE *out)
 {
-	struct report report = { .request = request, .profile = profile };
+	struct report report = { .request = request, .query = query };
 	struct error *error;
 
 	if (request->baseline)
-		return report_compare(profile, request, out);
-	profile_tally_init(&report.tally, profile,
+		return report_compare(query, request, out);
+	profile_tally_init(&report.tally, query->profile,
 			   request->grouping.count ? &request->grouping : &by_function);
-	profile_tally_init(&report.containers, profile, &by_container);
-	profile_tally_init(&report.processes, profile, &by_process);
-	error = profile_replay(profile, &request->filter, add_sample, &report);
+	profile_tally_init(&report.containers, query->profile, &by_container);
+	profile_tally_init(&report.processes, query->profile, &by_process);
+	error = profile_replay(query, add_sample, &report);
 	if (!error && request->kind == &report_summary)
-		error = threading_summarize(&report.threading, profile, request);
+		error = threading_summarize(&report.threading, query, request);
 	if (!error) {
 		rank_rows(&report);
 		(request->format == TABLE_TEXT ? write_text : write_data)(&report, out);

@@ -24,9 +24,7 @@ static const struct live_key *entered(const struct live *live, enum live_part pa
 
 static bool has_containers(const struct live *live)
 {
-	const struct profile *profile = live->sequence->profile;
-
-	return profile && profile->containers.host->samples < profile->samples;
+	return live->sequence->query && profile_query_has_containers(live->sequence->query);
 }
 
 char *live_describe(const struct live *live)
@@ -63,11 +61,11 @@ double live_cpu_use(const struct live *live, uint64_t weight)
 {
 	const struct profile_sequence *sequence = live->sequence;
 
-	if (!sequence->profile ||
-	    !profile_measures_time(&sequence->metrics, sequence->metrics.lead))
+	if (!sequence->query ||
+	    !profile_measures_time(&sequence->query->metrics, sequence->query->metrics.lead))
 		return NAN;
-	return profile_cpu_use(sequence->profile, sequence->profile->range,
-			       profile_cost_seconds(&sequence->metrics,
+	return profile_cpu_use(sequence->query->profile, sequence->query->range,
+			       profile_cost_seconds(&sequence->query->metrics,
 						    &(struct profile_cost){ .ticks = weight }));
 }
 

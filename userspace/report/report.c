@@ -14,17 +14,17 @@ const struct report_kind *const report_kinds[] = {
 };
 
 void report_begin(struct table *table, const struct report_request *request,
-		  const struct profile *profile, const struct profile_metrics *metrics, FILE *out)
+		  const struct profile_query *query, FILE *out)
 {
 	table_init(table, request->format, request->csv_delimiter, out);
 	table->key = "rows";
 	table->has_one_line_rows = true;
 	if (table->format == TABLE_TEXT) {
-		summary_write_brief(profile, metrics, out);
+		summary_write_brief(query, out);
 	} else if (table->format == TABLE_JSON) {
 		json_begin_object(&table->json, NULL);
 		json_text(&table->json, "report", request->kind->name);
-		summary_to_json(profile, metrics, &table->json);
+		summary_to_json(query, &table->json);
 	}
 }
 
@@ -44,15 +44,4 @@ void report_finish(struct table *table, size_t hidden, const char *absence)
 			fprintf(table->out, "(and %s more, which -limit 0 shows)\n",
 				number_grouped(hidden).text);
 	}
-}
-
-static void skip_sample(void *context, const struct profile_sample *sample)
-{
-	(void)context;
-	(void)sample;
-}
-
-struct error *report_count_samples(struct profile *profile, const struct profile_filter *filter)
-{
-	return profile_replay(profile, filter, skip_sample, NULL);
 }

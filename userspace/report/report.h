@@ -9,8 +9,6 @@
 
 #include "naming/source_folders.h"
 #include "output/table.h"
-#include "profile/column.h"
-#include "profile/metric.h"
 #include "query/basis.h"
 
 struct report_request {
@@ -18,11 +16,10 @@ struct report_request {
 	enum table_format format;
 	char csv_delimiter;
 	struct profile_grouping grouping; /* empty: by function, module and perhaps container */
-	struct profile_filter filter;
 	uint64_t limit; /* 0: as many as suit the kind and the format */
 	uint64_t interval; /* of the timeline, in nanoseconds; 0: one that suits its length */
 	struct source_folders sources;
-	struct profile *baseline; /* the result to compare with, or NULL */
+	struct profile_query *baseline; /* that of the result to compare with, or NULL */
 	enum profile_compare_by compare_by;
 };
 
@@ -32,8 +29,8 @@ struct report_request {
 
 struct report_kind {
 	const char *name;
-	/* Replays @profile and writes the report. Text and JSON include its warnings; CSV does not. */
-	struct error *(*write)(struct profile *profile, const struct report_request *request,
+	/* Replays @query and writes the report. Text and JSON include its warnings; CSV does not. */
+	struct error *(*write)(struct profile_query *query, const struct report_request *request,
 			       FILE *out);
 	unsigned int columns; /* the set that it may group and filter by */
 	unsigned int flags;
@@ -47,21 +44,17 @@ extern const struct report_kind *const report_kinds[];
 #define REPORT_NO_SAMPLES "There are no samples to show."
 
 /*
- * Prepares @table for the report's rows, and writes what every report says of the replayed @profile.
+ * Prepares @table for the report's rows, and writes what every report says of the replayed @query.
  * In JSON, the caller may add members to the table's document before the first row.
  */
 void report_begin(struct table *table, const struct report_request *request,
-		  const struct profile *profile, const struct profile_metrics *metrics, FILE *out);
+		  const struct profile_query *query, FILE *out);
 
 /* Ends the report, of which @hidden rows were left out. Without any rows, text says @absence. */
 void report_finish(struct table *table, size_t hidden, const char *absence);
 
-/* Replays the samples only for their totals, for a report whose rows are about something else. */
-MUST_CHECK struct error *report_count_samples(struct profile *profile,
-					      const struct profile_filter *filter);
-
-/* Writes the hotspots of @profile beside those of the request's baseline. */
-MUST_CHECK struct error *report_compare(struct profile *profile,
+/* Writes the hotspots of @query beside those of the request's baseline. */
+MUST_CHECK struct error *report_compare(struct profile_query *query,
 					const struct report_request *request, FILE *out);
 
 #endif

@@ -26,7 +26,7 @@ void stacks_put_function(struct stack_view *view, const struct profile_function 
 
 void stacks_put_cost(struct stack_view *view, const char *name, const struct profile_cost *cost)
 {
-	cells_cost(&view->table, view->tree.profile, &view->tree.metrics, name, cost,
+	cells_cost(&view->table, view->tree.query, name, cost,
 		   view->tree.nodes.items[0].total.weight);
 }
 
@@ -75,12 +75,11 @@ static struct error *check_for_stacks(const struct profile *profile)
 static void write_view(struct stack_view *view, FILE *out)
 {
 	const struct report_request *request = view->request;
-	const struct profile *profile = view->tree.profile;
 	size_t hidden;
 
 	view->first_column = !request->grouping.count &&
-			     profile_containers_sampled(&profile->containers) < 2;
-	report_begin(&view->table, request, profile, &view->tree.metrics, out);
+			     profile_query_container_count(view->tree.query) < 2;
+	report_begin(&view->table, request, view->tree.query, out);
 	if (request->kind == &report_callstacks)
 		hidden = callstacks_write(view);
 	else if (request->kind == &report_top_down)
@@ -92,20 +91,19 @@ static void write_view(struct stack_view *view, FILE *out)
 						   REPORT_NO_SAMPLES);
 }
 
-static struct error *run_report(struct profile *profile, const struct report_request *request,
+static struct error *run_report(struct profile_query *query, const struct report_request *request,
 				FILE *out)
 {
 	struct stack_view view = { request };
-	struct profile_filter filter = request->filter;
 	struct error *error = choose_grouping(&request->grouping, &view.tree.grouping) ?:
-				      check_for_stacks(profile);
+				      check_for_stacks(query->profile);
 
 	if (error)
 		return error;
-	filter.scope = request->kind == &report_callers ? FILTER_ROWS : FILTER_STACKS;
+	query->filter.scope = request->kind == &report_callers ? FILTER_ROWS : FILTER_STACKS;
 	view.tree.folds_recursion = request->kind == &report_top_down &&
 				    request->format == TABLE_TEXT;
-	error = profile_tree_build(&view.tree, profile, &filter);
+	error = profile_tree_build(&view.tree, query);
 	if (!error)
 		write_view(&view, out);
 	profile_tree_deinit(&view.tree);

@@ -9,33 +9,34 @@
 
 #define MAX_UNNAMED_SHOWN 5
 
-static uint64_t unnamed_samples(const struct profile_module *module)
+static uint64_t unnamed_samples(const struct profile_module_totals *totals)
 {
-	return module->samples - module->named_samples;
+	return totals->samples - totals->named_samples;
 }
 
 static int compare_unnamed(const void *first, const void *second)
 {
-	const struct profile_module *a = *(void *const *)first, *b = *(void *const *)second;
+	const struct profile_module_totals *a = first, *b = second;
 
-	return ORDER(unnamed_samples(b), unnamed_samples(a)) ?: strcmp(a->name, b->name);
+	return ORDER(unnamed_samples(b), unnamed_samples(a)) ?:
+		       strcmp(a->module->name, b->module->name);
 }
 
-void summary_list_unnamed(const struct profile *profile, struct unnamed_modules *modules)
+void summary_list_unnamed(const struct profile_query *query, struct unnamed_modules *modules)
 {
-	vector_for_each(module, &profile->code.modules)
-		if (unnamed_samples(*module))
-			vector_push(modules, *module);
+	vector_for_each(totals, &query->modules)
+		if (unnamed_samples(totals))
+			vector_push(modules, *totals);
 	vector_sort(modules, compare_unnamed);
 }
 
-void summary_write_heading(const struct profile *profile, FILE *out)
+void summary_write_heading(const struct profile_query *query, FILE *out)
 {
-	AUTO_FREE char *sampler = profile_describe_sampler(profile);
+	AUTO_FREE char *sampler = profile_describe_sampler(query->profile);
 
-	text_write_field(out, "Result", "%s", profile->reader.path);
+	text_write_field(out, "Result", "%s", query->profile->reader.path);
 	text_write_field(out, "Sampler", "%s", sampler);
-	summary_write_range(profile, out);
+	summary_write_range(query, out);
 }
 
 static void write_machine(const struct result_run *run, FILE *out)
@@ -51,67 +52,69 @@ struct number summary_share(uint64_t part, uint64_t whole)
 	return number_fixed(floor(1000 * (double)part / (double)whole) / 10, 1);
 }
 
-static void write_samples(const struct profile *profile, FILE *out)
+static void write_samples(const struct profile_query *query, FILE *out)
 {
-	const struct result_books *books = &profile->outcome.books;
+	const struct result_books *books = &query->profile->outcome.books;
 
 	text_write_field(out, "Samples", "%s taken = %s stored + %s lost + %s filtered",
 			 number_grouped(books->taken).text, number_grouped(books->stored).text,
 			 number_grouped(books->lost).text, number_grouped(books->filtered).text);
-	if (profile->samples != books->stored)
+	if (query->samples != books->stored)
 		text_write_field(out, "Selected", "%s samples pass the filter",
-				 number_grouped(profile->samples).text);
-	if (profile->samples)
+				 number_grouped(query->samples).text);
+	if (query->samples)
 		text_write_field(out, "Named", "%s%% of samples",
-				 summary_share(profile->named_samples, profile->samples).text);
-	summary_write_whole_stacks(profile, out);
-	if (profile->idle_samples)
+				 summary_share(query->named_samples, query->samples).text);
+	summary_write_whole_stacks(query, out);
+	if (query->idle_samples)
 		text_write_field(out, "Idle", "%s%% of samples",
-				 summary_share(profile->idle_samples, profile->samples).text);
+				 summary_share(query->idle_samples, query->samples).text);
 }
 
-void summary_write_run(const struct profile *profile, FILE *out)
+void summary_write_run(const struct profile_query *query, FILE *out)
 {
+	const struct profile *profile = query->profile;
+
 	if (profile->run->event_count) {
 		text_write_field(out, "Analysis", "%s", profile->run->analysis);
 		text_write_field(out, "Target", "%s", profile->run->target);
 		write_machine(profile->run, out);
-		summary_write_elapsed(profile, out);
+		summary_write_elapsed(query, out);
 	}
 	text_write_field(out, "Ended", "%s", profile->end_reason ?: "not recorded");
-	write_samples(profile, out);
-	summary_write_quotas(profile, out);
+	write_samples(query, out);
+	summary_write_quotas(query, out);
 }
 
-static void write_cpu_time(const struct profile *profile, const struct profile_clock *clock,
+static void write_cpu_time(const struct profile_query *query, const struct profile_clock *clock,
 			   FILE *out)
 {
-	const char *mark = profile->events[clock->event].estimated ? "~" : "";
-	struct number seconds = number_fixed(profile_seconds(clock, profile->totals), 3);
+	const char *mark = query->profile->events[clock->event].estimated ? "~" : "";
+	struct number seconds = number_fixed(profile_seconds(clock, query->totals), 3);
 
 	if (clock->source == CLOCK_SOURCE_TIMER)
 		text_write_field(out, "CPU Time", "%s%s s", mark, seconds.text);
 	else
 		text_write_field(out, "CPU Time", "%s%s s (%s at the %s %s GHz)", mark,
-				 seconds.text, profile->run->events[clock->event].name,
+				 seconds.text, query->profile->run->events[clock->event].name,
 				 clock->source == CLOCK_SOURCE_NOMINAL ? "nominal" : "measured",
 				 number_fixed((double)clock->frequency / 1e9, 2).text);
 }
 
-void summary_write_totals(const struct profile *profile, const struct profile_metrics *metrics,
-			  FILE *out)
+void summary_write_totals(const struct profile_query *query, FILE *out)
 {
-	double use = summary_cpu_use(profile, &metrics->clock);
+	double use = summary_cpu_use(query);
 
-	if (metrics->clock.source != CLOCK_SOURCE_NONE)
-		write_cpu_time(profile, &metrics->clock, out);
+	if (query->metrics.clock.source != CLOCK_SOURCE_NONE)
+		write_cpu_time(query, &query->metrics.clock, out);
 	if (!isnan(use))
-		text_write_field(out, "CPU Use", "%s%s%% of one CPU",
-				 profile->events[metrics->clock.event].estimated ? "~" : "",
-				 number_fixed(use, 1).text);
-	for (size_t i = 0; i < metrics->ratio_count; i++) {
-		const struct profile_ratio *ratio = &metrics->ratios[i];
-		double value = profile_ratio(ratio, profile->totals);
+		text_write_field(
+			out, "CPU Use", "%s%s%% of one CPU",
+			query->profile->events[query->metrics.clock.event].estimated ? "~" : "",
+			number_fixed(use, 1).text);
+	for (size_t i = 0; i < query->metrics.ratio_count; i++) {
+		const struct profile_ratio *ratio = &query->metrics.ratios[i];
+		double value = profile_ratio(ratio, query->totals);
 
 		if (!isnan(value))
 			text_write_field(out, ratio->title, "%s%s%s", ratio->estimated ? "~" : "",
@@ -120,9 +123,10 @@ void summary_write_totals(const struct profile *profile, const struct profile_me
 	}
 }
 
-static void write_event(const struct profile *profile, size_t event, struct table *table)
+static void write_event(const struct profile_query *query, size_t event, struct table *table)
 {
-	const struct profile_count *total = &profile->totals[event];
+	const struct profile *profile = query->profile;
+	const struct profile_count *total = &query->totals[event];
 
 	table_text(table, "Event", profile->run->events[event].name);
 	if (profile_is_counted(profile, event)) {
@@ -136,28 +140,29 @@ static void write_event(const struct profile *profile, size_t event, struct tabl
 	table_end_row(table);
 }
 
-void summary_write_events(const struct profile *profile, FILE *out)
+void summary_write_events(const struct profile_query *query, FILE *out)
 {
 	struct table table = { out };
 
-	if (!profile->run->event_count)
+	if (!query->profile->run->event_count)
 		return;
-	write_event(profile, 0, &table);
-	for (size_t i = 0; i < profile->run->event_count; i++)
-		write_event(profile, i, &table);
+	write_event(query, 0, &table);
+	for (size_t i = 0; i < query->profile->run->event_count; i++)
+		write_event(query, i, &table);
 	table_finish(&table);
 }
 
-void summary_write_unnamed(const struct profile *profile, FILE *out)
+void summary_write_unnamed(const struct profile_query *query, FILE *out)
 {
 	struct unnamed_modules modules = {};
 
-	summary_list_unnamed(profile, &modules);
+	summary_list_unnamed(query, &modules);
 	if (modules.count)
 		fputc('\n', out);
 	for (size_t i = 0; i < MIN(modules.count, MAX_UNNAMED_SHOWN); i++) {
-		const struct profile_module *module = modules.items[i];
-		double percent = profile_percent(unnamed_samples(module), profile->samples);
+		const struct profile_module *module = modules.items[i].module;
+		double percent = profile_percent(unnamed_samples(&modules.items[i]),
+						 query->samples);
 
 		text_write_field(out, i ? "" : "Unnamed", "%s%% in %s: %s",
 				 number_fixed(percent, 2).text, module->name, module->problem);
@@ -168,19 +173,18 @@ void summary_write_unnamed(const struct profile *profile, FILE *out)
 	vector_deinit(&modules);
 }
 
-void summary_write_warnings(const struct profile *profile, FILE *out)
+void summary_write_warnings(const struct profile_query *query, FILE *out)
 {
 	CLEANUP(strings_deinit) struct strings warnings = {};
 
-	profile_list_warnings(profile, &warnings);
+	profile_list_warnings(query, &warnings);
 	vector_for_each(warning, &warnings)
 		text_write_field(out, "Warning", "%s", *warning);
 }
 
-void summary_write_brief(const struct profile *profile, const struct profile_metrics *metrics,
-			 FILE *out)
+void summary_write_brief(const struct profile_query *query, FILE *out)
 {
-	summary_write_heading(profile, out);
-	summary_write_totals(profile, metrics, out);
-	summary_write_warnings(profile, out);
+	summary_write_heading(query, out);
+	summary_write_totals(query, out);
+	summary_write_warnings(query, out);
 }

@@ -8,49 +8,46 @@
 
 #include "output/json.h"
 #include "output/number.h"
-#include "profile/metric.h"
+#include "profile/query.h"
 
 struct unnamed_modules {
-	const struct profile_module **items;
+	struct profile_module_totals *items;
 	size_t count;
 	size_t capacity;
 };
 
 /* Lists the modules that have samples without names, those with the most first. */
-void summary_list_unnamed(const struct profile *profile, struct unnamed_modules *modules);
+void summary_list_unnamed(const struct profile_query *query, struct unnamed_modules *modules);
 
 /* @part as a percentage of @whole, rounded down so that 100.0 means all. */
 struct number summary_share(uint64_t part, uint64_t whole);
 
 /* The lines that head most text reports: the heading, the totals and the warnings. */
-void summary_write_brief(const struct profile *profile, const struct profile_metrics *metrics,
-			 FILE *out);
+void summary_write_brief(const struct profile_query *query, FILE *out);
 
 /* The parts of a text report. Each writes nothing if it has nothing to say. */
-void summary_write_heading(const struct profile *profile, FILE *out);
-void summary_write_run(const struct profile *profile, FILE *out);
-void summary_write_totals(const struct profile *profile, const struct profile_metrics *metrics,
-			  FILE *out);
-void summary_write_events(const struct profile *profile, FILE *out);
-void summary_write_unnamed(const struct profile *profile, FILE *out);
-void summary_write_whole_stacks(const struct profile *profile, FILE *out);
-void summary_write_broken_stacks(const struct profile *profile, FILE *out);
-void summary_write_range(const struct profile *profile, FILE *out);
-void summary_write_elapsed(const struct profile *profile, FILE *out);
-void summary_write_quotas(const struct profile *profile, FILE *out);
-void summary_write_marks(const struct profile *profile, FILE *out);
-void summary_write_warnings(const struct profile *profile, FILE *out);
+void summary_write_heading(const struct profile_query *query, FILE *out);
+void summary_write_run(const struct profile_query *query, FILE *out);
+void summary_write_totals(const struct profile_query *query, FILE *out);
+void summary_write_events(const struct profile_query *query, FILE *out);
+void summary_write_unnamed(const struct profile_query *query, FILE *out);
+void summary_write_whole_stacks(const struct profile_query *query, FILE *out);
+void summary_write_broken_stacks(const struct profile_query *query, FILE *out);
+void summary_write_range(const struct profile_query *query, FILE *out);
+void summary_write_elapsed(const struct profile_query *query, FILE *out);
+void summary_write_quotas(const struct profile_query *query, FILE *out);
+void summary_write_marks(const struct profile_query *query, FILE *out);
+void summary_write_warnings(const struct profile_query *query, FILE *out);
 
 /* Adds all of it to the open object. */
-void summary_to_json(const struct profile *profile, const struct profile_metrics *metrics,
-		     struct json *json);
+void summary_to_json(const struct profile_query *query, struct json *json);
 
 /* Parts of that, which each add their own keys. */
-void summary_quotas_to_json(const struct profile *profile, struct json *json);
-void summary_stacks_to_json(const struct profile *profile, struct json *json);
-void summary_times_to_json(const struct profile *profile, struct json *json);
+void summary_quotas_to_json(const struct profile_query *query, struct json *json);
+void summary_stacks_to_json(const struct profile_query *query, struct json *json);
+void summary_times_to_json(const struct profile_query *query, struct json *json);
 
 /* The CPU use over the whole range, in percent of one CPU, or NAN. */
-double summary_cpu_use(const struct profile *profile, const struct profile_clock *clock);
+double summary_cpu_use(const struct profile_query *query);
 
 #endif

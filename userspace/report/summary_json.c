@@ -34,8 +34,9 @@ static void machine_to_json(const struct result_run *run, struct json *json)
 	json_end(json);
 }
 
-static void add_run(const struct profile *profile, struct json *json)
+static void add_run(const struct profile_query *query, struct json *json)
 {
+	const struct profile *profile = query->profile;
 	const struct result_run *run = profile->run;
 
 	json_text(json, "result", profile->reader.path);
@@ -49,66 +50,66 @@ static void add_run(const struct profile *profile, struct json *json)
 	put_known(json, "started",
 		  profile->span.start_date ? number_date(profile->span.start_date / SECOND).text :
 					     "");
-	summary_times_to_json(profile, json);
+	summary_times_to_json(query, json);
 }
 
-static void add_outcome(const struct profile *profile, struct json *json)
+static void add_outcome(const struct profile_query *query, struct json *json)
 {
-	const struct result_books *books = &profile->outcome.books;
+	const struct result_books *books = &query->profile->outcome.books;
 
-	json_flag(json, "complete", profile_is_complete(profile));
-	json_text(json, "end_reason", profile->end_reason);
+	json_flag(json, "complete", profile_is_complete(query->profile));
+	json_text(json, "end_reason", query->profile->end_reason);
 	books_to_json(books, json);
 	json_count(json, "throttled", books->throttled);
 	json_count(json, "sideband_lost", books->sideband_lost);
-	json_count(json, "selected_samples", profile->samples);
-	json_count(json, "idle_samples", profile->idle_samples);
-	json_count(json, "named_samples", profile->named_samples);
-	json_figure(json, "named_percent",
-		    profile_percent(profile->named_samples, profile->samples));
-	summary_stacks_to_json(profile, json);
+	json_count(json, "selected_samples", query->samples);
+	json_count(json, "idle_samples", query->idle_samples);
+	json_count(json, "named_samples", query->named_samples);
+	json_figure(json, "named_percent", profile_percent(query->named_samples, query->samples));
+	summary_stacks_to_json(query, json);
 }
 
-static void add_metrics(const struct profile *profile, const struct profile_metrics *metrics,
-			struct json *json)
+static void add_metrics(const struct profile_query *query, struct json *json)
 {
 	static const char *const sources[] = {
 		[CLOCK_SOURCE_TIMER] = "timer",
 		[CLOCK_SOURCE_MEASURED] = "measured-frequency",
 		[CLOCK_SOURCE_NOMINAL] = "nominal-frequency",
 	};
-	uint64_t frequency = profile_measured_frequency(profile);
+	uint64_t frequency = profile_measured_frequency(query->profile);
 
-	json_figure(json, "cpu_time", profile_seconds(&metrics->clock, profile->totals));
+	json_figure(json, "cpu_time", profile_seconds(&query->metrics.clock, query->totals));
 	json_figure(json, "not_sampled_time",
-		    profile_cost_seconds(
-			    metrics, &(struct profile_cost){ .ticks = profile->missing_weight }));
-	json_figure(json, "cpu_use", summary_cpu_use(profile, &metrics->clock));
-	json_text(json, "cpu_time_source", sources[metrics->clock.source]);
+		    profile_cost_seconds(&query->metrics,
+					 &(struct profile_cost){ .ticks = query->missing_weight }));
+	json_figure(json, "cpu_use", summary_cpu_use(query));
+	json_text(json, "cpu_time_source", sources[query->metrics.clock.source]);
 	json_count(json, "frequency", frequency ?: JSON_NO_COUNT);
-	for (size_t i = 0; i < metrics->ratio_count; i++)
-		json_figure(json, metrics->ratios[i].key,
-			    profile_ratio(&metrics->ratios[i], profile->totals));
+	for (size_t i = 0; i < query->metrics.ratio_count; i++)
+		json_figure(json, query->metrics.ratios[i].key,
+			    profile_ratio(&query->metrics.ratios[i], query->totals));
 }
 
-static void event_to_json(const struct profile *profile, size_t index, struct json *json)
+static void event_to_json(const struct profile_query *query, size_t index, struct json *json)
 {
-	const struct result_event *event = &profile->run->events[index];
-	bool counted = profile_is_counted(profile, index);
+	const struct result_event *event = &query->profile->run->events[index];
+	bool counted = profile_is_counted(query->profile, index);
 
 	json_begin_object(json, NULL);
 	json_text(json, "name", event->name);
 	json_text(json, "role", event->role);
 	json_count(json, "period", event->period);
 	json_flag(json, "counted", counted);
-	json_flag(json, "estimated", counted && profile->events[index].estimated);
-	json_count(json, "samples", profile->totals[index].samples);
-	json_count(json, "total", counted ? profile->totals[index].events : JSON_NO_COUNT);
+	json_flag(json, "estimated", counted && query->profile->events[index].estimated);
+	json_count(json, "samples", query->totals[index].samples);
+	json_count(json, "total", counted ? query->totals[index].events : JSON_NO_COUNT);
 	json_end(json);
 }
 
-static void container_to_json(const struct profile_container *container, struct json *json)
+static void container_to_json(const struct profile_container_totals *totals, struct json *json)
 {
+	const struct profile_container *container = totals->container;
+
 	json_begin_object(json, NULL);
 	json_text(json, "container", container->label);
 	put_known(json, "name", container->facts.container_name);
@@ -117,71 +118,72 @@ static void container_to_json(const struct profile_container *container, struct 
 	put_known(json, "pod", container->facts.pod);
 	put_known(json, "runtime", container->facts.runtime);
 	put_known(json, "cgroup", container->facts.path);
-	json_count(json, "samples", container->samples);
+	json_count(json, "samples", totals->samples);
 	json_end(json);
 }
 
 static int compare_containers(const void *first, const void *second)
 {
-	const struct profile_container *a = *(void *const *)first, *b = *(void *const *)second;
+	const struct profile_container_totals *a = first, *b = second;
 
-	return ORDER(b->samples, a->samples) ?: strcmp(a->label, b->label);
+	return ORDER(b->samples, a->samples) ?: strcmp(a->container->label, b->container->label);
 }
 
-static void containers_to_json(const struct profile_containers *containers, struct json *json)
+static void containers_to_json(const struct profile_query *query, struct json *json)
 {
-	size_t count = containers->list.count;
-	AUTO_FREE const struct profile_container **sorted = xmemdup(containers->list.items,
-								    count * sizeof(void *));
+	size_t count = query->containers.count;
+	AUTO_FREE struct profile_container_totals *sorted = xmemdup(query->containers.items,
+								    count * sizeof(*sorted));
 
-	qsort(sorted, count, sizeof(void *), compare_containers);
+	qsort(sorted, count, sizeof(*sorted), compare_containers);
 	json_begin_array(json, "containers");
-	for (size_t i = 0; i < count && sorted[i]->samples; i++)
-		container_to_json(sorted[i], json);
+	for (size_t i = 0; i < count && sorted[i].samples; i++)
+		container_to_json(&sorted[i], json);
 	json_end(json);
 }
 
-static void module_to_json(const struct profile_module *module, struct json *json)
+static void module_to_json(const struct profile_module_totals *totals, struct json *json)
 {
+	const struct profile_module *module = totals->module;
+
 	json_begin_object(json, NULL);
 	json_text(json, "module", module->name);
 	json_text(json, "path", module->path);
 	put_known(json, "build_id", module->build_id);
 	put_known(json, "debug_link", module->debug_link);
-	json_count(json, "samples", module->samples);
-	json_count(json, "unnamed_samples", module->samples - module->named_samples);
+	json_count(json, "samples", totals->samples);
+	json_count(json, "unnamed_samples", totals->samples - totals->named_samples);
 	json_text(json, "reason", module->problem);
 	json_end(json);
 }
 
-static void unnamed_to_json(const struct profile *profile, struct json *json)
+static void unnamed_to_json(const struct profile_query *query, struct json *json)
 {
 	struct unnamed_modules modules = {};
 
-	summary_list_unnamed(profile, &modules);
+	summary_list_unnamed(query, &modules);
 	json_begin_array(json, "unnamed_modules");
-	vector_for_each(module, &modules)
-		module_to_json(*module, json);
+	vector_for_each(totals, &modules)
+		module_to_json(totals, json);
 	vector_deinit(&modules);
 	json_end(json);
 }
 
-void summary_to_json(const struct profile *profile, const struct profile_metrics *metrics,
-		     struct json *json)
+void summary_to_json(const struct profile_query *query, struct json *json)
 {
 	CLEANUP(strings_deinit) struct strings warnings = {};
 
-	add_run(profile, json);
-	add_outcome(profile, json);
-	add_metrics(profile, metrics, json);
+	add_run(query, json);
+	add_outcome(query, json);
+	add_metrics(query, json);
 	json_begin_array(json, "events");
-	for (size_t i = 0; i < profile->run->event_count; i++)
-		event_to_json(profile, i, json);
+	for (size_t i = 0; i < query->profile->run->event_count; i++)
+		event_to_json(query, i, json);
 	json_end(json);
-	containers_to_json(&profile->containers, json);
-	summary_quotas_to_json(profile, json);
-	unnamed_to_json(profile, json);
-	json_texts(json, "notes", &profile->notes.texts);
-	profile_list_warnings(profile, &warnings);
+	containers_to_json(query, json);
+	summary_quotas_to_json(query, json);
+	unnamed_to_json(query, json);
+	json_texts(json, "notes", &query->profile->notes.texts);
+	profile_list_warnings(query, &warnings);
 	json_texts(json, "warnings", &warnings);
 }

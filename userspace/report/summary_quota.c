@@ -26,11 +26,11 @@ static void write_quota(const struct result_quota *quota, const char *label, FIL
 				 cpus.text);
 }
 
-void summary_write_quotas(const struct profile *profile, FILE *out)
+void summary_write_quotas(const struct profile_query *query, FILE *out)
 {
 	CLEANUP(profile_quotas_deinit)
-	struct profile_quotas totals = profile_quotas_total(&profile->quotas, &profile->span,
-							    profile->range);
+	struct profile_quotas totals = profile_quotas_total(&query->profile->quotas,
+							    &query->profile->span, query->range);
 
 	for (size_t i = 0; i < MIN(totals.count, MAX_QUOTAS_SHOWN); i++)
 		write_quota(&totals.items[i], i ? "" : "Quota", out);
@@ -51,11 +51,11 @@ static void quota_to_json(const struct result_quota *quota, struct json *json)
 	json_end(json);
 }
 
-void summary_quotas_to_json(const struct profile *profile, struct json *json)
+void summary_quotas_to_json(const struct profile_query *query, struct json *json)
 {
 	CLEANUP(profile_quotas_deinit)
-	struct profile_quotas totals = profile_quotas_total(&profile->quotas, &profile->span,
-							    profile->range);
+	struct profile_quotas totals = profile_quotas_total(&query->profile->quotas,
+							    &query->profile->span, query->range);
 
 	json_begin_array(json, "quotas");
 	vector_for_each(quota, &totals)

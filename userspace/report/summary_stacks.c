@@ -4,25 +4,25 @@
 #include "query/breakage.h"
 #include "report/summary.h"
 
-void summary_write_whole_stacks(const struct profile *profile, FILE *out)
+void summary_write_whole_stacks(const struct profile_query *query, FILE *out)
 {
 	struct profile_breakage breakage;
 
-	profile_breakage_init(&breakage, profile);
+	profile_breakage_init(&breakage, query);
 	if (!breakage.samples)
 		return;
 	text_write_field(out, "Stacks", "%s%% whole",
 			 summary_share(breakage.whole, breakage.samples).text);
-	if (breakage.samples < profile->samples)
+	if (breakage.samples < query->samples)
 		text_write_field(out, "", "(%s samples, as of precise events, have no callers)",
-				 number_grouped(profile->samples - breakage.samples).text);
+				 number_grouped(query->samples - breakage.samples).text);
 }
 
-void summary_write_broken_stacks(const struct profile *profile, FILE *out)
+void summary_write_broken_stacks(const struct profile_query *query, FILE *out)
 {
 	struct profile_breakage breakage;
 
-	profile_breakage_init(&breakage, profile);
+	profile_breakage_init(&breakage, query);
 	if (breakage.count)
 		fputc('\n', out);
 	for (size_t i = 0; i < breakage.count; i++) {
@@ -49,14 +49,14 @@ static void break_to_json(const struct profile_break *found, uint64_t samples, s
 	json_end(json);
 }
 
-void summary_stacks_to_json(const struct profile *profile, struct json *json)
+void summary_stacks_to_json(const struct profile_query *query, struct json *json)
 {
 	struct profile_breakage breakage;
 
-	profile_breakage_init(&breakage, profile);
+	profile_breakage_init(&breakage, query);
 	json_begin_object(json, "stacks");
 	json_count(json, "samples", breakage.samples);
-	json_count(json, "leaf_only", profile->samples - breakage.samples);
+	json_count(json, "leaf_only", query->samples - breakage.samples);
 	json_count(json, "whole", breakage.whole);
 	json_figure(json, "whole_percent", profile_percent(breakage.whole, breakage.samples));
 	json_begin_object(json, "endings");

@@ -10,9 +10,10 @@ static struct number seconds(uint64_t time)
 	return number_fixed(number_seconds(time), 3);
 }
 
-double summary_cpu_use(const struct profile *profile, const struct profile_clock *clock)
+double summary_cpu_use(const struct profile_query *query)
 {
-	return profile_cpu_use(profile, profile->range, profile_seconds(clock, profile->busy));
+	return profile_cpu_use(query->profile, query->range,
+			       profile_seconds(&query->metrics.clock, query->busy));
 }
 
 /* How much of the collection came before a flight recorder's window. */
@@ -21,22 +22,23 @@ static uint64_t dropped_time(const struct profile *profile)
 	return profile->span.start - MIN(profile->run->start_time, profile->span.start);
 }
 
-void summary_write_range(const struct profile *profile, FILE *out)
+void summary_write_range(const struct profile_query *query, FILE *out)
 {
-	const struct profile_range *range = &profile->range;
+	const struct profile_range *range = &query->range;
 
-	if (range->end - range->begin < profile->span.length)
+	if (range->end - range->begin < query->profile->span.length)
 		text_write_field(out, "Range", "from %s s to %s s, of %s s",
 				 seconds(range->begin).text, seconds(range->end).text,
-				 seconds(profile->span.length).text);
+				 seconds(query->profile->span.length).text);
 }
 
-void summary_write_elapsed(const struct profile *profile, FILE *out)
+void summary_write_elapsed(const struct profile_query *query, FILE *out)
 {
-	uint64_t paused = profile_span_paused(&profile->span, profile->range);
+	const struct profile *profile = query->profile;
+	uint64_t paused = profile_span_paused(&profile->span, query->range);
 
 	text_write_field(out, "Elapsed", "%s s",
-			 seconds(profile->range.end - profile->range.begin).text);
+			 seconds(query->range.end - query->range.begin).text);
 	if (paused)
 		text_write_field(out, "Paused", "%s s of that", seconds(paused).text);
 	if (profile->outcome.window.length)
@@ -46,12 +48,12 @@ void summary_write_elapsed(const struct profile *profile, FILE *out)
 				 seconds(dropped_time(profile)).text);
 }
 
-void summary_write_marks(const struct profile *profile, FILE *out)
+void summary_write_marks(const struct profile_query *query, FILE *out)
 {
 	size_t count = 0;
 
-	vector_for_each(mark, &profile->span.marks) {
-		if (!profile_span_includes(&profile->span, profile->range, mark->time) ||
+	vector_for_each(mark, &query->profile->span.marks) {
+		if (!profile_span_includes(&query->profile->span, query->range, mark->time) ||
 		    count++ >= MAX_MARKS_SHOWN)
 			continue;
 		if (count == 1)
@@ -77,11 +79,11 @@ static void put_range(struct json *json, const char *key, struct profile_range r
 	json_end(json);
 }
 
-static void pauses_to_json(const struct profile *profile, struct json *json)
+static void pauses_to_json(const struct profile_query *query, struct json *json)
 {
 	json_begin_array(json, "pauses");
-	vector_for_each(pause, &profile->span.pauses) {
-		struct profile_range part = profile_range_overlap(*pause, profile->range);
+	vector_for_each(pause, &query->profile->span.pauses) {
+		struct profile_range part = profile_range_overlap(*pause, query->range);
 
 		if (part.begin < part.end)
 			put_range(json, NULL, part);
@@ -89,11 +91,11 @@ static void pauses_to_json(const struct profile *profile, struct json *json)
 	json_end(json);
 }
 
-static void marks_to_json(const struct profile *profile, struct json *json)
+static void marks_to_json(const struct profile_query *query, struct json *json)
 {
 	json_begin_array(json, "marks");
-	vector_for_each(mark, &profile->span.marks) {
-		if (!profile_span_includes(&profile->span, profile->range, mark->time))
+	vector_for_each(mark, &query->profile->span.marks) {
+		if (!profile_span_includes(&query->profile->span, query->range, mark->time))
 			continue;
 		json_begin_object(json, NULL);
 		put_seconds(json, "time", mark->time);
@@ -111,15 +113,15 @@ static void window_to_json(const struct profile *profile, struct json *json)
 	json_end(json);
 }
 
-void summary_times_to_json(const struct profile *profile, struct json *json)
+void summary_times_to_json(const struct profile_query *query, struct json *json)
 {
-	put_range(json, "range", profile->range);
-	put_seconds(json, "elapsed_time", profile->range.end - profile->range.begin);
-	put_seconds(json, "paused_time", profile_span_paused(&profile->span, profile->range));
-	pauses_to_json(profile, json);
-	marks_to_json(profile, json);
-	if (profile->outcome.window.length)
-		window_to_json(profile, json);
+	put_range(json, "range", query->range);
+	put_seconds(json, "elapsed_time", query->range.end - query->range.begin);
+	put_seconds(json, "paused_time", profile_span_paused(&query->profile->span, query->range));
+	pauses_to_json(query, json);
+	marks_to_json(query, json);
+	if (query->profile->outcome.window.length)
+		window_to_json(query->profile, json);
 	else
 		json_literal(json, "window", "null");
 }

@@ -55,25 +55,23 @@ static void write_row(struct table *table, const struct profile_grouping *groupi
 	table_end_row(table);
 }
 
-static void write_report(const struct profile *profile, const struct profile_task_tally *tally,
+static void write_report(const struct profile_query *query, const struct profile_task_tally *tally,
 			 const struct report_request *request, FILE *out)
 {
 	size_t shown = MIN(request->limit ?: SIZE_MAX, tally->rows.count);
-	struct profile_metrics metrics;
 	bool has_counters = false;
 	struct table table;
 
 	for (size_t i = 0; i < shown; i++)
 		has_counters |= tally->rows.items[i].kind == RESULT_TASK_COUNTER;
-	profile_metrics_init(&metrics, profile);
-	report_begin(&table, request, profile, &metrics, out);
+	report_begin(&table, request, query, out);
 	if (table.format == TABLE_JSON)
-		json_count(&table.json, "lost_tasks", profile->tasks.lost);
+		json_count(&table.json, "lost_tasks", query->profile->tasks.lost);
 	write_row(&table, &tally->grouping, &(struct profile_task_row){}, has_counters);
 	for (size_t i = 0; i < shown; i++)
 		write_row(&table, &tally->grouping, &tally->rows.items[i], has_counters);
 	report_finish(&table, tally->rows.count - shown,
-		      profile->tasks.any ? NONE_PASSES : NONE_RECORDED);
+		      query->profile->tasks.any ? NONE_PASSES : NONE_RECORDED);
 }
 
 static void add_task(void *context, const struct profile_task *task)
@@ -81,18 +79,18 @@ static void add_task(void *context, const struct profile_task *task)
 	profile_task_tally_add(context, task);
 }
 
-static struct error *run_report(struct profile *profile, const struct report_request *request,
+static struct error *run_report(struct profile_query *query, const struct report_request *request,
 				FILE *out)
 {
 	CLEANUP(profile_task_tally_deinit)
 	struct profile_task_tally tally = { request->grouping.count ? request->grouping : by_task };
-	struct error *error = report_count_samples(profile, &request->filter);
+	struct error *error = profile_replay(query, NULL, NULL);
 
-	error = error ?: profile_tasks_replay(profile, &request->filter, add_task, &tally);
+	error = error ?: profile_tasks_replay(query, add_task, &tally);
 	if (error)
 		return error;
 	profile_task_tally_rank(&tally);
-	write_report(profile, &tally, request, out);
+	write_report(query, &tally, request, out);
 	return NULL;
 }
 

@@ -26,19 +26,19 @@ static void add_run(void *context, const struct profile_thread *thread, bool sta
 	profile_concurrency_add(&((struct threading *)context)->concurrency, thread, starts, now);
 }
 
-static struct error *measure(struct threading *threading, struct profile *profile,
-			     const struct profile_filter *filter)
+static struct error *measure(struct threading *threading, struct profile_query *query)
 {
 	struct profile_schedule_visitor visitor = {
 		threading->has_waits ? add_wait : NULL,
 		threading->has_concurrency ? add_run : NULL,
-		threading->waits.grouping.count || !profile_filter_fits(filter, COLUMNS_OF_THREADS),
+		threading->waits.grouping.count ||
+			!profile_filter_fits(&query->filter, COLUMNS_OF_THREADS),
 	};
-	struct error *error = profile_schedule_replay(profile, filter, &visitor, threading);
+	struct error *error = profile_schedule_replay(query, &visitor, threading);
 
-	threading->profile = profile;
+	threading->query = query;
 	profile_wait_tally_rank(&threading->waits);
-	profile_concurrency_settle(&threading->concurrency, profile->schedule.observed);
+	profile_concurrency_settle(&threading->concurrency, query->schedule.observed);
 	return error;
 }
 
@@ -73,16 +73,16 @@ void threading_to_json(const struct threading *threading, struct json *json)
 	waits_causes_to_json(&threading->waits, json);
 }
 
-struct error *threading_summarize(struct threading *threading, struct profile *profile,
+struct error *threading_summarize(struct threading *threading, struct profile_query *query,
 				  const struct report_request *request)
 {
-	if (!profile->has_switches || !profile_filter_fits(&request->filter, COLUMNS_OF_WAITS))
+	if (!query->profile->has_switches || !profile_filter_fits(&query->filter, COLUMNS_OF_WAITS))
 		return NULL;
 	threading->has_waits = true;
-	threading->has_concurrency = profile_filter_fits(&request->filter, COLUMNS_OF_THREADS);
-	if (request->format == TABLE_TEXT && profile_is_about_waits(profile))
+	threading->has_concurrency = profile_filter_fits(&query->filter, COLUMNS_OF_THREADS);
+	if (request->format == TABLE_TEXT && profile_is_about_waits(query->profile))
 		threading->waits.grouping = by_place;
-	return measure(threading, profile, &request->filter);
+	return measure(threading, query);
 }
 
 void threading_write_summary(const struct threading *threading, FILE *out)
@@ -103,7 +103,7 @@ void threading_write_summary(const struct threading *threading, FILE *out)
 			fprintf(out, "(and %s more, which -report waits -limit 0 shows)\n",
 				number_grouped(hidden).text);
 	}
-	if (threading->has_concurrency && profile_is_about_concurrency(threading->profile)) {
+	if (threading->has_concurrency && profile_is_about_concurrency(threading->query->profile)) {
 		table = blank;
 		concurrency_write_rows(&threading->concurrency, SIZE_MAX, &table);
 		report_finish(&table, 0, NO_TIME);
@@ -111,15 +111,14 @@ void threading_write_summary(const struct threading *threading, FILE *out)
 }
 
 /* The heading of a report counts samples, to which only the conditions on threads can apply. */
-static struct error *count_samples(struct profile *profile, const struct profile_filter *filter)
+static struct error *count_samples(struct profile_query *query)
 {
-	CLEANUP(profile_filter_deinit)
-	struct profile_filter of_threads = { .range = filter->range };
+	struct error *error;
 
-	vector_for_each(condition, &filter->conditions)
-		if (COLUMNS_OF_THREADS & 1U << condition->column)
-			vector_push(&of_threads.conditions, *condition);
-	return report_count_samples(profile, &of_threads);
+	query->filter.ignored = ~COLUMNS_OF_THREADS;
+	error = profile_replay(query, NULL, NULL);
+	query->filter.ignored = 0;
+	return error;
 }
 
 /*
@@ -131,11 +130,9 @@ static void write_report(const struct threading *threading, const struct report_
 {
 	bool brief = request->format == TABLE_TEXT && !request->limit && !request->grouping.count;
 	size_t limit = request->limit ?: SIZE_MAX, hidden;
-	struct profile_metrics metrics;
 	struct table table;
 
-	profile_metrics_init(&metrics, threading->profile);
-	report_begin(&table, request, threading->profile, &metrics, out);
+	report_begin(&table, request, threading->query, out);
 	if (request->format == TABLE_TEXT)
 		write_totals(threading, out);
 	else if (request->format == TABLE_JSON)
@@ -148,7 +145,7 @@ static void write_report(const struct threading *threading, const struct report_
 	report_finish(&table, hidden, threading->has_waits ? NO_WAITS : NO_TIME);
 }
 
-static struct error *run_report(struct profile *profile, const struct report_request *request,
+static struct error *run_report(struct profile_query *query, const struct report_request *request,
 				FILE *out)
 {
 	CLEANUP(threading_deinit)
@@ -162,10 +159,10 @@ static struct error *run_report(struct profile *profile, const struct report_req
 		threading.concurrency.grouping = request->grouping;
 	if (threading.has_waits &&
 	    (request->format != TABLE_TEXT || profile_grouping_needs_sources(&request->grouping) ||
-	     profile_filter_needs_sources(&request->filter)))
-		profile_code_want_sources(&profile->code);
-	error = profile->has_switches ? count_samples(profile, &request->filter) : NULL;
-	error = error ?: measure(&threading, profile, &request->filter);
+	     profile_filter_needs_sources(&query->filter)))
+		profile_code_want_sources(query->code);
+	error = query->profile->has_switches ? count_samples(query) : NULL;
+	error = error ?: measure(&threading, query);
 	if (!error)
 		write_report(&threading, request, out);
 	return error;

@@ -13,7 +13,7 @@
 
 /* A zeroed one writes nothing. */
 struct threading {
-	const struct profile *profile;
+	const struct profile_query *query;
 	struct profile_wait_tally waits;
 	struct profile_concurrency concurrency;
 	bool has_waits;
@@ -23,9 +23,10 @@ struct threading {
 extern const struct report_kind report_waits, report_concurrency;
 
 /*
- * For the summary: measures whichever of the two @profile has and the request's filter applies to.
+ * For the summary: measures whichever of the two @query has and the request's filter applies to.
  */
-MUST_CHECK struct error *threading_summarize(struct threading *threading, struct profile *profile,
+MUST_CHECK struct error *threading_summarize(struct threading *threading,
+					     struct profile_query *query,
 					     const struct report_request *request);
 void threading_write_summary(const struct threading *threading, FILE *out);
 void threading_to_json(const struct threading *threading, struct json *json);

@@ -12,7 +12,7 @@
 
 struct timeline {
 	const struct report_request *request;
-	const struct profile *profile;
+	const struct profile_query *query;
 	struct profile_intervals intervals;
 	struct table table;
 	bool grouped; /* a row for each group; otherwise one for the interval, with its top function */
@@ -36,7 +36,7 @@ static uint64_t sampled_time(const struct profile_interval *interval)
 
 static bool has_clock(const struct timeline *timeline)
 {
-	return timeline->intervals.metrics.clock.source != CLOCK_SOURCE_NONE;
+	return timeline->query->metrics.clock.source != CLOCK_SOURCE_NONE;
 }
 
 /* What a bar shows: CPU use, or failing that the lead event's rate. */
@@ -53,7 +53,7 @@ static double rate_of(const struct timeline *timeline, const struct profile_inte
  */
 static double find_full_bar(const struct timeline *timeline)
 {
-	double full = (double)timeline->intervals.metrics.clock.frequency / SECOND;
+	double full = (double)timeline->query->metrics.clock.frequency / SECOND;
 
 	vector_for_each(interval, &timeline->intervals.list)
 		if (interval->paused <= sampled_time(interval))
@@ -83,8 +83,8 @@ static void put_times(struct table *table, const struct line *line)
 static void put_figures(struct timeline *timeline, const struct line *line)
 {
 	const struct profile_interval *interval = line->interval;
-	const struct profile_metrics *metrics = &timeline->intervals.metrics;
-	bool estimated = timeline->profile->events[metrics->clock.event].estimated;
+	const struct profile_metrics *metrics = &timeline->query->metrics;
+	bool estimated = timeline->query->profile->events[metrics->clock.event].estimated;
 	double seconds = profile_cost_seconds(metrics, &line->cost);
 	struct table *table = &timeline->table;
 	bool is_text = table->format == TABLE_TEXT;
@@ -97,19 +97,20 @@ static void put_figures(struct timeline *timeline, const struct line *line)
 		return;
 	table_seconds(table, "CPU Time", seconds, estimated);
 	table_percent(table, "CPU Use",
-		      profile_cpu_use(timeline->profile, interval->range, seconds), estimated);
+		      profile_cpu_use(timeline->query->profile, interval->range, seconds),
+		      estimated);
 }
 
 /* The row's share of its interval. */
 static void put_share(struct timeline *timeline, const struct line *line)
 {
-	size_t lead = timeline->intervals.metrics.lead;
+	size_t lead = timeline->query->metrics.lead;
 
 	table_percent(&timeline->table, "Percent",
 		      line->row ? profile_percent(line->row->counts[lead].weight,
 						  line->interval->cost.weight) :
 				  NAN,
-		      timeline->profile->events[lead].estimated);
+		      timeline->query->profile->events[lead].estimated);
 }
 
 static void put_groups(struct timeline *timeline, const struct line *line)
@@ -168,7 +169,7 @@ static void write_line(struct timeline *timeline, const struct line *line)
 
 static void take_marks(struct timeline *timeline, struct line *line)
 {
-	const struct profile_span *span = &timeline->profile->span;
+	const struct profile_span *span = &timeline->query->profile->span;
 
 	for (; timeline->next_mark < span->marks.count; timeline->next_mark++) {
 		const struct profile_mark *mark = &span->marks.items[timeline->next_mark];
@@ -206,7 +207,7 @@ static size_t write_interval(struct timeline *timeline, const struct profile_int
 
 		line.row = count ? &interval->tally.rows.items[i] : NULL;
 		if (line.row && timeline->grouped)
-			line.cost = profile_cost_of_counts(&timeline->intervals.metrics,
+			line.cost = profile_cost_of_counts(&timeline->query->metrics,
 							   line.row->counts);
 		write_line(timeline, &line);
 	}
@@ -217,15 +218,15 @@ static size_t write_interval(struct timeline *timeline, const struct profile_int
 static void write_timeline(struct timeline *timeline, FILE *out)
 {
 	const struct profile_intervals *intervals = &timeline->intervals;
-	const struct profile *profile = timeline->profile;
+	const struct profile_query *query = timeline->query;
 	size_t count = intervals->list.count, hidden;
 
 	if (!timeline->grouped)
 		count = MIN(count, timeline->request->limit ?: SIZE_MAX);
 	hidden = intervals->list.count - count;
-	timeline->has_pauses = profile_span_paused(&profile->span, profile->range);
+	timeline->has_pauses = profile_span_paused(&query->profile->span, query->range);
 	timeline->full_bar = find_full_bar(timeline);
-	report_begin(&timeline->table, timeline->request, profile, &intervals->metrics, out);
+	report_begin(&timeline->table, timeline->request, query, out);
 	if (timeline->table.format == TABLE_JSON)
 		json_figure(&timeline->table.json, "interval", number_seconds(intervals->length));
 	write_line(timeline, &(struct line){ &(struct profile_interval){} });
@@ -234,19 +235,18 @@ static void write_timeline(struct timeline *timeline, FILE *out)
 	report_finish(&timeline->table, hidden, "");
 }
 
-static struct error *run_report(struct profile *profile, const struct report_request *request,
+static struct error *run_report(struct profile_query *query, const struct report_request *request,
 				FILE *out)
 {
 	static const struct profile_grouping by_function = { { COLUMN_MODULE, COLUMN_FUNCTION },
 							     2 };
 	struct timeline timeline = {
 		request,
-		profile,
+		query,
 		{ request->grouping.count ? request->grouping : by_function, request->interval },
 		.grouped = request->grouping.count,
 	};
-	struct error *error = profile_intervals_build(&timeline.intervals, profile,
-						      &request->filter);
+	struct error *error = profile_intervals_build(&timeline.intervals, query);
 
 	if (!error)
 		write_timeline(&timeline, out);

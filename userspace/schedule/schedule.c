@@ -7,7 +7,7 @@
 
 struct replay {
 	struct profile_pass pass;
-	const struct profile_filter *filter;
+	struct profile_query *query;
 	const struct profile_schedule_visitor *visitor;
 	void *context;
 	struct profile_stacks stacks;
@@ -62,7 +62,7 @@ static void pass_wait(void *context, const struct profile_stretch *stretch)
 	if (!replay->visitor->waited)
 		return;
 	wait.object = name_object(replay, stretch);
-	if (profile_filter_passes(replay->filter, &replay->pass.profile->code, &sample))
+	if (profile_filter_passes(&replay->query->filter, &replay->pass.profile->code, &sample))
 		replay->visitor->waited(replay->context, &sample);
 }
 
@@ -72,14 +72,14 @@ static void pass_run(void *context, const struct profile_thread *thread, bool st
 	struct profile_sample sample = { .thread = thread, .stack = replay->sites.none->stack };
 
 	if (replay->visitor->ran &&
-	    profile_filter_passes(replay->filter, &replay->pass.profile->code, &sample))
+	    profile_filter_passes(&replay->query->filter, &replay->pass.profile->code, &sample))
 		replay->visitor->ran(replay->context, thread, starts, replay->tracker.now);
 }
 
 static void observe_until(struct replay *replay, uint64_t time)
 {
 	struct profile_range part = profile_range_overlap(
-		(struct profile_range){ replay->time, time }, replay->pass.profile->range);
+		(struct profile_range){ replay->time, time }, replay->query->range);
 
 	if (!replay->blind && part.end > part.begin) {
 		replay->tracker.now += part.end - part.begin;
@@ -102,7 +102,7 @@ static bool advance(struct replay *replay, uint64_t time)
 		if (time <= pause.begin)
 			break;
 		observe_until(replay, pause.begin);
-		replay->pass.profile->schedule.paused |= replay->tracker.open.count && pause.begin;
+		replay->query->schedule.paused |= replay->tracker.open.count && pause.begin;
 		profile_tracker_cut(&replay->tracker, replay->blind);
 		if (time - pause.begin < (pause.end - pause.begin) / 2)
 			return false;
@@ -156,7 +156,7 @@ static void replay_switch(void *context, const struct result_switch *recorded)
 			return;
 	} else if (recorded->kind == RESULT_SWITCH_GAP || !event.thread) {
 		profile_tracker_cut(&replay->tracker, true);
-		replay->blind = replay->pass.profile->schedule.lossy = true;
+		replay->blind = replay->query->schedule.lossy = true;
 		return;
 	} else if (advance(replay,
 			   profile_span_offset(&replay->pass.profile->span, recorded->time))) {
@@ -190,17 +190,18 @@ static struct error *run_replay(struct replay *replay)
 	error = error ?: profile_pass_run(&replay->pass, visitor);
 	advance(replay, profile->span.length);
 	profile_tracker_finish(&replay->tracker);
-	profile->schedule.observed = replay->tracker.now;
-	profile->schedule.lossy |= replay->tracker.confused;
-	profile->schedule.overflowed = replay->sites.overflowed;
+	replay->query->schedule.observed = replay->tracker.now;
+	replay->query->schedule.lossy |= replay->tracker.confused;
+	replay->query->schedule.overflowed = replay->sites.overflowed;
 	return error;
 }
 
-struct error *profile_schedule_replay(struct profile *profile, const struct profile_filter *filter,
+struct error *profile_schedule_replay(struct profile_query *query,
 				      const struct profile_schedule_visitor *visitor, void *context)
 {
+	struct profile *profile = query->profile;
 	struct replay replay = { { profile },
-				 filter,
+				 query,
 				 visitor,
 				 context,
 				 .tracker = { &replay.sites, pass_wait, pass_run, &replay } };
@@ -211,14 +212,12 @@ struct error *profile_schedule_replay(struct profile *profile, const struct prof
 			error_new("the result '%s' holds no context switches",
 				  profile->reader.path),
 			"record them with -collect locksandwaits, concurrency or threading");
-	error = profile_filter_range(filter, &profile->span, &profile->range);
+	error = profile_query_begin(query);
 	if (error)
 		return error;
-	if (profile_filter_needs_sources(filter))
-		profile_code_want_sources(&profile->code);
-	profile->schedule = (struct profile_schedule){ .replayed = true };
+	query->schedule = (struct profile_schedule){ .replayed = true };
 	profile_stacks_init(&replay.stacks, &profile->code, PROFILE_ENDING_LOST);
-	profile_sites_init(&replay.sites, &profile->code);
+	profile_sites_init(&replay.sites, query);
 	error = run_replay(&replay);
 	profile_stacks_deinit(&replay.stacks);
 	profile_sites_deinit(&replay.sites);

@@ -6,7 +6,7 @@
 #ifndef SCHEDULE_SCHEDULE_H
 #define SCHEDULE_SCHEDULE_H
 
-#include "profile/column.h"
+#include "profile/query.h"
 
 /* Either callback may be NULL. Each gets only what passes the filter, and only for the call. */
 struct profile_schedule_visitor {
@@ -17,9 +17,8 @@ struct profile_schedule_visitor {
 	bool wants_stacks;
 };
 
-/* Sets profile->schedule. It is an error if the result's analysis records no switches. */
-MUST_CHECK struct error *profile_schedule_replay(struct profile *profile,
-						 const struct profile_filter *filter,
+/* Sets query->schedule. It is an error if the result's analysis records no switches. */
+MUST_CHECK struct error *profile_schedule_replay(struct profile_query *query,
 						 const struct profile_schedule_visitor *visitor,
 						 void *context);
 

@@ -2,7 +2,6 @@
 #include "schedule/site.h"
 
 #include "base/text.h"
-#include "profile/column.h"
 
 #define MAX_SIZE (512 << 20)
 
@@ -94,14 +93,14 @@ static const char *fold(struct profile_sites *sites, const struct profile_stack 
 	if (profile_endings[stack->ending].root)
 		append_name(&text, profile_endings[stack->ending].root);
 	for (size_t i = stack->depth; i--;) {
-		struct profile_frame frame = profile_stack_frame(sites->code, stack, i);
+		struct profile_frame frame = profile_stack_frame(sites->query->code, stack, i);
 
-		frame.function->module->in_tree = true;
+		profile_query_module(sites->query, frame.function->module)->in_tree = true;
 		append_frame(&text, frame.function, frame.source);
 	}
 	buffer_string(&text, "");
 	sites->size += 2 * text.count;
-	return names_intern(sites->code->names, (const char *)text.items);
+	return names_intern(&sites->query->profile->names, (const char *)text.items);
 }
 
 static struct profile_site *create_site(const struct result_frame *frames, size_t depth,
@@ -125,10 +124,10 @@ static struct profile_site *create_label(struct profile_code *code, const char *
 	return site;
 }
 
-void profile_sites_init(struct profile_sites *sites, struct profile_code *code)
+void profile_sites_init(struct profile_sites *sites, struct profile_query *query)
 {
-	*sites = (struct profile_sites){ code, create_label(code, "[no stack]"),
-					 create_label(code, "[already waiting]") };
+	*sites = (struct profile_sites){ query, create_label(query->code, "[no stack]"),
+					 create_label(query->code, "[already waiting]") };
 }
 
 static void destroy_site(struct profile_site *site)
@@ -153,7 +152,7 @@ static struct profile_site *make_site(struct profile_sites *sites,
 	struct profile_site *site = create_site(sites->frames.items, stack->chain_depth,
 						stack->ending);
 
-	site->stack->leaf = find_waiter(sites->code, site->stack);
+	site->stack->leaf = find_waiter(sites->query->code, site->stack);
 	site->text = fold(sites, site->stack);
 	sites->size += sizeof(*stack) + 2 * sites->frames.count * sizeof(struct result_frame);
 	return site;

@@ -3,7 +3,7 @@
 #ifndef SCHEDULE_SITE_H
 #define SCHEDULE_SITE_H
 
-#include "naming/stack.h"
+#include "profile/query.h"
 
 struct profile_site {
 	struct profile_stack *stack; /* in one piece; its "leaf" is the frame that chose to wait */
@@ -11,7 +11,7 @@ struct profile_site {
 };
 
 struct profile_sites {
-	struct profile_code *code;
+	struct profile_query *query;
 	struct profile_site *none; /* for a wait whose stack was not recorded */
 	struct profile_site *earlier; /* for one that began unseen */
 	DICT(struct profile_site *) all;
@@ -20,7 +20,7 @@ struct profile_sites {
 	bool overflowed; /* there were too many, and the rest became @none */
 };
 
-void profile_sites_init(struct profile_sites *sites, struct profile_code *code);
+void profile_sites_init(struct profile_sites *sites, struct profile_query *query);
 void profile_sites_deinit(struct profile_sites *sites);
 
 /* The site lasts as long as @sites. */

@@ -40,6 +40,19 @@ static struct error *check_parameters(const struct evkeyvalq *query, const char 
 	return NULL;
 }
 
+static struct error *export_and_close(struct profile *profile, const struct export_format *format,
+				      const struct export_request *request, FILE *out)
+{
+	struct profile_query everything;
+	struct error *error;
+
+	profile_query_init(&everything, profile, NULL);
+	error = format->write(&everything, request, out);
+	profile_query_deinit(&everything);
+	profile_deinit(profile);
+	return error;
+}
+
 static struct error *write_view(const char *name, const struct export_request *request, FILE *out)
 {
 	struct profile profile;
@@ -47,21 +60,22 @@ static struct error *write_view(const char *name, const struct export_request *r
 
 	if (error)
 		return error;
-	error = export_html.write(&profile, request, out);
-	profile_deinit(&profile);
-	return error;
+	return export_and_close(&profile, &export_html, request, out);
 }
 
 static struct error *write_comparison(const char *const *names, struct export_request request,
 				      FILE *out)
 {
 	struct profile baseline;
+	struct profile_query everything;
 	struct error *error = serve_folder_open(&baseline, names[0]);
 
 	if (error)
 		return error;
-	request.baseline = &baseline;
+	profile_query_init(&everything, &baseline, NULL);
+	request.baseline = &everything;
 	error = write_view(names[1], &request, out);
+	profile_query_deinit(&everything);
 	profile_deinit(&baseline);
 	return error;
 }
@@ -142,9 +156,7 @@ static struct error *scrape_into(const char *directory, uint64_t seconds,
 	error = collect_as_asked(settings, query, &asked) ?: profile_init(&profile, result);
 	if (error)
 		return error;
-	error = export_pprof.write(&profile, &(struct export_request){}, out);
-	profile_deinit(&profile);
-	return error;
+	return export_and_close(&profile, &export_pprof, &(struct export_request){}, out);
 }
 
 struct error *serve_answer_scrape(const struct serve_settings *settings,

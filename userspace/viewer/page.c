@@ -17,13 +17,13 @@ static void conditions_to_json(const struct profile_filter *filter, struct json 
 }
 
 /* The page's reader can switch between time and shares, so it always needs the basis for time. */
-static void comparison_to_json(const struct profile *profile, const struct export_request *request,
-			       struct json *json)
+static void comparison_to_json(const struct profile_query *query,
+			       const struct export_request *request, struct json *json)
 {
 	struct profile_basis basis;
 	AUTO_FREE char *reason = NULL;
 
-	profile_basis_init(&basis, request->baseline, profile, COMPARE_BY_TIME);
+	profile_basis_init(&basis, request->baseline, query, COMPARE_BY_TIME);
 	reason = profile_basis_reason(&basis);
 	json_begin_object(json, "comparison");
 	json_text(json, "by", profile_compare_by_names[request->compare_by]);
@@ -45,10 +45,10 @@ static void write_head(const struct viewer_record *before, const struct viewer_r
 	viewer_record_to_json(record, &json);
 	json_end(&json);
 	viewer_stacks_finish(record->stacks, record->block, &json);
-	conditions_to_json(&request->filter, &json);
+	conditions_to_json(&record->query->filter, &json);
 	viewer_sources_to_json(record->stacks, &request->sources, &json);
 	if (request->baseline)
-		comparison_to_json(record->profile, request, &json);
+		comparison_to_json(record->query, request, &json);
 	json_end(&json);
 }
 
@@ -56,32 +56,33 @@ static struct error *check_series(const struct viewer_record *before,
 				  const struct viewer_record *record)
 {
 	vector_for_each(series, &record->series) {
-		if (!before->profile)
+		if (!before->query)
 			return NULL;
 		vector_for_each(other, &before->series)
 			if (!strcmp(series->title, other->title))
 				return NULL;
 	}
-	if (before->profile)
+	if (before->query)
 		return error_remedy(error_new("the two results have no event in common"),
 				    "collect both with the same events");
 	return error_remedy(error_new("the result has no event that was counted"),
 			    "-report summary says why");
 }
 
-static struct error *write_page(struct profile *profile, const struct export_request *request,
+static struct error *write_page(struct profile_query *query, const struct export_request *request,
 				FILE *out)
 {
 	CLEANUP(viewer_stacks_deinit) struct viewer_stacks stacks;
 	CLEANUP(buffer_deinit) struct buffer block = {};
 	CLEANUP(viewer_record_deinit)
-	struct viewer_record before = { request->baseline, &request->filter, &stacks, &block },
-			     record = { profile, &request->filter, &stacks, &block };
+	struct viewer_record before = { request->baseline, &stacks, &block },
+			     record = { query, &stacks, &block };
 	struct error *error = NULL;
 
-	viewer_stacks_init(&stacks, profile, request->baseline);
+	viewer_stacks_init(&stacks, query->profile,
+			   request->baseline ? request->baseline->profile : NULL);
 	if (request->baseline)
-		error = profile_check_comparable(request->baseline, profile) ?:
+		error = profile_check_comparable(request->baseline->profile, query->profile) ?:
 				viewer_record_build(&before);
 	error = error ?: viewer_record_build(&record) ?: check_series(&before, &record);
 	if (error)

@@ -31,7 +31,7 @@ static struct error *check_size(const struct viewer_record *record)
 		return NULL;
 	return error_remedy(
 		error_new("the result '%s' has more than the %s %s that a page holds",
-			  record->profile->reader.path,
+			  record->query->profile->reader.path,
 			  number_grouped(entries ? VIEWER_MAX_ENTRIES : VIEWER_MAX_STACKS).text,
 			  entries ? "samples, waits and tasks" : "different calls"),
 		"export a part of it, with -filter or -time-filter");
@@ -63,12 +63,13 @@ static struct viewer_table add_entries(struct viewer_record *record,
 static void add_series(struct viewer_record *record, const struct profile_sequence *sequence,
 		       size_t event)
 {
-	struct viewer_series series = { record->profile->run->events[event].name, 0, event,
+	struct viewer_series series = { record->query->profile->run->events[event].name, 0, event,
 					sequence->waits, add_entries(record, sequence, event) };
 
-	if (sequence->waits || profile_measures_time(&sequence->metrics, event)) {
+	if (sequence->waits || profile_measures_time(&sequence->query->metrics, event)) {
 		series.title = sequence->waits ? "Wait time" : "CPU time";
-		series.per_second = sequence->waits ? SECOND : sequence->metrics.clock.frequency;
+		series.per_second = sequence->waits ? SECOND :
+						      sequence->query->metrics.clock.frequency;
 	}
 	vector_push(&record->series, series);
 }
@@ -78,7 +79,7 @@ static struct error *add_sequence(struct viewer_record *record, bool waits)
 {
 	CLEANUP(profile_sequence_deinit)
 	struct profile_sequence sequence = { .all_events = true, .waits = waits };
-	struct error *error = profile_sequence_build(&sequence, record->profile, record->filter);
+	struct error *error = profile_sequence_build(&sequence, record->query);
 
 	record->entry_count += sequence.steps.count;
 	error = error ?: check_size(record);
@@ -86,8 +87,9 @@ static struct error *add_sequence(struct viewer_record *record, bool waits)
 		return error;
 	viewer_stacks_begin(record->stacks, &sequence);
 	record->order = viewer_order_steps(&sequence, record->stacks->tops.items);
-	for (size_t event = 0; event < (waits ? 1 : record->profile->run->event_count); event++)
-		if (waits || profile_is_counted(record->profile, event))
+	for (size_t event = 0; event < (waits ? 1 : record->query->profile->run->event_count);
+	     event++)
+		if (waits || profile_is_counted(record->query->profile, event))
 			add_series(record, &sequence, event);
 	free(steal(record->order));
 	return check_size(record);
@@ -97,7 +99,7 @@ static struct error *add_tasks(struct viewer_record *record)
 {
 	CLEANUP(viewer_tasks_deinit)
 	struct viewer_tasks tasks = { record->stacks, &record->threads, VIEWER_MAX_ENTRIES };
-	struct error *error = viewer_tasks_find(&tasks, record->profile, record->filter);
+	struct error *error = viewer_tasks_find(&tasks, record->query);
 
 	record->entry_count += tasks.list.count;
 	record->tasks = viewer_tasks_append(&tasks, record->block);
@@ -112,9 +114,10 @@ static struct error *add_intervals(struct viewer_record *record)
 {
 	struct error *error = NULL;
 
-	if (record->profile->has_switches && profile_filter_fits(record->filter, COLUMNS_OF_WAITS))
+	if (record->query->profile->has_switches &&
+	    profile_filter_fits(&record->query->filter, COLUMNS_OF_WAITS))
 		error = add_sequence(record, true);
-	return error ?: record->profile->tasks.any ? add_tasks(record) : NULL;
+	return error ?: record->query->profile->tasks.any ? add_tasks(record) : NULL;
 }
 
 struct error *viewer_record_build(struct viewer_record *record)
@@ -145,22 +148,20 @@ static void series_to_json(const struct viewer_series *series, const struct prof
 
 void viewer_record_to_json(const struct viewer_record *record, struct json *json)
 {
-	const struct profile *profile = record->profile;
-	AUTO_FREE char *sampler = profile_describe_sampler(profile);
-	struct profile_metrics metrics;
+	const struct profile_query *query = record->query;
+	AUTO_FREE char *sampler = profile_describe_sampler(query->profile);
 
-	profile_metrics_init(&metrics, profile);
 	json_begin_object(json, NULL);
 	json_begin_object(json, "summary");
-	summary_to_json(profile, &metrics, json);
+	summary_to_json(query, json);
 	json_end(json);
 	json_text(json, "sampler", sampler);
-	json_count(json, "begin", profile->range.begin);
-	json_count(json, "end", profile->range.end);
+	json_count(json, "begin", query->range.begin);
+	json_count(json, "end", query->range.end);
 	viewer_threads_to_json(&record->threads, json);
 	json_begin_array(json, "series");
 	vector_for_each(series, &record->series)
-		series_to_json(series, profile, json);
+		series_to_json(series, query->profile, json);
 	json_end(json);
 	if (record->tasks.columns)
 		viewer_table_to_json(&record->tasks, "tasks", json);

@@ -19,10 +19,9 @@ struct viewer_series {
 	struct viewer_table entries;
 };
 
-/* Set the first four members, and zero the rest. */
+/* Set the first three members, and zero the rest. */
 struct viewer_record {
-	struct profile *profile;
-	const struct profile_filter *filter;
+	struct profile_query *query;
 	struct viewer_stacks *stacks;
 	struct buffer *block;
 	struct pool threads;

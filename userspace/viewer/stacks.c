@@ -101,7 +101,8 @@ static const char *module_of(const struct viewer_stacks *stacks,
 /* The result that the current sequence is compared with. */
 static const struct profile *other_of(const struct viewer_stacks *stacks)
 {
-	return stacks->sequence->profile == stacks->baseline ? stacks->profile : stacks->baseline;
+	return stacks->sequence->query->profile == stacks->baseline ? stacks->profile :
+								      stacks->baseline;
 }
 
 static const char *name_of(const struct viewer_stacks *stacks,

@@ -28,10 +28,9 @@ static int compare_tasks(const void *first, const void *second)
 	return ORDER(a->time, b->time) ?: ORDER(b->length, a->length) ?: ORDER(a->depth, b->depth);
 }
 
-struct error *viewer_tasks_find(struct viewer_tasks *tasks, struct profile *profile,
-				const struct profile_filter *filter)
+struct error *viewer_tasks_find(struct viewer_tasks *tasks, struct profile_query *query)
 {
-	struct error *error = profile_tasks_replay(profile, filter, add_task, tasks);
+	struct error *error = profile_tasks_replay(query, add_task, tasks);
 
 	vector_sort(&tasks->list, compare_tasks);
 	return error;

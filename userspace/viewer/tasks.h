@@ -22,8 +22,7 @@ struct viewer_tasks {
 	VECTOR(struct viewer_task) list;
 };
 
-MUST_CHECK struct error *viewer_tasks_find(struct viewer_tasks *tasks, struct profile *profile,
-					   const struct profile_filter *filter);
+MUST_CHECK struct error *viewer_tasks_find(struct viewer_tasks *tasks, struct profile_query *query);
 
 /* Appends them to @block, and returns where they are. */
 struct viewer_table viewer_tasks_append(const struct viewer_tasks *tasks, struct buffer *block);

@@ -27,6 +27,7 @@
 
 struct reading {
 	struct profile profile;
+	struct profile_query query;
 	struct profile_sequence sequence;
 };
 
@@ -56,6 +57,7 @@ static void destroy_reading(struct reading *reading)
 	if (!reading)
 		return;
 	profile_sequence_deinit(&reading->sequence);
+	profile_query_deinit(&reading->query);
 	profile_deinit(&reading->profile);
 	free(reading);
 }
@@ -69,20 +71,21 @@ PRINTF_LIKE(2) static void remark(struct top *top, const char *format, ...)
 
 static void list_remarks(struct top *top)
 {
-	const struct profile *profile = &top->reading->profile;
+	const struct profile_query *query = &top->reading->query;
+	const struct profile *profile = query->profile;
 	CLEANUP(strings_deinit) struct strings warnings = {};
 	AUTO_FREE char *sampler = profile_describe_sampler(profile);
 	double use = live_cpu_use(&top->live, top->live.weight);
 
 	strings_deinit(&top->remarks);
 	remark(top, "Last %s s: %s samples%s%s%s, of %s",
-	       number_fixed(number_seconds(profile->range.end - profile->range.begin), 1).text,
+	       number_fixed(number_seconds(query->range.end - query->range.begin), 1).text,
 	       number_grouped(top->live.samples).text, isnan(use) ? "" : ", ",
 	       isnan(use) ? "" : number_fixed(use, 1).text, isnan(use) ? "" : "% of one CPU",
 	       profile->run->target);
 	remark(top, "Event %s, sampler %s",
 	       profile->run->events[profile_lead_event(profile)].name ?: "-", sampler);
-	profile_list_warnings(profile, &warnings);
+	profile_list_warnings(query, &warnings);
 	vector_for_each(warning, &warnings)
 		remark(top, "Warning: %s", *warning);
 }
@@ -100,10 +103,11 @@ static struct error *fill_reading(struct top *top, struct reading *reading, uint
 	reading->sequence = (struct profile_sequence){ .merged = true,
 						       .by_function = true,
 						       .without_inlined = true };
-	error = profile_sequence_build(&reading->sequence, profile, &top->filter);
+	profile_query_init(&reading->query, profile, &top->filter);
+	error = profile_sequence_build(&reading->sequence, &reading->query);
 	profile->outcome.ended = true;
 	if (!top->filter.conditions.count)
-		profile->outcome.books.stored = profile->samples;
+		profile->outcome.books.stored = reading->query.samples;
 	if (clock_now() - began < SPARE_TIME - LEAST_INTERVAL)
 		profile->outcome.damaged = profile->code.damaged = false;
 	return error;
