@@ -3,7 +3,7 @@
  * The collector's event loop. It has no callbacks: before each wait, whoever has work names its
  * descriptors and how soon it must run again, and afterwards each looks at its own without blocking.
  * Nothing stays registered with the kernel, so a descriptor may be closed, replaced or inherited
- * by a helper process between two waits, and a wait costs one system call.
+ * by a worker process between two waits, and a wait costs one system call.
  */
 #ifndef BASE_LOOP_H
 #define BASE_LOOP_H

@@ -18,26 +18,26 @@ static struct error *list(struct admin *admin, struct status_view *view)
 }
 
 static struct error *tell(struct admin *admin, struct status_view *view,
-			  const struct admin_news *news)
+			  const struct admin_event *event)
 {
-	if (news->kind == ADMIN_MISSED) {
+	if (event->kind == ADMIN_MISSED) {
 		message("warning: some events were missed, since they came faster than they were "
 			"read; listing the collections again");
 		return list(admin, view);
 	}
-	status_view_news(view, news);
+	status_view_event(view, event);
 	return terminal_flush();
 }
 
 static struct error *follow(struct admin *admin, struct status_view *view)
 {
 	struct error *error = admin_subscribe(admin) ?: list(admin, view);
-	struct admin_news news;
+	struct admin_event event;
 
 	if (!error)
 		message("Following starts, stops and throttling. Stop it with Ctrl-C.");
 	while (!error)
-		error = admin_wait(admin, &news) ?: tell(admin, view, &news);
+		error = admin_wait(admin, &event) ?: tell(admin, view, &event);
 	return error;
 }
 

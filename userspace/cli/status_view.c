@@ -75,15 +75,15 @@ static void put_collection(struct table *table, const struct admin_collection *c
 		table_text(table, "State", both ?: state);
 }
 
-/* Without @books, the cells are empty. */
-static void put_cpu(struct table *table, const struct admin_books *books)
+/* Without @counts, the cells are empty. */
+static void put_cpu(struct table *table, const struct admin_counts *counts)
 {
-	table_id(table, "CPU", books ? books->cpu : TABLE_NONE);
-	table_count(table, "Taken", books ? books->taken : TABLE_NONE);
-	table_count(table, "Stored", books ? books->stored : TABLE_NONE);
-	table_count(table, "Lost", books ? books->lost : TABLE_NONE);
-	table_count(table, "Filtered", books ? books->filtered : TABLE_NONE);
-	table_count(table, "Throttled", books ? books->throttled : TABLE_NONE);
+	table_id(table, "CPU", counts ? counts->cpu : TABLE_NONE);
+	table_count(table, "Taken", counts ? counts->taken : TABLE_NONE);
+	table_count(table, "Stored", counts ? counts->stored : TABLE_NONE);
+	table_count(table, "Lost", counts ? counts->lost : TABLE_NONE);
+	table_count(table, "Filtered", counts ? counts->filtered : TABLE_NONE);
+	table_count(table, "Throttled", counts ? counts->throttled : TABLE_NONE);
 }
 
 static void write_owners_table(const struct admin_collections *collections, FILE *out)
@@ -99,10 +99,10 @@ static void write_owners_table(const struct admin_collections *collections, FILE
 	table_finish(&table);
 }
 
-static void write_cpu_row(struct table *table, uint32_t id, const struct admin_books *books)
+static void write_cpu_row(struct table *table, uint32_t id, const struct admin_counts *counts)
 {
 	table_id(table, "ID", id);
-	put_cpu(table, books);
+	put_cpu(table, counts);
 	table_end_row(table);
 }
 
@@ -112,8 +112,8 @@ static void write_books_table(const struct admin_collections *collections, FILE 
 
 	write_cpu_row(&table, 0, NULL);
 	vector_for_each(collection, collections)
-		vector_for_each(books, &collection->cpus)
-			write_cpu_row(&table, collection->id, books);
+		vector_for_each(counts, &collection->cpus)
+			write_cpu_row(&table, collection->id, counts);
 	table_finish(&table);
 }
 
@@ -142,10 +142,10 @@ static void write_text_line(const char *event, const struct admin_collection *co
 	fprintf(out, ": sampler %s, %s\n", sampler_of(collection), printable);
 }
 
-/* A row of CSV has the one CPU of @books, and a row of JSON has a list of them all. */
+/* A row of CSV has the one CPU of @counts, and a row of JSON has a list of them all. */
 static void write_data_row(struct status_view *view, const char *event,
 			   const struct admin_collection *collection,
-			   const struct admin_books *books)
+			   const struct admin_counts *counts)
 {
 	struct table *table = &view->table;
 
@@ -156,7 +156,7 @@ static void write_data_row(struct status_view *view, const char *event,
 	put_collection(table, collection);
 	table_begin_list(table, "cpus");
 	if (table->format == TABLE_CSV)
-		put_cpu(table, books);
+		put_cpu(table, counts);
 	for (size_t i = 0; table->format == TABLE_JSON && i < collection->cpus.count; i++) {
 		table_begin_item(table);
 		put_cpu(table, &collection->cpus.items[i]);
@@ -184,8 +184,8 @@ static void list_as_data(struct status_view *view, const struct admin_collection
 		if (view->format == TABLE_JSON || !collection->cpus.count)
 			write_data_row(view, LISTED, collection, NULL);
 		else
-			vector_for_each(books, &collection->cpus)
-				write_data_row(view, LISTED, collection, books);
+			vector_for_each(counts, &collection->cpus)
+				write_data_row(view, LISTED, collection, counts);
 	}
 	if (view->table.key) {
 		table_finish(&view->table);
@@ -201,10 +201,10 @@ void status_view_list(struct status_view *view, const struct admin_collections *
 		list_as_data(view, collections);
 }
 
-void status_view_news(struct status_view *view, const struct admin_news *news)
+void status_view_event(struct status_view *view, const struct admin_event *event)
 {
 	if (view->format == TABLE_TEXT)
-		write_text_line(events[news->kind], &news->collection, view->out);
+		write_text_line(events[event->kind], &event->collection, view->out);
 	else
-		write_data_row(view, events[news->kind], &news->collection, NULL);
+		write_data_row(view, events[event->kind], &event->collection, NULL);
 }

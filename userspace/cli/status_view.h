@@ -16,7 +16,7 @@ struct status_view {
 /* A view that follows may list more than once. */
 void status_view_list(struct status_view *view, const struct admin_collections *collections);
 
-/* One line, after the first listing. @news is not ADMIN_MISSED. */
-void status_view_news(struct status_view *view, const struct admin_news *news);
+/* One line, after the first listing. @event is not ADMIN_MISSED. */
+void status_view_event(struct status_view *view, const struct admin_event *event);
 
 #endif

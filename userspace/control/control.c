@@ -109,7 +109,7 @@ static void drop(struct control *control, size_t index)
 {
 	struct control_client *client = &control->clients.items[index];
 
-	/* A helper that has just been forked may still share the descriptor. */
+	/* A worker that has just been forked may still share the descriptor. */
 	epoll_ctl(control->fd, EPOLL_CTL_DEL, client->fd, NULL);
 	close(client->fd);
 	free(client->command);

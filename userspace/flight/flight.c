@@ -27,7 +27,7 @@ struct flight {
 
 static const char *note_for_saved(const struct feature_context *context)
 {
-	if (recorder_awaits_helpers(context->recorder))
+	if (recorder_awaits_workers(context->recorder))
 		return "some files were still being read when this was saved, so names or samples "
 		       "may be missing";
 	return containers_note(context->containers);
@@ -130,7 +130,7 @@ static void tick(void *state)
 		trigger_reset(&flight->trigger);
 	else
 		look_for_spike(flight, time);
-	if (!recorder_awaits_helpers(context->recorder) ||
+	if (!recorder_awaits_workers(context->recorder) ||
 	    time - flight->wanted_since >= SAVE_TIMEOUT)
 		save_wanted(flight);
 	if (window_wants_segment(&flight->window, time))

@@ -48,7 +48,7 @@ const char *proc_stat_field(const char *stat, unsigned int number);
 
 /*
  * Returns how many bytes, from the first on, could be read. It may stall for as long as the task
- * likes, so it is for helpers.
+ * likes, so it is for workers.
  */
 size_t proc_read_memory(uint32_t tid, uint64_t address, void *bytes, size_t size);
 

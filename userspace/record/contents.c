@@ -178,7 +178,7 @@ void contents_discard(struct contents *contents)
 		unlinkat(contents->context->directory->files, contents->kernel->hash, 0);
 }
 
-/* Only between copies: a helper at work may be about to report a file that is already there. */
+/* Only between copies: a worker at work may be about to report a file that is already there. */
 static void sweep_retained(struct contents *contents)
 {
 	struct retained_files *retained = contents->retained;

@@ -18,7 +18,7 @@
  *	destroy			in reverse order, and also if the collection never began
  *
  * The collector is one thread, and the rings fill while a hook runs. So none but finish() may block:
- * whatever touches a container's files or memory belongs in a helper process.
+ * whatever touches a container's files or memory belongs in a worker process.
  */
 #ifndef RECORD_FEATURE_H
 #define RECORD_FEATURE_H

@@ -159,8 +159,8 @@ void recorder_begin(struct recorder *recorder, const struct result_run *run)
 	unwinder_collect(&recorder->unwinder);
 }
 
-/* Returns whether the result still waits for a helper. */
-static bool collect_from_helpers(struct recorder *recorder)
+/* Returns whether the result still waits for a worker. */
+static bool collect_from_workers(struct recorder *recorder)
 {
 	while (unwinder_collect(&recorder->unwinder) || text_copies_collect(&recorder->text_copies))
 		recorder_resume_samples(recorder);
@@ -191,7 +191,7 @@ static void tick(void *state)
 	}
 	note_crowding(recorder);
 	contents_follow_kernel(&recorder->contents, sweeps);
-	collect_from_helpers(recorder);
+	collect_from_workers(recorder);
 }
 
 static void change(void *state, enum collection_change change)
@@ -200,7 +200,7 @@ static void change(void *state, enum collection_change change)
 		tick(state);
 }
 
-/* Has every job that a helper has not done yet fail at once. */
+/* Has every job that a worker has not done yet fail at once. */
 static void stop_waiting(struct recorder *recorder)
 {
 	for (size_t lane = 0; lane < LANE_COUNT; lane++)
@@ -217,7 +217,7 @@ static void finish(void *state, struct loop *loop)
 
 	recorder->contents.sampler = NULL;
 	contents_follow_kernel(&recorder->contents, true);
-	while (collect_from_helpers(recorder)) {
+	while (collect_from_workers(recorder)) {
 		result_writer_flush(&recorder->writer);
 		watch(recorder, loop);
 		loop_watch(loop, worker_fd(&recorder->contents.copiers[LANE_KERNEL].worker));
@@ -254,7 +254,7 @@ bool recorder_has_backlog(const struct recorder *recorder)
 	return recorder->backlog.used;
 }
 
-bool recorder_awaits_helpers(const struct recorder *recorder)
+bool recorder_awaits_workers(const struct recorder *recorder)
 {
 	return recorder->backlog.used || recorder->contents.copiers[LANE_FILES].jobs.count ||
 	       recorder->contents.copiers[LANE_KERNEL].jobs.count;

@@ -20,7 +20,7 @@ void recorder_create(struct feature_context *context);
 /* Comes after features_destroy(). Accepts NULL. */
 void recorder_destroy(struct recorder *recorder);
 
-/* The work of the recorder's helper processes, and forgetting what has ended. */
+/* The work of the recorder's worker processes, and forgetting what has ended. */
 extern const struct feature recorder_feature;
 
 /* After the listing: waits for the targets' unwind tables, until @timeout or a signal. */
@@ -55,6 +55,6 @@ uint32_t recorder_number_stack(struct recorder *recorder, const struct sampdrv_s
 bool recorder_has_backlog(const struct recorder *recorder);
 
 /* Whether those, or the files that samples need, are still to reach the result. */
-bool recorder_awaits_helpers(const struct recorder *recorder);
+bool recorder_awaits_workers(const struct recorder *recorder);
 
 #endif

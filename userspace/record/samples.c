@@ -92,7 +92,7 @@ static struct module *finish_stack(struct recorder *recorder, struct space *spac
 	return awaited;
 }
 
-/* Returns false if the sample is to wait for a helper. */
+/* Returns false if the sample is to wait for a worker. */
 static __attribute__((noinline)) bool finish_or_defer(struct recorder *recorder,
 						      struct thread *thread,
 						      const struct sampdrv_sample *sample,

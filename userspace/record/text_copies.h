@@ -2,7 +2,7 @@
 /*
  * Programs that copy their text into memory at its own address, to have it on huge pages. A sampler
  * flags memory that lies where text belongs. It gets a file's names and unwind table only once a
- * helper has found the file's bytes in it, and samples that touch it wait for that.
+ * worker has found the file's bytes in it, and samples that touch it wait for that.
  */
 #ifndef RECORD_TEXT_COPIES_H
 #define RECORD_TEXT_COPIES_H

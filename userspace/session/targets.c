@@ -88,7 +88,7 @@ struct error *collection_find_targets(struct collection *collection)
 {
 	const struct collection_plan *plan = collection->plan;
 
-	/* First, while runsa has no helpers that could go by the same name. */
+	/* First, while runsa has no workers that could go by the same name. */
 	vector_for_each(name, &plan->process_names) {
 		struct error *error = attach_by_name(&collection->targets, *name);
 

@@ -5,7 +5,8 @@
 
 #include "wait/cause.h"
 
-struct stranger {
+/* A waking thread that is no target, so that the sideband does not describe it. */
+struct outsider {
 	uint64_t cgroup;
 	uint32_t pid;
 	uint32_t number;
@@ -13,40 +14,41 @@ struct stranger {
 	char name[TASK_NAME_SIZE + 1];
 };
 
-static bool is_same(const struct stranger *stranger, const struct sampdrv_waking *waking)
+static bool is_same(const struct outsider *outsider, const struct sampdrv_waking *waking)
 {
-	return stranger->pid == waking->pid && stranger->cgroup == waking->cgroup &&
-	       !memcmp(stranger->name, waking->name, TASK_NAME_SIZE) &&
-	       !memcmp(stranger->process_name, waking->process_name, TASK_NAME_SIZE);
+	return outsider->pid == waking->pid && outsider->cgroup == waking->cgroup &&
+	       !memcmp(outsider->name, waking->name, TASK_NAME_SIZE) &&
+	       !memcmp(outsider->process_name, waking->process_name, TASK_NAME_SIZE);
 }
 
-static struct stranger *meet(struct switches *switches, const struct sampdrv_waking *waking)
+static struct outsider *add_outsider(struct switches *switches, const struct sampdrv_waking *waking)
 {
-	struct stranger *stranger = xcalloc(1, sizeof(*stranger));
+	struct outsider *outsider = xcalloc(1, sizeof(*outsider));
 
-	stranger->cgroup = waking->cgroup;
-	stranger->pid = waking->pid;
-	memcpy(stranger->process_name, waking->process_name, TASK_NAME_SIZE);
-	memcpy(stranger->name, waking->name, TASK_NAME_SIZE);
-	stranger->number = recorder_add_thread(
+	outsider->cgroup = waking->cgroup;
+	outsider->pid = waking->pid;
+	memcpy(outsider->process_name, waking->process_name, TASK_NAME_SIZE);
+	memcpy(outsider->name, waking->name, TASK_NAME_SIZE);
+	outsider->number = recorder_add_thread(
 		switches->recorder,
 		&(struct result_thread){ waking->pid, waking->tid, waking->pid, waking->tid,
-					 waking->cgroup, stranger->process_name, stranger->name });
-	free(map_put(&switches->outsiders, waking->tid, stranger));
-	return stranger;
+					 waking->cgroup, outsider->process_name, outsider->name });
+	free(map_put(&switches->outsiders, waking->tid, outsider));
+	return outsider;
 }
 
 /* No record tells of an outsider's exit, so it is remembered only as long as its number is good. */
 static uint32_t number_outsider(struct switches *switches, const struct sampdrv_waking *waking)
 {
-	struct stranger *stranger;
+	struct outsider *outsider;
 
 	if (switches->segment != switches->writer->segment) {
 		switches->segment = switches->writer->segment;
 		map_free_values(&switches->outsiders);
 	}
-	stranger = map_get(&switches->outsiders, waking->tid);
-	return (stranger && is_same(stranger, waking) ? stranger : meet(switches, waking))->number;
+	outsider = map_get(&switches->outsiders, waking->tid);
+	return (outsider && is_same(outsider, waking) ? outsider : add_outsider(switches, waking))
+		->number;
 }
 
 static uint32_t number_waker(struct switches *switches, const struct sampdrv_waking *waking)

@@ -12,7 +12,7 @@
 #define MAX_PROCESSES 1024
 #define WINDOW (2 * SECOND)
 
-/* A helper takes some of its targets' time, so it has to mend this part of the stacks. */
+/* A worker takes some of its targets' time, so it has to mend this part of the stacks. */
 #define WORTHWHILE_PART 200
 
 /* Most tables come before this many samples have. */

@@ -140,7 +140,7 @@ const struct option_entry option_table[OPTION_COUNT] = {
 		OPTION_SELECTS | OPTION_VALUE_OPTIONAL,
 		"show the events that this processor can count", "This machine" },
 	[OPTION_STATUS] = { { "status" }, NULL, STATUS, OPTION_SELECTS,
-		"list the driver's collections, with their owners and books" },
+		"list the driver's collections, with their owners and sample counts" },
 	[OPTION_FOLLOW] = { { "follow" }, NULL, STATUS, OPTION_SELECTS,
 		"then go on to report each start, stop and throttling" },
 	[OPTION_STOP] = { { "stop-collection" }, "ID", STATUS, OPTION_SELECTS,

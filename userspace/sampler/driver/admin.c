@@ -23,7 +23,7 @@ struct attributes {
 /* What has come of one message from the group. */
 struct delivery {
 	int family;
-	struct admin_news *news;
+	struct admin_event *event;
 	bool has_news;
 	bool unloaded;
 };
@@ -79,7 +79,7 @@ struct error *admin_init(struct admin *admin)
 void admin_deinit(struct admin *admin)
 {
 	nl_socket_free(admin->requests);
-	nl_socket_free(admin->news);
+	nl_socket_free(admin->event);
 	*admin = (struct admin){};
 }
 
@@ -119,9 +119,9 @@ static struct admin_collection read_collection(const struct attributes *attribut
 	return collection;
 }
 
-static struct admin_books read_books(const struct attributes *attributes)
+static struct admin_counts read_books(const struct attributes *attributes)
 {
-	return (struct admin_books){
+	return (struct admin_counts){
 		.cpu = number_in(attributes->of[SAMPDRV_ATTR_CPU]),
 		.taken = number_in(attributes->of[SAMPDRV_ATTR_TAKEN]),
 		.stored = number_in(attributes->of[SAMPDRV_ATTR_STORED]),
@@ -229,7 +229,7 @@ struct error *admin_stop(struct admin *admin, uint32_t id)
 static struct error *join(struct admin *admin, const char *family, const char *name)
 {
 	int group = genl_ctrl_resolve_grp(admin->requests, family, name);
-	int status = group < 0 ? group : nl_socket_add_membership(admin->news, group);
+	int status = group < 0 ? group : nl_socket_add_membership(admin->event, group);
 
 	if (group == -NLE_OBJ_NOTFOUND)
 		return error_remedy(error_new("the driver announces nothing on this kernel, which "
@@ -242,12 +242,12 @@ static struct error *join(struct admin *admin, const char *family, const char *n
 
 struct error *admin_subscribe(struct admin *admin)
 {
-	struct error *error = open_socket(&admin->news);
+	struct error *error = open_socket(&admin->event);
 
 	if (error)
 		return error;
-	nl_socket_disable_seq_check(admin->news);
-	nl_socket_set_buffer_size(admin->news, NEWS_BUFFER_SIZE, 0);
+	nl_socket_disable_seq_check(admin->event);
+	nl_socket_set_buffer_size(admin->event, NEWS_BUFFER_SIZE, 0);
 	return join(admin, CONTROLLER_NAME, CONTROLLER_GROUP) ?:
 		       join(admin, SAMPDRV_FAMILY_NAME, SAMPDRV_GROUP_NAME);
 }
@@ -276,7 +276,7 @@ static int take_news(struct nl_msg *message, void *context)
 	for (size_t kind = 0; kind < ARRAY_SIZE(commands); kind++) {
 		if (command != commands[kind])
 			continue;
-		*delivery->news = (struct admin_news){ kind, read_collection(&attributes) };
+		*delivery->event = (struct admin_event){ kind, read_collection(&attributes) };
 		delivery->has_news = true;
 	}
 	return NL_OK;
@@ -284,24 +284,24 @@ static int take_news(struct nl_msg *message, void *context)
 
 static bool has_queued_news(const struct admin *admin)
 {
-	return poll(&(struct pollfd){ nl_socket_get_fd(admin->news), POLLIN, 0 }, 1, 0) > 0;
+	return poll(&(struct pollfd){ nl_socket_get_fd(admin->event), POLLIN, 0 }, 1, 0) > 0;
 }
 
 /* The kernel reports an overrun ahead of the older news that it has queued. The gap is after it. */
-struct error *admin_wait(struct admin *admin, struct admin_news *news)
+struct error *admin_wait(struct admin *admin, struct admin_event *event)
 {
-	struct delivery delivery = { .family = admin->family, .news = news };
+	struct delivery delivery = { .family = admin->family, .event = event };
 
-	nl_socket_modify_cb(admin->news, NL_CB_VALID, NL_CB_CUSTOM, take_news, &delivery);
+	nl_socket_modify_cb(admin->event, NL_CB_VALID, NL_CB_CUSTOM, take_news, &delivery);
 	while (!delivery.has_news) {
 		int status;
 
 		if (admin->has_missed_news && !has_queued_news(admin)) {
 			admin->has_missed_news = false;
-			*news = (struct admin_news){ .kind = ADMIN_MISSED };
+			*event = (struct admin_event){ .kind = ADMIN_MISSED };
 			break;
 		}
-		status = nl_recvmsgs_default(admin->news);
+		status = nl_recvmsgs_default(admin->event);
 		if (status == -NLE_NOMEM) /* libnl's word for ENOBUFS */
 			admin->has_missed_news = true;
 		else if (status < 0)

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 
-struct admin_books {
+struct admin_counts {
 	uint32_t cpu;
 	uint64_t taken;
 	uint64_t stored;
@@ -26,7 +26,7 @@ struct admin_collection {
 	uint32_t ending; /* enum sampdrv_ending */
 	uint32_t event_count;
 	uint64_t age; /* nanoseconds */
-	VECTOR(struct admin_books) cpus; /* empty in news */
+	VECTOR(struct admin_counts) cpus; /* empty in news */
 };
 
 /* A zeroed list is empty. */
@@ -36,21 +36,21 @@ struct admin_collections {
 	size_t capacity;
 };
 
-enum admin_news_kind {
+enum admin_event_kind {
 	ADMIN_STARTED,
 	ADMIN_STOPPED,
 	ADMIN_THROTTLED,
 	ADMIN_MISSED, /* news was dropped here, for want of room; it has no collection */
 };
 
-struct admin_news {
-	enum admin_news_kind kind;
+struct admin_event {
+	enum admin_event_kind kind;
 	struct admin_collection collection;
 };
 
 struct admin {
 	struct nl_sock *requests;
-	struct nl_sock *news; /* NULL until subscribed */
+	struct nl_sock *event; /* NULL until subscribed */
 	int family;
 	bool has_missed_news;
 };
@@ -70,6 +70,6 @@ MUST_CHECK struct error *admin_stop(struct admin *admin, uint32_t id);
 MUST_CHECK struct error *admin_subscribe(struct admin *admin);
 
 /* Waits for the next piece of news. Fails if the module is unloaded. */
-MUST_CHECK struct error *admin_wait(struct admin *admin, struct admin_news *news);
+MUST_CHECK struct error *admin_wait(struct admin *admin, struct admin_event *event);
 
 #endif
