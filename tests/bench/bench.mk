@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# make bench [BENCH='--machine intel --group pmu']. See docs/reference/performance.md.
+# make bench [BENCH='--machine intel --group pmu']. See docs/internals/benchmark.md.
 
 BENCH_BUILD := $(BUILD)/bench
 BENCH_FRAMES = -fomit-frame-pointer

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# make test-scale: many processes, and a long time. See docs/reference/limits.md.
+# make test-scale: many processes, and a long time. See docs/internals/testing.md.
 
 .PHONY: test-scale
 test-scale:

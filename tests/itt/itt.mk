@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The programs of the ITT tests, and `make test-itt`. docs/guides/itt.md says what that needs.
+# The programs of the ITT tests, and `make test-itt`. See docs/internals/testing.md.
 
 ITT_BUILD := $(BUILD)/itt
 ITT_CC = -D_GNU_SOURCE -Iuserspace $(WARNINGS) -Wno-unused-parameter -O2 -g -pthread -o $@ $<

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# make test-jit: real Node.js, Java, .NET and Python. docs/guides/runtimes.md says what this needs.
+# make test-jit: real Node.js, Java, .NET and Python. See docs/internals/testing.md.
 
 RUNTIMES ?= $(CONDA_PREFIX)
 DOTNET_HOME = $(RUNTIMES)/lib/dotnet

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Names and lines against other tools, on real programs. See docs/reference/names.md.
+# Names and lines against other tools, on real programs. See docs/internals/testing.md.
 
 NAMES_PACKAGES := binutils llvm g++ clang lld golang-go rustc dpkg-dev libc6-dbg libstdc++6-12-dbg \
 	libjpeg62-turbo-dev libx264-dev libgmp-dev

@@ -42,7 +42,7 @@ def spread(addresses: list[int]) -> list[int]:
 
 
 def verdict(ours: Chain, gnu: Chain, llvm: Chain) -> str:
-    """docs/reference/names.md explains each of these."""
+    """docs/internals/testing.md explains each of these."""
     if not any(source.line for source in ours + gnu + llvm):
         return "no line"
     if ours == gnu:

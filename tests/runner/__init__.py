@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The test runner, tests/run. See docs/internals/developing.md."""
+"""The test runner, tests/run. See docs/internals/testing.md."""
 
 from pathlib import Path
 

@@ -19,7 +19,7 @@ USAGE_ERROR = 2
 def _arguments() -> Namespace:
     parser = ArgumentParser(prog="tests/run", description="Run suites of tests that are already "
                             "built, side by side, and count them: "
-                            "see docs/internals/developing.md.")
+                            "see docs/internals/testing.md.")
     add = parser.add_argument
     add("suites", nargs="+", metavar="SUITE", help="unit/NAME, viewer/NAME, FOLDER/NAME for "
         "tests/FOLDER/NAME.bats, or KERNEL/PMU/NAME[/SAMPLER] for tests/guest/NAME.bats")

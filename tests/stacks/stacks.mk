@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # make test-stacks: whole stacks on real programs, beside perf's.
-# docs/internals/developing.md has the method.
+# docs/internals/testing.md has the method.
 
 STACKS_PACKAGES := chromium ffmpeg gmp-ecm golang-github-mattn-go-sqlite3-dev iproute2 libboost-context-dev \
 	libjpeg-turbo-progs libsqlite3-dev linux-perf nginx openssl postgresql-15 qemu-utils redis-server \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * stress rounds FIRST COUNT | fuzz IDENTITY SEED STEPS | faults SCENARIO
- * See docs/reference/safety.md.
+ * See docs/internals/testing.md.
  */
 #include <fcntl.h>
 #include <limits.h>

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# make stress: the driver under the debugging kernel. See docs/reference/safety.md.
+# make stress: the driver under the debugging kernel. See docs/internals/testing.md.
 
 STRESS_PACKAGES = $(TEST_PACKAGES) bc bison flex libssl-dev openssl
 STRESS_MODELS := intel-v4 amd-v2

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The summary as JSON. docs/reference/reports.md lists the keys. */
+/* The summary as JSON. docs/reference/formats.md lists the keys. */
 #include <math.h>
 
 #include "base/clock.h"

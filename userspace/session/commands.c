@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What -command does to a collection. docs/reference/control.md lists the keys of the status. */
+/* What -command does to a collection. docs/reference/formats.md lists the keys of the status. */
 #include <string.h>
 
 #include "base/clock.h"

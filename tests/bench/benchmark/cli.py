@@ -24,7 +24,7 @@ MISSED, FAILED = 1, 2
 
 def _arguments() -> Namespace:
     parser = ArgumentParser(prog="bench", description="Measure runsa beside perf, in the test "
-                            "machine: see docs/reference/performance.md.")
+                            "machine: see docs/internals/benchmark.md.")
     add = parser.add_argument
     add("--machine", choices=MACHINES, action="append", help="default: all")
     add("--group", choices=[*GROUPS, *NATIVE_GROUPS], action="append", help="of rows; default: all")

@@ -17,7 +17,7 @@ HEADINGS = ("with the driver", "`driverless`", "`perf record -g`", "`--call-grap
 def _arguments(titles: dict[str, str]) -> Namespace:
     build = CHECKOUT / "build"
     parser = ArgumentParser(description="Whole stacks on real programs: "
-                            "see docs/internals/developing.md.")
+                            "see docs/internals/testing.md.")
     add = parser.add_argument
     add("jobs", nargs="*", metavar="JOB", help=f"by default all: {', '.join(titles)}")
     add("-s", "--side", action="append", choices=SIDES, help="by default all; can be repeated")

@@ -1,0 +1,3 @@
+FROM scratch
+COPY visits /visits
+ENTRYPOINT ["/visits"]
