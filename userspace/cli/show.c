@@ -149,14 +149,13 @@ static struct error *open_both_and_write(const struct show_options *options, str
 	return error;
 }
 
-static struct error *run_job(const struct show_options *options, struct job *job)
+/* @columns is the set that it may group and filter by. */
+static struct error *run_job(const struct show_options *options, struct job *job,
+			     unsigned int columns)
 {
-	unsigned int of_export = job->waits ? COLUMNS_OF_WAITS : COLUMNS_OF_SAMPLES;
 	struct error *error = parse_compare_by(options, &job->request);
 
-	error = error ?:
-			parse_selection(options,
-					job->export ? of_export : job->request.kind->columns, job);
+	error = error ?: parse_selection(options, columns, job);
 	error = error ?: source_folders_add(&job->request.sources, &options->source_folders);
 	text_set_terminal(terminal_of(options->output, options->width));
 	progress_begin(message_progress);
@@ -206,7 +205,9 @@ struct error *show_report(const struct show_options *options)
 
 	error = error ?: check_report(options, job.request.kind);
 	error = error ?: parse_interval(options->interval, &job.request);
-	return error ?: parse_format(options, &job.request) ?: run_job(options, &job);
+	return error					   ?:
+		       parse_format(options, &job.request) ?:
+		       run_job(options, &job, job.request.kind->columns);
 }
 
 /* The remedy names the formats that have all of @flags. */
@@ -255,14 +256,18 @@ static struct error *check_export(const struct show_options *options,
 
 struct error *show_export(const struct show_options *options)
 {
+	const struct export_format *const *format = export_table;
 	const char *name = options->export_format ?: "";
+	struct job job = { .waits = options->waits };
 
-	for (const struct export_format *const *format = export_table; *format; format++)
-		if (!strcasecmp((*format)->name, name))
-			return check_export(options, *format) ?:
-				       run_job(options, &(struct job){ .export = *format,
-								       .waits = options->waits });
-	return offer_exports(error_usage("there is no export format '%s'", name), 0);
+	while (*format && strcasecmp((*format)->name, name) != 0)
+		format++;
+	if (!*format)
+		return offer_exports(error_usage("there is no export format '%s'", name), 0);
+	job.export = *format;
+	return check_export(options, *format) ?:
+						run_job(options, &job,
+				options->waits ? COLUMNS_OF_WAITS : COLUMNS_OF_SAMPLES);
 }
 
 struct error *show_closing(const char *result)

@@ -103,10 +103,11 @@ static struct entry read_entry(const char *name)
 static void entry_to_json(const struct entry *entry, struct json *json)
 {
 	json_begin_object(json, NULL);
-	if (entry->facts.count)
+	if (entry->facts.count) {
 		json_count(json, "started", entry->started / SECOND);
-	for (size_t i = 0; i < entry->facts.count; i++)
-		json_text(json, fact_keys[i], entry->facts.items[i]);
+		for (size_t i = 0; i < ARRAY_SIZE(fact_keys); i++)
+			json_text(json, fact_keys[i], entry->facts.items[i]);
+	}
 	json_text(json, "name", entry->name);
 	if (entry->problem)
 		json_text(json, "problem", entry->problem->cause);
