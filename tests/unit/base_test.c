@@ -38,6 +38,28 @@ START_TEST(a_cursor_fails_for_good)
 	ck_assert(unended.failed && endless.failed && cut.failed && cursor_take(&cut, 1).failed);
 }
 
+START_TEST(a_map_is_visited_once_while_entries_are_removed)
+{
+	CLEANUP(map_deinit) struct map map = {};
+
+	/* Each round leaves a third of the keys, so the runs of full slots take many shapes. */
+	for (uint64_t round = 0; round < 500; round++) {
+		size_t count, visits = 0;
+
+		for (uint64_t key = 0; key < round % 50; key++)
+			map_put(&map, key * key * round, &map);
+		count = map.count;
+		map_for_each_safe(slot, &map) {
+			visits++;
+			if (slot->key % 3 != round % 3)
+				ck_assert_ptr_nonnull(map_remove(&map, slot->key));
+		}
+		ck_assert_uint_eq(visits, count);
+		map_for_each(slot, &map)
+			ck_assert_uint_eq(slot->key % 3, round % 3);
+	}
+}
+
 START_TEST(a_map_agrees_with_an_array)
 {
 	CLEANUP(map_deinit) struct map map = {};
@@ -150,6 +172,6 @@ START_TEST(min_and_max_evaluate_each_argument_once)
 
 UNIT_MAIN("base", min_and_max_evaluate_each_argument_once, a_cursor_reads_what_a_buffer_wrote,
 	  a_cursor_fails_for_good, a_map_agrees_with_an_array,
-	  a_pool_numbers_keys_in_order_of_arrival, printable_text_escapes_what_is_not_plain_utf8,
-	  words_and_numbers_are_read_strictly, files_are_read_whole_and_within_a_limit,
-	  the_first_error_is_kept_with_its_usual_remedy)
+	  a_map_is_visited_once_while_entries_are_removed, a_pool_numbers_keys_in_order_of_arrival,
+	  printable_text_escapes_what_is_not_plain_utf8, words_and_numbers_are_read_strictly,
+	  files_are_read_whole_and_within_a_limit, the_first_error_is_kept_with_its_usual_remedy)

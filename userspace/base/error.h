@@ -27,6 +27,12 @@ ERROR_MAKER PRINTF_LIKE(2) struct error *error_errno(int code, const char *forma
 /* Sets the remedy of @error, and returns @error. */
 ERROR_MAKER PRINTF_LIKE(2) struct error *error_remedy(struct error *error, const char *format, ...);
 
+static inline struct error *error_with_code(struct error *error, int code)
+{
+	error->code = code;
+	return error;
+}
+
 /* Sets the remedy "choose a, b or c" from @names: at least one, and then NULL. */
 ERROR_MAKER struct error *error_offer(struct error *error, const char *const *names);
 

@@ -74,6 +74,30 @@ struct map_slot *map_next(const struct map *map, struct map_slot *slot)
 	return NULL;
 }
 
+struct map_slot *map_free_slot(const struct map *map)
+{
+	struct map_slot *slot = map->slots;
+
+	while (slot && slot->value)
+		slot++;
+	return slot;
+}
+
+/*
+ * A removal moves only the entries between it and the next free slot. A walk backwards from a free
+ * slot has visited those already.
+ */
+struct map_slot *map_previous(const struct map *map, struct map_slot *slot,
+			      const struct map_slot *end)
+{
+	while (slot) {
+		slot = slot == map->slots ? &map->slots[map->capacity - 1] : slot - 1;
+		if (slot == end || slot->value)
+			break;
+	}
+	return slot == end ? NULL : slot;
+}
+
 void map_deinit(struct map *map)
 {
 	free(map->slots);

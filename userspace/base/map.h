@@ -20,6 +20,11 @@ struct map {
 #define map_for_each(slot, map) \
 	for (struct map_slot *slot = map_next(map, NULL); slot; slot = map_next(map, slot))
 
+/* Likewise, but the body may remove the entry in @slot, and no other. */
+#define map_for_each_safe(slot, map)                                               \
+	for (struct map_slot *slot##_end = map_free_slot(map), *slot = slot##_end; \
+	     (slot = map_previous(map, slot, slot##_end));)
+
 /* Returns the value, or NULL. */
 void *map_get(const struct map *map, uint64_t key);
 
@@ -29,7 +34,12 @@ void *map_put(struct map *map, uint64_t key, void *value);
 /* Returns the value that was removed, or NULL. */
 void *map_remove(struct map *map, uint64_t key);
 
+/* For the two loops. */
 struct map_slot *map_next(const struct map *map, struct map_slot *slot);
+struct map_slot *map_free_slot(const struct map *map);
+struct map_slot *map_previous(const struct map *map, struct map_slot *slot,
+			      const struct map_slot *end);
+
 void map_deinit(struct map *map);
 
 /* Like map_deinit(), for a map whose values came from malloc() and are held nowhere else. */

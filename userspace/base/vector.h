@@ -32,6 +32,22 @@
 	for (__typeof__(&*(vector)->items) item = (vector)->items; \
 	     item && item < (vector)->items + (vector)->count; item++)
 
+/* Removes the item at @index, and keeps the order of the rest. */
+#define vector_remove(vector, index)                                             \
+	((void)memmove((vector)->items + (index), (vector)->items + (index) + 1, \
+		       (--(vector)->count - (index)) * sizeof(__typeof__(*(vector)->items))))
+
+/* Keeps, in order, each @item for which @condition holds. That may free what it rejects. */
+#define vector_filter(item, vector, condition)                          \
+	do {                                                            \
+		size_t item##_kept = 0;                                 \
+                                                                        \
+		vector_for_each(item, vector)                           \
+			if (condition)                                  \
+				(vector)->items[item##_kept++] = *item; \
+		(vector)->count = item##_kept;                          \
+	} while (0)
+
 /* An empty vector has no items, which qsort() does not allow. */
 #define vector_sort(vector, compare)                                              \
 	((vector)->count ? qsort((vector)->items, (vector)->count,                \

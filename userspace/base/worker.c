@@ -101,13 +101,8 @@ void worker_stop(struct worker *worker)
 
 size_t worker_reap(struct worker *worker)
 {
-	size_t kept = 0;
-
-	vector_for_each(pid, &worker->stuck) {
-		if (!waitpid(*pid, NULL, WNOHANG))
-			worker->stuck.items[kept++] = *pid;
-	}
-	return worker->stuck.count = kept;
+	vector_filter(pid, &worker->stuck, !waitpid(*pid, NULL, WNOHANG));
+	return worker->stuck.count;
 }
 
 void worker_hand_over(struct worker *worker, struct worker *heir)

@@ -113,7 +113,7 @@ static void drop(struct control *control, size_t index)
 	epoll_ctl(control->fd, EPOLL_CTL_DEL, client->fd, NULL);
 	close(client->fd);
 	free(client->command);
-	memmove(client, client + 1, (--control->clients.count - index) * sizeof(*client));
+	vector_remove(&control->clients, index);
 }
 
 void control_withdraw(struct control *control)

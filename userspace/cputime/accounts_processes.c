@@ -329,19 +329,16 @@ void accounts_tick(void *state)
  */
 void accounts_record_processes(struct accounts *accounts)
 {
-	CLEANUP(proc_ids_deinit) struct proc_ids forgotten = {};
 	uint64_t clock;
 
-	map_for_each(slot, &accounts->processes) {
+	map_for_each_safe(slot, &accounts->processes) {
 		struct process_account *account = slot->value;
 
 		if (account->is_gone)
-			vector_push(&forgotten, account->pid);
+			free(map_remove(&accounts->processes, slot->key));
 		else if (!record_process(accounts, account))
 			note_gone(accounts, account);
 	}
-	vector_for_each(pid, &forgotten)
-		free(map_remove(&accounts->processes, *pid));
 	map_for_each(slot, &accounts->processes)
 		if (accounts->targets.children_time && adds_to_targets(accounts, slot->value) &&
 		    !cpu_clock_of_process(slot->key, &clock))

@@ -58,19 +58,6 @@ static void watch_with_ancestors(struct quotas *quotas, const char *path, struct
 	}
 }
 
-static void drop_unwanted(struct quotas *quotas)
-{
-	size_t kept = 0;
-
-	vector_for_each(quota, &quotas->watched) {
-		if (quota->current)
-			quotas->watched.items[kept++] = *quota;
-		else
-			free(quota->path);
-	}
-	quotas->watched.count = kept;
-}
-
 /* Targets move, containers come and go, and quotas change. */
 static void survey(struct quotas *quotas)
 {
@@ -89,7 +76,10 @@ static void survey(struct quotas *quotas)
 		if (path)
 			watch_with_ancestors(quotas, path, &seen);
 	}
-	drop_unwanted(quotas);
+	vector_for_each(quota, &quotas->watched)
+		if (!quota->current)
+			free(quota->path);
+	vector_filter(quota, &quotas->watched, quota->current);
 }
 
 static void *create(struct feature_context *context)

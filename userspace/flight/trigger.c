@@ -96,7 +96,6 @@ static void read_processes(struct trigger *trigger)
 static void read_gauges(struct trigger *trigger)
 {
 	const struct quotas *quotas = trigger->quotas;
-	size_t kept = 0;
 
 	vector_for_each(gauge, &trigger->gauges) {
 		gauge->current = false;
@@ -107,13 +106,10 @@ static void read_gauges(struct trigger *trigger)
 	vector_for_each(path, &quotas->cgroups)
 		read_cgroup(trigger, *path);
 	read_processes(trigger);
-	vector_for_each(gauge, &trigger->gauges) {
-		if (gauge->current)
-			trigger->gauges.items[kept++] = *gauge;
-		else
+	vector_for_each(gauge, &trigger->gauges)
+		if (!gauge->current)
 			free(gauge->path);
-	}
-	trigger->gauges.count = kept;
+	vector_filter(gauge, &trigger->gauges, gauge->current);
 }
 
 /* A pod and its container, or a container and its process, have the same spike. */

@@ -68,20 +68,16 @@ struct file_table *file_tables_get(struct file_tables *tables, const char *hash,
 
 void file_tables_sweep(struct file_tables *tables)
 {
-	VECTOR(uint64_t) unused = {};
 	uint64_t now = clock_now();
 
-	map_for_each(slot, &tables->by_hash) {
+	map_for_each_safe(slot, &tables->by_hash) {
 		const struct file_table *table = slot->value;
 
 		if (table->references == 1 && now - table->last_used > IDLE_LIFE) {
 			tables->size -= table->size;
-			vector_push(&unused, slot->key);
+			file_table_put(map_remove(&tables->by_hash, slot->key));
 		}
 	}
-	vector_for_each(key, &unused)
-		file_table_put(map_remove(&tables->by_hash, *key));
-	vector_deinit(&unused);
 }
 
 void file_tables_deinit(struct file_tables *tables)

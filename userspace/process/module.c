@@ -4,7 +4,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "base/vector.h"
 #include "process/space.h"
 #include "procfs/path.h"
 
@@ -104,22 +103,17 @@ struct sampdrv_file_identity module_driver_identity(const struct module *module)
 
 void modules_sweep(struct modules *modules)
 {
-	VECTOR(uint64_t) unused = {};
-
-	map_for_each(slot, &modules->files) {
+	map_for_each_safe(slot, &modules->files) {
 		struct module *module = slot->value;
 
 		if (module->references > 1)
 			continue;
-		if (!*module->hash || module->identity.address_space)
-			vector_push(&unused, slot->key);
 		file_table_put(steal(module->table));
 		module->compiling = (struct quest){};
 		module->foreseen = false;
+		if (!*module->hash || module->identity.address_space)
+			module_put(map_remove(&modules->files, slot->key));
 	}
-	vector_for_each(key, &unused)
-		module_put(map_remove(&modules->files, *key));
-	vector_deinit(&unused);
 }
 
 void modules_deinit(struct modules *modules)

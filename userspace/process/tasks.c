@@ -247,30 +247,22 @@ void tasks_notice_exits(struct tasks *tasks, uint64_t time)
 
 void tasks_sweep(struct tasks *tasks, uint64_t time)
 {
-	VECTOR(uint64_t) ended = {};
-
-	map_for_each(slot, &tasks->threads) {
+	map_for_each_safe(slot, &tasks->threads) {
 		struct thread *thread = slot->value;
 
 		if (thread->exit_time && thread->exit_time + GRACE < time)
-			vector_push(&ended, slot->key);
+			destroy_thread(tasks, map_remove(&tasks->threads, slot->key));
 		else if (thread->space)
 			thread->space->last_used = time;
 	}
-	vector_for_each(tid, &ended)
-		destroy_thread(tasks, map_remove(&tasks->threads, *tid));
-
-	ended.count = tasks->bulk = 0;
-	map_for_each(slot, &tasks->spaces) {
+	tasks->bulk = 0;
+	map_for_each_safe(slot, &tasks->spaces) {
 		const struct space *space = slot->value;
 
 		if (space->last_used + GRACE < time)
-			vector_push(&ended, slot->key);
+			space_put(map_remove(&tasks->spaces, slot->key));
 		else
 			tasks->bulk += bulk_of(space);
 	}
-	vector_for_each(id, &ended)
-		space_put(map_remove(&tasks->spaces, *id));
-	vector_deinit(&ended);
 	modules_sweep(&tasks->modules);
 }

@@ -6,8 +6,6 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
-#include "base/vector.h"
-
 void retained_deinit(struct retained_files *retained)
 {
 	map_free_values(&retained->files);
@@ -39,17 +37,14 @@ void retained_use(struct retained_files *retained, const char *hash, uint32_t se
 
 void retained_sweep(struct retained_files *retained, uint32_t first_segment)
 {
-	VECTOR(uint64_t) unused = {};
-
 	retained->first_segment = first_segment;
-	map_for_each(slot, &retained->files)
-		if (((const struct retained_file *)slot->value)->segment < first_segment)
-			vector_push(&unused, slot->key);
-	vector_for_each(key, &unused) {
-		AUTO_FREE struct retained_file *file = map_remove(&retained->files, *key);
+	map_for_each_safe(slot, &retained->files) {
+		const struct retained_file *file = slot->value;
 
+		if (file->segment >= first_segment)
+			continue;
 		unlinkat(retained->directory->files, file->hash, 0);
 		retained->size -= file->size;
+		free(map_remove(&retained->files, slot->key));
 	}
-	vector_deinit(&unused);
 }

@@ -196,20 +196,17 @@ void unwinder_secure(struct unwinder *unwinder, const struct space *space,
 			     (const uint64_t *)(copy + 1));
 }
 
-/* Each compiler takes one at a time, so that a sample's file is never far down its line. */
-static void compile_foreseen(struct unwinder *unwinder)
+/*
+ * Returns whether it has taken @job. A compiler takes these only when it is idle, so that a file
+ * for which a sample waits is never far back in its queue.
+ */
+static bool compile_if_idle(struct unwinder *unwinder, const struct copy_job *job)
 {
-	size_t kept = 0;
-
-	vector_for_each(job, &unwinder->foreseen) {
-		if (!unwinder->contents->sampler || compiler_for(unwinder, job)->jobs.count) {
-			unwinder->foreseen.items[kept++] = *job;
-			continue;
-		}
-		compile(unwinder, *job);
-		module_put(job->module);
-	}
-	unwinder->foreseen.count = kept;
+	if (!unwinder->contents->sampler || compiler_for(unwinder, job)->jobs.count)
+		return false;
+	compile(unwinder, *job);
+	module_put(job->module);
+	return true;
 }
 
 static void take_outcome(struct unwinder *unwinder, struct copy_outcome *outcome)
@@ -232,7 +229,7 @@ bool unwinder_collect(struct unwinder *unwinder)
 	struct copy_outcome outcome;
 
 	for (bool has_news = false;; has_news = true) {
-		compile_foreseen(unwinder);
+		vector_filter(job, &unwinder->foreseen, !compile_if_idle(unwinder, job));
 		if (!copier_poll(&unwinder->compilers[COMPILER_SMALL], &outcome) &&
 		    !copier_poll(&unwinder->compilers[COMPILER_LARGE], &outcome))
 			return has_news;

@@ -42,8 +42,8 @@ static struct error *not_here(const char *name)
 {
 	struct error *error = error_usage("there is no result '%s' in this folder", name);
 
-	error->code = ENOENT;
-	return error_remedy(error, "choose one from the list on the first page");
+	return error_remedy(error_with_code(error, ENOENT),
+			    "choose one from the list on the first page");
 }
 
 struct error *serve_folder_open(struct profile *profile, const char *name)

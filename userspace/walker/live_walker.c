@@ -77,14 +77,9 @@ bool live_walker_count(struct live_walker *walker, struct space *space,
 
 void live_walker_sweep(struct live_walker *walker)
 {
-	VECTOR(uint32_t) ended = {};
-
-	map_for_each(slot, &walker->spaces)
+	map_for_each_safe(slot, &walker->spaces)
 		if (kill((pid_t)slot->key, 0) && errno == ESRCH)
-			vector_push(&ended, slot->key);
-	vector_for_each(pid, &ended)
-		space_put(map_remove(&walker->spaces, *pid));
-	vector_deinit(&ended);
+			space_put(map_remove(&walker->spaces, slot->key));
 }
 
 /* It reads to the end of a page, and no further unless it must: the next may be untouched. */

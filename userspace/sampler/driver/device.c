@@ -27,12 +27,6 @@ static char *find_node(dev_t *number)
 	return node;
 }
 
-static struct error *with_code(struct error *error, int code)
-{
-	error->code = code;
-	return error;
-}
-
 static bool is_in_group(gid_t group)
 {
 	return getegid() == group || group_member(group);
@@ -57,7 +51,7 @@ static struct error *explain_open(const char *node, const struct stat *status, i
 
 	if (code != EPERM && code != EACCES)
 		return error_errno(code, "cannot open %s", node);
-	return with_code(
+	return error_with_code(
 		error_remedy(error_new("no permission to open %s%s", node,
 				       *group ? ", which is for root and its group" : ""),
 			     "run as root, or with CAP_PERFMON outside any user namespace%s; "

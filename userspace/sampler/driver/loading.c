@@ -40,6 +40,5 @@ struct error *loading_explain_absence(void)
 		"the sampdrv module is not loaded%s",
 		loading_needs_signature() ? ", and this kernel takes only signed ones" : "");
 
-	error->code = ENODEV;
-	return error_remedy(error, "%s", loading_advice());
+	return error_remedy(error_with_code(error, ENODEV), "%s", loading_advice());
 }

@@ -136,12 +136,6 @@ struct perf_event_attr perf_sampling_attributes(const struct perf_plan *plan, si
 	return attributes;
 }
 
-static struct error *with_code(struct error *error, int code)
-{
-	error->code = code;
-	return error;
-}
-
 /* @what is allowed to everyone at settings up to @level. */
 static struct error *explain_forbidden(const char *what, long level)
 {
@@ -156,7 +150,7 @@ static struct error *explain_forbidden(const char *what, long level)
 			error_new("kernel.perf_event_paranoid=%ld forbids %s", setting, what),
 			"run as root or with %s, or run: sudo sysctl kernel.perf_event_paranoid=%ld",
 			setting > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON", level);
-	return with_code(error, EACCES);
+	return error_with_code(error, EACCES);
 }
 
 static struct error *explain_event(int code, const struct event *event)
@@ -201,7 +195,7 @@ static struct error *explain(int code, pid_t tid, const struct event *event)
 
 struct error *perf_explain(int code, pid_t tid, const struct event *event)
 {
-	return with_code(explain(code, tid, event), code);
+	return error_with_code(explain(code, tid, event), code);
 }
 
 /* Returns 0 or an errno. */

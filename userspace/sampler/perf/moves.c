@@ -208,15 +208,9 @@ void perf_moves_check(struct perf_moves *moves, const struct sampdrv_sample *sam
 
 void perf_moves_forget(struct perf_moves *moves, uint64_t time)
 {
-	VECTOR(uint64_t) idle = {};
-
-	map_for_each(slot, &moves->spaces) {
+	map_for_each_safe(slot, &moves->spaces)
 		if (((struct watched_space *)slot->value)->checked_time + IDLE_LIFE < time)
-			vector_push(&idle, slot->key);
-	}
-	vector_for_each(id, &idle)
-		destroy(map_remove(&moves->spaces, *id));
-	vector_deinit(&idle);
+			destroy(map_remove(&moves->spaces, slot->key));
 	moves->last = NULL;
 }
 

@@ -346,23 +346,17 @@ void perf_tasks_read(struct perf_tasks *tasks, const struct perf_event_header *r
 
 void perf_tasks_forget(struct perf_tasks *tasks)
 {
-	CLEANUP(proc_ids_deinit) struct proc_ids gone = {};
-
-	map_for_each(slot, &tasks->by_tid) {
+	map_for_each_safe(slot, &tasks->by_tid) {
 		const struct perf_task *task = slot->value;
 
 		if (task->exit_time && task->exit_time + AFTERLIFE < tasks->time)
-			vector_push(&gone, task->tid);
+			free(map_remove(&tasks->by_tid, slot->key));
 	}
-	vector_for_each(tid, &gone)
-		free(map_remove(&tasks->by_tid, *tid));
 }
 
 void perf_tasks_deinit(struct perf_tasks *tasks)
 {
-	map_for_each(slot, &tasks->by_tid)
-		free(slot->value);
-	map_deinit(&tasks->by_tid);
+	map_free_values(&tasks->by_tid);
 	family_deinit(&tasks->family);
 	proc_ids_deinit(&tasks->started);
 	proc_ids_deinit(&tasks->detached);
