@@ -93,6 +93,16 @@ enum catalog_answer catalog_find(const struct core_type *type, const char *name,
 	return encode(table.name, name, found);
 }
 
+unsigned int catalog_count(const struct processor *processor, const char *name)
+{
+	struct catalog_code code;
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < processor->core_type_count; i++)
+		count += catalog_find(&processor->core_types[i], name, &code) == CATALOG_FOUND;
+	return count;
+}
+
 /* Returns whether the event has unit masks. */
 static bool visit_unit_masks(const pfm_event_info_t *event, struct event_visitor *visitor)
 {

@@ -25,6 +25,9 @@ struct catalog_code {
 enum catalog_answer catalog_find(const struct core_type *type, const char *name,
 				 struct catalog_code *found);
 
+/* On how many of the types of core of @processor the event @name is found. */
+unsigned int catalog_count(const struct processor *processor, const char *name);
+
 /* Visits each event of @type; one that has unit masks, once for each, as EVENT.MASK. */
 void catalog_visit(const struct core_type *type, struct event_visitor *visitor);
 

@@ -29,16 +29,6 @@ static struct error *refuse(const char *name, const struct processor *processor,
 			    "choose another event: runsa -list-events shows what it can count");
 }
 
-static bool is_in_any_table(const struct processor *processor, const char *name)
-{
-	struct catalog_code code;
-
-	for (unsigned int i = 0; i < processor->core_type_count; i++)
-		if (catalog_find(&processor->core_types[i], name, &code) == CATALOG_FOUND)
-			return true;
-	return false;
-}
-
 static struct error *find_code(const struct processor *processor, const struct core_type *type,
 			       const char *name, struct catalog_code *found)
 {
@@ -56,7 +46,7 @@ static struct error *find_code(const struct processor *processor, const struct c
 	if (answer == CATALOG_FOUND)
 		return NULL;
 	/* Samples from only some of the cores would pass for a total of all. */
-	if (is_in_any_table(processor, name))
+	if (catalog_count(processor, name))
 		return refuse(name, processor, type);
 	return names_explain(processor, name, answer);
 }

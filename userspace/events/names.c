@@ -22,12 +22,7 @@ static bool is_countable(const struct processor *processor, const char *name)
 /* Parsing an unknown name looks for advice among all others, so ask the catalog first. */
 static bool is_in_every_table(const struct processor *processor, const char *name)
 {
-	struct catalog_code code;
-
-	for (unsigned int i = 0; i < processor->core_type_count; i++)
-		if (catalog_find(&processor->core_types[i], name, &code) != CATALOG_FOUND)
-			return false;
-	return true;
+	return catalog_count(processor, name) == processor->core_type_count;
 }
 
 struct filter {

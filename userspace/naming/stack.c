@@ -9,16 +9,15 @@ static size_t size_of(size_t depth)
 	return sizeof(struct profile_stack) + depth * sizeof(struct result_frame);
 }
 
-static struct profile_stack *create_stack(struct profile_stacks *stacks,
-					  const struct result_frame *frames, size_t depth,
-					  unsigned int ending)
+struct profile_stack *profile_stack_create(const struct result_frame *frames, size_t depth,
+					   unsigned int ending, uint64_t serial)
 {
 	struct profile_stack *stack = xcalloc(1, size_of(depth));
 
 	memcpy(stack->frames, frames, depth * sizeof(*frames));
 	stack->depth = stack->chain_depth = depth;
 	stack->outermost = &stack->frames[depth - 1];
-	stack->serial = stacks->serial++;
+	stack->serial = serial;
 	stack->ending = ending;
 	return stack;
 }
@@ -33,8 +32,8 @@ void profile_stacks_init(struct profile_stacks *stacks, struct profile_code *cod
 			 unsigned int lost_ending)
 {
 	*stacks = (struct profile_stacks){ .code = code };
-	stacks->lost = create_stack(stacks, &(struct result_frame){ .module = UINT64_MAX }, 1,
-				    lost_ending);
+	stacks->lost = profile_stack_create(&(struct result_frame){ .module = UINT64_MAX }, 1,
+					    lost_ending, stacks->serial++);
 }
 
 void profile_stacks_clear(struct profile_stacks *stacks)
@@ -78,7 +77,8 @@ void profile_stacks_define(struct profile_stacks *stacks, uint32_t number,
 	stacks->size += size_of(depth) + 2 * sizeof(struct map_slot);
 	if (stacks->size + number * sizeof(struct map_slot) > MAX_SIZE)
 		return;
-	stack = create_stack(stacks, recorded->frames, depth, profile_ending_of(recorded->end));
+	stack = profile_stack_create(recorded->frames, depth, profile_ending_of(recorded->end),
+				     stacks->serial++);
 	for (size_t i = 0; i < depth; i++)
 		stack->needs_date |= profile_generated_has_names(&stacks->code->generated,
 								 stack->frames[i].module);
@@ -95,8 +95,8 @@ void profile_stacks_define(struct profile_stacks *stacks, uint32_t number,
 static struct profile_stack *create_dated(struct profile_stacks *stacks,
 					  const struct profile_stack *stack, uint64_t time)
 {
-	struct profile_stack *dated = create_stack(stacks, stack->frames, stack->depth,
-						   stack->ending);
+	struct profile_stack *dated = profile_stack_create(stack->frames, stack->depth,
+							   stack->ending, stacks->serial++);
 
 	dated->validity = (struct profile_validity){ 0, UINT64_MAX };
 	if (stack->callers) {
@@ -186,7 +186,8 @@ struct profile_stack *profile_stacks_missing(struct profile_stacks *stacks)
 	const struct result_frame frame = { .module = PROFILE_MISSING_MODULE };
 
 	if (!stacks->missing) {
-		stacks->missing = create_stack(stacks, &frame, 1, RESULT_STACK_LEAF_ONLY);
+		stacks->missing = profile_stack_create(&frame, 1, RESULT_STACK_LEAF_ONLY,
+						       stacks->serial++);
 		stacks->missing->leaf = profile_code_frame(stacks->code, &frame);
 	}
 	return stacks->missing;

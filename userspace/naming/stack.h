@@ -59,6 +59,10 @@ static inline struct profile_stack *profile_stacks_get(const struct profile_stac
 	return number < stacks->by_number.count ? stacks->by_number.items[number] : NULL;
 }
 
+/* A stack without callers, of a copy of @frames. */
+NEVER_NULL struct profile_stack *profile_stack_create(const struct result_frame *frames,
+						      size_t depth, unsigned int ending,
+						      uint64_t serial);
 void profile_stack_destroy(struct profile_stack *stack);
 
 /* Like profile_code_frame(), for frame number @index; but its caller may tell what folded code is. */

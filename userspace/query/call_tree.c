@@ -4,17 +4,11 @@
 /* A stack's serial is of no use after its segment, so the memory of placed ones is kept short. */
 #define MAX_PLACED (1 << 20)
 
-static uint32_t enter(struct call_placer *placer, uint32_t caller,
-		      const struct profile_place *frame)
-{
-	profile_query_module(placer->query, frame->function->module)->in_tree = true;
-	return placer->enter(placer, caller, frame);
-}
-
 uint32_t call_placer_add_label(struct call_placer *placer, uint32_t caller, const char *name)
 {
-	return enter(placer, caller,
-		     &(struct profile_place){ profile_code_label(placer->query->code, name) });
+	struct profile_place label = { profile_code_label(placer->query->code, name) };
+
+	return placer->enter(placer, caller, &label);
 }
 
 /* @frame starts as the function that was called, and then becomes each that is inlined in it. */
@@ -30,7 +24,7 @@ static uint32_t enter_source(struct call_placer *placer, uint32_t caller,
 		frame->file = source->file;
 		frame->line = source->line;
 	}
-	return enter(placer, caller, frame);
+	return placer->enter(placer, caller, frame);
 }
 
 /* A sample that has no callers stays one frame, even in inlined code. */
@@ -40,10 +34,11 @@ static uint32_t enter_frame(struct call_placer *placer, uint32_t caller,
 	struct profile_frame named = profile_stack_frame(placer->query->code, stack, index);
 	struct profile_place frame = { named.function };
 
+	profile_query_module(placer->query, named.function->module)->in_tree = true;
 	if (!placer->by_function)
 		frame.offset = profile_code_offset(placer->query->code, &stack->frames[index]);
 	if (!named.source)
-		return enter(placer, caller, &frame);
+		return placer->enter(placer, caller, &frame);
 	if (placer->without_inlined || stack->ending == RESULT_STACK_LEAF_ONLY)
 		while (named.source->caller)
 			named.source = named.source->caller;

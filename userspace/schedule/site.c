@@ -67,23 +67,26 @@ static struct profile_frame find_waiter(struct profile_code *code,
 	return profile_stack_frame(code, stack, fallback);
 }
 
-static void append_name(struct buffer *text, const char *name)
+static void append_name(struct profile_sites *sites, struct buffer *text, const char *name)
 {
-	AUTO_FREE char *field = text->count < MAX_SIZE ? profile_spell_folded(name) : xstrdup("");
+	char *field = map_get(&sites->spellings, (uintptr_t)name);
 
+	if (!field)
+		map_put(&sites->spellings, (uintptr_t)name, field = profile_spell_folded(name));
 	if (text->count)
 		buffer_append(text, ";", 1);
-	buffer_append(text, field, strlen(field));
+	if (text->count <= MAX_SIZE)
+		buffer_append(text, field, strlen(field));
 }
 
-static void append_frame(struct buffer *text, const struct profile_function *called,
-			 const struct profile_source *source)
+static void append_frame(struct profile_sites *sites, struct buffer *text,
+			 const struct profile_function *called, const struct profile_source *source)
 {
 	bool inlined = source && source->caller;
 
 	if (inlined)
-		append_frame(text, called, source->caller);
-	append_name(text, inlined ? source->function->name : called->name);
+		append_frame(sites, text, called, source->caller);
+	append_name(sites, text, inlined ? source->function->name : called->name);
 }
 
 static const char *fold(struct profile_sites *sites, const struct profile_stack *stack)
@@ -91,12 +94,12 @@ static const char *fold(struct profile_sites *sites, const struct profile_stack 
 	CLEANUP(buffer_deinit) struct buffer text = {};
 
 	if (profile_endings[stack->ending].root)
-		append_name(&text, profile_endings[stack->ending].root);
+		append_name(sites, &text, profile_endings[stack->ending].root);
 	for (size_t i = stack->depth; i--;) {
 		struct profile_frame frame = profile_stack_frame(sites->query->code, stack, i);
 
 		profile_query_module(sites->query, frame.function->module)->in_tree = true;
-		append_frame(&text, frame.function, frame.source);
+		append_frame(sites, &text, frame.function, frame.source);
 	}
 	buffer_string(&text, "");
 	sites->size += 2 * text.count;
@@ -106,13 +109,9 @@ static const char *fold(struct profile_sites *sites, const struct profile_stack 
 static struct profile_site *create_site(const struct result_frame *frames, size_t depth,
 					unsigned int ending)
 {
-	struct profile_stack *stack = xcalloc(1, sizeof(*stack) + depth * sizeof(*frames));
+	struct profile_site site = { profile_stack_create(frames, depth, ending, 0) };
 
-	memcpy(stack->frames, frames, depth * sizeof(*frames));
-	stack->depth = stack->chain_depth = depth;
-	stack->outermost = &stack->frames[depth - 1];
-	stack->ending = ending;
-	return xmemdup(&(struct profile_site){ stack }, sizeof(struct profile_site));
+	return xmemdup(&site, sizeof(site));
 }
 
 static struct profile_site *create_label(struct profile_code *code, const char *name)
@@ -144,6 +143,7 @@ void profile_sites_deinit(struct profile_sites *sites)
 		destroy_site(*site);
 	dict_deinit(&sites->all);
 	vector_deinit(&sites->frames);
+	map_free_values(&sites->spellings);
 }
 
 static struct profile_site *make_site(struct profile_sites *sites,

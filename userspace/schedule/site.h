@@ -16,6 +16,7 @@ struct profile_sites {
 	struct profile_site *earlier; /* for one that began unseen */
 	DICT(struct profile_site *) all;
 	VECTOR(struct result_frame) frames;
+	struct map spellings; /* of names in a folded stack, by the names' addresses */
 	size_t size;
 	bool overflowed; /* there were too many, and the rest became @none */
 };
