@@ -1,7 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The code that a result's frames point into. Define its modules and frames, settle them, then ask
- * about frames. All of a file's frames are named when the first is asked about.
+ * Turns the frames of a result into modules, functions and source lines. A recorded frame is the id
+ * of a module and an offset in it. A module is an ELF file, the kernel, or code that a program
+ * generated.
+ *
+ * Add all of the result's modules and frames, call profile_code_settle(), and then ask about
+ * frames. Naming is lazy: a file is parsed when the first of its frames is asked about, and all of
+ * its frames are named in that one run of the sandbox.
  */
 #ifndef NAMING_CODE_H
 #define NAMING_CODE_H
@@ -39,7 +44,7 @@ struct profile_module {
 	const char *debug_link; /* likewise */
 	struct texts debug_hashes;
 	struct texts notes; /* warnings about its file and debug files */
-	uint32_t id; /* the first */
+	uint32_t id; /* the first that the result gave it */
 	uint32_t index; /* in order of arrival */
 	bool loaded;
 	struct map frames; /* of a file or of generated code, by offset */
@@ -50,7 +55,7 @@ struct profile_module {
 	struct map unnamed; /* functions, by address */
 };
 
-/* Functions that were folded into one piece of code. */
+/* Functions that the linker folded into one, since their code was the same; see symbol/folds.h. */
 struct profile_fold {
 	DICT(const struct profile_function *) callees; /* by call site; NULL where unknown */
 	size_t count;
@@ -91,8 +96,8 @@ struct profile_code {
 	struct profile_generated generated;
 	struct symbol_kernel kernel;
 	struct map kernel_functions; /* by where their symbols are kept */
-	unsigned int demanglings_left; /* for those */
-	struct map kernel_pages; /* those of aliases and real addresses, to numbers from 1 */
+	unsigned int demanglings_left; /* how many more of those may be demangled */
+	struct map kernel_pages; /* numbers from 1, for pages outside the kernel's image */
 	struct texts kernel_hashes;
 	const char *kernel_problem; /* why a snapshot is missing or of no use, or NULL */
 	bool kernel_loaded;
@@ -120,7 +125,7 @@ NEVER_NULL struct profile_module *profile_code_special(struct profile_code *code
 						       enum result_module_kind kind,
 						       const char *name);
 
-/* A function that is only a name, in a module that has none. */
+/* A function that is only a name, such as "[truncated]". Its module's name is "". */
 NEVER_NULL const struct profile_function *profile_code_label(struct profile_code *code,
 							     const char *name);
 
@@ -135,8 +140,8 @@ struct profile_frame profile_code_frame(struct profile_code *code,
 					const struct result_frame *frame);
 
 /*
- * Which function of the fold of @folded is called at @call, in @caller; or else @folded. If that
- * frame is folded code too, @caller has to be one of its functions.
+ * @folded stands for several functions. Returns the one that @caller calls at the frame @call, or
+ * else @folded. If @call is in folded code too, @caller must be one of its functions.
  */
 NEVER_NULL const struct profile_function *profile_code_callee(
 	struct profile_code *code, const struct profile_function *folded,

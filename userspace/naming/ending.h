@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Why a stack has no more frames, in the words that users see. */
+/*
+ * A stack's ending says why it has no more frames: it is whole, or unwinding stopped early. This
+ * table has the words that users see for each, with the cause and a remedy.
+ */
 #ifndef NAMING_ENDING_H
 #define NAMING_ENDING_H
 
@@ -15,7 +18,7 @@ enum {
 
 struct profile_ending {
 	const char *name; /* in the column stack-end */
-	const char *root; /* the frame that it hangs under; NULL if nothing is amiss */
+	const char *root; /* the label that trees show above its frames; NULL if it is not broken */
 	const char *cause; /* NULL for a whole stack */
 	const char *remedy; /* or NULL */
 };

@@ -10,8 +10,8 @@ struct descriptors {
 	size_t capacity;
 };
 
-/* An answer that is being taken into a module. */
-struct intake {
+/* The sandbox's answer about one module, while it is copied into that module. */
+struct loader {
 	struct profile_code *code;
 	struct profile_module *module;
 	struct symbol_answer answer;
@@ -58,17 +58,17 @@ static char *describe_stripped(const struct object_identity *identity)
 	return xstrdup("it is stripped and has no build id; a build with symbols has the names");
 }
 
-static void explain(const struct intake *intake)
+static void explain_unnamed(const struct loader *loader)
 {
-	const struct symbol_answer *answer = &intake->answer;
-	struct names *names = intake->code->names;
-	struct profile_module *module = intake->module;
+	const struct symbol_answer *answer = &loader->answer;
+	struct names *names = loader->code->names;
+	struct profile_module *module = loader->module;
 	AUTO_FREE char *stripped = describe_stripped(&answer->identity);
 
 	module->build_id = names_intern(names, answer->identity.build_id);
 	module->debug_link = names_intern(names, answer->identity.link);
 	if (answer->note)
-		profile_code_note(intake->code, module, answer->note);
+		profile_code_note(loader->code, module, answer->note);
 	if (answer->note && !answer->locations.count)
 		module->problem = names_intern(names, answer->note);
 	else if (answer->stripped)
@@ -77,65 +77,65 @@ static void explain(const struct intake *intake)
 		module->problem = "none of its symbols covers that code";
 }
 
-static const struct profile_function *function_of(const struct intake *intake, symbol_text name,
+static const struct profile_function *function_of(const struct loader *loader, symbol_text name,
 						  uint64_t address)
 {
 	if (name)
-		return profile_code_named(intake->module, intake->texts[name]);
-	return profile_code_unnamed(intake->code, intake->module, address);
+		return profile_code_named(loader->module, loader->texts[name]);
+	return profile_code_unnamed(loader->code, loader->module, address);
 }
 
-static void take_place(const struct intake *intake, const struct symbol_source *found,
+static void take_place(const struct loader *loader, const struct symbol_source *found,
 		       struct profile_source *source)
 {
 	AUTO_FREE char *position = NULL;
 
 	if (!found->file || !found->line)
 		return;
-	source->file = intake->texts[found->file];
+	source->file = loader->texts[found->file];
 	source->line = found->line;
 	position = xasprintf("%s:%u", basename(source->file), source->line);
-	source->position = names_intern(intake->code->names, position);
+	source->position = names_intern(loader->code->names, position);
 }
 
-static struct profile_source *take_chain(const struct intake *intake,
+static struct profile_source *take_chain(const struct loader *loader,
 					 const struct symbol_location *location)
 {
 	struct profile_source *chain = xcalloc(location->depth, sizeof(*chain));
 
-	vector_push(&intake->module->chains, chain);
+	vector_push(&loader->module->chains, chain);
 	for (size_t i = 0; i < location->depth; i++) {
 		const struct symbol_source *found =
-			&intake->answer.sources.items[location->first_source + i];
+			&loader->answer.sources.items[location->first_source + i];
 
-		chain[i].function = function_of(intake, found->function, location->address);
+		chain[i].function = function_of(loader, found->function, location->address);
 		chain[i].caller = i + 1 < location->depth ? &chain[i + 1] : NULL;
-		take_place(intake, found, &chain[i]);
+		take_place(loader, found, &chain[i]);
 	}
 	return chain;
 }
 
-static void take_fold(struct intake *intake, const struct symbol_location *location)
+static void take_fold(struct loader *loader, const struct symbol_location *location)
 {
-	const symbol_text *names = &intake->answer.folded.items[location->first_folded];
+	const symbol_text *names = &loader->answer.folded.items[location->first_folded];
 	struct profile_fold *fold = profile_fold_create(
-		intake->module, intake->texts[location->name], location->folded_count);
+		loader->module, loader->texts[location->name], location->folded_count);
 
-	intake->folded_count += location->folded_count;
+	loader->folded_count += location->folded_count;
 	for (size_t i = 0; fold && i < fold->count; i++)
-		fold->functions[i] = profile_code_named(intake->module, intake->texts[names[i]]);
+		fold->functions[i] = profile_code_named(loader->module, loader->texts[names[i]]);
 }
 
 /* The lines of folded code are those of one of its functions, so they are kept for that one. */
-static void take_location(struct intake *intake, const struct symbol_location *location,
+static void take_location(struct loader *loader, const struct symbol_location *location,
 			  uint64_t offset)
 {
-	struct profile_frame *frame = map_get(&intake->module->frames, offset);
-	struct profile_source *chain = location->depth ? take_chain(intake, location) : NULL;
+	struct profile_frame *frame = map_get(&loader->module->frames, offset);
+	struct profile_source *chain = location->depth ? take_chain(loader, location) : NULL;
 
-	if (location->folded_count && location->first_folded == intake->folded_count)
-		take_fold(intake, location);
-	frame->function = function_of(intake, location->name, location->address);
+	if (location->folded_count && location->first_folded == loader->folded_count)
+		take_fold(loader, location);
+	frame->function = function_of(loader, location->name, location->address);
 	frame->source = frame->function->fold ? NULL : chain;
 	if (frame->function->fold && chain) {
 		struct profile_source *outermost = &chain[location->depth - 1];
@@ -143,21 +143,21 @@ static void take_location(struct intake *intake, const struct symbol_location *l
 		outermost->function =
 			profile_fold_find(frame->function->fold, outermost->function->name) ?:
 				outermost->function;
-		map_put(&intake->module->folded_sources, offset, chain);
+		map_put(&loader->module->folded_sources, offset, chain);
 	}
 }
 
-static void take_answer(struct intake *intake, const uint64_t *offsets)
+static void take_answer(struct loader *loader, const uint64_t *offsets)
 {
-	const struct symbol_answer *answer = &intake->answer;
+	const struct symbol_answer *answer = &loader->answer;
 	AUTO_FREE const char **texts = xcalloc(answer->texts.count, sizeof(*texts));
 
 	for (size_t i = 0; i < answer->texts.count; i++)
-		texts[i] = names_intern(intake->code->names, answer->texts.items[i]);
-	intake->texts = texts;
+		texts[i] = names_intern(loader->code->names, answer->texts.items[i]);
+	loader->texts = texts;
 	for (size_t i = 0; i < answer->locations.count; i++)
-		take_location(intake, &answer->locations.items[i], offsets[i]);
-	explain(intake);
+		take_location(loader, &answer->locations.items[i], offsets[i]);
+	explain_unnamed(loader);
 }
 
 static uint64_t *list_offsets(const struct profile_module *module)
@@ -174,7 +174,7 @@ static void load(struct profile_code *code, struct profile_module *module)
 {
 	CLEANUP(descriptors_deinit) struct descriptors files = {};
 	AUTO_FREE uint64_t *offsets = list_offsets(module);
-	struct intake intake = { code, module };
+	struct loader loader = { code, module };
 
 	module->loaded = true;
 	if (!open_files(code, module, &files))
@@ -182,9 +182,9 @@ static void load(struct profile_code *code, struct profile_module *module)
 	progress_note("naming the code of %s", module->name);
 	symbol_resolve(&(struct symbol_request){ files.items, files.count, offsets,
 						 module->frames.count, code->wants_sources },
-		       &intake.answer);
-	take_answer(&intake, offsets);
-	symbol_answer_deinit(&intake.answer);
+		       &loader.answer);
+	take_answer(&loader, offsets);
+	symbol_answer_deinit(&loader.answer);
 }
 
 const struct symbol_calls *profile_code_calls(struct profile_code *code,

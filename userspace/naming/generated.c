@@ -43,7 +43,8 @@ struct generated_space {
 	struct map histories;
 };
 
-struct verdict {
+/* The piece of code that was at an address at some time. */
+struct match {
 	const struct generated_entry *entry; /* or NULL */
 	bool in_doubt;
 };
@@ -174,8 +175,8 @@ static const struct history *find_history(struct profile_generated *generated,
 	return history;
 }
 
-/* Whether @time has reached @moment. */
-static bool has_come(uint64_t moment, uint64_t time, struct profile_validity *validity)
+/* Narrows @validity to the side of @moment that @time is on. Returns whether it is reached. */
+static bool narrow_validity(uint64_t moment, uint64_t time, struct profile_validity *validity)
 {
 	if (time >= moment)
 		validity->first = MAX(validity->first, moment);
@@ -184,29 +185,29 @@ static bool has_come(uint64_t moment, uint64_t time, struct profile_validity *va
 	return time >= moment;
 }
 
-static struct verdict judge(const struct entries *entries, uint64_t time,
-			    struct profile_validity *validity)
+static struct match find_match(const struct entries *entries, uint64_t time,
+			       struct profile_validity *validity)
 {
 	size_t count = count_up_to(entries, true, time);
 	const struct generated_entry *last = count ? entries->items[count - 1] : NULL, *next;
 	bool is_reused;
 
 	if (last)
-		has_come(last->code.time, time, validity);
+		narrow_validity(last->code.time, time, validity);
 	if (count == entries->count)
-		return (struct verdict){ last };
+		return (struct match){ last };
 	next = entries->items[count_up_to(entries, true, entries->items[count]->code.time) - 1];
 	is_reused = next->code.flags & RESULT_CODE_REUSED;
-	has_come(next->code.time, time, validity);
-	if (has_come(next->code.time - next->code.doubt, time, validity))
-		return (struct verdict){ next, is_reused };
+	narrow_validity(next->code.time, time, validity);
+	if (narrow_validity(next->code.time - next->code.doubt, time, validity))
+		return (struct match){ next, is_reused };
 	if (!last && (next->code.flags & RESULT_CODE_PREDATES))
-		return (struct verdict){ next, is_reused };
-	return (struct verdict){ last };
+		return (struct match){ next, is_reused };
+	return (struct match){ last };
 }
 
 /* A runtime may hold its jitdump back in a buffer, so a line that is surely newer counts more. */
-static struct verdict choose(struct verdict timed, struct verdict untimed, uint64_t time)
+static struct match choose(struct match timed, struct match untimed, uint64_t time)
 {
 	const struct result_code *line = untimed.entry ? &untimed.entry->code : NULL;
 
@@ -224,7 +225,7 @@ struct result_frame profile_generated_date(struct profile_code *code, struct res
 	struct generated_space *space = map_get(&code->generated.spaces, frame.module);
 	struct profile_module *module = profile_code_module(code, frame.module);
 	const struct history *history;
-	struct verdict verdict;
+	struct match match;
 
 	if (!space || module->kind != RESULT_MODULE_ANONYMOUS)
 		return frame;
@@ -233,13 +234,13 @@ struct result_frame profile_generated_date(struct profile_code *code, struct res
 		return frame;
 	}
 	history = find_history(&code->generated, space, frame.offset);
-	verdict = choose(judge(&history->timed, time, validity),
-			 judge(&history->untimed, time, validity), time);
-	if (!verdict.entry || !*verdict.entry->code.name)
+	match = choose(find_match(&history->timed, time, validity),
+		       find_match(&history->untimed, time, validity), time);
+	if (!match.entry || !*match.entry->code.name)
 		return frame;
-	if (verdict.entry->code.flags & RESULT_CODE_REUSED)
+	if (match.entry->code.flags & RESULT_CODE_REUSED)
 		profile_code_note(code, module, OVERLAP_NOTE);
-	frame.module = DATED + 2 * verdict.entry->index + verdict.in_doubt;
+	frame.module = DATED + 2 * match.entry->index + match.in_doubt;
 	return frame;
 }
 

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Names of generated code. What an address is called depends on the time, so such a frame is first
- * dated: its module becomes a number that stands for one piece of code.
+ * Names the code that a JIT compiler generated, from the perf maps and jitdumps in a result. A
+ * runtime reuses addresses, so the name of an address depends on the time. A frame in such code is
+ * therefore first "dated": for a given time, its module id is replaced by a number that stands for
+ * one piece of code, which can then be named like any other.
  */
 #ifndef NAMING_GENERATED_H
 #define NAMING_GENERATED_H
@@ -40,10 +42,10 @@ static inline bool profile_generated_has_names(const struct profile_generated *g
 struct result_frame profile_generated_date(struct profile_code *code, struct result_frame frame,
 					   uint64_t time, struct profile_validity *validity);
 
-/* For code.h's files: the id behind a module's number, which is another only in a dated frame. */
+/* The real module id of a dated frame's @module. Any other id is returned as it is. */
 uint64_t profile_generated_module(const struct profile_generated *generated, uint64_t module);
 
-/* Likewise: what lies at a dated frame. The function is NULL for any other. */
+/* Names a dated frame. For any other frame, the function is NULL. */
 struct profile_frame profile_generated_frame(struct profile_code *code,
 					     const struct result_frame *frame);
 

@@ -72,7 +72,7 @@ void profile_code_deinit(struct profile_code *code)
 	symbol_kernel_deinit(&code->kernel);
 }
 
-/* NULL if there are absurdly many. */
+/* Finds or adds the definition of @id. NULL if there are too many already. */
 static struct definition *definition_of(struct profile_code *code, uint32_t id)
 {
 	struct definition *definition = map_get(&code->definitions_by_id, id);
@@ -233,7 +233,7 @@ static struct profile_module *settle_file(struct profile_code *code,
 	return module;
 }
 
-/* Into the larger: a small map that is filled in a large one's order gets very long runs. */
+/* Copies the smaller into the larger: a small map filled in a large one's order probes very far. */
 static void merge_sets(struct map *into, struct map *from)
 {
 	struct map smaller = from->count > into->count ? *into : *from;
@@ -246,8 +246,8 @@ static void merge_sets(struct map *into, struct map *from)
 	map_deinit(&smaller);
 }
 
-static struct profile_module *hand_over(struct definition *definition,
-					struct profile_module *module)
+static struct profile_module *merge_into(struct definition *definition,
+					 struct profile_module *module)
 {
 	add_texts(&module->debug_hashes, &definition->debug_hashes);
 	add_texts(&module->notes, &definition->notes);
@@ -263,7 +263,7 @@ static struct profile_module *settle_kernel(struct profile_code *code,
 	return profile_code_special(code, RESULT_MODULE_KERNEL, "[kernel]");
 }
 
-/* One runtime's processes share a module. What one without any names lacks matters most. */
+/* One runtime's processes share a module. If any has no names, its problem is shown. */
 static struct profile_module *settle_generated(struct profile_code *code,
 					       struct definition *definition)
 {
@@ -284,11 +284,11 @@ static struct profile_module *settle(struct profile_code *code, struct definitio
 	switch (definition->kind) {
 	case RESULT_MODULE_FILE:
 	case RESULT_MODULE_VDSO:
-		return hand_over(definition, settle_file(code, definition));
+		return merge_into(definition, settle_file(code, definition));
 	case RESULT_MODULE_KERNEL:
 		return settle_kernel(code, definition);
 	case RESULT_MODULE_ANONYMOUS:
-		return hand_over(definition, settle_generated(code, definition));
+		return merge_into(definition, settle_generated(code, definition));
 	default:
 		return NULL;
 	}
@@ -302,7 +302,7 @@ static bool has_reserved_name(const struct profile_module *module)
 		ends_with(module->name, ".ko"));
 }
 
-static void set_apart(struct profile_code *code, struct profile_module *module)
+static void disambiguate(struct profile_code *code, struct profile_module *module)
 {
 	AUTO_FREE char *name = NULL;
 
@@ -327,9 +327,9 @@ void profile_code_settle(struct profile_code *code)
 		map_for_each(slot, &(*module)->frames)
 			slot->value = xcalloc(1, sizeof(struct profile_frame));
 		if (namesake)
-			set_apart(code, namesake);
+			disambiguate(code, namesake);
 		if (namesake || has_reserved_name(*module))
-			set_apart(code, *module);
+			disambiguate(code, *module);
 	}
 }
 

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Interned texts: equal ones have one address, which lasts. A zeroed set is empty. */
+/* Interned texts: equal texts get one lasting address, and so compare as pointers. */
 #ifndef NAMING_NAMES_H
 #define NAMING_NAMES_H
 
 #include "base/pool.h"
 
+/* A zeroed set is empty. */
 struct names {
 	struct pool pool;
 	struct strings texts;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The stacks of one segment. They share their outer parts as the records do, so each costs only
- * its own frames. Nothing is named until it is asked for.
+ * The call stacks of one segment of a result. A recorded stack has only its innermost frames, and
+ * refers to an earlier stack for its callers. They are kept in the same way here, so each costs
+ * only its own frames. Nothing is named until it is asked for.
  */
 #ifndef NAMING_STACK_H
 #define NAMING_STACK_H
@@ -18,8 +19,8 @@ struct profile_stack {
 	const struct result_frame *outermost; /* of the whole chain */
 	struct profile_module *last_module; /* of that frame, if a sample's stack is not whole */
 	const struct profile_function **unfolded; /* what its folded frames are; or NULL so far */
-	struct profile_stack *dated; /* the last that was made of it, or NULL */
-	struct profile_validity validity; /* of a dated one */
+	struct profile_stack *dated; /* the latest dated copy of it (see generated.h), or NULL */
+	struct profile_validity validity; /* of a dated copy */
 	bool needs_date; /* the chain has generated code with names */
 	uint64_t serial; /* no other stack of the replay has it */
 	unsigned int ending; /* of the whole chain */

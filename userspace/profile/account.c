@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "profile/account.h"
 
-/* Between two books, a loss of one sample in this many is notable. */
+/* Between two records of statistics, a loss of one sample in this many is notable. */
 #define NOTABLE_LOSS 50
 
 static uint64_t key_of(uint32_t kind, uint32_t id)
@@ -26,7 +26,7 @@ void profile_accounts_add(struct profile_accounts *accounts, const struct result
 		vector_push(&accounts->all, (struct profile_account){ *account, .factor = 1 });
 }
 
-/* Books can hear of a loss early or late, so the intervals on both sides count too. */
+/* Statistics may show a loss early or late, so the intervals on both sides count too. */
 void profile_accounts_add_books(struct profile_accounts *accounts, const struct result_books *books)
 {
 	const struct result_books *before = &accounts->books;

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * How much CPU time each sample stands for, and how much no sample covers, by the kernel's accounts.
+ * Turns samples into CPU time, and finds how much time no sample covers. An account is a record of
+ * the CPU time that the kernel charged over some interval, to a CPU, to a process or to all
+ * targets.
  *
- * A sample of cycles is turned into time in two steps. First it gets the speed that its CPU had at
- * about that moment. Then all samples of a process, over a stretch that has enough of them, are
- * scaled so that they add up to the process's own account. Add the records, settle, and then ask.
+ * A sample of cycles becomes time in two steps. First it gets the speed that its CPU had at about
+ * that moment. Then the samples of a process, over an interval that has enough of them, are scaled
+ * to add up to the process's own account. Add the records, call profile_accounts_settle(), and then
+ * ask.
  */
 #ifndef PROFILE_ACCOUNT_H
 #define PROFILE_ACCOUNT_H
@@ -36,14 +39,13 @@ struct profile_accounts {
 	VECTOR(struct profile_account) all; /* in the result's order */
 	struct map histories; /* by kind and id */
 	VECTOR(struct profile_range) losses; /* of samples; in order, and on the samples' clock */
-	struct result_books books; /* the latest so far */
-	uint64_t earlier_time; /* that of those before them */
+	struct result_books books; /* the latest statistics so far */
+	uint64_t earlier_time; /* the time of the statistics before those */
 	bool overflowed;
-	bool apply; /* they are about the event that measures time */
+	bool apply; /* there are accounts for the event that measures time */
 	size_t event;
 	double usual_factor; /* for a CPU that has no speed of its own */
-	uint64_t
-		frequency; /* the samples' cycles for each second of their time; 0 if not measured */
+	uint64_t frequency; /* cycles for each second of the samples' time; 0 if not measured */
 	uint64_t target_time; /* that the kernel charged to the targets */
 	uint64_t missing_time; /* the part of that to be shown as not sampled */
 	bool is_per_thread; /* the targets were sampled through events that their threads inherit */
@@ -86,7 +88,7 @@ struct profile_account *profile_accounts_find(struct profile_accounts *accounts,
 bool profile_accounts_had_loss(const struct profile_accounts *accounts,
 			       const struct result_account *account);
 
-/* The first of the two steps. */
+/* The first of the two steps: nanoseconds for each cycle, on the sample's CPU at its time. */
 double profile_accounts_cpu_factor(struct profile_accounts *accounts,
 				   const struct result_sample *sample);
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What samples can be grouped and filtered by. */
+/*
+ * Columns are what samples, waits and spans can be grouped and filtered by: the process, the
+ * function, and so on. This module names them, gets a sample's value in each, and implements
+ * -group-by and -filter on them.
+ */
 #ifndef PROFILE_COLUMN_H
 #define PROFILE_COLUMN_H
 
@@ -58,11 +62,11 @@ struct profile_condition {
 	uint64_t number;
 };
 
-/* What a condition on a function is about. */
+/* Which frames a condition on a function is tested against. */
 enum profile_filter_scope {
-	FILTER_LEAVES,
+	FILTER_LEAVES, /* only the innermost */
 	FILTER_STACKS, /* any frame of a sample's stack, inlined ones too */
-	FILTER_ROWS, /* no sample: with those on modules, it is left to profile_filter_shows() */
+	FILTER_ROWS, /* none: profile_filter_shows() tests rows by function and module */
 };
 
 /* A zeroed filter passes everything. */
@@ -86,7 +90,7 @@ struct profile_value profile_column_value(enum profile_column column,
 int profile_values_order(const struct profile_value *a, const struct profile_value *b,
 			 size_t count);
 
-/* @name as a field among others that semicolons part: printable, with colons for its own. */
+/* @name as a frame of a folded stack, to be freed: printable, and with colons for semicolons. */
 NEVER_NULL char *profile_spell_folded(const char *name);
 
 /*

@@ -66,13 +66,13 @@ static size_t fullness(const struct result_cgroup *facts)
 	return count;
 }
 
-/* Each fills the other's gaps. Where they differ the fuller counts, and of equals the later. */
+/* Fills the gaps in @known. Where the two differ, the fuller record wins, or else the later. */
 static void merge(struct names *names, struct result_cgroup *known,
-		  const struct result_cgroup *news)
+		  const struct result_cgroup *update)
 {
 	const char **old[] = TEXTS_OF(known);
-	const char *const *new[] = TEXTS_OF(news);
-	bool overrides = fullness(news) >= fullness(known);
+	const char *const *new[] = TEXTS_OF(update);
+	bool overrides = fullness(update) >= fullness(known);
 
 	for (size_t i = 0; i < ARRAY_SIZE(old); i++)
 		if (**new[i] && (overrides || !**old[i]))
@@ -111,7 +111,7 @@ static struct profile_container *container_of_cgroup(struct profile_containers *
 	return container;
 }
 
-/* Each @level says more than the one before. */
+/* A higher @level gives a longer label, for containers whose shorter ones are the same. */
 static char *label_of(const struct result_cgroup *facts, int level)
 {
 	int length = level < 2 ? SHORT_ID_LENGTH : INT_MAX;
@@ -134,7 +134,7 @@ static void relabel(struct profile_containers *containers, struct profile_contai
 		container->label = names_intern(containers->names, label);
 }
 
-static void tell_apart(struct profile_containers *containers, int level)
+static void disambiguate(struct profile_containers *containers, int level)
 {
 	CLEANUP(map_deinit) struct map by_label = {};
 
@@ -165,8 +165,8 @@ void profile_containers_settle(struct profile_containers *containers)
 		map_put(&containers->by_name, hash_of((*container)->facts.container_name),
 			*container);
 	}
-	tell_apart(containers, 1);
-	tell_apart(containers, 2);
+	disambiguate(containers, 1);
+	disambiguate(containers, 2);
 }
 
 struct profile_container *profile_containers_find(const struct profile_containers *containers,

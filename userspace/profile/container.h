@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The containers that a result's cgroups belong to. Add the cgroups, settle them, then ask. */
+/*
+ * Groups the cgroups of a result into containers, and gives each container a label that no other
+ * has. Add the cgroups, call profile_containers_settle(), and then look them up.
+ */
 #ifndef PROFILE_CONTAINER_H
 #define PROFILE_CONTAINER_H
 

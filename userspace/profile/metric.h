@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Figures derived from events' weights: CPU time and ratios. */
+/*
+ * Derives figures from the weights of events: CPU time, from the timer or from cycles, and ratios
+ * such as CPI. The lead event is the one that ranks rows; see profile_lead_event().
+ */
 #ifndef PROFILE_METRIC_H
 #define PROFILE_METRIC_H
 
@@ -15,6 +18,7 @@ enum profile_clock_source {
 	CLOCK_SOURCE_NOMINAL, /* cycles, at the processor's nominal frequency */
 };
 
+/* The event that measures CPU time, and how its weights become seconds. */
 struct profile_clock {
 	enum profile_clock_source source;
 	size_t event;

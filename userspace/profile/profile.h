@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A result as named samples. Opening surveys the small records, any of which may be written long
- * after the samples it explains. A replay then streams the samples, and keeps none of them.
+ * A profile is a result that has been opened for reading. Opening makes one pass over it and keeps
+ * everything but the samples: modules, containers, marks, and the kernel's accounts of CPU time.
+ * Any of those may be recorded long after the samples that it explains. The samples are never held
+ * in memory. A query (query.h) streams them, with their threads and stacks, each time it is
+ * replayed.
  */
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
@@ -59,7 +62,7 @@ struct profile {
 	struct profile_quotas quotas;
 	struct profile_accounts accounts;
 	bool has_stacks; /* callers were asked for */
-	bool has_switches; /* or would have, had any happened */
+	bool has_switches; /* it has context switches, or its analysis records them */
 	struct profile_task_index tasks;
 	struct result_outcome outcome;
 	struct profile_event events[RESULT_MAX_EVENTS];

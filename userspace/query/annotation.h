@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Functions' own samples, by instruction and by source line. */
+/*
+ * Adds up the samples of each function by instruction and by source line, as perf annotate does.
+ * Only a sample's innermost frame counts.
+ */
 #ifndef QUERY_ANNOTATION_H
 #define QUERY_ANNOTATION_H
 

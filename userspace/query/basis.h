@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The terms on which two results are compared. Two commands that ran to their end did a job each, so
- * their totals compare. Any other result is a piece of something longer, and only its rate means
- * anything. The lead events give the amounts: seconds if both measure time, and otherwise counts.
+ * Chooses the basis on which two results are compared: totals, rates or shares. Two commands that
+ * ran to their end each did a whole job, so their totals are compared. Any other result is a piece
+ * of something longer, so only its rate means anything. The amounts come from the lead events:
+ * seconds if both measure time, and otherwise counts.
  */
 #ifndef QUERY_BASIS_H
 #define QUERY_BASIS_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How many of a replay's stacks are whole, and where the others ended. */
+/* Counts how many of a query's stacks are whole, and where and why the others broke off. */
 #ifndef QUERY_BREAKAGE_H
 #define QUERY_BREAKAGE_H
 

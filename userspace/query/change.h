@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Whether something differs between two results by more than chance would make it. */
+/*
+ * Tests whether a figure differs between two results by more than sampling noise, and matches
+ * functions between two results.
+ */
 #ifndef QUERY_CHANGE_H
 #define QUERY_CHANGE_H
 

@@ -55,7 +55,7 @@ static struct profile_value line_value(struct side *side, const struct profile_f
 	return (struct profile_value){ text };
 }
 
-/* What sets namesakes apart within a result, a hash or an id, is another in each. */
+/* Within a result, a hash or an id tells equal names apart. Those differ between results. */
 static struct profile_value value_of(struct side *side, enum profile_column column,
 				     const struct profile_sample *sample)
 {
@@ -122,7 +122,7 @@ static int compare_rows(const void *first, const void *second)
 		       ORDER(fabs(b->change.difference), fabs(a->change.difference));
 }
 
-/* A thread's id is another in each run, as the directory of a source file may be. */
+/* A thread's id differs from run to run, and so may the directory of a source file. */
 static void drop_companions(struct profile_grouping *grouping)
 {
 	const struct profile_grouping asked = *grouping;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Two results' samples, added up side by side under the names that they have in common. */
+/*
+ * Groups the samples of two results into the same rows, to show what changed. Rows are matched by
+ * name, since addresses, hashes and ids differ from one run or build to the next.
+ */
 #ifndef QUERY_COMPARISON_H
 #define QUERY_COMPARISON_H
 

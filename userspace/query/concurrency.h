@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* For how long each number of threads ran at once: overall, and in each group of threads. */
+/*
+ * Measures for how long each number of threads ran at once, as a histogram for all threads and one
+ * for each group of them.
+ */
 #ifndef QUERY_CONCURRENCY_H
 #define QUERY_CONCURRENCY_H
 

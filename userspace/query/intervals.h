@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Adding up samples into a tally for each interval of time. The idle tasks' are left out. */
+/*
+ * Cuts a query's range into equal intervals and groups the samples of each, for the timeline.
+ * Samples of the idle threads are left out.
+ */
 #ifndef QUERY_INTERVALS_H
 #define QUERY_INTERVALS_H
 

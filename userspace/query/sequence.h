@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A result's samples in order of time, each with its named stack, for formats that list samples.
- * Threads, frames and calls are kept once and referred to by number, so a sample costs 40 bytes.
+ * Lists the samples of a query in order of time, each with its named stack, for the exports and the
+ * viewer. Threads, frames and calls are kept once and referred to by number, so a sample costs 40
+ * bytes.
  */
 #ifndef QUERY_SEQUENCE_H
 #define QUERY_SEQUENCE_H
@@ -28,7 +29,7 @@ struct profile_sequence {
 	bool all_events; /* otherwise only the lead event's samples */
 	bool merged; /* time and CPU are then those of the first sample stored */
 	bool by_function; /* frames have no file, line or offset, so there are far fewer */
-	bool without_inlined; /* with that: no DWARF is read, so only called functions are frames */
+	bool without_inlined; /* with by_function: no DWARF is read, so nothing shows as inlined */
 	/* Waits in place of samples: from their times on, in nanoseconds, and ending in "[cause]". */
 	bool waits;
 
@@ -41,7 +42,7 @@ struct profile_sequence {
 
 /*
  * Replays @query. A condition on a function is about any frame of a stack. A stack that is not
- * whole starts with the root that says why.
+ * whole starts with a label that says why.
  */
 MUST_CHECK struct error *profile_sequence_build(struct profile_sequence *sequence,
 						struct profile_query *query);
@@ -79,7 +80,7 @@ static inline void profile_step_add(struct profile_count *sum, const struct prof
 	sum->weight = profile_add_weights(sum->weight, step->weight);
 }
 
-/* A root or a cause, which is only a name and lies in no module. */
+/* The label of a broken stack or of a wait's cause, which is only a name and lies in no module. */
 static inline bool profile_place_is_label(const struct profile_place *place)
 {
 	return !*place->function->module->name;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Adding up samples into rows, one for each combination of the grouping's values. */
+/*
+ * Groups samples into rows, with a count of each event in each row. The flat reports, such as
+ * hotspots, show these rows.
+ */
 #ifndef QUERY_TALLY_H
 #define QUERY_TALLY_H
 

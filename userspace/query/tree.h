@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Adding up samples into a call tree. Below its top come the levels of the grouping, then the root
- * that says why a stack is not whole, if it is not, and then the functions from the outermost on.
+ * A call tree with costs, for the reports of stacks. Below its top come the levels of the grouping.
+ * Below those, a broken stack has a label that says why. Then come the functions, from the
+ * outermost to the innermost.
  */
 #ifndef QUERY_TREE_H
 #define QUERY_TREE_H

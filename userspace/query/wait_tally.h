@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Adding up waits by cause, and into rows, one for each combination of the grouping's values. */
+/*
+ * Groups waits into rows, and also adds them up by cause. Each row knows the waker and the stack
+ * that account for most of its time.
+ */
 #ifndef QUERY_WAIT_TALLY_H
 #define QUERY_WAIT_TALLY_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a reader must know before trusting a profile. Every report and export repeats it. */
+/*
+ * Lists what a reader must know before trusting a query's figures: losses, estimates, damage and
+ * missing names. Every report and export repeats these warnings.
+ */
 #ifndef QUERY_WARNING_H
 #define QUERY_WARNING_H
 

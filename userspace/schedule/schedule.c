@@ -185,7 +185,7 @@ static struct error *run_replay(struct replay *replay)
 						       .stack = define_stack,
 						       .switched = replay_switch };
 	struct profile *profile = replay->pass.profile;
-	struct error *error = profile_find_runners(profile, start_runner, replay);
+	struct error *error = profile_find_running_threads(profile, start_runner, replay);
 
 	error = error ?: profile_pass_run(&replay->pass, visitor);
 	advance(replay, profile->span.length);

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Streaming a result's switches, as waits and as threads that start and stop running. Only observed
- * time counts: that in the filter's range, and neither paused nor lost.
+ * Replays the context switches of a result. It turns them into waits, each with a cause and a
+ * stack, and into the moments at which threads start and stop running. Only observed time counts:
+ * time that lies in the query's range, and in which the collection was not paused and lost no
+ * switches.
  */
 #ifndef SCHEDULE_SCHEDULE_H
 #define SCHEDULE_SCHEDULE_H
@@ -23,9 +25,8 @@ MUST_CHECK struct error *profile_schedule_replay(struct profile_query *query,
 						 void *context);
 
 /* Visits the threads that were running when the result began, though no IN says so. */
-MUST_CHECK struct error *profile_find_runners(struct profile *profile,
-					      void (*visit)(void *context,
-							    const struct profile_thread *thread),
-					      void *context);
+MUST_CHECK struct error *profile_find_running_threads(
+	struct profile *profile, void (*visit)(void *context, const struct profile_thread *thread),
+	void *context);
 
 #endif

@@ -44,7 +44,10 @@ static bool is_library_code(const struct profile_function *function)
 	       has_prefix(name, function_prefixes);
 }
 
-/* The program's innermost own frame; or its library's; or the kernel's caller of the scheduler. */
+/*
+ * The frame that a wait is charged to: the innermost outside the kernel and the C library. Failing
+ * that, it is the library's innermost, or else the kernel function that called the scheduler.
+ */
 static struct profile_frame find_waiter(struct profile_code *code,
 					const struct profile_stack *stack)
 {

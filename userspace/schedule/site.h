@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The places where threads waited: named stacks that outlast their segment, each kept once. */
+/*
+ * A site is a place where threads waited: a whole stack with names, kept once however many waits
+ * have it. A result's own stacks last only for their segment, but a wait can be longer than that.
+ */
 #ifndef SCHEDULE_SITE_H
 #define SCHEDULE_SITE_H
 
@@ -13,7 +16,7 @@ struct profile_site {
 struct profile_sites {
 	struct profile_query *query;
 	struct profile_site *none; /* for a wait whose stack was not recorded */
-	struct profile_site *earlier; /* for one that began unseen */
+	struct profile_site *earlier; /* for a wait that began before the recording */
 	DICT(struct profile_site *) all;
 	VECTOR(struct result_frame) frames;
 	struct map spellings; /* of names in a folded stack, by the names' addresses */

@@ -7,12 +7,12 @@
 #define MAX_WAKING_LEAD (100 * MILLISECOND)
 
 enum state {
-	UNHEARD, /* since the last cut */
-	GONE,
+	UNSEEN, /* it has had no switch since the last cut */
+	GONE, /* its last OUT began no wait */
 	RUNNING,
 	BLOCKED,
 	READY, /* it waits for a CPU, or for its quota */
-	WOKEN, /* when it was UNHEARD or GONE: it is READY, unless it was running all along */
+	WOKEN, /* when it was UNSEEN or GONE: it is READY, unless it was running all along */
 };
 
 /* A WAKING of a running thread. It counts only if no other comes before the thread's next IN. */
@@ -112,14 +112,14 @@ static void switch_out(struct profile_tracker *tracker, struct tracked *tracked,
 		make_ready(tracked, out->cause == RESULT_WAIT_QUOTA);
 }
 
-/* Only a thread's own switches say more. */
+/* The scan of blocked threads found this one. That counts only if no switch of it was seen. */
 static void find_asleep(struct profile_tracker *tracker, struct tracked *tracked,
 			const struct profile_switch *event)
 {
 	const struct result_switch *found = event->recorded;
 	uint64_t age = tracker->time - MIN(event->since, tracker->time);
 
-	if (tracked->state != UNHEARD || found->cause <= RESULT_WAIT_QUOTA)
+	if (tracked->state != UNSEEN || found->cause <= RESULT_WAIT_QUOTA)
 		return;
 	*tracked = (struct tracked){
 		.state = BLOCKED,
@@ -132,13 +132,13 @@ static void find_asleep(struct profile_tracker *tracker, struct tracked *tracked
 static void wake(struct profile_tracker *tracker, struct tracked *tracked,
 		 const struct profile_switch *event)
 {
-	bool waited = tracked->state == UNHEARD && !tracker->after_loss;
+	bool waited = tracked->state == UNSEEN && !tracker->after_loss;
 
 	if (tracked->state == BLOCKED) {
 		tracked->stretch.waker = event->waker;
 		end_stretch(tracker, tracked);
 		make_ready(tracked, false);
-	} else if (tracked->state == UNHEARD || tracked->state == GONE) {
+	} else if (tracked->state == UNSEEN || tracked->state == GONE) {
 		*tracked = (struct tracked){
 			.state = WOKEN,
 			.stretch = { *event->thread, RESULT_WAIT_RUN_QUEUE,
@@ -196,7 +196,7 @@ void profile_tracker_add(struct profile_tracker *tracker, const struct profile_s
 {
 	enum result_switch_kind kind = event->recorded->kind;
 	struct tracked *tracked;
-	bool was_unheard;
+	bool was_unseen;
 
 	if (kind == RESULT_SWITCH_STACK) {
 		add_stack(tracker, event);
@@ -205,7 +205,7 @@ void profile_tracker_add(struct profile_tracker *tracker, const struct profile_s
 	tracked = track(tracker, event->thread->tid);
 	if (!tracked)
 		return;
-	was_unheard = tracked->state == UNHEARD;
+	was_unseen = tracked->state == UNSEEN;
 	if (kind == RESULT_SWITCH_IN)
 		switch_in(tracker, tracked, event);
 	else if (kind == RESULT_SWITCH_OUT)
@@ -218,7 +218,7 @@ void profile_tracker_add(struct profile_tracker *tracker, const struct profile_s
 		find_asleep(tracker, tracked, event);
 	else
 		release(tracker, tracked);
-	if (was_unheard && tracked->state != UNHEARD)
+	if (was_unseen && tracked->state != UNSEEN)
 		vector_push(&tracker->open, tracked);
 }
 
@@ -228,7 +228,7 @@ void profile_tracker_cut(struct profile_tracker *tracker, bool loss)
 		if ((*tracked)->state == WOKEN && (*tracked)->earlier)
 			confirm_waking(tracker, *tracked);
 		end_state(tracker, *tracked);
-		(*tracked)->state = UNHEARD;
+		(*tracked)->state = UNSEEN;
 	}
 	tracker->open.count = 0;
 	tracker->horizon = tracker->now;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Following each thread from switch to switch, to find when it ran and what it waited for. Memory
- * grows with the number of threads only. Any sequence of switches is safe, and where one makes no
- * sense, time is left out rather than guessed.
+ * A state machine for each thread, which follows its context switches to find when it ran and what
+ * it waited for. Memory grows only with the number of threads. Any sequence of switches is safe:
+ * where one makes no sense, time is left out rather than guessed.
  */
 #ifndef SCHEDULE_TRACKER_H
 #define SCHEDULE_TRACKER_H
@@ -43,7 +43,7 @@ struct profile_tracker {
 	uint64_t time; /* and sets this to the moment of the result that @now has reached */
 
 	struct map threads; /* by tid */
-	VECTOR(struct tracked *) open; /* those heard of since the last cut */
+	VECTOR(struct tracked *) open; /* those seen since the last cut */
 	uint64_t horizon; /* since when nothing was missed */
 	bool after_loss;
 	bool confused; /* some switches contradicted each other, or there were too many threads */

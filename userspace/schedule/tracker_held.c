@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Waits that ended before their stacks came. The oldest give up, so that memory stays bounded. */
+/*
+ * A wait's stack may be recorded after the wait has ended. Such waits are held here until it comes.
+ * To bound memory, the oldest are passed on without a stack.
+ */
 #include "schedule/tracker.h"
 
 /* After one OUT a thread may be blocked, and then in the run queue and out of quota by turns. */

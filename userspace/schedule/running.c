@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finding the threads whose IN came before the result's start, as in a flight recorder's window. */
+/*
+ * Finds the threads that were already running when the result began, as in a flight recorder's
+ * window. No switch IN announces them, so they show only by a sample or an OUT that comes before
+ * any IN.
+ */
 #include "schedule/schedule.h"
 #include "schedule/tracker.h"
 
@@ -16,7 +20,7 @@ struct search {
 	uint64_t time;
 };
 
-/* Returns NULL unless the thread is still in doubt. */
+/* Returns NULL if the thread is unknown, or if one of its switches has been seen. */
 static struct candidate *find_candidate(struct search *search, uint32_t number)
 {
 	const struct profile_thread *thread = profile_pass_thread(&search->pass, number);
@@ -59,10 +63,10 @@ static void see_switch(void *context, const struct result_switch *event)
 	candidate->runs = event->kind == RESULT_SWITCH_OUT && search->time < search->horizon;
 }
 
-struct error *profile_find_runners(struct profile *profile,
-				   void (*visit)(void *context,
-						 const struct profile_thread *thread),
-				   void *context)
+struct error *profile_find_running_threads(struct profile *profile,
+					   void (*visit)(void *context,
+							 const struct profile_thread *thread),
+					   void *context)
 {
 	static const struct result_visitor visitor = { .sample = see_sample,
 						       .switched = see_switch };

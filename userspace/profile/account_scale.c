@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Holding the samples against the accounts. docs/reference/cpu-time.md explains the method. */
+/* Scales the samples to the accounts. docs/reference/cpu-time.md explains the method. */
 #include <math.h>
 
 #include "base/clock.h"
@@ -10,7 +10,7 @@
 #define COARSE_STEP (10.0 * MILLISECOND)
 #define ENOUGH_EXACT_TIME (1.0 * MILLISECOND)
 
-/* Scaling fewer samples than this would mostly scale their luck. */
+/* Scaling fewer samples than this would mostly scale their noise. */
 #define ENOUGH_PERIODS 32
 
 /*
@@ -25,7 +25,7 @@
 #define LEAST_SHOWN 0.01
 #define MOST_HIDDEN 0.04
 
-struct settlement {
+struct scaling {
 	struct profile_pass pass;
 	struct profile_accounts *accounts;
 	bool counts_cycles;
@@ -40,54 +40,53 @@ static bool is_coarse(const struct profile_account *account)
 	return account->recorded.flags & RESULT_ACCOUNT_COARSE;
 }
 
-/* The time of an account that tells of its factor, and what that time is for. */
+/* Some accounts' time, and the cycles or the sampled time that it is to be divided by. */
 struct evidence {
 	double time;
 	double amount;
 };
 
-static bool may_scale(const struct settlement *settlement, const struct profile_account *process)
+static bool may_scale(const struct scaling *scaling, const struct profile_account *process)
 {
-	return settlement->counts_cycles &&
-	       !profile_accounts_had_loss(settlement->accounts, &process->recorded) &&
+	return scaling->counts_cycles &&
+	       !profile_accounts_had_loss(scaling->accounts, &process->recorded) &&
 	       !(process->recorded.flags & RESULT_ACCOUNT_PARTIAL) &&
 	       (double)process->recorded.time <
-		       MOST_SLOWDOWN * process->sampled + SILENT_PERIODS * settlement->period_time;
+		       MOST_SLOWDOWN * process->sampled + SILENT_PERIODS * scaling->period_time;
 }
 
-static void add_evidence(const struct settlement *settlement, struct evidence *sum,
+static void add_evidence(const struct scaling *scaling, struct evidence *sum,
 			 const struct profile_account *account)
 {
 	bool is_cpu = account->recorded.kind == RESULT_ACCOUNT_CPU;
 
-	if (!is_cpu && !may_scale(settlement, account))
+	if (!is_cpu && !may_scale(scaling, account))
 		return;
 	sum->time += (double)account->recorded.time;
 	sum->amount += is_cpu ? (double)account->recorded.cycles : account->sampled;
 }
 
-static bool is_enough(const struct settlement *settlement, struct evidence sum,
+static bool is_enough(const struct scaling *scaling, struct evidence sum,
 		      const struct profile_account *last)
 {
 	double least = last->recorded.kind == RESULT_ACCOUNT_CPU ?
 			       ENOUGH_EXACT_TIME :
-			       ENOUGH_PERIODS * settlement->period_time;
+			       ENOUGH_PERIODS * scaling->period_time;
 
 	return sum.amount > 0 && sum.time >= MAX(least, is_coarse(last) ? ENOUGH_COARSE_TIME : 1);
 }
 
 /* Where the stretch that starts at @begin has enough, with that in @sum; or 0 if it never has. */
-static size_t find_stretch(const struct settlement *settlement,
-			   const struct profile_history *history, size_t begin,
-			   struct evidence *sum)
+static size_t find_stretch(const struct scaling *scaling, const struct profile_history *history,
+			   size_t begin, struct evidence *sum)
 {
 	*sum = (struct evidence){};
 	for (size_t i = begin; i < history->accounts.count; i++) {
-		const struct profile_account *account = profile_history_at(settlement->accounts,
+		const struct profile_account *account = profile_history_at(scaling->accounts,
 									   history, i);
 
-		add_evidence(settlement, sum, account);
-		if (is_enough(settlement, *sum, account))
+		add_evidence(scaling, sum, account);
+		if (is_enough(scaling, *sum, account))
 			return i + 1;
 	}
 	return 0;
@@ -97,25 +96,25 @@ static size_t find_stretch(const struct settlement *settlement,
  * Cuts a history into stretches that each have enough, and gives each its factor. What is left at
  * the end joins the last. If even all of it is too little, it gets @fallback and this returns false.
  */
-static bool set_factors(struct settlement *settlement, const struct profile_history *history,
+static bool set_factors(struct scaling *scaling, const struct profile_history *history,
 			double fallback)
 {
 	struct evidence sum, next;
-	size_t begin = 0, end = find_stretch(settlement, history, 0, &sum);
+	size_t begin = 0, end = find_stretch(scaling, history, 0, &sum);
 	bool has_enough = end;
 
 	while (begin < history->accounts.count) {
-		size_t next_end = has_enough ? find_stretch(settlement, history, end, &next) : 0;
+		size_t next_end = has_enough ? find_stretch(scaling, history, end, &next) : 0;
 
 		if (has_enough && !next_end)
 			sum = (struct evidence){ sum.time + next.time, sum.amount + next.amount };
 		for (end = next_end ? end : history->accounts.count; begin < end; begin++)
-			profile_history_at(settlement->accounts, history, begin)->factor =
+			profile_history_at(scaling->accounts, history, begin)->factor =
 				has_enough ? sum.time / sum.amount : fallback;
 		end = next_end;
 		sum = next_end ? next : sum;
 	}
-	settlement->is_measured |= has_enough;
+	scaling->is_measured |= has_enough;
 	return has_enough;
 }
 
@@ -124,24 +123,24 @@ static uint32_t kind_of(const struct map_slot *history)
 	return history->key >> 32;
 }
 
-static void find_speeds(struct settlement *settlement)
+static void find_speeds(struct scaling *scaling)
 {
-	struct profile_accounts *accounts = settlement->accounts;
+	struct profile_accounts *accounts = scaling->accounts;
 	const struct profile_account *last = NULL;
 	struct evidence all = {};
 
 	vector_for_each(account, &accounts->all) {
 		if (account->recorded.kind != RESULT_ACCOUNT_CPU)
 			continue;
-		add_evidence(settlement, &all, account);
+		add_evidence(scaling, &all, account);
 		last = account;
 	}
-	settlement->is_measured = last && is_enough(settlement, all, last);
-	if (settlement->is_measured)
+	scaling->is_measured = last && is_enough(scaling, all, last);
+	if (scaling->is_measured)
 		accounts->usual_factor = all.time / all.amount;
 	map_for_each(slot, &accounts->histories)
 		if (kind_of(slot) == RESULT_ACCOUNT_CPU)
-			set_factors(settlement, slot->value, accounts->usual_factor);
+			set_factors(scaling, slot->value, accounts->usual_factor);
 }
 
 static bool covers(const struct profile_account *account, uint64_t time)
@@ -151,19 +150,18 @@ static bool covers(const struct profile_account *account, uint64_t time)
 
 static void add_sample(void *context, const struct result_sample *sample)
 {
-	struct settlement *settlement = context;
-	struct profile_accounts *accounts = settlement->accounts;
-	const struct profile_thread *thread = profile_pass_thread(&settlement->pass,
-								  sample->thread);
+	struct scaling *scaling = context;
+	struct profile_accounts *accounts = scaling->accounts;
+	const struct profile_thread *thread = profile_pass_thread(&scaling->pass, sample->thread);
 	struct profile_account *process, *targets;
 	double cycles, time;
 
 	if (sample->event != accounts->event)
 		return;
-	cycles = (double)profile_scale(settlement->pass.profile, sample);
+	cycles = (double)profile_scale(scaling->pass.profile, sample);
 	time = cycles * profile_accounts_cpu_factor(accounts, sample);
-	settlement->cycles += cycles;
-	settlement->time += time;
+	scaling->cycles += cycles;
+	scaling->time += time;
 	process = profile_accounts_find(accounts, RESULT_ACCOUNT_PROCESS, thread ? thread->pid : 0,
 					sample->time);
 	targets = profile_accounts_find(accounts, RESULT_ACCOUNT_TARGETS, 0, sample->time);
@@ -176,37 +174,36 @@ static void add_sample(void *context, const struct result_sample *sample)
 	process->scaled_for_targets += covers(targets, sample->time) ? time : 0;
 }
 
-static void scale_process(struct settlement *settlement, const struct profile_history *history)
+static void scale_process(struct scaling *scaling, const struct profile_history *history)
 {
-	bool is_scaled = set_factors(settlement, history, 1);
+	bool is_scaled = set_factors(scaling, history, 1);
 
 	for (size_t i = 0; i < history->accounts.count; i++) {
-		struct profile_account *account = profile_history_at(settlement->accounts, history,
-								     i);
+		struct profile_account *account = profile_history_at(scaling->accounts, history, i);
 
 		account->missing = (double)account->recorded.forbidden_time;
-		if (is_scaled && may_scale(settlement, account))
+		if (is_scaled && may_scale(scaling, account))
 			continue;
 		account->factor = 1;
 		account->missing += fmax(0, (double)account->recorded.time - account->sampled);
 	}
 }
 
-static bool is_beyond_chance(const struct settlement *settlement, double missing, double whole,
+static bool is_beyond_chance(const struct scaling *scaling, double missing, double whole,
 			     bool coarse)
 {
-	double chance = STANDARD_ERRORS * sqrt(whole * settlement->period_time);
+	double chance = STANDARD_ERRORS * sqrt(whole * scaling->period_time);
 	double least = fmin(fmax(chance, LEAST_SHOWN * whole), MOST_HIDDEN * whole);
 
 	if (coarse)
 		least = fmax(least, STANDARD_ERRORS * sqrt(whole * COARSE_STEP));
-	return missing > fmax(least, fmax(COARSE_STEP, 2 * settlement->period_time));
+	return missing > fmax(least, fmax(COARSE_STEP, 2 * scaling->period_time));
 }
 
 /* A process's records go with the next of the targets, or with the last if none follows. */
-static void add_processes_to_targets(struct settlement *settlement)
+static void add_processes_to_targets(struct scaling *scaling)
 {
-	struct profile_accounts *accounts = settlement->accounts;
+	struct profile_accounts *accounts = scaling->accounts;
 	struct profile_account *targets = profile_accounts_find(accounts, RESULT_ACCOUNT_TARGETS, 0,
 								UINT64_MAX);
 
@@ -217,7 +214,7 @@ static void add_processes_to_targets(struct settlement *settlement)
 			targets = account;
 		if (account->recorded.kind != RESULT_ACCOUNT_PROCESS)
 			continue;
-		settlement->time += (account->factor - 1) * account->scaled;
+		scaling->time += (account->factor - 1) * account->scaled;
 		if (targets) {
 			targets->sampled += (account->factor - 1) * account->scaled_for_targets;
 			targets->missing -= account->missing;
@@ -229,13 +226,13 @@ static void add_processes_to_targets(struct settlement *settlement)
  * Only the targets' total tells how much is missing: chance gives some stretches and processes too
  * few samples and others too many. Those that are short then share that total between them.
  */
-static void find_missing(struct settlement *settlement)
+static void find_missing(struct scaling *scaling)
 {
-	struct profile_accounts *accounts = settlement->accounts;
+	struct profile_accounts *accounts = scaling->accounts;
 	double whole = 0, missing = 0, claimed = 0;
 	bool coarse = false;
 
-	add_processes_to_targets(settlement);
+	add_processes_to_targets(scaling);
 	vector_for_each(account, &accounts->all) {
 		if (account->recorded.kind == RESULT_ACCOUNT_TARGETS) {
 			double shortfall = (double)account->recorded.time - account->sampled;
@@ -248,7 +245,7 @@ static void find_missing(struct settlement *settlement)
 		}
 		claimed += account->missing;
 	}
-	if (!is_beyond_chance(settlement, missing, whole, coarse))
+	if (!is_beyond_chance(scaling, missing, whole, coarse))
 		missing = 0;
 	vector_for_each(account, &accounts->all)
 		account->missing *= missing > 0 ? missing / claimed : 0;
@@ -279,9 +276,7 @@ struct error *profile_accounts_settle(struct profile *profile)
 {
 	struct profile_accounts *accounts = &profile->accounts;
 	struct profile_clock clock = profile_find_clock(profile);
-	struct settlement settlement = { { profile },
-					 accounts,
-					 clock.source != CLOCK_SOURCE_TIMER };
+	struct scaling scaling = { { profile }, accounts, clock.source != CLOCK_SOURCE_TIMER };
 	struct error *error;
 
 	if (clock.source == CLOCK_SOURCE_NONE)
@@ -291,18 +286,17 @@ struct error *profile_accounts_settle(struct profile *profile)
 	index_accounts(profile);
 	if (!accounts->apply)
 		return NULL;
-	if (settlement.counts_cycles)
-		find_speeds(&settlement);
-	settlement.period_time = (double)profile->run->events[clock.event].period *
-				 accounts->usual_factor;
-	error = profile_pass_run(&settlement.pass, (struct result_visitor){ .sample = add_sample });
+	if (scaling.counts_cycles)
+		find_speeds(&scaling);
+	scaling.period_time = (double)profile->run->events[clock.event].period *
+			      accounts->usual_factor;
+	error = profile_pass_run(&scaling.pass, (struct result_visitor){ .sample = add_sample });
 	map_for_each(slot, &accounts->histories)
 		if (kind_of(slot) == RESULT_ACCOUNT_PROCESS)
-			scale_process(&settlement, slot->value);
-	find_missing(&settlement);
-	if (settlement.counts_cycles && settlement.is_measured && settlement.time > 0)
-		accounts->frequency =
-			(uint64_t)fmin(fmax(round(settlement.cycles * SECOND / settlement.time), 1),
-				       RESULT_MAX_COUNT);
+			scale_process(&scaling, slot->value);
+	find_missing(&scaling);
+	if (scaling.counts_cycles && scaling.is_measured && scaling.time > 0)
+		accounts->frequency = (uint64_t)fmin(
+			fmax(round(scaling.cycles * SECOND / scaling.time), 1), RESULT_MAX_COUNT);
 	return error;
 }
