@@ -134,7 +134,7 @@ START_TEST(a_mount_from_outside_the_namespace_shows_where_that_lies)
 	host_write("/host/docker/other/inner/cgroup.procs", "%d\n", getpid() + 1);
 	host_write("/host/docker/own/inner/cgroup.procs", "0\n%d\n", getpid());
 	cgroup_tree_init(&tree, host_root());
-	ck_assert(!tree.adrift);
+	ck_assert(!tree.is_relative);
 	assert_text(cgroup_tree_path_of(&tree, 7), "/docker/other");
 	ck_assert_uint_eq(cgroup_tree_id(&tree, "/docker"), host_directory("/host/docker"));
 	cgroup_tree_deinit(&tree);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A flight recorder's parts: telling spikes, reading quotas, and the books of a window. */
+/* A flight recorder's parts: telling spikes, reading quotas, and the sample counts of a window. */
 #include <string.h>
 
 #include "base/clock.h"
@@ -124,7 +124,7 @@ START_TEST(and_under_version_1_with_its_two_hierarchies)
 END_TEST
 
 /* An hour with all the counters, and then 2 s at 3 GHz with half of them. */
-START_TEST(a_window_has_its_own_start_books_frequency_and_shares)
+START_TEST(a_window_has_its_own_start_counts_frequency_and_shares)
 {
 	struct result_run run = plain_run();
 	uint64_t start = run.start_time + 3600 * SECOND;
@@ -137,12 +137,13 @@ START_TEST(a_window_has_its_own_start_books_frequency_and_shares)
 	enter_scratch();
 	recording_start(&recording, &run);
 	result_add_window(&recording.writer,
-			  &(struct result_window){ 2 * SECOND, 86400 * SECOND, before.books });
+			  &(struct result_window){ 2 * SECOND, 86400 * SECOND, before.counts });
 	recording_module(&recording, 1, RESULT_MODULE_UNKNOWN, "[unknown]");
 	recording.next.time = start;
 	recording.next.weight = 150000000;
 	recording_samples(&recording, 1, 0, 10);
-	result_add_window(&recording.writer, &(struct result_window){ 2 * SECOND, 0, after.books });
+	result_add_window(&recording.writer,
+			  &(struct result_window){ 2 * SECOND, 0, after.counts });
 	result_add_account(&recording.writer,
 			   &(struct result_account){ RESULT_ACCOUNT_CPU, .begin = start,
 						     .end = start + 2 * SECOND, .time = SECOND,
@@ -190,5 +191,5 @@ END_TEST
 UNIT_MAIN("flight", a_spike_is_reported_once_when_it_has_lasted,
 	  a_dip_neither_hides_a_spike_nor_makes_it_two, one_huge_reading_is_no_spike,
 	  the_tightest_quota_counts_under_version_2, and_under_version_1_with_its_two_hierarchies,
-	  a_window_has_its_own_start_books_frequency_and_shares,
+	  a_window_has_its_own_start_counts_frequency_and_shares,
 	  the_summary_adds_up_throttling_for_each_cgroup)

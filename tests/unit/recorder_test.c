@@ -117,16 +117,16 @@ START_TEST(a_table_that_was_dropped_is_made_ahead_again)
 	prepare();
 	module = map_library(1, SECOND);
 	map_library(2, SECOND);
-	ck_assert_uint_eq(recorder->unwinder.foreseen.count, 1);
+	ck_assert_uint_eq(recorder->unwinder.prefetched.count, 1);
 	begin();
 	while (unwinder_is_compiling(&recorder->unwinder))
 		unwinder_collect(&recorder->unwinder);
-	ck_assert_uint_eq(recorder->unwinder.foreseen.count, 0);
+	ck_assert_uint_eq(recorder->unwinder.prefetched.count, 0);
 	/* A file that is stored stays known when nothing maps it. */
 	module->hash[0] = 'a';
 	tasks_sweep(&recorder->tasks, 60 * SECOND);
 	ck_assert_ptr_eq(map_library(3, 60 * SECOND), module);
-	ck_assert_uint_eq(recorder->unwinder.foreseen.count, 1);
+	ck_assert_uint_eq(recorder->unwinder.prefetched.count, 1);
 }
 END_TEST
 

@@ -23,11 +23,6 @@
 #define vector_push(vector, ...) \
 	(vector_reserve(vector, 1), (void)((vector)->items[(vector)->count++] = __VA_ARGS__))
 
-/* Removes the oldest item of a queue, which must not be empty. */
-#define vector_drop_first(vector)                            \
-	((void)memmove((vector)->items, (vector)->items + 1, \
-		       --(vector)->count * sizeof(__typeof__(*(vector)->items))))
-
 #define vector_for_each(item, vector)                              \
 	for (__typeof__(&*(vector)->items) item = (vector)->items; \
 	     item && item < (vector)->items + (vector)->count; item++)

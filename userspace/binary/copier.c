@@ -90,7 +90,7 @@ static bool finish_job(struct copier *copier, struct copy_outcome *outcome)
 	outcome->module = copier->jobs.items[0].module;
 	outcome->reply = copier->reply;
 	cleanup_close(&copier->jobs.items[0].held);
-	vector_drop_first(&copier->jobs);
+	vector_remove(&copier->jobs, 0);
 	copier->busy = false;
 	worker_expect(&copier->worker, 0);
 	copier->write_failure = copier->write_failure ?: copier->reply.write_failure;

@@ -130,13 +130,13 @@ static void find_namespace(struct cgroup_tree *tree, const char *own_path)
 		pattern = xasprintf("%s/*", shorter);
 	}
 	glob(pattern, GLOB_ONLYDIR | GLOB_NOSORT, NULL, &found);
-	for (size_t i = 0; i < found.gl_pathc && tree->adrift; i++) {
+	for (size_t i = 0; i < found.gl_pathc && tree->is_relative; i++) {
 		if (!holds_this_process(found.gl_pathv[i], own_path))
 			continue;
 		free(tree->namespace_path);
 		tree->namespace_path = xstrdup(found.gl_pathv[i] + strlen(tree->mount));
 		tree->mount_path[1] = 0;
-		tree->adrift = false;
+		tree->is_relative = false;
 	}
 	globfree(&found);
 	free(pattern);
@@ -155,7 +155,7 @@ void cgroup_tree_init_for(struct cgroup_tree *tree, const char *root, const char
 		.controller = controller,
 		.root = xstrdup(root),
 		.namespace_path = xstrdup(""),
-		.adrift = namespace_find(root, NAMESPACE_CGROUP) == NAMESPACE_NESTED,
+		.is_relative = namespace_find(root, NAMESPACE_CGROUP) == NAMESPACE_NESTED,
 	};
 	own_path = read_membership(tree, "self", &tree->version_1);
 	consider_mounts(tree, "self", root);

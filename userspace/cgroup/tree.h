@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The cgroup hierarchy that has the perf_event controller, of either version, as far as this
- * process can see it. Paths start at the hierarchy's root, unless the tree is `adrift`.
+ * process can see it. Paths start at the hierarchy's root, unless the tree is `is_relative`.
  */
 #ifndef CGROUP_TREE_H
 #define CGROUP_TREE_H
@@ -17,7 +17,7 @@ struct cgroup_tree {
 	char *mount_path; /* of the cgroup that is mounted there */
 	char *namespace_path; /* of this process's cgroup namespace; "" for the root */
 	bool version_1;
-	bool adrift; /* paths start at a cgroup namespace's root, and where that lies is hidden */
+	bool is_relative; /* paths start at a cgroup namespace's root, and where that lies is hidden */
 };
 
 void cgroup_tree_init(struct cgroup_tree *tree, const char *root);

@@ -51,7 +51,7 @@ struct containers *containers_create_under(const char *root)
 
 	cgroup_tree_init(&containers->tree, root);
 	containers->state_root = xstrdup(*root ? root : cgroup_host_root());
-	containers->anchor = containers->tree.adrift ? NULL : xstrdup("");
+	containers->anchor = containers->tree.is_relative ? NULL : xstrdup("");
 	containers->sweep_time = clock_now();
 	resolver_init(&containers->resolver, &containers->tree, containers->state_root);
 	return containers;

@@ -68,7 +68,7 @@ static void close_question(struct resolver *resolver, struct resolver_report *re
 	report->cgroup = oldest->cgroup;
 	container_set(report->path, oldest->path);
 	free(oldest->path);
-	vector_drop_first(&resolver->questions);
+	vector_remove(&resolver->questions, 0);
 	resolver->sent -= resolver->sent > 0;
 	worker_expect(&resolver->worker, resolver->sent ? TIMEOUT : 0);
 }

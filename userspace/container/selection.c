@@ -257,7 +257,7 @@ struct error *selection_add_cgroup(struct selection *selection, const struct cgr
 	AUTO_FREE char *path = cgroup_tree_parse(tree, text);
 	AUTO_FREE char *directory = cgroup_tree_directory(tree, path);
 
-	if (!*text || (!tree->adrift && cgroup_path_below(path, "/..")))
+	if (!*text || (!tree->is_relative && cgroup_path_below(path, "/..")))
 		return error_remedy(error_usage("'%s' is not the path of a cgroup", text),
 				    "see /proc/PID/cgroup for the path of a process's cgroup");
 	/* One that is out of sight is taken on trust. */

@@ -13,7 +13,7 @@
 #include "result/format.h"
 
 #define MAX_ANSWER_SIZE (64 << 10)
-#define PROBE_PATIENCE SECOND
+#define PROBE_TIMEOUT SECOND
 
 /* Through the node itself, so that no link in a result can lead to another program's socket. */
 static int find_address(int node, struct sockaddr_un *address)
@@ -35,19 +35,19 @@ static int find_address(int node, struct sockaddr_un *address)
 	return 0;
 }
 
-int control_dial(const char *result, uint64_t patience)
+int control_dial(const char *result, uint64_t timeout)
 {
 	AUTO_FREE char *path = xasprintf("%s/" CONTROL_NAME, result);
 	AUTO_CLOSE int node = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	struct timeval timeout = { .tv_sec = (time_t)(patience / SECOND) };
+	struct timeval limit = { .tv_sec = (time_t)(timeout / SECOND) };
 	struct sockaddr_un address;
 	int status = node < 0 ? -errno : find_address(node, &address);
 	AUTO_CLOSE int fd = status ? -1 : socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 
 	if (status)
 		return status;
-	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout)) ||
-	    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout)) ||
+	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof(limit)) ||
+	    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit)) ||
 	    connect(fd, (struct sockaddr *)&address, sizeof(address)))
 		return -errno;
 	return steal_fd(&fd);
@@ -64,7 +64,7 @@ static bool is_result(const char *path)
 static uint64_t running_since(const char *result)
 {
 	AUTO_FREE char *path = xasprintf("%s/" CONTROL_NAME, result);
-	AUTO_CLOSE int fd = is_result(result) ? control_dial(result, PROBE_PATIENCE) : -ENOENT;
+	AUTO_CLOSE int fd = is_result(result) ? control_dial(result, PROBE_TIMEOUT) : -ENOENT;
 	struct stat status;
 
 	if ((fd < 0 && fd != -EAGAIN) || lstat(path, &status))
@@ -143,10 +143,10 @@ static int exchange(int fd, const struct buffer *request, json_t **answer)
 }
 
 struct error *control_call(const char *result, const char *command, const char *text,
-			   uint64_t patience, json_t **answer)
+			   uint64_t timeout, json_t **answer)
 {
 	CLEANUP(buffer_deinit) struct buffer request = {};
-	AUTO_CLOSE int fd = control_dial(result, patience);
+	AUTO_CLOSE int fd = control_dial(result, timeout);
 	const char *cause, *remedy;
 	int code;
 

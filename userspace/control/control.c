@@ -216,13 +216,13 @@ static bool admit(struct control *control)
 static bool hear(struct control *control, size_t index, struct control_request *request)
 {
 	struct control_client *client = &control->clients.items[index];
-	struct pollfd news = { client->fd, POLLIN, 0 };
+	struct pollfd source = { client->fd, POLLIN, 0 };
 	ssize_t size = 0;
 
-	if (poll(&news, 1, 0) <= 0)
+	if (poll(&source, 1, 0) <= 0)
 		return false;
 	memset(request->packet, 0, sizeof(request->packet));
-	if (!client->command && !(news.revents & POLLHUP))
+	if (!client->command && !(source.revents & POLLHUP))
 		size = recv(client->fd, request->packet, sizeof(request->packet) - 2, 0);
 	if (size <= 0) {
 		drop(control, index);

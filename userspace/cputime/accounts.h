@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Records the CPU time that the kernel charges to processes, and to the targets as a whole. Reports
- * scale each process's samples of cycles to its account, and show what is left of the targets'
- * account as time that was not sampled. Where it is unsure, an account errs on the low side.
+ * An account is the CPU time that the kernel has charged over some interval, to one process or to
+ * the targets as a whole. Reports scale each process's samples of cycles to its account, and show
+ * what is left of the targets' account as time that was not sampled. Where it is unsure, an account
+ * errs on the low side.
  */
 #ifndef CPUTIME_ACCOUNTS_H
 #define CPUTIME_ACCOUNTS_H

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Watching the CPU quotas that the targets are under, and recording how they throttle them. */
+/*
+ * The feature that finds the CPU quotas of the targets' cgroups and of their ancestors, and records
+ * at each save how much they have throttled since the last.
+ */
 #ifndef CPUTIME_QUOTAS_H
 #define CPUTIME_QUOTAS_H
 

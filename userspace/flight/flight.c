@@ -86,7 +86,7 @@ static void save_spike(struct flight *flight)
 		return;
 	result_snapshot_remove(flight->context->directory, saved->items[0]);
 	free(saved->items[0]);
-	vector_drop_first(saved);
+	vector_remove(saved, 0);
 }
 
 static void save_wanted(struct flight *flight)
@@ -116,8 +116,8 @@ static void look_for_spike(struct flight *flight, uint64_t time)
 	free(flight->spike);
 	flight->spike = xasprintf("a spike, with %s", condition);
 	flight->wanted_since = flight->wanted_since ?: time;
-	result_add_mark(context->writer, MAX(gauge->spike.since, context->oldest.before.books.time),
-			flight->spike);
+	result_add_mark(context->writer,
+			MAX(gauge->spike.since, context->oldest.before.counts.time), flight->spike);
 }
 
 static void tick(void *state)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Telling, from readings of CPU time, when use has stayed above a share of what is allowed. */
+/*
+ * Detects a spike from successive readings of CPU time: a stretch in which use stays above a share
+ * of what is allowed. A short dip does not end it.
+ */
 #ifndef FLIGHT_SPIKE_H
 #define FLIGHT_SPIKE_H
 

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Watching the targets' CPU use for spikes. It goes by the kernel's accounts and not by samples, so
- * it is as exact with any events. Each selected cgroup and each container in one has a gauge, and
- * so have the target processes under each quota. With no targets, the machine has.
+ * Watches the targets' CPU use for spikes, for -trigger. It reads the CPU time that the kernel
+ * charges and not the samples, so it works with any events. Each thing that is watched has a gauge:
+ * each selected cgroup, each container in one, and the target processes that share a quota. With no
+ * targets, the gauge is the machine's.
  */
 #ifndef FLIGHT_TRIGGER_H
 #define FLIGHT_TRIGGER_H

@@ -32,7 +32,7 @@ static const struct segment_start *current(const struct window *window)
 
 bool window_wants_segment(const struct window *window, uint64_t time)
 {
-	return time - current(window)->before.books.time >=
+	return time - current(window)->before.counts.time >=
 		       MAX(window->length / PARTS, SHORTEST_SEGMENT) ||
 	       (window->data_limit &&
 		window->context->writer->bytes_written - current(window)->bytes_before >
@@ -45,7 +45,7 @@ void window_open_segment(struct window *window)
 	struct result_writer *writer = window->context->writer;
 	struct segment_start segment = { writer->segment, writer->bytes_written,
 					 stats_copy(&window->context->stats) };
-	struct result_books *books = &segment.before.books;
+	struct result_books *books = &segment.before.counts;
 
 	books->taken -= books->stored - writer->sample_count;
 	books->stored = writer->sample_count;
@@ -63,14 +63,14 @@ static void drop_first(struct window *window)
 
 	unlinkat(window->context->directory->segments, name, 0);
 	stats_deinit(&first->before);
-	vector_drop_first(&window->segments);
+	vector_remove(&window->segments, 0);
 	window->context->oldest = *first;
 }
 
 static bool first_is_old(const struct window *window, uint64_t time)
 {
 	return window->segments.count > 1 &&
-	       window->segments.items[1].before.books.time + window->length <= time;
+	       window->segments.items[1].before.counts.time + window->length <= time;
 }
 
 static bool is_too_large(const struct window *window)

@@ -31,20 +31,20 @@ void module_put(struct module *module)
 	free(module);
 }
 
-bool quest_begin(struct quest *quest, uint32_t pid)
+bool retry_begin(struct retry *retry, uint32_t pid)
 {
-	if (quest->under_way || quest->attempts >= MAX_ATTEMPTS ||
-	    (quest->attempts && quest->last_pid == pid))
+	if (retry->under_way || retry->attempts >= MAX_ATTEMPTS ||
+	    (retry->attempts && retry->last_pid == pid))
 		return false;
-	*quest = (struct quest){ true, quest->attempts + 1, pid };
+	*retry = (struct retry){ true, retry->attempts + 1, pid };
 	return true;
 }
 
-void quest_end(struct quest *quest, bool hopeless)
+void retry_end(struct retry *retry, bool hopeless)
 {
-	quest->under_way = false;
+	retry->under_way = false;
 	if (hopeless)
-		quest->attempts = MAX_ATTEMPTS;
+		retry->attempts = MAX_ATTEMPTS;
 }
 
 static struct file_identity identify(const struct sampdrv_mapping *mapping)
@@ -109,8 +109,8 @@ void modules_sweep(struct modules *modules)
 		if (module->references > 1)
 			continue;
 		file_table_put(steal(module->table));
-		module->compiling = (struct quest){};
-		module->foreseen = false;
+		module->compiling = (struct retry){};
+		module->is_prefetched = false;
 		if (!*module->hash || module->identity.address_space)
 			module_put(map_remove(&modules->files, slot->key));
 	}

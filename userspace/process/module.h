@@ -20,8 +20,8 @@ struct file_identity {
 	uint32_t generation;
 };
 
-/* The attempts to get at a file. One that was out of reach through one process may not be through the next. */
-struct quest {
+/* Attempts to open a file. Where one process gives no way to it, the next may. */
+struct retry {
 	bool under_way;
 	uint8_t attempts;
 	uint32_t last_pid;
@@ -38,7 +38,7 @@ struct module {
 	uint32_t segment; /* the last in which it was defined */
 
 	/* Its content. */
-	struct quest copying;
+	struct retry copying;
 	char hash[RESULT_HASH_LENGTH + 1];
 	char *problem;
 	char debug_hash[RESULT_HASH_LENGTH + 1];
@@ -46,9 +46,9 @@ struct module {
 	char *debug_note;
 
 	/* Its unwind table. */
-	struct quest compiling;
+	struct retry compiling;
 	bool is_large; /* so that it is compiled apart from the others */
-	bool foreseen; /* it is a target's, and has been put in line for one */
+	bool is_prefetched; /* it is a target's, and has been put in line for one */
 	struct file_table *table; /* a reference, or NULL */
 	uint64_t next_offer; /* to the driver, on the records' clock */
 	uint8_t refusals;
@@ -85,8 +85,8 @@ static inline struct module *module_get(struct module *module)
 }
 
 /* Starts an attempt through @pid, if another is worth making. */
-bool quest_begin(struct quest *quest, uint32_t pid);
-void quest_end(struct quest *quest, bool hopeless);
+bool retry_begin(struct retry *retry, uint32_t pid);
+void retry_end(struct retry *retry, bool hopeless);
 
 /* Accepts NULL. */
 void module_put(struct module *module);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The executable mappings of one address space. */
+/*
+ * The executable mappings of one address space, which turn a sampled address into a module and an
+ * offset. Spaces are counted by reference, since a sample that waits keeps a snapshot.
+ */
 #ifndef PROCESS_SPACE_H
 #define PROCESS_SPACE_H
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the sideband has told so far: threads, their names and their address spaces. */
+/*
+ * The collector's picture of what runs on the machine: processes, their threads, and their address
+ * spaces. It is kept up to date from a sampler's sideband records, and is therefore as of the
+ * record in hand and not as of now.
+ */
 #ifndef PROCESS_TASKS_H
 #define PROCESS_TASKS_H
 

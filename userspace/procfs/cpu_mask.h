@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The CPUs that take samples. */
+/* The set of CPUs that -cpu-mask chooses for sampling, checked against those of the machine. */
 #ifndef PROCFS_CPU_MASK_H
 #define PROCFS_CPU_MASK_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Descriptors whose number the targets decide must leave some for writing the result. */
+/*
+ * The limit on open files. Targets decide how many descriptors runsa holds, such as one for each
+ * thread's event, so those must leave some for writing the result.
+ */
 #ifndef PROCFS_DESCRIPTORS_H
 #define PROCFS_DESCRIPTORS_H
 

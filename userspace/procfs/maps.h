@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The lines of /proc/PID/maps. Reading that takes the process's mmap lock. */
+/*
+ * Parses /proc/PID/maps. Reading it takes the process's mmap lock, and so can wait for as long as
+ * one of its threads waits for a filesystem.
+ */
 #ifndef PROCFS_MAPS_H
 #define PROCFS_MAPS_H
 

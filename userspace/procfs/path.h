@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Paths as the kernel shows them. */
+/* The kernel appends " (deleted)" to the path of a mapped file that has been unlinked. */
 #ifndef PROCFS_PATH_H
 #define PROCFS_PATH_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What /proc tells of tasks. One may end at any time, and then yields nothing. */
+/*
+ * Reads what /proc tells of processes and threads. Any of them may end at any moment, which is no
+ * error: the functions then return nothing.
+ */
 #ifndef PROCFS_PROC_H
 #define PROCFS_PROC_H
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Samples that wait for an unwind table or for a copy of text to be verified,
- * with their copies of stacks, in memory fit for secrets.
+ * Samples that cannot be written yet, because they wait for an unwind table or for a copy of text
+ * to be verified. Each keeps its copy of the stack and a snapshot of its mappings. A stack may hold
+ * secrets, so the memory comes from secret_alloc().
  */
 #ifndef RECORD_BACKLOG_H
 #define RECORD_BACKLOG_H

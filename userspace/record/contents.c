@@ -51,7 +51,7 @@ void contents_store(struct contents *contents, const struct mapping *mapping,
 
 	if (!mapping_is_named_by_runtime(mapping) && module->kind != RESULT_MODULE_ANONYMOUS &&
 	    !*module->hash && contents->copiers[LANE_FILES].jobs.count < COPIER_MAX_JOBS &&
-	    quest_begin(&module->copying, sample->pid))
+	    retry_begin(&module->copying, sample->pid))
 		copier_add(&contents->copiers[LANE_FILES],
 			   (struct copy_job){ module, mapping->start, mapping->end, sample->pid,
 					      sample->tid },
@@ -151,7 +151,7 @@ static void take_outcome(const struct copy_outcome *outcome)
 {
 	struct module *module = outcome->module;
 
-	quest_end(&module->copying, outcome->reply.hopeless);
+	retry_end(&module->copying, outcome->reply.hopeless);
 	memcpy(module->hash, outcome->reply.hash, sizeof(module->hash));
 	memcpy(module->debug_hash, outcome->reply.debug_hash, sizeof(module->debug_hash));
 	memcpy(module->split_hash, outcome->reply.split_hash, sizeof(module->split_hash));
@@ -195,7 +195,7 @@ static void forget_content(const struct contents *contents, struct module *modul
 {
 	if (module->segment >= contents->first_segment || module->copying.under_way)
 		return;
-	module->copying = (struct quest){};
+	module->copying = (struct retry){};
 	*module->hash = *module->debug_hash = *module->split_hash = 0;
 	set_text(&module->problem, "");
 	set_text(&module->debug_note, "");

@@ -79,9 +79,9 @@ static void take_sideband(struct record_sink *sink, const struct sampdrv_record 
 	else
 		tasks_apply(tasks, record);
 	if (record->type == SAMPDRV_RECORD_MAPPING && will_be_unwound(recorder, mapping))
-		unwinder_foresee(&recorder->unwinder,
-				 tasks_space(tasks, mapping->address_space, mapping->time),
-				 mapping);
+		unwinder_prefetch(&recorder->unwinder,
+				  tasks_space(tasks, mapping->address_space, mapping->time),
+				  mapping);
 }
 
 void recorder_create(struct feature_context *context)

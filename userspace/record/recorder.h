@@ -2,7 +2,7 @@
 /*
  * The recorder turns a sampler's records into those of a result. It follows the sideband, so it
  * knows each process's mappings at the time of a sample, and resolves each frame there and then to a
- * module and an offset. A result therefore needs no mappings. Helper processes copy the sampled
+ * module and an offset. A result therefore needs no mappings. Worker processes copy the sampled
  * files into it and compile their unwind tables, and a sample that needs one waits in a backlog.
  */
 #ifndef RECORD_RECORDER_H

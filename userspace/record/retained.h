@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The files that a flight recorder has stored, each with the last segment that uses it. */
+/*
+ * The files that a flight recorder has copied into its result, each with the last segment that uses
+ * it. A file is deleted once that segment has left the window.
+ */
 #ifndef RECORD_RETAINED_H
 #define RECORD_RETAINED_H
 

@@ -56,7 +56,7 @@ void stacks_forget(struct stacks *stacks)
 }
 
 /* A broken walk can end in values that are no return addresses. Those are left out. */
-static size_t sound_depth(struct part part, uint32_t outer)
+static size_t valid_depth(struct part part, uint32_t outer)
 {
 	size_t depth = 0;
 
@@ -71,7 +71,7 @@ static __attribute__((noinline)) uint32_t define(struct stacks *stacks, struct p
 						 uint32_t outer)
 {
 	struct result_frame frames[SAMPDRV_MAX_USER_DEPTH];
-	struct result_stack stack = { outer, .depth = sound_depth(part, outer), .frames = frames };
+	struct result_stack stack = { outer, .depth = valid_depth(part, outer), .frames = frames };
 
 	if (stack.depth < part.depth)
 		outer = ENDING(SAMPDRV_STACK_BAD_FRAME);

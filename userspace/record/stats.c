@@ -46,7 +46,7 @@ void stats_deinit(struct stats *stats)
 
 struct stats stats_copy(const struct stats *stats)
 {
-	struct stats copy = { stats->books };
+	struct stats copy = { stats->counts };
 
 	vector_for_each(share, &stats->shares)
 		vector_push(&copy.shares, *share);
@@ -76,7 +76,7 @@ void stats_update(struct stats *stats, struct sampler *sampler, const struct eve
 				vector_push(&stats->shares, share);
 		}
 	}
-	stats->books = total;
+	stats->counts = total;
 }
 
 static int compare_shares(const void *first, const void *second)
@@ -109,5 +109,5 @@ void stats_write(const struct stats *stats, const struct stats *since, struct re
 		if (total->counting_time < total->enabled_time)
 			result_add_share(writer, &share);
 	}
-	result_add_books(writer, &stats->books);
+	result_add_books(writer, &stats->counts);
 }

@@ -44,7 +44,7 @@ static void compare(struct text_copies *copies, struct module *memory,
 	const struct sampdrv_mapping *origin = memory->origin;
 
 	if (!memory->originals && copies->comparer.jobs.count < MAX_JOBS &&
-	    quest_begin(&memory->compiling, sample->pid))
+	    retry_begin(&memory->compiling, sample->pid))
 		copier_add(&copies->comparer,
 			   (struct copy_job){ memory, origin->start, origin->end, sample->pid,
 					      sample->pid == origin->pid ? sample->tid :
@@ -138,14 +138,14 @@ static struct space *read_matches(struct text_copies *copies, int fd)
 bool text_copies_collect(struct text_copies *copies)
 {
 	struct copy_outcome outcome;
-	bool has_news = false;
+	bool any = false;
 
-	for (; copier_poll(&copies->comparer, &outcome); has_news = true) {
-		quest_end(&outcome.module->compiling, outcome.reply.hopeless);
+	for (; copier_poll(&copies->comparer, &outcome); any = true) {
+		retry_end(&outcome.module->compiling, outcome.reply.hopeless);
 		if (outcome.fd >= 0)
 			outcome.module->originals = read_matches(copies, outcome.fd);
 		cleanup_close(&outcome.fd);
 		module_put(outcome.module);
 	}
-	return has_news;
+	return any;
 }

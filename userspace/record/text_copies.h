@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Programs that copy their text into memory at its own address, to have it on huge pages. A sampler
- * flags memory that lies where text belongs. It gets a file's names and unwind table only once a
- * worker has found the file's bytes in it, and samples that touch it wait for that.
+ * Some programs replace their code with a copy in anonymous memory at the same address, to have it
+ * on huge pages. A sampler flags memory that lies where a file's code belongs. It gets that file's
+ * names and unwind table only once a worker has found the file's bytes in it, and samples that
+ * touch it wait for that.
  */
 #ifndef RECORD_TEXT_COPIES_H
 #define RECORD_TEXT_COPIES_H

@@ -8,7 +8,7 @@
 
 #define MAX_JOBS 1024
 #define MAX_SMALL_SIZE (8 << 20)
-#define MAX_FORESEEN 4096
+#define MAX_PREFETCHED 4096
 #define OFFER_INTERVAL (SECOND / 2)
 #define MAX_OFFER_DOUBLINGS 7
 
@@ -27,9 +27,9 @@ void unwinder_deinit(struct unwinder *unwinder)
 		copier_deinit(&unwinder->compilers[i]);
 	code_reader_deinit(&unwinder->reader);
 	live_walker_deinit(&unwinder->live);
-	vector_for_each(job, &unwinder->foreseen)
+	vector_for_each(job, &unwinder->prefetched)
 		module_put(job->module);
-	vector_deinit(&unwinder->foreseen);
+	vector_deinit(&unwinder->prefetched);
 	file_tables_deinit(&unwinder->tables);
 }
 
@@ -44,7 +44,7 @@ static void compile(struct unwinder *unwinder, struct copy_job job)
 	struct copier *compiler = compiler_for(unwinder, &job);
 
 	if (job.module->table || compiler->jobs.count >= MAX_JOBS ||
-	    !quest_begin(&job.module->compiling, job.pid))
+	    !retry_begin(&job.module->compiling, job.pid))
 		return;
 	job.module->is_large = compiler == &unwinder->compilers[COMPILER_LARGE];
 	copier_add(compiler, job, unwinder->contents->sampler, true);
@@ -57,25 +57,25 @@ static void compile_for(struct unwinder *unwinder, const struct mapping *mapping
 					     sample->pid, sample->tid });
 }
 
-static void foresee(struct unwinder *unwinder, const struct mapping *mapping, uint32_t pid,
-		    uint32_t tid)
+static void prefetch(struct unwinder *unwinder, const struct mapping *mapping, uint32_t pid,
+		     uint32_t tid)
 {
-	if (mapping_is_generated(mapping) || mapping->module->foreseen ||
-	    unwinder->foreseen.count == MAX_FORESEEN)
+	if (mapping_is_generated(mapping) || mapping->module->is_prefetched ||
+	    unwinder->prefetched.count == MAX_PREFETCHED)
 		return;
-	mapping->module->foreseen = true;
-	vector_push(&unwinder->foreseen,
+	mapping->module->is_prefetched = true;
+	vector_push(&unwinder->prefetched,
 		    (struct copy_job){ module_get(mapping->module), mapping->start, mapping->end,
 				       pid, tid });
 }
 
-void unwinder_foresee(struct unwinder *unwinder, const struct space *space,
-		      const struct sampdrv_mapping *record)
+void unwinder_prefetch(struct unwinder *unwinder, const struct space *space,
+		       const struct sampdrv_mapping *record)
 {
 	const struct mapping *mapping = space_find(space, record->start);
 
 	if (mapping)
-		foresee(unwinder, mapping, record->pid, record->tid);
+		prefetch(unwinder, mapping, record->pid, record->tid);
 }
 
 /* Returns 0 or an errno. */
@@ -124,7 +124,7 @@ static void count_walk(struct unwinder *unwinder, struct space *space,
 	    !live_walker_count(&unwinder->live, space, sample, end))
 		return;
 	vector_for_each(mapping, &space->mappings)
-		foresee(unwinder, mapping, sample->pid, sample->tid);
+		prefetch(unwinder, mapping, sample->pid, sample->tid);
 	sampler->operations->walk_live(sampler, &unwinder->live);
 }
 
@@ -213,7 +213,7 @@ static void take_outcome(struct unwinder *unwinder, struct copy_outcome *outcome
 {
 	struct module *module = outcome->module;
 
-	quest_end(&module->compiling, outcome->reply.hopeless);
+	retry_end(&module->compiling, outcome->reply.hopeless);
 	if (outcome->fd >= 0)
 		module->table = file_tables_get(&unwinder->tables, outcome->reply.hash,
 						outcome->fd);
@@ -228,11 +228,11 @@ bool unwinder_collect(struct unwinder *unwinder)
 {
 	struct copy_outcome outcome;
 
-	for (bool has_news = false;; has_news = true) {
-		vector_filter(job, &unwinder->foreseen, !compile_if_idle(unwinder, job));
+	for (bool any = false;; any = true) {
+		vector_filter(job, &unwinder->prefetched, !compile_if_idle(unwinder, job));
 		if (!copier_poll(&unwinder->compilers[COMPILER_SMALL], &outcome) &&
 		    !copier_poll(&unwinder->compilers[COMPILER_LARGE], &outcome))
-			return has_news;
+			return any;
 		take_outcome(unwinder, &outcome);
 	}
 }

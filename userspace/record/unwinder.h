@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Getting the unwind tables that stacks need, loading them into the driver, and finishing the walks
- * that were left to the collector.
+ * Gets unwind tables and finishes stacks with them. Where a sampler cannot walk a user stack, it
+ * sends a copy. This has workers compile the tables of the files involved, walks the copy, and
+ * loads the tables into the driver so that it can walk the next one itself.
  */
 #ifndef RECORD_UNWINDER_H
 #define RECORD_UNWINDER_H
@@ -20,7 +21,8 @@ struct unwinder {
 	struct contents *contents;
 	struct copier compilers[COMPILER_COUNT];
 	struct file_tables tables;
-	VECTOR(struct copy_job) foreseen; /* for when no sample is waiting; each has a reference */
+	VECTOR(struct copy_job)
+		prefetched; /* for when no sample is waiting; each has a reference */
 	struct code_reader reader;
 	struct live_walker live;
 	struct unwind_frames frames; /* of the last walk */
@@ -31,8 +33,8 @@ void unwinder_init(struct unwinder *unwinder, struct contents *contents,
 void unwinder_deinit(struct unwinder *unwinder);
 
 /* A target has mapped something, which is in @space by now. Its table is to be made ahead. */
-void unwinder_foresee(struct unwinder *unwinder, const struct space *space,
-		      const struct sampdrv_mapping *record);
+void unwinder_prefetch(struct unwinder *unwinder, const struct space *space,
+		       const struct sampdrv_mapping *record);
 
 /*
  * Walks the copy in @sample, and sets @stack, which is good until the next walk. If a table that is

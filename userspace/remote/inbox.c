@@ -93,7 +93,7 @@ static void note_saved(struct inbox *inbox, const char *suffix)
 		return;
 	result_snapshot_remove(inbox->own, spikes->items[0]);
 	free(spikes->items[0]);
-	vector_drop_first(spikes);
+	vector_remove(spikes, 0);
 }
 
 static struct error *acknowledge(struct inbox *inbox)

@@ -116,7 +116,7 @@ void ssh_remember(struct ssh *ssh, const char *line)
 		ssh->saw_carriage_return = true;
 	if (lines->count == REMEMBERED_LINES) {
 		free(lines->items[0]);
-		vector_drop_first(lines);
+		vector_remove(lines, 0);
 	}
 	vector_push(lines, xstrndup(line, length));
 }

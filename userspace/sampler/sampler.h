@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A source of samples. Every kind yields the records of uapi/sampdrv.h, so that all which follows
- * is written once. Its life is open, list, start, drain again and again, stop, drain, destroy.
- * From the start on, which may itself be a pause, it can be paused and started again.
+ * A sampler is a source of samples: the driver in one of its three modes (driver/), or the kernel's
+ * perf (perf/). Every kind yields the records of uapi/sampdrv.h, so all that follows is written
+ * once. Besides samples, those are the "sideband": the forks, execs, exits, mappings and cgroups
+ * that explain them.
+ *
+ * Its life is open, list, start, drain again and again, stop, drain, destroy. From the start on,
+ * which may itself be a pause, it can be paused and started again.
  */
 #ifndef SAMPLER_SAMPLER_H
 #define SAMPLER_SAMPLER_H
@@ -40,7 +44,7 @@ struct sampler_request {
 	size_t table_memory; /* for the driver's unwind tables, in bytes */
 	struct cpu_mask cpus; /* the others yield only their sideband */
 	size_t ring_size; /* of each sample ring: a power of two, in bytes */
-	bool pauses_armed_watchdog; /* the user has asked for pmu by name */
+	bool pauses_armed_watchdog; /* even one that is set to panic: the user named pmu */
 };
 
 /* Whether it is for some processes or cgroups, and not for the whole system. */
@@ -50,7 +54,7 @@ static inline bool request_has_targets(const struct sampler_request *request)
 }
 
 /* The time between drains while the sampler or a feature is in a hurry. */
-#define SAMPLER_HASTY_INTERVAL (5 * MILLISECOND)
+#define SAMPLER_FAST_DRAIN_INTERVAL (5 * MILLISECOND)
 
 struct tasks;
 
@@ -72,7 +76,7 @@ void sink_yield_with_path(const struct sampdrv_record *record, size_t size, cons
 /* What a sampler's events count, whichever of their samples it then keeps. */
 enum sampler_reach {
 	REACH_CPUS, /* all that the CPUs do */
-	REACH_CGROUPS, /* only some cgroups, for the time that the books give as enabled */
+	REACH_CGROUPS, /* only some cgroups, for the time that read_stats() gives as enabled */
 	REACH_THREADS, /* likewise some threads, each of which starts with a whole period to go */
 };
 
@@ -95,7 +99,7 @@ struct sampler_operations {
 	/* Has @walker finish the stacks of samples as they are taken, while that helps. Optional. */
 	void (*walk_live)(struct sampler *sampler, struct live_walker *walker);
 	struct error *(*start)(struct sampler *sampler);
-	/* Holds the samples, and the times in the books. The sideband goes on. */
+	/* Stops the samples and the events' times. The sideband goes on. */
 	void (*pause)(struct sampler *sampler);
 	/* Yields what has arrived, in order of time. After stop() it leaves nothing behind. */
 	void (*drain)(struct sampler *sampler, struct record_sink *sink);
@@ -112,7 +116,7 @@ struct sampler {
 	uint32_t cpu_limit;
 	uint64_t time; /* on the records' clock, as of the last start, pause, drain or stop */
 	uint64_t gap_time; /* when it last found that it had missed some of a target's time */
-	uint64_t hasty_until; /* until then it wants to be drained more often */
+	uint64_t fast_drain_until; /* until then it wants to be drained more often */
 	enum sampler_reach reach;
 	bool tells_final_time; /* of a process, in its EXIT record */
 	bool skips_guests; /* nothing is counted while a thread runs a virtual machine */
@@ -120,7 +124,7 @@ struct sampler {
 	uint64_t switches_lost; /* records; it may lag until the last drain */
 	enum sampdrv_ending ending; /* set by drain() if something else ended the collection */
 	const char *note; /* a limit of this run that every report should repeat, or NULL */
-	const char *mishap; /* what a drain found amiss, until the collection has noted it */
+	const char *warning; /* what a drain found amiss, until the collection has noted it */
 	bool paused_watchdog;
 };
 

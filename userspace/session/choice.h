@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Choosing a sampler: the one asked for, or else the first that works. */
+/*
+ * Chooses a sampler: the one that the user asked for, or else the best that works here. It keeps
+ * the reasons why the better ones did not.
+ */
 #ifndef SESSION_CHOICE_H
 #define SESSION_CHOICE_H
 

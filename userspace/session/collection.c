@@ -116,7 +116,7 @@ static struct error *begin(struct collection *collection, const struct error *co
 		return error;
 	collection->start_time = clock_now();
 	context->start_time = context->sampler->time;
-	context->stats.books.time = collection->segment_time = context->start_time;
+	context->stats.counts.time = collection->segment_time = context->start_time;
 	announce(collection, control_error);
 	features_call(context, change, COLLECTION_BEGUN);
 	error = targets_release(&collection->targets);
@@ -140,8 +140,8 @@ static bool wait_for_work(struct collection *collection)
 	loop_watch(loop, targets_fd(&collection->targets));
 	loop_watch(loop, collection->control.fd);
 	loop_wake_within(loop, collection->stop_request ? 0 : DRAIN_INTERVAL);
-	if (sampler->time < sampler->hasty_until)
-		loop_wake_within(loop, SAMPLER_HASTY_INTERVAL);
+	if (sampler->time < sampler->fast_drain_until)
+		loop_wake_within(loop, SAMPLER_FAST_DRAIN_INTERVAL);
 	if (due)
 		loop_wake_within(loop, due - MIN(clock_now() - collection->start_time, due));
 	features_call(&collection->context, watch, loop);

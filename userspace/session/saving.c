@@ -18,18 +18,18 @@ void collection_save(struct collection *collection, bool is_urgent)
 	struct feature_context *context = &collection->context;
 	struct sampler *sampler = context->sampler;
 	struct stats *stats = &context->stats;
-	uint64_t sideband_lost = stats->books.sideband_lost;
+	uint64_t sideband_lost = stats->counts.sideband_lost;
 
 	stats_update(stats, sampler, collection->request.events);
 	collection->save_time = clock_now();
 	family_sweep(&context->family);
 	/* Exits and forks may be among the records that were lost. */
-	if (stats->books.sideband_lost > sideband_lost) {
+	if (stats->counts.sideband_lost > sideband_lost) {
 		tasks_notice_exits(context->tasks, sampler->time);
 		collection_find_descendants(context);
 	}
-	if (sampler->mishap)
-		result_add_note(context->writer, steal(sampler->mishap));
+	if (sampler->warning)
+		result_add_note(context->writer, steal(sampler->warning));
 	features_call(context, save, is_urgent);
 	if (context->is_paused)
 		result_add_pause(context->writer, collection->pause_time, sampler->time);
@@ -38,7 +38,7 @@ void collection_save(struct collection *collection, bool is_urgent)
 	if (context->observer->progress)
 		context->observer->progress(context->observer,
 					    collection->save_time - collection->start_time,
-					    &stats->books, context->is_paused);
+					    &stats->counts, context->is_paused);
 }
 
 /* In a flight recorder any segment may come to be the first, so each repeats the sampler's note. */

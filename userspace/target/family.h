@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The processes that count as targets by descent: those that were named, and their descendants. */
+/*
+ * The family is the processes that were named as targets, and their descendants. It is a bitmap of
+ * pids, kept up to date from forks.
+ */
 #ifndef TARGET_FAMILY_H
 #define TARGET_FAMILY_H
 

@@ -14,7 +14,7 @@
 
 #define EXIT_NOT_RUN 127
 #define MAX_HANDLES 16 /* descriptors are few; further targets are polled */
-#define ENDING_PATIENCE (2 * SECOND)
+#define ENDING_TIMEOUT (2 * SECOND)
 
 void targets_init(struct targets *targets)
 {
@@ -37,7 +37,7 @@ static bool command_has_ended(struct targets *targets)
 
 void targets_deinit(struct targets *targets)
 {
-	uint64_t deadline = clock_now() + ENDING_PATIENCE;
+	uint64_t deadline = clock_now() + ENDING_TIMEOUT;
 
 	cleanup_close(&targets->gate);
 	if (targets->child > 0 && !command_has_ended(targets) && !targets->spares_command) {

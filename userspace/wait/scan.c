@@ -166,7 +166,7 @@ static void tick(void *state)
 	const struct feature_context *context = scan->context;
 	uint64_t time = context->sampler->time;
 	/* The time that a flight recorder holds, or 0. */
-	uint64_t held = MIN(context->plan->window, time - context->oldest.before.books.time);
+	uint64_t held = MIN(context->plan->window, time - context->oldest.before.counts.time);
 
 	scan->tick_time = time;
 	if (context->is_paused)

@@ -267,7 +267,7 @@ static void watch(void *state, struct loop *loop)
 		       itt->round.now - itt->busy_time < SECOND;
 
 	if (itt->is_expected || (itt->attached_count && is_busy))
-		loop_wake_within(loop, SAMPLER_HASTY_INTERVAL);
+		loop_wake_within(loop, SAMPLER_FAST_DRAIN_INTERVAL);
 }
 
 static void release_ended(struct itt *itt, bool all)

@@ -10,7 +10,7 @@
 #include "uapi/sampdrv.h"
 #include "uapi/sampdrv_netlink.h"
 
-#define NEWS_BUFFER_SIZE (1 << 20)
+#define EVENT_BUFFER_SIZE (1 << 20)
 
 /* The kernel's own family, which tells of other families coming and going. */
 #define CONTROLLER_NAME "nlctrl"
@@ -24,7 +24,7 @@ struct attributes {
 struct delivery {
 	int family;
 	struct admin_event *event;
-	bool has_news;
+	bool has_event;
 	bool unloaded;
 };
 
@@ -119,7 +119,7 @@ static struct admin_collection read_collection(const struct attributes *attribut
 	return collection;
 }
 
-static struct admin_counts read_books(const struct attributes *attributes)
+static struct admin_counts read_counts(const struct attributes *attributes)
 {
 	return (struct admin_counts){
 		.cpu = number_in(attributes->of[SAMPDRV_ATTR_CPU]),
@@ -143,7 +143,7 @@ static int take_listed(struct nl_msg *message, void *context)
 		return NL_OK;
 	vector_for_each(collection, collections)
 		if (collection->id == number_in(attributes.of[SAMPDRV_ATTR_ID]))
-			vector_push(&collection->cpus, read_books(&attributes));
+			vector_push(&collection->cpus, read_counts(&attributes));
 	return NL_OK;
 }
 
@@ -247,7 +247,7 @@ struct error *admin_subscribe(struct admin *admin)
 	if (error)
 		return error;
 	nl_socket_disable_seq_check(admin->event);
-	nl_socket_set_buffer_size(admin->event, NEWS_BUFFER_SIZE, 0);
+	nl_socket_set_buffer_size(admin->event, EVENT_BUFFER_SIZE, 0);
 	return join(admin, CONTROLLER_NAME, CONTROLLER_GROUP) ?:
 		       join(admin, SAMPDRV_FAMILY_NAME, SAMPDRV_GROUP_NAME);
 }
@@ -259,7 +259,7 @@ static bool tells_of_unloading(struct nlmsghdr *header, int family)
 	       (int)number_in(nlmsg_find_attr(header, GENL_HDRLEN, CTRL_ATTR_FAMILY_ID)) == family;
 }
 
-static int take_news(struct nl_msg *message, void *context)
+static int take_event(struct nl_msg *message, void *context)
 {
 	static const int commands[] = { [ADMIN_STARTED] = SAMPDRV_CMD_STARTED,
 					[ADMIN_STOPPED] = SAMPDRV_CMD_STOPPED,
@@ -277,33 +277,33 @@ static int take_news(struct nl_msg *message, void *context)
 		if (command != commands[kind])
 			continue;
 		*delivery->event = (struct admin_event){ kind, read_collection(&attributes) };
-		delivery->has_news = true;
+		delivery->has_event = true;
 	}
 	return NL_OK;
 }
 
-static bool has_queued_news(const struct admin *admin)
+static bool has_queued_event(const struct admin *admin)
 {
 	return poll(&(struct pollfd){ nl_socket_get_fd(admin->event), POLLIN, 0 }, 1, 0) > 0;
 }
 
-/* The kernel reports an overrun ahead of the older news that it has queued. The gap is after it. */
+/* The kernel reports an overrun ahead of the older events that it has queued. The gap is after them. */
 struct error *admin_wait(struct admin *admin, struct admin_event *event)
 {
 	struct delivery delivery = { .family = admin->family, .event = event };
 
-	nl_socket_modify_cb(admin->event, NL_CB_VALID, NL_CB_CUSTOM, take_news, &delivery);
-	while (!delivery.has_news) {
+	nl_socket_modify_cb(admin->event, NL_CB_VALID, NL_CB_CUSTOM, take_event, &delivery);
+	while (!delivery.has_event) {
 		int status;
 
-		if (admin->has_missed_news && !has_queued_news(admin)) {
-			admin->has_missed_news = false;
+		if (admin->has_missed_event && !has_queued_event(admin)) {
+			admin->has_missed_event = false;
 			*event = (struct admin_event){ .kind = ADMIN_MISSED };
 			break;
 		}
 		status = nl_recvmsgs_default(admin->event);
 		if (status == -NLE_NOMEM) /* libnl's word for ENOBUFS */
-			admin->has_missed_news = true;
+			admin->has_missed_event = true;
 		else if (status < 0)
 			return explain_library(status);
 		if (delivery.unloaded)

@@ -26,7 +26,7 @@ struct admin_collection {
 	uint32_t ending; /* enum sampdrv_ending */
 	uint32_t event_count;
 	uint64_t age; /* nanoseconds */
-	VECTOR(struct admin_counts) cpus; /* empty in news */
+	VECTOR(struct admin_counts) cpus; /* empty in an event */
 };
 
 /* A zeroed list is empty. */
@@ -40,7 +40,7 @@ enum admin_event_kind {
 	ADMIN_STARTED,
 	ADMIN_STOPPED,
 	ADMIN_THROTTLED,
-	ADMIN_MISSED, /* news was dropped here, for want of room; it has no collection */
+	ADMIN_MISSED, /* events were dropped here, for want of room; it has no collection */
 };
 
 struct admin_event {
@@ -52,7 +52,7 @@ struct admin {
 	struct nl_sock *requests;
 	struct nl_sock *event; /* NULL until subscribed */
 	int family;
-	bool has_missed_news;
+	bool has_missed_event;
 };
 
 /* Finds the driver. Call admin_deinit() even after an error. */
@@ -66,10 +66,10 @@ void admin_collections_deinit(struct admin_collections *collections);
 /* Ends a collection. Its owner keeps what was collected. */
 MUST_CHECK struct error *admin_stop(struct admin *admin, uint32_t id);
 
-/* News is kept from now on. Subscribe before listing, and nothing falls between the two. */
+/* Events are queued from now on. Subscribe before listing, and nothing falls between the two. */
 MUST_CHECK struct error *admin_subscribe(struct admin *admin);
 
-/* Waits for the next piece of news. Fails if the module is unloaded. */
+/* Waits for the next event. Fails if the module is unloaded. */
 MUST_CHECK struct error *admin_wait(struct admin *admin, struct admin_event *event);
 
 #endif

@@ -27,7 +27,7 @@ struct driver {
 	struct listing listing;
 	uint64_t sideband_lost_at_listing;
 	bool stopped;
-	int guardian;
+	int guard;
 	bool holds_files;
 	bool has_new_target; /* whose mappings are to be listed again, as a target's */
 };
@@ -143,7 +143,7 @@ static struct error *start(struct sampler *sampler)
 	return NULL;
 }
 
-static void hold(struct sampler *sampler)
+static void pause_sampling(struct sampler *sampler)
 {
 	struct driver *driver = driver_of(sampler);
 
@@ -182,7 +182,7 @@ static void stop(struct sampler *sampler)
 	if (driver->stopped)
 		return;
 	/* Pausing is at once, while stopping goes on to wait for late interrupts. */
-	hold(sampler);
+	pause_sampling(sampler);
 	driver->stopped = true;
 	ioctl(sampler->fd, SAMPDRV_STOP, 0);
 }
@@ -214,7 +214,7 @@ static void destroy(struct sampler *sampler)
 	rings_deinit(&driver->rings);
 	listing_deinit(&driver->listing);
 	cleanup_close(&sampler->fd);
-	watchdog_resume(&driver->guardian);
+	watchdog_resume(&driver->guard);
 	free(driver);
 }
 
@@ -226,7 +226,7 @@ static const struct sampler_operations operations = {
 	.load_table = load_table,
 	.identify_code = identify_code,
 	.start = start,
-	.pause = hold,
+	.pause = pause_sampling,
 	.drain = drain,
 	.stop = stop,
 	.read_stats = read_stats,
@@ -266,14 +266,14 @@ static struct error *configure(struct driver *driver, enum sampler_kind kind)
 
 static struct error *take_counters(struct driver *driver)
 {
-	struct error *error = refusal_foresee_pmu(driver->request->events) ?:
+	struct error *error = refusal_check_pmu(driver->request->events) ?:
 				      configure(driver, SAMPLER_PMU);
 
 	if (driver->config.refusal != SAMPDRV_REFUSAL_RESERVED || !watchdog_is_on())
 		return error;
 	error_destroy(error);
 	driver->sampler.paused_watchdog = true;
-	return watchdog_pause(&driver->guardian, driver->request->pauses_armed_watchdog) ?:
+	return watchdog_pause(&driver->guard, driver->request->pauses_armed_watchdog) ?:
 		       configure(driver, SAMPLER_PMU);
 }
 
@@ -333,7 +333,7 @@ struct error *driver_open(enum sampler_kind kind, const struct sampler_request *
 
 	driver->sampler.operations = &operations;
 	driver->request = request;
-	driver->guardian = -1;
+	driver->guard = -1;
 	error = prepare(driver, kind);
 	if (error)
 		destroy(&driver->sampler);

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The samplers that sampdrv.ko provides: pmu, shared and timer. */
+/*
+ * The samplers that sampdrv.ko provides: pmu, shared and timer. The driver's records need no
+ * translation, so this only configures a collection through the device's ioctls and reads its
+ * rings.
+ */
 #ifndef SAMPLER_DRIVER_DRIVER_H
 #define SAMPLER_DRIVER_DRIVER_H
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Asking the driver for the tasks and mappings that exist. A zeroed listing has nothing left. */
+/*
+ * The sideband tells only of changes, so at the start and after a loss the driver is asked for the
+ * threads and mappings that exist. It does not wait for a locked address space, and such a one is
+ * asked for again at later drains. A zeroed listing has nothing left to ask for.
+ */
 #ifndef SAMPLER_DRIVER_LISTING_H
 #define SAMPLER_DRIVER_LISTING_H
 

@@ -101,7 +101,7 @@ static bool kvm_mediates_counters(void)
 	return (intel && *intel == 'Y') || (amd && *amd == 'Y');
 }
 
-struct error *refusal_foresee_pmu(const struct events *events)
+struct error *refusal_check_pmu(const struct events *events)
 {
 	if (kvm_mediates_counters())
 		return error_remedy(error_new("KVM lends the counters to its guests"), USE_SHARED);

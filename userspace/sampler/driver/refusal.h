@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The driver's refusals, in the user's words. */
+/*
+ * Turns the code with which the driver refuses a configuration into an error with a cause and a
+ * remedy.
+ */
 #ifndef SAMPLER_DRIVER_REFUSAL_H
 #define SAMPLER_DRIVER_REFUSAL_H
 
@@ -10,6 +13,6 @@ ERROR_MAKER struct error *refusal_explain(const struct sampdrv_config *config, i
 					  const struct events *events);
 
 /* Why the pmu sampler is not to be tried, so that the watchdog is not paused for nothing. */
-MUST_CHECK struct error *refusal_foresee_pmu(const struct events *events);
+MUST_CHECK struct error *refusal_check_pmu(const struct events *events);
 
 #endif

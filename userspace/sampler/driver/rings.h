@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reading the driver's rings as one stream, in order of time. A zeroed set is empty. */
+/*
+ * The driver has a ring buffer for each CPU and kind of record. This maps them, and merges them
+ * into one stream in order of time. A zeroed set is empty.
+ */
 #ifndef SAMPLER_DRIVER_RINGS_H
 #define SAMPLER_DRIVER_RINGS_H
 

@@ -24,7 +24,7 @@
 #define MARKER STATE_DIRECTORY "/watchdog-paused"
 
 #define RETRY_INTERVAL (20 * MILLISECOND)
-#define RESUME_PATIENCE_MS 3000
+#define RESUME_TIMEOUT_MS 3000
 
 bool watchdog_is_on(void)
 {
@@ -65,7 +65,7 @@ static void guard(int channel, const void *lock)
 {
 	char byte = 0;
 
-	/* The second fork makes the guardian an orphan, which no one takes for runsa's child. */
+	/* The second fork makes the guard an orphan, which no one takes for runsa's child. */
 	if (setsid() < 0 || chdir("/") || fork())
 		return;
 	leave_cgroup();
@@ -78,8 +78,8 @@ static void guard(int channel, const void *lock)
 	close(*(const int *)lock);
 }
 
-/* Returns the channel to a guardian that is out of reach of our session and cgroup, or -1. */
-static int start_guardian(int lock)
+/* Returns the channel to a guard that is out of reach of our session and cgroup, or -1. */
+static int start_guard(int lock)
 {
 	const struct worker_spec spec = {
 		"sampdrv-guard", guard, &lock, &lock, 1, WORKER_OUTLIVES_RUNSA, .is_stream = true
@@ -127,7 +127,7 @@ static bool is_in_containers_cgroup(void)
 	return path && *cgroup_layout_of(path).id;
 }
 
-/* In a container, however privileged, the guardian and its marker could be removed with it. */
+/* In a container, however privileged, the guard and its marker could be removed with it. */
 static bool is_in_container(void)
 {
 	return namespace_is_nested(NAMESPACE_PID) || namespace_is_nested(NAMESPACE_CGROUP) ||
@@ -151,7 +151,7 @@ struct error *watchdog_check_pause(bool even_if_armed)
 	return NULL;
 }
 
-struct error *watchdog_pause(int *guardian, bool even_if_armed)
+struct error *watchdog_pause(int *guard, bool even_if_armed)
 {
 	struct error *error = watchdog_check_pause(even_if_armed);
 	AUTO_CLOSE int lock = -1;
@@ -163,35 +163,35 @@ struct error *watchdog_pause(int *guardian, bool even_if_armed)
 	lock = take_lock();
 	if (lock < 0)
 		return cannot_pause(errno, LOCK " cannot be locked");
-	*guardian = start_guardian(lock);
-	if (*guardian < 0)
+	*guard = start_guard(lock);
+	if (*guard < 0)
 		return cannot_pause(errno, "no process can be started to restore it");
 
 	marker = open(MARKER, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 	status = marker < 0 ? -errno : file_write_text(SETTING, "0");
 	if (!status)
 		return NULL;
-	watchdog_resume(guardian);
+	watchdog_resume(guard);
 	return cannot_pause(-status, "pausing it failed");
 }
 
-void watchdog_resume(int *guardian)
+void watchdog_resume(int *guard)
 {
-	struct pollfd ended = { .fd = *guardian, .events = POLLIN };
+	struct pollfd ended = { .fd = *guard, .events = POLLIN };
 
-	if (*guardian < 0)
+	if (*guard < 0)
 		return;
-	/* If another collection has taken the counters meanwhile, the guardian waits on alone. */
-	shutdown(*guardian, SHUT_WR);
-	poll(&ended, 1, RESUME_PATIENCE_MS);
-	cleanup_close(guardian);
+	/* If another collection has taken the counters meanwhile, the guard waits on alone. */
+	shutdown(*guard, SHUT_WR);
+	poll(&ended, 1, RESUME_TIMEOUT_MS);
+	cleanup_close(guard);
 }
 
 void watchdog_repair(void)
 {
 	int lock = access(MARKER, F_OK) ? -1 : take_lock();
-	int guardian = lock >= 0 && !access(MARKER, F_OK) ? start_guardian(lock) : -1;
+	int guard = lock >= 0 && !access(MARKER, F_OK) ? start_guard(lock) : -1;
 
 	cleanup_close(&lock);
-	watchdog_resume(&guardian);
+	watchdog_resume(&guard);
 }

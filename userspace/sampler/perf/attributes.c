@@ -126,7 +126,7 @@ struct perf_event_attr perf_sampling_attributes(const struct perf_plan *plan, si
 	attributes.inherit = 1;
 	attributes.exclude_user = !(plan->modes[index] & SAMPDRV_EVENT_USER);
 	attributes.exclude_kernel = !(plan->modes[index] & SAMPDRV_EVENT_KERNEL);
-	attributes.exclude_idle = event->clock && plan->has_enclosure;
+	attributes.exclude_idle = event->clock && plan->has_common_cgroup;
 	if (!event->clock)
 		choose_hardware(&attributes, &event->config, core_type);
 	if (perf_has_stacks(plan, index))
@@ -312,8 +312,8 @@ struct error *perf_plan_init(struct perf_plan *plan, const struct sampler_reques
 	if (error)
 		return error;
 	find_features(plan);
-	plan->has_enclosure = request->pid_count &&
-			      !try_open(perf_plain_attributes(plan), -1, sched_getcpu());
+	plan->has_common_cgroup = request->pid_count &&
+				  !try_open(perf_plain_attributes(plan), -1, sched_getcpu());
 	error = choose_modes(plan);
 	if (!error)
 		choose_periods(plan);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What to ask of perf_event_open, given what this kernel has and allows; and what its errors mean. */
+/*
+ * Finds out what this kernel's perf has and allows to this user, makes a plan from that, and builds
+ * each perf_event_attr from the plan. It also explains the errors of perf_event_open().
+ */
 #ifndef SAMPLER_PERF_ATTRIBUTES_H
 #define SAMPLER_PERF_ATTRIBUTES_H
 
@@ -9,18 +12,16 @@
 
 #define PERF_RING_KINDS 3 /* samples, sideband and switches */
 
-/* Stands for an attachment, in a sideband event that reports on all tasks and has no samples. */
-#define PERF_LOOKOUT 0
-
-/* Stands for the attachment that samples the processes named: see enclosure.h. */
-#define PERF_ENCLOSURE UINT32_MAX
+/* Two attachments have fixed numbers: see counters.h. */
+#define PERF_GLOBAL_SIDEBAND 0
+#define PERF_COMMON_CGROUP UINT32_MAX
 
 struct perf_plan {
 	const struct events *events;
 	const struct cpu_mask *cpus;
 	bool whole_system;
 	bool by_cgroup;
-	bool has_enclosure; /* processes are named, and this user may open events on CPUs */
+	bool has_common_cgroup; /* processes are named, and this user may open events on CPUs */
 	bool user_only; /* kernel mode was wanted, but is not allowed */
 	bool cgroups; /* samples have a cgroup */
 	bool cgroup_paths; /* the sideband tells of new cgroups */
@@ -86,9 +87,9 @@ static inline uint64_t perf_cgroup_of(const struct perf_sample *sample)
 }
 
 /* Whether the sideband is of the whole system, and the samples are not. */
-static inline bool perf_has_lookout(const struct perf_plan *plan)
+static inline bool perf_has_global_sideband(const struct perf_plan *plan)
 {
-	return plan->by_cgroup || plan->has_enclosure;
+	return plan->by_cgroup || plan->has_common_cgroup;
 }
 
 /* A precise sample's address is older than its registers. */

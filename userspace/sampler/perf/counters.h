@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The open perf events. An attachment is a full set of them, on every CPU, for one thread and all
- * that it starts; the whole system is one attachment too. A thread that begins while its parent is
- * being attached may inherit all, part or none of the set, so it gets an attachment of its own as
- * well. Only a thread's highest-numbered attachment speaks for it.
+ * The open perf events, in sets called attachments. An attachment has every sampling event and a
+ * sideband event on every CPU, for one subject: the whole system, a cgroup, or a thread together
+ * with all that it starts.
  *
- * A cgroup is an attachment too, and so is the enclosure. With either, the attachments' sideband
- * events only keep time, and one more on each CPU, the lookout, reports on all tasks. Beside an
- * enclosure, threads are attached only for their context switches.
+ * A thread that is born while its parent is being attached may inherit all, part or none of the
+ * parent's set, so it gets an attachment of its own as well. To avoid counting it twice, only the
+ * records of its highest-numbered attachment are used.
+ *
+ * When cgroups are sampled, be it as targets or as the common cgroup of common_cgroup.h, one global
+ * sideband event on each CPU reports on all tasks, and the attachments' own sideband events only
+ * measure time. With a common cgroup, threads are attached only for their context switches.
  */
 #ifndef SAMPLER_PERF_COUNTERS_H
 #define SAMPLER_PERF_COUNTERS_H
@@ -22,7 +25,7 @@ struct perf_counter {
 	struct perf_counter *next; /* on its CPU */
 	int fd; /* negative once closed; its last reading stays */
 	uint32_t event; /* an index, PERF_SWITCHES or PERF_SIDEBAND */
-	uint32_t attachment; /* or PERF_LOOKOUT or PERF_ENCLOSURE */
+	uint32_t attachment; /* or PERF_GLOBAL_SIDEBAND or PERF_COMMON_CGROUP */
 	bool is_inherited; /* it is a thread's, and passes to all that this starts */
 	struct perf_reading reading;
 	uint64_t paused_time; /* the part of the reading's time before the start or in a pause */
@@ -30,7 +33,8 @@ struct perf_counter {
 
 struct perf_cpu {
 	struct perf_counter *counters; /* a list */
-	struct perf_counter *pulse; /* the latest sideband event for all tasks, or NULL */
+	struct perf_counter
+		*probe; /* a sideband event that stops if the CPU goes offline, or NULL */
 	int core_type;
 };
 
@@ -53,8 +57,8 @@ void perf_counters_deinit(struct perf_counters *counters);
 /* Adds an attachment, at any time, for the cgroup whose directory is open as @cgroup. */
 MUST_CHECK struct error *perf_counters_attach_cgroup(struct perf_counters *counters, int cgroup);
 
-/* Likewise for the enclosure, in place of any earlier one. A negative @cgroup is the whole system. */
-MUST_CHECK struct error *perf_counters_enclose(struct perf_counters *counters, int cgroup);
+/* Likewise for the common cgroup, in place of any earlier one. A negative @cgroup is the whole system. */
+MUST_CHECK struct error *perf_counters_attach_common(struct perf_counters *counters, int cgroup);
 
 /* Likewise for the threads of one more process, if they need any attachment. */
 MUST_CHECK struct error *perf_counters_attach_process(struct perf_counters *counters, pid_t pid);
@@ -85,5 +89,14 @@ bool perf_counters_revive(struct perf_counters *counters, bool has_slept);
  */
 void perf_counters_total(const struct perf_counters *counters, uint32_t cpu,
 			 struct perf_reading totals[PERF_SIDEBAND + 1]);
+
+/* The rest is for counters.c and attach.c. */
+
+/* Opens @attachment's events for all tasks on a CPU that may have come back. Errors are ignored. */
+void perf_counters_attach_cpu(struct perf_counters *counters, uint32_t cpu, uint32_t attachment);
+
+/* Starts the events that were just attached, if the others run. Passes @error on. */
+MUST_CHECK struct error *perf_counters_catch_up(struct perf_counters *counters,
+						struct error *error);
 
 #endif

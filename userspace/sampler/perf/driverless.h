@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The sampler that needs no module: it asks the kernel's perf, and translates its records. */
+/*
+ * The sampler that needs no module. It opens events with perf_event_open(), and translates their
+ * records into the driver's. attributes.h decides what to ask for, counters.h holds the events,
+ * rings.h reads them, and records.c passes each record to the file that translates it.
+ */
 #ifndef SAMPLER_PERF_DRIVERLESS_H
 #define SAMPLER_PERF_DRIVERLESS_H
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What the user's registers are worth in a sample of the kernel. perf gives those that were last
- * saved on the task's stack, which in entry code are still those of an earlier entry.
+ * Decides whether the user registers in a kernel sample can be trusted. perf gives those that were
+ * last saved on the task's kernel stack. Early in the kernel's entry code they have not been saved
+ * yet, and are those of an earlier entry.
  */
 #ifndef SAMPLER_PERF_ENTRY_H
 #define SAMPLER_PERF_ENTRY_H

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Correcting what perf's records have told of an address space by /proc/PID/maps. That is newer than
- * the sample in hand, so whatever a record still in the rings will change is left to that record.
+ * Corrects what perf's records have told of an address space by comparing it with /proc/PID/maps.
+ * That file is newer than the sample in hand, so any range that a record still in the rings will
+ * change is left to that record.
  */
 #ifndef SAMPLER_PERF_MAPS_H
 #define SAMPLER_PERF_MAPS_H

@@ -6,7 +6,7 @@
 #include "procfs/proc.h"
 #include "sampler/perf/maps.h"
 
-/* Checks take this part of a CPU at most, and ten times that in waiting for the worker. */
+/* Checks take at most 1/200 of a CPU, and ten times as much in waiting for the worker. */
 #define CHECKING_PART 200
 #define WAITING_DISCOUNT 10
 #define LONGEST_CHECK (5 * MILLISECOND) /* a longer one was probably preempted */

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the files of driverless.h share. */
+/* What driverless.c, drain.c and records.c share. */
 #ifndef SAMPLER_PERF_PARTS_H
 #define SAMPLER_PERF_PARTS_H
 
-#include "sampler/perf/enclosure.h"
+#include "sampler/perf/common_cgroup.h"
 #include "sampler/perf/live.h"
 #include "sampler/perf/moves.h"
 #include "sampler/perf/stats.h"
 #include "sampler/perf/switches.h"
+
+/* After a target has started, drains come fast for this long: its child may leave the cgroup. */
+#define FAST_DRAIN_TIME (200 * MILLISECOND)
 
 struct driverless {
 	struct sampler sampler;
@@ -16,7 +19,7 @@ struct driverless {
 	struct perf_plan plan;
 	struct perf_counters counters;
 	struct perf_cgroups cgroups;
-	struct perf_enclosure enclosure;
+	struct perf_common_cgroup common_cgroup;
 	struct perf_tasks tasks;
 	struct perf_moves moves;
 	struct perf_switches switches;
@@ -34,6 +37,30 @@ struct driverless {
 	struct perf_rings rings;
 	struct perf_stack_sample latest;
 };
+
+static inline struct driverless *driverless_of(struct sampler *sampler)
+{
+	return container_of(sampler, struct driverless, sampler);
+}
+
+/* On the records' clock. */
+static inline uint64_t driverless_now(const struct driverless *self)
+{
+	return clock_now() - self->clock_offset;
+}
+
+/* drain.c */
+void driverless_drain(struct sampler *sampler, struct record_sink *sink);
+
+/* How long the machine has been suspended since it booted. */
+uint64_t driverless_time_asleep(void);
+
+/* Reopens the events of the CPUs that have come online or woken from sleep. */
+void driverless_look_for_cpus(struct driverless *self);
+
+/* Begins to sample a process that has joined the family. @context is the sampler's structure. */
+void driverless_add_member(void *context, uint32_t pid);
+MUST_CHECK struct error *driverless_attach_common(struct driverless *self);
 
 /* records.c: yields one of perf's records, if it is about a target. */
 void driverless_read_record(struct perf_reader *reader, const struct perf_ring *ring,

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Mapping records, with what /proc knows and perf does not report. */
+/*
+ * Builds the driver's mapping records from a line of /proc/PID/maps or from perf's MMAP2. It adds
+ * what perf does not report: the file's size and times, which identify its content, and whether
+ * memory may be a copy of a file's code.
+ */
 #ifndef SAMPLER_PERF_PROC_H
 #define SAMPLER_PERF_PROC_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Deciding whose each of perf's records is, and passing it on. */
+/* Decides whether each of perf's records is about a target, counts it, and has it translated. */
 #include "sampler/perf/parts.h"
 
 /* A guest's modes are neither. */
@@ -21,13 +21,13 @@ static bool is_unwanted_child(const struct driverless *self, const struct perf_c
 	return counter->is_inherited && !family->follows_children && !family_has(family, pid);
 }
 
-/* The enclosure speaks for the processes named, also inside a cgroup that is a target itself. */
-static bool speaks_for(const struct driverless *self, const struct perf_counter *counter,
-		       uint32_t pid)
+/* A named process's samples are taken from the common cgroup's events, and only from those. */
+static bool is_responsible(const struct driverless *self, const struct perf_counter *counter,
+			   uint32_t pid)
 {
-	if (self->plan.has_enclosure)
+	if (self->plan.has_common_cgroup)
 		return family_has(&self->tasks.family, pid) ==
-		       (counter->attachment == PERF_ENCLOSURE);
+		       (counter->attachment == PERF_COMMON_CGROUP);
 	return !is_unwanted_child(self, counter, pid);
 }
 
@@ -35,23 +35,23 @@ static bool speaks_for(const struct driverless *self, const struct perf_counter 
 static bool attribute(struct driverless *self, struct sampdrv_sample *sample,
 		      const struct perf_counter *counter)
 {
-	bool is_enclosure = counter->attachment == PERF_ENCLOSURE;
+	bool is_common_cgroup = counter->attachment == PERF_COMMON_CGROUP;
 	struct perf_task *task;
 
 	if (!perf_task_has_ids(sample->pid, sample->tid))
-		return !sample->pid && self->keeps_idle && !is_enclosure;
-	if (!speaks_for(self, counter, sample->pid))
+		return !sample->pid && self->keeps_idle && !is_common_cgroup;
+	if (!is_responsible(self, counter, sample->pid))
 		return false;
 	task = perf_tasks_get(&self->tasks, sample->pid, sample->tid);
 	sample->address_space = task->address_space;
 	sample->cgroup = sample->cgroup ?: task->cgroup;
 	if (unlikely(sample->cgroup != task->cgroup)) {
 		perf_tasks_move(&self->tasks, task, sample->cgroup);
-		/* The attachment that spoke for it may have been its former cgroup's. */
+		/* The attachment that was used for it may have been its former cgroup's. */
 		if (self->plan.by_cgroup)
 			task->attachment = 0;
 	}
-	return is_enclosure || perf_task_accepts(task, counter->attachment);
+	return is_common_cgroup || perf_task_accepts(task, counter->attachment);
 }
 
 static void read_sample(struct driverless *self, uint32_t cpu, const struct perf_sample *record)
@@ -66,9 +66,9 @@ static void read_sample(struct driverless *self, uint32_t cpu, const struct perf
 	sample.cgroup = self->plan.cgroups ? perf_cgroup_of(record) : 0;
 	sample.event = counter->event;
 	stats->arrived++;
-	stats->events[sample.event].busy_samples += (sample.pid || !self->keeps_idle) &&
-						    self->plan.has_enclosure ==
-							    (counter->attachment == PERF_ENCLOSURE);
+	stats->events[sample.event].busy_samples +=
+		(sample.pid || !self->keeps_idle) &&
+		self->plan.has_common_cgroup == (counter->attachment == PERF_COMMON_CGROUP);
 	/* One whose interrupt came late, in a mode that was not counted, is kept. */
 	if (!mode || !attribute(self, &sample, counter)) {
 		stats->filtered++;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * perf's rings: one of each kind for each CPU, so that none crowds out another, read as one stream.
- * Each belongs to an idle event of this thread, so it outlasts the targets that write into it.
+ * perf's ring buffers, merged into one stream in order of time. Each CPU has one for each kind of
+ * record, so that no kind crowds out another. A ring belongs to a dummy event of this thread, so it
+ * outlasts the targets whose events write into it.
  */
 #ifndef SAMPLER_PERF_RINGS_H
 #define SAMPLER_PERF_RINGS_H

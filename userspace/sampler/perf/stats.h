@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One CPU's books, from what its records said and what its counters read. */
+/*
+ * One CPU's sample counts and event times. The driver keeps these itself; here they are put
+ * together from perf's records of loss and throttling, and from reading its events.
+ */
 #ifndef SAMPLER_PERF_STATS_H
 #define SAMPLER_PERF_STATS_H
 

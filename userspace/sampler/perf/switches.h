@@ -9,13 +9,13 @@
 #include "sampler/perf/stacks.h"
 #include "sampler/perf/tasks.h"
 
-struct perf_seat;
+struct perf_cpu_switches;
 
 /* Zeroed, it yields nothing. */
 struct perf_switches {
 	const struct perf_plan *plan;
 	struct perf_tasks *tasks; /* with the sink and the time */
-	struct perf_seat *seats; /* by CPU */
+	struct perf_cpu_switches *cpus; /* by CPU */
 	uint32_t cpu_limit;
 };
 

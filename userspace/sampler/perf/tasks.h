@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Follows tasks through perf's sideband, and yields it as the driver would have written it. perf
- * has no ids for address spaces, so they are made up here: one at each new process and each exec.
+ * The threads that perf's sideband tells of. This yields that sideband as the driver would have
+ * written it, and takes from /proc whatever began before the events were opened. perf has no ids
+ * for address spaces, so they are made up here: one for each new process and each exec.
  */
 #ifndef SAMPLER_PERF_TASKS_H
 #define SAMPLER_PERF_TASKS_H
@@ -69,11 +70,41 @@ static inline bool perf_task_accepts(struct perf_task *task, uint32_t attachment
 /* Notes that a sample found @task in another cgroup, and yields that one. */
 void perf_tasks_move(struct perf_tasks *tasks, struct perf_task *task, uint64_t cgroup);
 
+/* Takes a sideband record that @attachment wrote, and yields its translation if it is wanted. */
 void perf_tasks_read(struct perf_tasks *tasks, const struct perf_event_header *record,
 		     uint32_t attachment);
 
 /* Forgets the threads that ended so long ago that no more samples of them can come. */
 void perf_tasks_forget(struct perf_tasks *tasks);
 void perf_tasks_deinit(struct perf_tasks *tasks);
+
+/* The rest is for tasks.c and sideband.c. */
+
+static inline struct perf_task *perf_tasks_find(const struct perf_tasks *tasks, uint32_t pid,
+						uint32_t tid)
+{
+	struct perf_task *task = map_get(&tasks->by_tid, tid);
+
+	return task && task->pid == pid ? task : NULL;
+}
+
+/* Replaces whatever had the id before. */
+NEVER_NULL struct perf_task *perf_tasks_add(struct perf_tasks *tasks, uint32_t pid, uint32_t tid);
+
+/* Yields a struct sampdrv_task of @type. @parent is NULL but for a fork. */
+void perf_tasks_yield(struct perf_tasks *tasks, uint16_t type, const struct perf_task *task,
+		      const struct perf_task *parent);
+
+/* The fields that all records of @task's mappings have in common. */
+static inline struct sampdrv_mapping perf_tasks_mapping_in(const struct perf_tasks *tasks,
+							   const struct perf_task *task)
+{
+	return (struct sampdrv_mapping){
+		.time = tasks->time,
+		.address_space = task->address_space,
+		.pid = task->pid,
+		.tid = task->tid,
+	};
+}
 
 #endif

@@ -9,7 +9,7 @@
 #define TRIAL_EVENT "cycles:u:sa=50000"
 
 /* CPU time. It allows for waiting a turn among other events, which perf rotates at each tick. */
-#define PATIENCE (250 * MILLISECOND)
+#define TIMEOUT (250 * MILLISECOND)
 #define PERIODS_TO_WAIT 200
 
 struct trial {
@@ -74,7 +74,7 @@ static void work(void)
 
 static struct error *trial_run(const struct trial *trial, const struct event *event)
 {
-	uint64_t deadline = clock_read(CLOCK_THREAD_CPUTIME_ID) + PATIENCE;
+	uint64_t deadline = clock_read(CLOCK_THREAD_CPUTIME_ID) + TIMEOUT;
 	struct perf_reading total;
 
 	do {

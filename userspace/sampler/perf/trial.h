@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Some hypervisors offer counters that never interrupt, and perf opens events on them regardless. */
+/*
+ * A check that the hardware counters really interrupt. Some hypervisors offer counters that never
+ * do, and perf opens events on them regardless.
+ */
 #ifndef SAMPLER_PERF_TRIAL_H
 #define SAMPLER_PERF_TRIAL_H
 
