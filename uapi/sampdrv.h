@@ -325,7 +325,8 @@ struct sampdrv_record {
 
 /*
  * Its frames follow, each a __u64: the kernel's and then the user's, from the leaf, which is @ip.
- * There are none under SAMPDRV_STACK_LEAF_ONLY. After them comes any copy of the stack.
+ * There are none under SAMPDRV_STACK_LEAF_ONLY. After them comes any copy of the stack, and then
+ * sections up to the end of the record.
  */
 struct sampdrv_sample {
 	struct sampdrv_record header; /* flags: SAMPDRV_SAMPLE_* */
@@ -346,6 +347,18 @@ struct sampdrv_sample {
 	__u8 stack_end; /* enum sampdrv_stack_end */
 	__u8 kernel_depth;
 	__u16 user_depth;
+};
+
+enum sampdrv_section_type {
+	SAMPDRV_SECTION_CHAIN = 1, /* return addresses: see struct sampdrv_stack_copy */
+	SAMPDRV_SECTION_FRAMES = 2, /* struct sampdrv_frame, from the leaf */
+};
+
+/* An optional part of a sample, whose payload follows. Readers skip the types they do not know. */
+struct sampdrv_section {
+	__u16 type;
+	__u16 reserved;
+	__u32 size; /* with this header, a multiple of 8 */
 };
 
 struct sampdrv_task {

@@ -20,6 +20,7 @@
 #define SAMPDRV_MAX_KERNEL_DEPTH 128
 #define SAMPDRV_MAX_STACK_COPY (256U << 10)
 #define SAMPDRV_MAX_CHAIN_DEPTH 256
+#define SAMPDRV_MAX_TYPED_FRAMES 256
 #define SAMPDRV_MAX_TABLE_ROWS (16U << 20)
 #define SAMPDRV_MAX_TABLE_MEMORY (1024U << 20)
 
@@ -46,6 +47,17 @@ enum sampdrv_stack_end {
 	SAMPDRV_STACK_COPIED = 255, /* it goes on in a struct sampdrv_stack_copy */
 };
 
+/*
+ * A frame that is no address, such as an interpreter's. A sample's native frames stay as they are,
+ * and these go between them. Only the runtime of that kind can tell what the numbers stand for.
+ */
+struct sampdrv_frame {
+	__u64 identity; /* of the function */
+	__u32 position; /* in the function */
+	__u16 kind; /* which runtime's it is; the reader gives out these numbers */
+	__u16 native_depth; /* how many of the user's native frames are nearer to the leaf */
+};
+
 /* DWARF's numbers. */
 enum sampdrv_register {
 	SAMPDRV_REGISTER_BX = 3,
@@ -60,8 +72,8 @@ enum sampdrv_register {
 /*
  * The state in a sample's last frame. The bytes follow; pages that were absent read as zero.
  *
- * With SAMPDRV_FEATURE_OTHER_STACKS, if frame pointers lead from its rbp out of those bytes, the
- * rest of the record is their chain: the return address of each link, from the first, as a __u64.
+ * With SAMPDRV_FEATURE_OTHER_STACKS, if frame pointers lead from its rbp out of those bytes,
+ * SAMPDRV_SECTION_CHAIN has the return address of each link, from the first, as a __u64.
  */
 struct sampdrv_stack_copy {
 	__u64 registers[SAMPDRV_REGISTER_COUNT];

@@ -6,13 +6,14 @@
 #include <linux/sizes.h>
 
 #include "driver/stack/walk_env.h"
+#include "uapi/sampdrv.h"
 
 /* A function may keep data this far below its stack pointer. */
 #define RED_ZONE 128
 
 /* For a stack whose top is not known: a goroutine's or a fiber's, which may lie in the heap. */
 #define BLIND_COPY_SIZE SZ_32K
-#define MAX_CHAIN_SIZE (SAMPDRV_MAX_CHAIN_DEPTH * sizeof(u64))
+#define MAX_CHAIN_SIZE (sizeof(struct sampdrv_section) + SAMPDRV_MAX_CHAIN_DEPTH * sizeof(u64))
 
 static u64 copy_start(const struct sampdrv_stack *stack)
 {
@@ -88,9 +89,10 @@ static u32 copy_stack(struct sampdrv_stack *stack, struct sampdrv_stack_copy *co
 static u32 add_chain(struct sampdrv_stack *stack, struct sampdrv_stack_copy *copy)
 {
 	const u8 *bytes = (const u8 *)(copy + 1);
-	u64 *chain = (u64 *)(bytes + copy->size), link[2] = { stack->walk.bp };
+	struct sampdrv_section *section = (void *)(bytes + copy->size);
+	u64 *chain = (u64 *)(section + 1), link[2] = { stack->walk.bp };
 	bool has_left = false;
-	u32 depth;
+	u32 depth, size;
 
 	for (depth = 0; depth < SAMPDRV_MAX_CHAIN_DEPTH; depth++) {
 		u64 bp = link[0], offset = bp - copy->start;
@@ -104,7 +106,11 @@ static u32 add_chain(struct sampdrv_stack *stack, struct sampdrv_stack_copy *cop
 			break;
 		chain[depth] = link[1];
 	}
-	return has_left ? depth * sizeof(u64) : 0;
+	if (!has_left)
+		return 0;
+	size = sizeof(*section) + depth * sizeof(u64);
+	*section = (struct sampdrv_section){ .type = SAMPDRV_SECTION_CHAIN, .size = size };
+	return size;
 }
 
 /* As the ring fills, copies shrink and then stop, well before samples are lost. */

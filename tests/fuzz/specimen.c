@@ -129,9 +129,10 @@ static uint64_t add_samples(struct result_writer *writer, uint64_t text)
 	for (size_t i = 0; i < ARRAY_SIZE(stacks); i++)
 		result_intern_stack(writer, &stacks[i]);
 	for (uint32_t i = 0; i < count; i++)
-		result_add_sample(writer, &(struct result_sample){ AT(9 * i + 2), 2000000, i % 4,
-								   i % ARRAY_SIZE(stacks), i % 2,
-								   i % 3 == 2 });
+		result_add_sample(
+			writer, &(struct result_sample){ AT(9 * i + 2), 2000000, i % 4,
+							 i % ARRAY_SIZE(stacks), i % 2, i % 3 == 2,
+							 cursor_over("\1\2ab", i == 4 ? 4 : 0) });
 	return count;
 }
 
@@ -161,31 +162,45 @@ static void add_switches(struct result_writer *writer)
 
 static void add_tasks(struct result_writer *writer)
 {
-	static const struct result_task tasks[] = {
-		{ AT(3), AT(8), 0, RESULT_TASK_NESTED, .place = 1 },
-		{ AT(1), AT(40), 0, RESULT_TASK_NESTED, RESULT_TASK_CUT_BEGIN },
-		{ AT(5), AT(25), 1, RESULT_TASK_OVERLAPPED, .place = 251 },
-		{ AT(10), AT(26), 1, RESULT_TASK_FRAME, .place = 252 },
-		{ AT(30), AT(30), 1, RESULT_TASK_MARKER },
-		{ AT(35), AT(35), 0, RESULT_TASK_COUNTER, RESULT_TASK_VALUED, .value = 2.5 },
-		{ AT(54), AT(58), 2, RESULT_TASK_PAUSE },
+	static const struct result_argument arguments[] = { { .count = 2 },
+							    { RESULT_ARGUMENT_REAL, .real = 0.5 },
+							    { RESULT_ARGUMENT_TEXT,
+							      .text = "why" } };
+	static const struct result_track_event tasks[] = {
+		{ AT(3), AT(8), 0, RESULT_TRACK_TASK, .place = 1 },
+		{ AT(1), AT(40), 0, RESULT_TRACK_TASK, RESULT_TRACK_CUT_BEGIN },
+		{ AT(5), AT(25), 1, RESULT_TRACK_OVERLAPPED, .place = 251 },
+		{ AT(10), AT(26), 1, RESULT_TRACK_FRAME, .place = 252 },
+		{ AT(30), AT(30), 1, RESULT_TRACK_MARKER, .argument_count = ARRAY_SIZE(arguments),
+		  arguments },
+		{ AT(35), AT(35), 0, RESULT_TRACK_COUNTER, RESULT_TRACK_VALUED, .value = 2.5 },
+		{ AT(54), AT(58), 2, RESULT_TRACK_PROCESS_PAUSE },
 	};
 
-	for (uint32_t kind = 0; kind < RESULT_TASK_KINDS; kind++)
+	for (uint32_t kind = 0; kind < RESULT_TRACK_KINDS; kind++)
 		result_add_label(writer, &(struct result_label){ kind, "d", kind % 2 ? "a" : "b" });
 	for (size_t i = 0; i < ARRAY_SIZE(tasks); i++)
-		result_add_task(writer, &tasks[i]);
-	result_add_roll_call(writer, 1);
-	result_add_task(writer, &(struct result_task){ AT(70), AT(99), .flags = RESULT_TASK_OPEN });
+		result_add_thread_event(writer, &tasks[i]);
+	result_begin_open_events(writer, 1);
+	result_add_thread_event(writer, &(struct result_track_event){ AT(70), AT(99),
+								      .flags = RESULT_TRACK_OPEN });
 }
 
 static void add_remarks(struct result_writer *writer, uint64_t stored)
 {
+	static const struct result_argument quota[] = { { .count = 5 * MILLISECOND },
+							{ .count = 10 * MILLISECOND },
+							{ .count = 8 },
+							{ .count = 3 },
+							{ .count = 9 * MILLISECOND } };
+
 	result_add_window(writer,
 			  &(struct result_window){ SECOND, specimen_run.start_date, { START } });
 	result_add_share(writer, &(struct result_share){ 1, 1, 100, 50 });
-	result_add_quota(writer, &(struct result_quota){ AT(80), 5 * MILLISECOND, 10 * MILLISECOND,
-							 8, 3, 9 * MILLISECOND, "/a", "web" });
+	result_add_collection_event(
+		writer, &(struct result_label){ RESULT_TRACK_QUOTA, "/a", "web" },
+		&(struct result_track_event){ AT(80), AT(80), .argument_count = ARRAY_SIZE(quota),
+					      quota });
 	for (uint32_t kind = 0; kind < RESULT_ACCOUNT_KINDS; kind++)
 		result_add_account(writer, &(struct result_account){
 						   kind, .begin = AT(1), .end = AT(59),

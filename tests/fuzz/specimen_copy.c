@@ -47,7 +47,9 @@ static void copy_stack(void *context, uint32_t number, const struct result_stack
 
 static void copy_sample(void *context, const struct result_sample *sample)
 {
-	struct result_writer *writer = TAKE(context, XXH3_64bits(sample, sizeof(*sample)));
+	struct result_writer *writer =
+		TAKE(context, XXH3_64bits(sample, offsetof(struct result_sample, sections)),
+		     XXH3_64bits(sample->sections.position, sample->sections.left));
 
 	REQUIRE(sample->cpu < RESULT_MAX_CPUS && sample->event < RESULT_MAX_EVENTS);
 	if (writer)
@@ -76,21 +78,47 @@ static void copy_label(void *context, uint32_t number, const struct result_label
 		result_add_label(writer, label);
 }
 
-static void copy_task(void *context, const struct result_task *task)
+static uint64_t hash_event(const struct result_track_event *event)
 {
-	struct result_writer *writer = TAKE(context, XXH3_64bits(task, sizeof(*task)));
+	uint64_t hash = HASH(event->begin, event->end, event->thread, event->label, event->flags,
+			     event->place, XXH3_64bits(&event->value, sizeof(event->value)));
 
-	REQUIRE(task->begin <= task->end);
-	if (writer)
-		result_add_task(writer, task);
+	REQUIRE(event->argument_count <= RESULT_MAX_ARGUMENTS);
+	for (size_t i = 0; i < event->argument_count; i++) {
+		const struct result_argument *argument = &event->arguments[i];
+
+		hash = HASH(hash, argument->type,
+			    argument->type == RESULT_ARGUMENT_TEXT ? text(argument->text) :
+								     argument->count);
+	}
+	return hash;
 }
 
-static void copy_roll_call(void *context, uint64_t lost)
+static void copy_thread_event(void *context, const struct result_track_event *event)
+{
+	struct result_writer *writer = TAKE(context, hash_event(event));
+
+	REQUIRE(event->begin <= event->end);
+	if (writer)
+		result_add_thread_event(writer, event);
+}
+
+static void copy_collection_event(void *context, const struct result_label *label,
+				  const struct result_track_event *event)
+{
+	struct result_writer *writer = TAKE(context, label->kind, text(label->domain),
+					    text(label->name), hash_event(event));
+
+	if (writer)
+		result_add_collection_event(writer, label, event);
+}
+
+static void copy_open_events(void *context, uint64_t lost)
 {
 	struct result_writer *writer = TAKE(context, lost);
 
 	if (writer)
-		result_add_roll_call(writer, lost);
+		result_begin_open_events(writer, lost);
 }
 
 static void copy_cgroup(void *context, const struct result_cgroup *cgroup)
@@ -144,17 +172,6 @@ static void copy_share(void *context, const struct result_share *share)
 		result_add_share(writer, share);
 }
 
-static void copy_quota(void *context, const struct result_quota *quota)
-{
-	struct result_writer *writer = TAKE(context, quota->time, quota->quota, quota->period,
-					    quota->periods, quota->throttled_periods,
-					    quota->throttled_time, text(quota->path),
-					    text(quota->container_name));
-
-	if (writer)
-		result_add_quota(writer, quota);
-}
-
 static void copy_account(void *context, const struct result_account *account)
 {
 	struct result_writer *writer = TAKE(context, account->kind, account->event, account->id,
@@ -174,22 +191,6 @@ static void copy_note(void *context, const char *note)
 		result_add_note(writer, note);
 }
 
-static void copy_mark(void *context, uint64_t time, const char *mark)
-{
-	struct result_writer *writer = TAKE(context, time, text(mark));
-
-	if (writer)
-		result_add_mark(writer, time, mark);
-}
-
-static void copy_pause(void *context, uint64_t begin, uint64_t end)
-{
-	struct result_writer *writer = TAKE(context, begin, end);
-
-	if (writer)
-		result_add_pause(writer, begin, end);
-}
-
 static void copy_end(void *context, const char *reason)
 {
 	struct result_writer *writer = TAKE(context, text(reason));
@@ -206,18 +207,16 @@ void specimen_copy(struct result_reader *reader, struct specimen_reading *readin
 		.sample = copy_sample,
 		.switched = copy_switch,
 		.label = copy_label,
-		.task = copy_task,
-		.roll_call = copy_roll_call,
+		.thread_event = copy_thread_event,
+		.open_events = copy_open_events,
 		.cgroup = copy_cgroup,
 		.module = copy_module,
 		.content = copy_content,
 		.code = copy_code,
 		.share = copy_share,
-		.quota = copy_quota,
 		.account = copy_account,
 		.note = copy_note,
-		.mark = copy_mark,
-		.pause = copy_pause,
+		.collection_event = copy_collection_event,
 		.end = copy_end,
 	};
 	const struct result_books *books = &reading->outcome.books;

@@ -15,6 +15,14 @@ static void check_ids(const struct client *client, uint32_t pid, uint32_t tid)
 	       (pid && tid && pid < MAX_CONFINED_PID && tid < MAX_CONFINED_PID));
 }
 
+static uint32_t check_chain(const struct sampdrv_section *section)
+{
+	expect(section->type == SAMPDRV_SECTION_CHAIN && !section->reserved);
+	expect(section->size > sizeof(*section) &&
+	       section->size <= sizeof(*section) + SAMPDRV_MAX_CHAIN_DEPTH * sizeof(uint64_t));
+	return section->size;
+}
+
 static void check_sample(const struct client *client, const struct sampdrv_sample *sample)
 {
 	const uint32_t size = sample->header.size;
@@ -32,8 +40,8 @@ static void check_sample(const struct client *client, const struct sampdrv_sampl
 		expect(copy->size <= SAMPDRV_MAX_STACK_COPY);
 		expect(!copy->size || (int64_t)copy->start >= 0);
 		used += sizeof(*copy) + copy->size;
-		expect(size >= used && size - used <= SAMPDRV_MAX_CHAIN_DEPTH * sizeof(uint64_t));
-		used = size;
+		if (size > used)
+			used += check_chain((const void *)((const char *)sample + used));
 	} else {
 		expect(sample->stack_end <= SAMPDRV_STACK_32_BIT);
 	}

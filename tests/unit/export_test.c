@@ -129,13 +129,13 @@ START_TEST(firefox_is_told_where_the_thread_did_not_run)
 		"'load \"up\"'");
 }
 
-static void add_task(enum result_task_kind kind, const char *name, struct result_task task)
+static void add_task(enum result_track_kind kind, const char *name, struct result_track_event task)
 {
 	task.label = result_add_label(&recording.writer, &(struct result_label){ kind, "d", name });
 	task.thread = recording.next.thread;
 	task.begin = plain_run().start_time + task.begin * MILLISECOND;
 	task.end = plain_run().start_time + task.end * MILLISECOND;
-	result_add_task(&recording.writer, &task);
+	result_add_thread_event(&recording.writer, &task);
 }
 
 static void record_tasks_and_a_wait(void)
@@ -146,12 +146,12 @@ static void record_tasks_and_a_wait(void)
 	enter_scratch();
 	start(plain_run());
 	add("a", 5);
-	add_task(RESULT_TASK_NESTED, "inner", (struct result_task){ 1, 4, .place = 1 });
-	add_task(RESULT_TASK_NESTED, "outer\"", (struct result_task){ 1, 4 });
-	add_task(RESULT_TASK_FRAME, "frame", (struct result_task){ 2, 6 });
-	add_task(RESULT_TASK_MARKER, "here", (struct result_task){ 3, 3 });
-	add_task(RESULT_TASK_COUNTER, "depth",
-		 (struct result_task){ 3, 3, .flags = RESULT_TASK_VALUED, .value = -2.5 });
+	add_task(RESULT_TRACK_TASK, "inner", (struct result_track_event){ 1, 4, .place = 1 });
+	add_task(RESULT_TRACK_TASK, "outer\"", (struct result_track_event){ 1, 4 });
+	add_task(RESULT_TRACK_FRAME, "frame", (struct result_track_event){ 2, 6 });
+	add_task(RESULT_TRACK_MARKER, "here", (struct result_track_event){ 3, 3 });
+	add_task(RESULT_TRACK_COUNTER, "depth",
+		 (struct result_track_event){ 3, 3, .flags = RESULT_TRACK_VALUED, .value = -2.5 });
 	result_add_switch(&recording.writer, &away);
 	recording.next.time += 3 * MILLISECOND;
 	recording_finish(&recording);

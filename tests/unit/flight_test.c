@@ -163,20 +163,33 @@ START_TEST(a_window_has_its_own_start_counts_frequency_and_shares)
 }
 END_TEST
 
+/* Of five periods of 100 ns. */
+static void add_quota(struct recording *recording, const char *path, const char *name,
+		      uint64_t limit, uint64_t throttled, uint64_t time)
+{
+	const struct result_argument counts[] = { { .count = limit },
+						  { .count = 100 },
+						  { .count = 5 },
+						  { .count = throttled },
+						  { .count = time } };
+	const uint64_t now = plain_run().start_time;
+
+	result_add_collection_event(
+		&recording->writer, &(struct result_label){ RESULT_TRACK_QUOTA, path, name },
+		&(struct result_track_event){ now, now, .argument_count = ARRAY_SIZE(counts),
+					      counts });
+}
+
 START_TEST(the_summary_adds_up_throttling_for_each_cgroup)
 {
 	struct result_run run = plain_run();
-	const struct result_quota quotas[] = {
-		{ run.start_time, 200, 100, 5, 0, 0, "/pod", "" },
-		{ run.start_time, 25, 100, 5, 4, SECOND, "/pod/1", "api\033" },
-		{ run.start_time, 50, 100, 5, 1, SECOND / 2, "/pod/1", "" },
-	};
 	struct recording recording;
 
 	enter_scratch();
 	recording_start(&recording, &run);
-	for (size_t i = 0; i < ARRAY_SIZE(quotas); i++)
-		result_add_quota(&recording.writer, &quotas[i]);
+	add_quota(&recording, "/pod", "", 200, 0, 0);
+	add_quota(&recording, "/pod/1", "api\033", 25, 4, SECOND);
+	add_quota(&recording, "/pod/1", "", 50, 1, SECOND / 2);
 	recording_finish(&recording);
 	assert_contains(
 		shown((struct show_options){ .report = "summary" }, NULL, NULL),

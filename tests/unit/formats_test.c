@@ -37,7 +37,7 @@ static void add_stack(void *sum, uint32_t number, const struct result_stack *sta
 	add(sum, number + stack->frames[0].offset + stack->depth);
 }
 
-static void add_task(void *sum, const struct result_task *task)
+static void add_task(void *sum, const struct result_track_event *task)
 {
 	add(sum, task->begin + task->end + task->label);
 }
@@ -47,9 +47,10 @@ static void add_code(void *sum, const struct result_code *code)
 	add(sum, code->start + code->time + strlen(code->name));
 }
 
-static void add_mark(void *sum, uint64_t time, const char *text)
+static void add_event(void *sum, const struct result_label *label,
+		      const struct result_track_event *event)
 {
-	add(sum, time + strlen(text));
+	add(sum, event->begin + event->end + label->kind + strlen(label->name));
 }
 
 /* A sum over what is read with that segment, so that any part adds to any other. */
@@ -58,9 +59,9 @@ static uint64_t sum_of(const void *bytes, size_t size, bool is_whole)
 	static const struct result_visitor visitor = { .sample = add_sample,
 						       .switched = add_switch,
 						       .stack = add_stack,
-						       .task = add_task,
+						       .thread_event = add_task,
 						       .code = add_code,
-						       .mark = add_mark };
+						       .collection_event = add_event };
 	AUTO_CLOSE int fd = open(SEGMENT, O_WRONLY);
 	struct result_outcome outcome;
 	struct result_reader reader;
@@ -99,12 +100,11 @@ static void load_sample(int version)
 START_TEST(the_sample_of_this_format_has_the_records_that_reports_rest_on)
 {
 	static const enum result_record_type wanted[] = {
-		RESULT_RECORD_THREAD, RESULT_RECORD_MODULE,  RESULT_RECORD_CONTENT,
-		RESULT_RECORD_STACK,  RESULT_RECORD_SAMPLES, RESULT_RECORD_BOOKS,
-		RESULT_RECORD_END,    RESULT_RECORD_CGROUP,  RESULT_RECORD_MARK,
-		RESULT_RECORD_PAUSE,  RESULT_RECORD_QUOTA,   RESULT_RECORD_SWITCHES,
-		RESULT_RECORD_LABEL,  RESULT_RECORD_TASKS,   RESULT_RECORD_ROLL_CALL,
-		RESULT_RECORD_CODE,
+		RESULT_RECORD_THREAD,	   RESULT_RECORD_MODULE,  RESULT_RECORD_CONTENT,
+		RESULT_RECORD_STACK,	   RESULT_RECORD_SAMPLES, RESULT_RECORD_BOOKS,
+		RESULT_RECORD_END,	   RESULT_RECORD_CGROUP,  RESULT_RECORD_COLLECTION_EVENT,
+		RESULT_RECORD_SWITCHES,	   RESULT_RECORD_LABEL,	  RESULT_RECORD_THREAD_EVENTS,
+		RESULT_RECORD_OPEN_EVENTS, RESULT_RECORD_CODE,
 	};
 
 	load_sample(RESULT_FORMAT_VERSION);
@@ -112,12 +112,12 @@ START_TEST(the_sample_of_this_format_has_the_records_that_reports_rest_on)
 		ck_assert_msg(types >> wanted[i] & 1, "it has no record of type %d", wanted[i]);
 }
 
-START_TEST(a_cut_costs_what_follows_its_chunk_and_damage_only_its_chunk)
+static void cut_and_damage(int version)
 {
 	uint64_t sums[MAX_CHUNKS + 1] = {};
 	unsigned int seed = 1;
 
-	load_sample(RESULT_FORMAT_VERSION);
+	load_sample(version);
 	for (size_t i = 0; i <= chunk_count; i++)
 		sums[i] = sum_of(sound.items, ends[i], i == chunk_count);
 	ck_assert(sums[0] != sums[chunk_count]);
@@ -135,5 +135,15 @@ START_TEST(a_cut_costs_what_follows_its_chunk_and_damage_only_its_chunk)
 	}
 }
 
+START_TEST(a_cut_costs_what_follows_its_chunk_and_damage_only_its_chunk)
+{
+	cut_and_damage(RESULT_FORMAT_VERSION);
+}
+
+START_TEST(so_it_is_in_format_1)
+{
+	cut_and_damage(1);
+}
+
 UNIT_MAIN("formats", the_sample_of_this_format_has_the_records_that_reports_rest_on,
-	  a_cut_costs_what_follows_its_chunk_and_damage_only_its_chunk)
+	  a_cut_costs_what_follows_its_chunk_and_damage_only_its_chunk, so_it_is_in_format_1)

@@ -9,7 +9,7 @@
 #define TASKS(groups, filters, columns, ...)                                      \
 	(SHOWN(groups, filters, .report = "tasks", .format = "csv", __VA_ARGS__), \
 	 csv_columns(columns))
-#define STILL_OPEN (RESULT_TASK_OPEN | RESULT_TASK_CUT_END)
+#define STILL_OPEN (RESULT_TRACK_OPEN | RESULT_TRACK_CUT_END)
 
 static struct recording recording;
 
@@ -34,18 +34,18 @@ static void finish(uint64_t time)
 }
 
 /* Its times are in milliseconds, and its thread is that of coming samples. */
-static void add(enum result_task_kind kind, const char *name, struct result_task task)
+static void add(enum result_track_kind kind, const char *name, struct result_track_event task)
 {
 	task.label = result_add_label(&recording.writer, &(struct result_label){ kind, "d", name });
 	task.thread = recording.next.thread;
 	task.begin = at(task.begin);
 	task.end = at(task.end);
-	result_add_task(&recording.writer, &task);
+	result_add_thread_event(&recording.writer, &task);
 }
 
 static void nested(const char *name, uint64_t begin, uint64_t end, uint32_t depth)
 {
-	add(RESULT_TASK_NESTED, name, (struct result_task){ begin, end, .place = depth });
+	add(RESULT_TRACK_TASK, name, (struct result_track_event){ begin, end, .place = depth });
 }
 
 /* One in the middle of each millisecond. */
@@ -64,8 +64,8 @@ START_TEST(percentiles_are_of_whole_tasks_and_totals_of_all)
 	start();
 	for (uint64_t length = 1; length <= 100; length++)
 		nested("work", 10, 10 + length, 0);
-	add(RESULT_TASK_NESTED, "work",
-	    (struct result_task){ 0, 950, .flags = RESULT_TASK_CUT_BEGIN });
+	add(RESULT_TRACK_TASK, "work",
+	    (struct result_track_event){ 0, 950, .flags = RESULT_TRACK_CUT_BEGIN });
 	finish(1000);
 	ck_assert_str_eq(TASKS(NULL, NULL, "Task,Domain,Kind,Count,Cut,Total,Mean"),
 			 "work|d|task|101|1|6.000000000|0.050500000\n");
@@ -80,11 +80,11 @@ START_TEST(an_open_task_counts_once_whatever_follows)
 {
 	start();
 	for (uint64_t time = 100; time <= 200; time += 100) {
-		result_add_roll_call(&recording.writer, 2);
-		add(RESULT_TASK_NESTED, "ends",
-		    (struct result_task){ 20, time, .flags = STILL_OPEN, 1 });
-		add(RESULT_TASK_NESTED, "lasts",
-		    (struct result_task){ 10, time, .flags = STILL_OPEN });
+		result_begin_open_events(&recording.writer, 2);
+		add(RESULT_TRACK_TASK, "ends",
+		    (struct result_track_event){ 20, time, .flags = STILL_OPEN, 1 });
+		add(RESULT_TRACK_TASK, "lasts",
+		    (struct result_track_event){ 10, time, .flags = STILL_OPEN });
 		result_writer_next_segment(&recording.writer);
 		recording_thread(&recording, 100, 100, "app", "app");
 	}
@@ -101,7 +101,7 @@ START_TEST(a_time_filter_cuts_tasks)
 	nested("before", 0, 100, 0);
 	nested("across", 150, 250, 0);
 	nested("within", 260, 270, 0);
-	add(RESULT_TASK_MARKER, "late", (struct result_task){ 300, 300 });
+	add(RESULT_TRACK_MARKER, "late", (struct result_track_event){ 300, 300 });
 	finish(1000);
 	ck_assert_str_eq(TASKS(NULL, NULL, "Task,Cut,Total,Mean", .time_filter = "0.2:0.3"),
 			 "across|1|0.050000000|\nwithin|0|0.010000000|0.010000000\n");
@@ -114,9 +114,9 @@ START_TEST(a_sample_belongs_to_the_innermost_task_of_its_thread)
 	nested("inner", 20, 30, 1);
 	nested("inner", 40, 45, 1);
 	nested("outer", 10, 50, 0);
-	add(RESULT_TASK_OVERLAPPED, "first", (struct result_task){ 0, 90 });
-	add(RESULT_TASK_OVERLAPPED, "second", (struct result_task){ 60, 67 });
-	add(RESULT_TASK_FRAME, "frame", (struct result_task){ 0, 100 });
+	add(RESULT_TRACK_OVERLAPPED, "first", (struct result_track_event){ 0, 90 });
+	add(RESULT_TRACK_OVERLAPPED, "second", (struct result_track_event){ 60, 67 });
+	add(RESULT_TRACK_FRAME, "frame", (struct result_track_event){ 0, 100 });
 	recording_thread(&recording, 100, 101, "app", "worker");
 	samples(0, 50);
 	finish(100);
@@ -135,7 +135,7 @@ START_TEST(a_programs_pause_hides_its_own_samples_and_tasks)
 	samples(0, 100);
 	nested("hidden", 30, 40, 0);
 	nested("shown", 50, 70, 0);
-	add(RESULT_TASK_PAUSE, "", (struct result_task){ 20, 60 });
+	add(RESULT_TRACK_PROCESS_PAUSE, "", (struct result_track_event){ 20, 60 });
 	recording_thread(&recording, 200, 200, "db", "db");
 	samples(0, 100);
 	finish(100);
@@ -150,8 +150,9 @@ START_TEST(counters_have_values_of_any_size)
 
 	start();
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
-		add(RESULT_TASK_COUNTER, "queue",
-		    (struct result_task){ i, i, .flags = RESULT_TASK_VALUED, .value = values[i] });
+		add(RESULT_TRACK_COUNTER, "queue",
+		    (struct result_track_event){ i, i, .flags = RESULT_TRACK_VALUED,
+						 .value = values[i] });
 	finish(10);
 	ck_assert_str_eq(TASKS(NULL, NULL, "Kind,Count,Total,Lowest,Highest,Last"),
 			 "counter|5||-1e+300|3|2.5\n");
@@ -161,9 +162,10 @@ START_TEST(counters_have_values_of_any_size)
 START_TEST(tasks_that_make_no_sense_are_left_out)
 {
 	start();
-	add(RESULT_TASK_KINDS + 5, "from the future", (struct result_task){ 1, 2 });
+	add(RESULT_TRACK_KINDS + 5, "from the future", (struct result_track_event){ 1, 2 });
 	nested("too late", 50, 60, 0);
-	result_add_task(&recording.writer, &(struct result_task){ at(1), at(2), .label = 99 });
+	result_add_thread_event(&recording.writer,
+				&(struct result_track_event){ at(1), at(2), .label = 99 });
 	finish(10);
 	ck_assert_str_eq(TASKS(NULL, NULL, "Task"), "");
 	assert_contains(SHOWN(NULL, NULL, .report = "tasks"), "some ITT tasks are left out");

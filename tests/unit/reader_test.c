@@ -107,7 +107,8 @@ static void compare_sample(void *seed, const struct result_sample *sample)
 {
 	struct result_sample expected = random_sample(seed);
 
-	if (memcmp(sample, &expected, sizeof(expected)) != 0)
+	if (memcmp(sample, &expected, offsetof(struct result_sample, sections)) != 0 ||
+	    sample->sections.left)
 		ck_abort_msg("a sample came back changed");
 }
 

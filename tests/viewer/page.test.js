@@ -185,6 +185,7 @@ check('tasks lie below their thread, the inner below the outer, and a click sele
 	assert.equal(await taskAt(0.25, 1), 'Task decode, 100.0 ms');
 	assert.equal(await taskAt(0.35, 1), undefined);
 	assert.equal(await taskAt(0.9, 0), 'Task shutdown, at least 200.0 ms');
+	assert.ok((await tab.hover(server, 0.9, 33)).includes('<b>why'));
 	assert.doesNotMatch(readFileSync('shop.html', 'utf8'), /queue length/);
 	await tab.page.mouse.click(...await tab.pointIn(server, 0.5, 33));
 	assert.deepEqual(await tab.state(), { range: '0.2:0.7', container: 'web', tid: '100' });

@@ -138,10 +138,12 @@ static void add_switch(void)
 	result_add_switch(&writer, &event);
 }
 
+/* One that is cut short has an argument. */
 static void add_task(void)
 {
+	static const struct result_argument argument = { RESULT_ARGUMENT_TEXT, .text = "<b>why" };
 	struct result_label label = { number(), "domain" };
-	struct result_task task = { number() };
+	struct result_track_event task = { number() };
 
 	task.end = number();
 	task.thread = number();
@@ -149,7 +151,9 @@ static void add_task(void)
 	task.flags = number();
 	label.name = text();
 	task.label = result_add_label(&writer, &label);
-	result_add_task(&writer, &task);
+	task.arguments = &argument;
+	task.argument_count = task.flags & RESULT_TRACK_CUT_END ? 1 : 0;
+	result_add_thread_event(&writer, &task);
 }
 
 static void add_mark(void)

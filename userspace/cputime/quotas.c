@@ -110,6 +110,28 @@ static void destroy(void *state)
 	free(quotas);
 }
 
+static void add_event(const struct quotas *quotas, const struct watched_quota *quota,
+		      const struct cpu_throttling *before, struct result_writer *writer,
+		      uint64_t time)
+{
+	const struct cpu_throttling *now = &quota->last;
+	const struct result_argument arguments[] = {
+		[RESULT_QUOTA_LIMIT].count = quota->limit.quota,
+		[RESULT_QUOTA_PERIOD].count = quota->limit.period,
+		[RESULT_QUOTA_PERIODS].count = now->periods - before->periods,
+		[RESULT_QUOTA_THROTTLED_PERIODS].count = now->throttled_periods -
+							 before->throttled_periods,
+		[RESULT_QUOTA_THROTTLED_TIME].count = now->throttled_time - before->throttled_time,
+	};
+	const struct result_label label = { RESULT_TRACK_QUOTA, quota->path,
+					    containers_name_at(quotas->containers, quota->path) };
+
+	result_add_collection_event(
+		writer, &label,
+		&(struct result_track_event){ time, time, .argument_count = ARRAY_SIZE(arguments),
+					      arguments });
+}
+
 static void record(const struct quotas *quotas, struct watched_quota *quota,
 		   struct result_writer *writer, uint64_t time)
 {
@@ -123,12 +145,7 @@ static void record(const struct quotas *quotas, struct watched_quota *quota,
 	    now->throttled_time < before.throttled_time)
 		before = (struct cpu_throttling){};
 	quota->segment = writer->segment;
-	result_add_quota(writer, &(struct result_quota){
-					 time, quota->limit.quota, quota->limit.period,
-					 now->periods - before.periods,
-					 now->throttled_periods - before.throttled_periods,
-					 now->throttled_time - before.throttled_time, quota->path,
-					 containers_name_at(quotas->containers, quota->path) });
+	add_event(quotas, quota, &before, writer, time);
 }
 
 /* Reads what has happened since the last call, and records it if that time @was_sampled. */

@@ -135,6 +135,19 @@ static void write_stacks(struct trace *trace, const struct export_lane *lane)
 		flush_slices(trace);
 }
 
+static void end_track_event(struct trace *trace, const struct export_stretch *stretch)
+{
+	if (*stretch->arguments) {
+		json_begin_object(&trace->json, "args");
+		json_text(&trace->json, "domain", stretch->detail);
+		json_text(&trace->json, "arguments", stretch->arguments);
+		json_end(&trace->json);
+		json_end(&trace->json);
+	} else {
+		end_event(trace, "domain", stretch->detail);
+	}
+}
+
 /* Such events may overlap, and readers give them tracks by name. */
 static void write_span(struct trace *trace, const struct export_stretch *stretch)
 {
@@ -142,7 +155,7 @@ static void write_span(struct trace *trace, const struct export_stretch *stretch
 		begin_event(trace, *phase, "task", stretch->name,
 			    *phase == 'b' ? stretch->time.begin : stretch->time.end);
 		json_print(&trace->json, "id", "0x%tx", stretch - trace->lanes.stretches.items + 1);
-		end_event(trace, "domain", stretch->detail);
+		end_track_event(trace, stretch);
 	}
 }
 
@@ -163,7 +176,7 @@ static void write_stretch(struct trace *trace, const struct export_stretch *stre
 	switch (stretch->kind) {
 	case STRETCH_TASK:
 		begin_whole_event(trace, "task", stretch->name, stretch->time);
-		end_event(trace, "domain", stretch->detail);
+		end_track_event(trace, stretch);
 		break;
 	case STRETCH_SPAN:
 		write_span(trace, stretch);
@@ -171,7 +184,7 @@ static void write_stretch(struct trace *trace, const struct export_stretch *stre
 	case STRETCH_MARKER:
 		begin_event(trace, 'i', "task", stretch->name, stretch->time.begin);
 		json_text(&trace->json, "s", "t");
-		end_event(trace, "domain", stretch->detail);
+		end_track_event(trace, stretch);
 		break;
 	case STRETCH_COUNTER:
 		write_counter(trace, stretch);

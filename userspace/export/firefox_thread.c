@@ -65,17 +65,14 @@ static uint64_t resource_of(struct thread *thread, const struct profile_module *
 
 static enum firefox_category category_of(const struct profile_module *module)
 {
-	switch (module->kind) {
-	case RESULT_MODULE_UNKNOWN:
-		return FIREFOX_OTHER;
-	case RESULT_MODULE_KERNEL:
-		return FIREFOX_KERNEL;
-	case RESULT_MODULE_FILE:
-	case RESULT_MODULE_VDSO:
-		return FIREFOX_USER;
-	default:
-		return FIREFOX_GENERATED;
-	}
+	static const enum firefox_category categories[] = {
+		[RESULT_UNNAMED] = FIREFOX_OTHER,
+		[RESULT_NAMED_BY_FILE] = FIREFOX_USER,
+		[RESULT_NAMED_BY_KERNEL] = FIREFOX_KERNEL,
+		[RESULT_NAMED_BY_RUNTIME] = FIREFOX_GENERATED,
+	};
+
+	return categories[result_naming_of(module->kind)];
 }
 
 static uint64_t inline_depth(const struct profile_sequence *sequence, uint32_t innermost)
@@ -260,6 +257,7 @@ static void write_markers(struct thread *thread, const struct export_lane *lane,
 
 		add_marker(thread, &cells, stretch->name,
 			   stretch->kind == STRETCH_COUNTER ? number_real(stretch->value).text :
+			   *stretch->arguments		    ? stretch->arguments :
 							      stretch->detail,
 			   stretch->time,
 			   stretch->kind == STRETCH_WAIT ? FIREFOX_WAIT : FIREFOX_TASK);

@@ -89,12 +89,12 @@ static void put_colour(const struct graph *graph, const struct flame *box)
 		hue = change.difference > 0 ? 5 : 215;
 		saturation = change.is_noise ? 0 : 90;
 		lightness = lightness_of(graph, &change);
-	} else if (box->kind == RESULT_MODULE_UNKNOWN) {
+	} else if (result_naming_of(box->kind) == RESULT_UNNAMED) {
 		saturation = 0;
 		lightness = 84;
-	} else if (box->kind == RESULT_MODULE_KERNEL) {
+	} else if (result_naming_of(box->kind) == RESULT_NAMED_BY_KERNEL) {
 		hue = 195 + hash % 30;
-	} else if (box->kind == RESULT_MODULE_FILE || box->kind == RESULT_MODULE_VDSO) {
+	} else if (result_naming_of(box->kind) == RESULT_NAMED_BY_FILE) {
 		hue = 8 + hash % 42;
 		saturation = 90;
 	}

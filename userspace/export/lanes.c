@@ -24,34 +24,26 @@ static void add_wait(void *lanes, const struct profile_sample *sample)
 		    (struct export_stretch){ { sample->time, sample->time + sample->weight },
 					     profile_causes[wait->cause].name,
 					     wait->stack ? sample->stack->leaf.function->name : "",
+					     "",
 					     .kind = STRETCH_WAIT });
 }
 
-static enum export_stretch_kind kind_of(const struct profile_task *task)
-{
-	switch (task->kind) {
-	case RESULT_TASK_NESTED:
-		return STRETCH_TASK;
-	case RESULT_TASK_MARKER:
-		return STRETCH_MARKER;
-	case RESULT_TASK_COUNTER:
-		return STRETCH_COUNTER;
-	default:
-		return STRETCH_SPAN;
-	}
-}
-
 /* JSON has no other numbers than finite ones. */
-static void add_task(void *lanes, const struct profile_task *task)
+static void add_task(void *context, const struct profile_task *task)
 {
-	if (task->kind != RESULT_TASK_COUNTER || isfinite(task->value))
+	struct export_lanes *lanes = context;
+	const enum result_shape shape = profile_task_shape(task->kind);
+
+	if (!lanes->overflowed && (shape != RESULT_SHAPE_COUNTER || isfinite(task->value)))
 		add_stretch(lanes, task->thread,
-			    (struct export_stretch){ { task->begin, task->end },
-						     task->name,
-						     task->domain,
-						     task->value,
-						     task->depth,
-						     .kind = kind_of(task) });
+			    (struct export_stretch){
+				    { task->begin, task->end },
+				    task->name,
+				    task->domain,
+				    profile_task_arguments(lanes->sequence.query->profile, task),
+				    task->value,
+				    task->depth,
+				    .kind = (enum export_stretch_kind)shape });
 }
 
 static struct error *find_stretches(struct export_lanes *lanes, struct profile_query *query)

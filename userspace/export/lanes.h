@@ -9,11 +9,12 @@
 /* Above any that Linux gives out. */
 #define EXPORT_FIRST_SPARE_ID 10000000
 
+/* The shapes of track events, and then waits. */
 enum export_stretch_kind {
-	STRETCH_TASK, /* these nest */
-	STRETCH_SPAN, /* an overlapped task, a frame, a region or an event */
-	STRETCH_MARKER,
-	STRETCH_COUNTER,
+	STRETCH_TASK = RESULT_SHAPE_NESTED,
+	STRETCH_SPAN = RESULT_SHAPE_SPAN,
+	STRETCH_MARKER = RESULT_SHAPE_INSTANT,
+	STRETCH_COUNTER = RESULT_SHAPE_COUNTER,
 	STRETCH_WAIT,
 };
 
@@ -22,6 +23,7 @@ struct export_stretch {
 	struct profile_range time;
 	const char *name; /* of the task, or of the wait's cause */
 	const char *detail; /* the task's domain, or the function that waited; or "" */
+	const char *arguments; /* in words, or "" */
 	double value; /* of a counter */
 	uint32_t depth; /* of a task */
 	uint32_t thread;

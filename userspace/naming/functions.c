@@ -148,13 +148,15 @@ static const struct profile_function *function_without_file(struct profile_code 
 							    struct profile_module *module,
 							    uint64_t address)
 {
-	switch (module->kind) {
-	case RESULT_MODULE_KERNEL:
+	switch (result_naming_of(module->kind)) {
+	case RESULT_NAMED_BY_KERNEL:
 		return kernel_function(code, module, address);
-	case RESULT_MODULE_ANONYMOUS:
+	case RESULT_NAMED_BY_RUNTIME:
 		if (!*module->problem)
 			module->problem = "the program that generated that code gave it no name";
-		return profile_code_cluster(code, module, address);
+		return result_frame_kinds[module->kind].is_machine_code ?
+			       profile_code_cluster(code, module, address) :
+			       bucket_of(module, module->problem);
 	default:
 		return bucket_of(module, "no mapping was recorded for that code");
 	}
@@ -174,7 +176,7 @@ struct profile_frame profile_code_frame(struct profile_code *code, const struct 
 
 	if (frame->module == PROFILE_MISSING_MODULE)
 		return (struct profile_frame){ missing_function(code) };
-	if (module->kind == RESULT_MODULE_FILE || module->kind == RESULT_MODULE_VDSO)
+	if (result_naming_of(module->kind) == RESULT_NAMED_BY_FILE)
 		return profile_code_file_frame(code, module, frame->offset);
 	dated = profile_generated_frame(code, frame);
 	if (dated.function)

@@ -227,7 +227,7 @@ struct result_frame profile_generated_date(struct profile_code *code, struct res
 	const struct history *history;
 	struct match match;
 
-	if (!space || module->kind != RESULT_MODULE_ANONYMOUS)
+	if (!space || result_naming_of(module->kind) != RESULT_NAMED_BY_RUNTIME)
 		return frame;
 	if (code->generated.overflowed) {
 		profile_code_note(code, module, "it has too many names, so some are left out");

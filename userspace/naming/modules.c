@@ -156,8 +156,9 @@ void profile_code_add_frame(struct profile_code *code, const struct result_frame
 		number_kernel_page(code, frame->offset);
 	if (!definition || definition->kind == RESULT_MODULE_KERNEL)
 		return;
-	count = definition->kind == RESULT_MODULE_ANONYMOUS ? &code->generated_frame_count :
-							      &code->frame_count;
+	count = result_naming_of(definition->kind) == RESULT_NAMED_BY_RUNTIME ?
+			&code->generated_frame_count :
+			&code->frame_count;
 	if (*count < MAX_FRAMES)
 		*count += !map_put(&definition->offsets, frame->offset, definition);
 }
@@ -179,7 +180,7 @@ static struct profile_module *create_module(struct profile_code *code, enum resu
 static uint64_t identity_of(struct profile_code *code, enum result_module_kind kind,
 			    const char *text)
 {
-	return (uintptr_t)names_intern(code->names, text) * (RESULT_MODULE_KERNEL + 1) + kind;
+	return (uintptr_t)names_intern(code->names, text) * RESULT_MODULE_KINDS + kind;
 }
 
 struct profile_module *profile_code_special(struct profile_code *code, enum result_module_kind kind,
@@ -207,9 +208,9 @@ static char *base_name_of(const struct definition *definition)
 	const char *slash = strrchr(definition->path, '/');
 	const char *name = slash ? slash + 1 : definition->path;
 
-	if (definition->kind == RESULT_MODULE_VDSO)
-		return xstrdup("[vdso]");
-	return xstrdup(*name ? name : "[file]");
+	return xstrdup(*name && definition->kind == RESULT_MODULE_FILE ?
+			       name :
+			       result_frame_kinds[definition->kind].name);
 }
 
 static struct profile_module *settle_file(struct profile_code *code,
@@ -260,7 +261,8 @@ static struct profile_module *settle_kernel(struct profile_code *code,
 {
 	add_texts(&code->kernel_hashes, &definition->hashes);
 	code->kernel_problem = definition->problem ?: code->kernel_problem;
-	return profile_code_special(code, RESULT_MODULE_KERNEL, "[kernel]");
+	return profile_code_special(code, definition->kind,
+				    result_frame_kinds[definition->kind].name);
 }
 
 /* One runtime's processes share a module. If any has no names, its problem is shown. */
@@ -268,12 +270,13 @@ static struct profile_module *settle_generated(struct profile_code *code,
 					       struct definition *definition)
 {
 	bool has_names = profile_generated_has_names(&code->generated, definition->id);
-	const char *name = has_names ? "[jit]" : "[anonymous]";
+	const struct result_frame_kind *kind = &result_frame_kinds[definition->kind];
+	const char *name = has_names ? kind->name_with_names : kind->name;
 	struct profile_module *module;
 
-	if (text_starts_with(definition->path, "[jit:") && ends_with(definition->path, "]"))
+	if (text_starts_with(definition->path, kind->prefix) && ends_with(definition->path, "]"))
 		name = definition->path;
-	module = profile_code_special(code, RESULT_MODULE_ANONYMOUS, name);
+	module = profile_code_special(code, definition->kind, name);
 	if (definition->problem && (!has_names || !*module->problem))
 		module->problem = definition->problem;
 	return module;
@@ -281,13 +284,12 @@ static struct profile_module *settle_generated(struct profile_code *code,
 
 static struct profile_module *settle(struct profile_code *code, struct definition *definition)
 {
-	switch (definition->kind) {
-	case RESULT_MODULE_FILE:
-	case RESULT_MODULE_VDSO:
+	switch (result_naming_of(definition->kind)) {
+	case RESULT_NAMED_BY_FILE:
 		return merge_into(definition, settle_file(code, definition));
-	case RESULT_MODULE_KERNEL:
+	case RESULT_NAMED_BY_KERNEL:
 		return settle_kernel(code, definition);
-	case RESULT_MODULE_ANONYMOUS:
+	case RESULT_NAMED_BY_RUNTIME:
 		return merge_into(definition, settle_generated(code, definition));
 	default:
 		return NULL;
@@ -310,7 +312,7 @@ static void disambiguate(struct profile_code *code, struct profile_module *modul
 		name = xasprintf("%s#%.*s", module->base_name, SHORT_HASH_LENGTH, module->hash);
 	else
 		name = xasprintf("%s#%u", module->base_name, module->id);
-	if (module->kind == RESULT_MODULE_FILE || module->kind == RESULT_MODULE_VDSO)
+	if (result_naming_of(module->kind) == RESULT_NAMED_BY_FILE)
 		module->name = names_intern(code->names, name);
 }
 
@@ -340,5 +342,6 @@ struct profile_module *profile_code_module(struct profile_code *code, uint64_t i
 
 	if (definition && definition->module)
 		return definition->module;
-	return profile_code_special(code, RESULT_MODULE_UNKNOWN, "[unknown]");
+	return profile_code_special(code, RESULT_MODULE_UNKNOWN,
+				    result_frame_kinds[RESULT_MODULE_UNKNOWN].name);
 }

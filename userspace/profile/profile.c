@@ -60,25 +60,29 @@ static void survey_label(void *context, uint32_t number, const struct result_lab
 	struct profile_task_index *tasks = &((struct profile *)context)->tasks;
 
 	(void)number;
-	tasks->any |= label->kind != RESULT_TASK_PAUSE;
-	tasks->has_pauses |= label->kind == RESULT_TASK_PAUSE;
+	tasks->any |= label->kind >= RESULT_TRACK_KINDS ||
+		      result_track_kinds[label->kind].shape != RESULT_SHAPE_HIDDEN;
+	tasks->has_pauses |= label->kind == RESULT_TRACK_PROCESS_PAUSE;
 }
 
-static void survey_roll_call(void *context, uint64_t lost)
+static void survey_open_events(void *context, uint64_t lost)
 {
 	struct profile_task_index *tasks = &((struct profile *)context)->tasks;
 
 	tasks->lost = profile_add_weights(tasks->lost, lost);
 }
 
-static void survey_mark(void *context, uint64_t time, const char *text)
+static void survey_event(void *context, const struct result_label *label,
+			 const struct result_track_event *event)
 {
-	profile_span_add_mark(&((struct profile *)context)->span, time, text);
-}
+	struct profile *profile = context;
 
-static void survey_pause(void *context, uint64_t begin, uint64_t end)
-{
-	profile_span_add_pause(&((struct profile *)context)->span, begin, end);
+	if (label->kind == RESULT_TRACK_MARK)
+		profile_span_add_mark(&profile->span, event->begin, label->name);
+	else if (label->kind == RESULT_TRACK_PAUSE)
+		profile_span_add_pause(&profile->span, event->begin, event->end);
+	else if (label->kind == RESULT_TRACK_QUOTA)
+		profile_quotas_add(&profile->quotas, &profile->names, label, event);
 }
 
 static void survey_share(void *context, const struct result_share *times)
@@ -88,13 +92,6 @@ static void survey_share(void *context, const struct result_share *times)
 
 	free(map_put(&profile->shares, share_key(times->cpu, times->event),
 		     xmemdup(&share, sizeof(share))));
-}
-
-static void survey_quota(void *context, const struct result_quota *quota)
-{
-	struct profile *profile = context;
-
-	profile_quotas_add(&profile->quotas, &profile->names, quota);
 }
 
 static void survey_account(void *context, const struct result_account *account)
@@ -141,15 +138,13 @@ struct error *profile_init(struct profile *profile, const char *path)
 		.sample = survey_sample,
 		.switched = survey_switch,
 		.label = survey_label,
-		.roll_call = survey_roll_call,
-		.mark = survey_mark,
-		.pause = survey_pause,
+		.open_events = survey_open_events,
+		.collection_event = survey_event,
 		.cgroup = survey_cgroup,
 		.module = survey_module,
 		.content = survey_content,
 		.code = survey_code,
 		.share = survey_share,
-		.quota = survey_quota,
 		.account = survey_account,
 		.books = survey_books,
 		.note = survey_note,

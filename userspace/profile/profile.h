@@ -33,6 +33,7 @@ struct profile_sample {
 	const struct profile_task *task; /* NULL, unless this stands for a task */
 	struct profile *profile; /* of a true sample, for finding the task that it fell in */
 	uint64_t events; /* scaled, if its event took turns on the counters */
+	struct cursor sections; /* see result/sections.h; they last only for a visitor's call */
 	bool is_missing; /* it stands for CPU time that no sample covers, and has no CPU or events */
 };
 

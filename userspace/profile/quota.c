@@ -6,15 +6,17 @@
 #include "base/map.h"
 #include "result/reader.h"
 
+#define MAX_LOOKS 1024
+
 void profile_quotas_deinit(struct profile_quotas *quotas)
 {
 	vector_deinit(quotas);
 }
 
 /* The quota and the name are the latest known. */
-static void add_to(struct result_quota *total, const struct result_quota *part)
+static void add_to(struct profile_quota *total, const struct profile_quota *part)
 {
-	struct result_quota sum = *part;
+	struct profile_quota sum = *part;
 
 	sum.periods = MIN(total->periods + part->periods, RESULT_MAX_COUNT);
 	sum.throttled_periods = MIN(total->throttled_periods + part->throttled_periods,
@@ -25,17 +27,31 @@ static void add_to(struct result_quota *total, const struct result_quota *part)
 	*total = sum;
 }
 
+static uint64_t count_of(const struct result_track_event *event, enum result_quota_argument index)
+{
+	return index < event->argument_count &&
+			       event->arguments[index].type == RESULT_ARGUMENT_COUNT ?
+		       MIN(event->arguments[index].count, RESULT_MAX_COUNT) :
+		       0;
+}
+
 /* Beyond the limit a record joins its cgroup's last, which keeps the totals and blurs the times. */
 void profile_quotas_add(struct profile_quotas *quotas, struct names *names,
-			const struct result_quota *quota)
+			const struct result_label *label, const struct result_track_event *event)
 {
-	enum {
-		MAX_LOOKS = 1024
+	const struct profile_quota kept = {
+		event->end,
+		count_of(event, RESULT_QUOTA_LIMIT),
+		count_of(event, RESULT_QUOTA_PERIOD),
+		count_of(event, RESULT_QUOTA_PERIODS),
+		count_of(event, RESULT_QUOTA_THROTTLED_PERIODS),
+		count_of(event, RESULT_QUOTA_THROTTLED_TIME),
+		names_intern(names, label->domain),
+		names_intern(names, label->name),
 	};
-	struct result_quota kept = *quota;
 
-	kept.path = names_intern(names, quota->path);
-	kept.container_name = names_intern(names, quota->container_name);
+	if (!kept.period)
+		return;
 	for (size_t back = 1; quotas->count >= PROFILE_MAX_QUOTA_RECORDS && back <= MAX_LOOKS;
 	     back++) {
 		if (quotas->items[quotas->count - back].path == kept.path) {
@@ -49,7 +65,7 @@ void profile_quotas_add(struct profile_quotas *quotas, struct names *names,
 
 static int compare_throttling(const void *first, const void *second)
 {
-	const struct result_quota *a = first, *b = second;
+	const struct profile_quota *a = first, *b = second;
 
 	return ORDER(b->throttled_time, a->throttled_time) ?: strcmp(a->path, b->path);
 }
@@ -71,7 +87,7 @@ struct profile_quotas profile_quotas_total(const struct profile_quotas *quotas,
 		add_to(map_get(&by_path, key), quota);
 	}
 	map_for_each(slot, &by_path)
-		vector_push(&totals, *(struct result_quota *)slot->value);
+		vector_push(&totals, *(struct profile_quota *)slot->value);
 	vector_sort(&totals, compare_throttling);
 	return totals;
 }

@@ -8,16 +8,28 @@
 
 #define PROFILE_MAX_QUOTA_RECORDS 1000000
 
-/* Texts are interned. Zeroed, it is empty. */
+/* One RESULT_TRACK_QUOTA, or a sum of them. Texts are interned. */
+struct profile_quota {
+	uint64_t time;
+	uint64_t quota;
+	uint64_t period;
+	uint64_t periods;
+	uint64_t throttled_periods;
+	uint64_t throttled_time;
+	const char *path;
+	const char *container_name; /* or "" */
+};
+
+/* Zeroed, it is empty. */
 struct profile_quotas {
-	struct result_quota *items;
+	struct profile_quota *items;
 	size_t count;
 	size_t capacity;
 };
 
 void profile_quotas_deinit(struct profile_quotas *quotas);
 void profile_quotas_add(struct profile_quotas *quotas, struct names *names,
-			const struct result_quota *quota);
+			const struct result_label *label, const struct result_track_event *event);
 
 /* One total for each cgroup, of the records in @range; the most throttled first. */
 struct profile_quotas profile_quotas_total(const struct profile_quotas *quotas,

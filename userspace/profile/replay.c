@@ -98,6 +98,7 @@ static void replay_sample(void *context, const struct result_sample *recorded)
 		.thread = thread_of(replay, recorded->thread),
 		.cpu = recorded->cpu,
 		.event = recorded->event,
+		.sections = recorded->sections,
 		.profile = profile,
 	};
 

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "profile/task.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <xxhash.h>
 
 /* Far above what the collector writes in a segment, or in a roll call. */
 #define MAX_HELD (1 << 20)
-
-const char *const profile_task_kinds[RESULT_TASK_KINDS] = {
-	"task", "overlapped", "frame", "region", "event", "marker", "counter", "pause",
-};
 
 struct open_task {
 	struct profile_task task;
@@ -33,7 +30,7 @@ static void define_label(void *context, uint32_t number, const struct result_lab
 {
 	struct reading *reading = context;
 	struct names *names = &reading->pass.profile->names;
-	struct profile_task model = { .kind = MIN(label->kind, RESULT_TASK_KINDS) };
+	struct profile_task model = { .kind = MIN(label->kind, RESULT_TRACK_KINDS) };
 
 	if (reading->labels.count >= MAX_HELD)
 		return;
@@ -48,7 +45,8 @@ static void withdraw_open(void *context, uint64_t lost)
 	map_free_values(&((struct reading *)context)->open);
 }
 
-static uint64_t identity_of(const struct result_task *task, const struct profile_thread *thread)
+static uint64_t identity_of(const struct result_track_event *task,
+			    const struct profile_thread *thread)
 {
 	const uint64_t fields[] = { thread->pid, thread->inner_tid, task->begin, task->place };
 
@@ -68,25 +66,32 @@ static bool cut_to(struct profile_task *task, const struct profile_span *span,
 	return task->begin < task->end;
 }
 
-static bool fill_task(struct profile_task *task, const struct result_task *recorded,
+static bool fill_task(struct profile_task *task, const struct result_track_event *recorded,
 		      const struct profile_span *span)
 {
+	if (task->kind == RESULT_TRACK_KINDS ||
+	    result_track_kinds[task->kind].scope == RESULT_SCOPE_COLLECTION)
+		return false;
+	if (!(recorded->flags & RESULT_TRACK_OPEN)) {
+		task->arguments = recorded->arguments;
+		task->argument_count = recorded->argument_count;
+	}
 	task->begin = profile_span_offset(span, recorded->begin);
 	task->end = profile_span_offset(span, recorded->end);
-	task->cut_begin = recorded->flags & RESULT_TASK_CUT_BEGIN || recorded->begin < span->start;
-	task->cut_end = recorded->flags & RESULT_TASK_CUT_END;
-	task->depth = task->kind == RESULT_TASK_NESTED ? recorded->place : 0;
+	task->cut_begin = recorded->flags & RESULT_TRACK_CUT_BEGIN || recorded->begin < span->start;
+	task->cut_end = recorded->flags & RESULT_TRACK_CUT_END;
+	task->depth = profile_task_shape(task->kind) == RESULT_SHAPE_NESTED ? recorded->place : 0;
 	task->value = isfinite(recorded->value) ? recorded->value : NAN;
-	return task->kind < RESULT_TASK_KINDS && recorded->end >= span->start &&
+	return recorded->end >= span->start &&
 	       cut_to(task, span, (struct profile_range){ 0, span->length });
 }
 
-static void take_task(void *context, const struct result_task *recorded)
+static void take_task(void *context, const struct result_track_event *recorded)
 {
 	struct reading *reading = context;
 	const struct profile_task *model = map_get(&reading->labels, recorded->label);
 	const struct profile_thread *thread = profile_pass_thread(&reading->pass, recorded->thread);
-	bool is_open = recorded->flags & RESULT_TASK_OPEN;
+	bool is_open = recorded->flags & RESULT_TRACK_OPEN;
 	struct profile_task task;
 
 	if (!model || !thread || (is_open && reading->open.count >= MAX_HELD)) {
@@ -111,8 +116,8 @@ struct error *profile_tasks_read(struct profile *profile, profile_task_visitor *
 {
 	static const struct result_visitor visitor = { .segment = clear_labels,
 						       .label = define_label,
-						       .task = take_task,
-						       .roll_call = withdraw_open };
+						       .thread_event = take_task,
+						       .open_events = withdraw_open };
 	struct reading reading = { { profile }, visit, context };
 	struct error *error = profile_pass_run(&reading.pass, visitor);
 
@@ -143,7 +148,7 @@ static void replay_task(void *context, const struct profile_task *whole)
 					 .stack = &(struct profile_stack){},
 					 .task = &task };
 
-	if (task.kind != RESULT_TASK_PAUSE &&
+	if (profile_task_shape(task.kind) != RESULT_SHAPE_HIDDEN &&
 	    !profile_task_is_paused(&profile->tasks, task.thread->pid,
 				    (struct profile_range){ task.begin, task.end }) &&
 	    cut_to(&task, &profile->span, replay->query->range) &&
@@ -161,4 +166,27 @@ struct error *profile_tasks_replay(struct profile_query *query, profile_task_vis
 		return error;
 	replay.filter.ignored = ~COLUMNS_OF_TASKS;
 	return profile_tasks_read(query->profile, replay_task, &replay);
+}
+
+static char *spell_argument(const struct result_argument *argument)
+{
+	if (argument->type == RESULT_ARGUMENT_TEXT)
+		return xstrdup(argument->text);
+	return argument->type == RESULT_ARGUMENT_REAL ? xasprintf("%g", argument->real) :
+							xasprintf("%" PRIu64, argument->count);
+}
+
+const char *profile_task_arguments(struct profile *profile, const struct profile_task *task)
+{
+	const char *const *names = result_track_kinds[task->kind].arguments;
+	AUTO_FREE char *text = NULL;
+
+	for (size_t i = 0; i < task->argument_count; i++) {
+		AUTO_FREE char *value = spell_argument(&task->arguments[i]);
+		AUTO_FREE char *before = text;
+
+		text = xasprintf("%s%s%s%s%s", before ?: "", i ? ", " : "", names[i] ?: "",
+				 names[i] ? ": " : "", value);
+	}
+	return text ? names_intern(&profile->names, text) : "";
 }

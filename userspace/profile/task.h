@@ -13,21 +13,29 @@ struct profile_task {
 	const struct profile_thread *thread; /* that began it */
 	const char *name;
 	const char *domain; /* or "" */
-	enum result_task_kind kind;
+	enum result_track_kind kind;
 	uint64_t begin; /* since the start of the result */
 	uint64_t end; /* of a marker or a counter's change, the same */
 	bool cut_begin; /* it began before that */
 	bool cut_end; /* it ended after that, or never */
 	uint32_t depth; /* of a nested task: how many are around it */
 	double value; /* of a counter */
+	size_t argument_count;
+	const struct result_argument *arguments; /* these last only for a visitor's call */
 	const struct profile_task *outer; /* only from profile_task_of(): the one around it */
 };
 
 /* A task and its thread last only for the call; what they point to lasts with the profile. */
 typedef void profile_task_visitor(void *context, const struct profile_task *task);
 
-/* By kind: "task", "frame" and so on. */
-extern const char *const profile_task_kinds[RESULT_TASK_KINDS];
+static inline enum result_shape profile_task_shape(enum result_track_kind kind)
+{
+	return result_track_kinds[kind].shape;
+}
+
+/* Its arguments in words, such as "generation: 2, cause: allocation"; or "". The text is interned. */
+NEVER_NULL const char *profile_task_arguments(struct profile *profile,
+					      const struct profile_task *task);
 
 /*
  * Visits the tasks that pass the query's filter, cut to its range. Conditions count only if on

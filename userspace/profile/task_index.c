@@ -35,7 +35,7 @@ static void add_pause(void *context, const struct profile_task *task)
 	struct profile_task_index *index = context;
 	struct profile_span *span;
 
-	if (task->kind != RESULT_TASK_PAUSE)
+	if (task->kind != RESULT_TRACK_PROCESS_PAUSE)
 		return;
 	span = map_get(&index->pausers, task->thread->pid);
 	if (!span && index->pausers.count < MAX_PAUSERS) {
@@ -81,7 +81,7 @@ static bool has_room(struct profile_task_index *index)
 
 static bool takes_samples(const struct profile_task *task)
 {
-	return task->kind == RESULT_TASK_NESTED || task->kind == RESULT_TASK_OVERLAPPED;
+	return task->kind == RESULT_TRACK_TASK || task->kind == RESULT_TRACK_OVERLAPPED;
 }
 
 static void add_timeline(void *context, const struct profile_task *task)
@@ -170,7 +170,7 @@ static void tie_moments(struct timeline *timeline)
 	vector_for_each(moment, &timeline->moments) {
 		for (; next < timeline->tasks.count; next++) {
 			struct profile_task *task = &timeline->tasks.items[next];
-			bool nests = task->kind == RESULT_TASK_NESTED;
+			bool nests = task->kind == RESULT_TRACK_TASK;
 
 			if (task->begin > moment->time)
 				break;
@@ -184,7 +184,7 @@ static void tie_moments(struct timeline *timeline)
 		moment->task = nested ?: overlapped;
 	}
 	vector_for_each(task, &timeline->tasks)
-		if (task->kind != RESULT_TASK_NESTED)
+		if (task->kind != RESULT_TRACK_TASK)
 			task->outer = NULL;
 }
 

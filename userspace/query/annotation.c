@@ -197,7 +197,7 @@ static void fill_listings(struct profile_annotation *annotation, struct profile_
 		struct profile_listing *listing = &annotation->listings.items[i];
 		struct profile_module *module = listing->function->module;
 
-		if (module->kind != RESULT_MODULE_FILE && module->kind != RESULT_MODULE_VDSO)
+		if (result_naming_of(module->kind) != RESULT_NAMED_BY_FILE)
 			listing->problem = "a result holds the code of files only";
 		else if (!map_put(&done, module->index, module))
 			disassemble(annotation, code, module);

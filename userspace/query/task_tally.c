@@ -57,11 +57,11 @@ void profile_task_tally_add(struct profile_task_tally *tally, const struct profi
 
 	row->count++;
 	row->time = profile_add_weights(row->time, task->end - task->begin);
-	if (task->kind == RESULT_TASK_COUNTER)
+	if (profile_task_shape(task->kind) == RESULT_SHAPE_COUNTER)
 		add_value(row, task);
 	else if (task->cut_begin || task->cut_end)
 		row->cut++;
-	else if (task->kind != RESULT_TASK_MARKER)
+	else if (profile_task_shape(task->kind) != RESULT_SHAPE_INSTANT)
 		add_length(row, task->end - task->begin);
 }
 

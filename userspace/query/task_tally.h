@@ -16,7 +16,7 @@ struct profile_task_bucket {
 
 struct profile_task_row {
 	const struct profile_value *values; /* once ranked */
-	enum result_task_kind kind;
+	enum result_track_kind kind;
 	uint64_t count;
 	uint64_t cut; /* of those */
 	uint64_t time; /* with the parts of cut ones */

@@ -125,6 +125,18 @@ static struct result_frame runtime_frame(struct contents *contents, struct space
 	return (struct result_frame){ contents_define(contents, contents->unknown), address };
 }
 
+struct result_frame contents_typed_frame(struct contents *contents, struct space *space,
+					 const struct sampdrv_frame *typed,
+					 const struct sampdrv_sample *sample)
+{
+	struct result_frame frame;
+
+	features_for_each(joined, contents->context, name_typed_frame)
+		if (joined->feature->name_typed_frame(joined->state, space, typed, sample, &frame))
+			return frame;
+	return (struct result_frame){ contents_define(contents, contents->unknown) };
+}
+
 struct result_frame contents_user_frame(struct contents *contents, struct space *space,
 					uint64_t address, const struct sampdrv_sample *sample)
 {

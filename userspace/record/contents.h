@@ -45,10 +45,13 @@ uint32_t contents_define(struct contents *contents, struct module *module);
 /* Records what has changed about its content. */
 void contents_update(struct contents *contents, struct module *module);
 
-/* These give the frame at an address, with its module defined and on its way to being stored. */
+/* These give a frame as the result has it, with its module defined and on its way to being stored. */
 struct result_frame contents_kernel_frame(struct contents *contents, uint64_t address);
 struct result_frame contents_user_frame(struct contents *contents, struct space *space,
 					uint64_t address, const struct sampdrv_sample *sample);
+struct result_frame contents_typed_frame(struct contents *contents, struct space *space,
+					 const struct sampdrv_frame *typed,
+					 const struct sampdrv_sample *sample);
 
 /* Before the writer begins: copies the kernel's symbols, otherwise done at their first sample. */
 void contents_copy_kernel_now(struct contents *contents);

@@ -85,6 +85,13 @@ struct feature {
 	 */
 	bool (*name_frame)(void *state, struct space *space, uint64_t address,
 			   const struct sampdrv_sample *sample, struct result_frame *frame);
+	/*
+	 * Likewise for a frame of SAMPDRV_SECTION_FRAMES, if it is of this feature's kind. The answer
+	 * is not cached.
+	 */
+	bool (*name_typed_frame)(void *state, struct space *space,
+				 const struct sampdrv_frame *typed,
+				 const struct sampdrv_sample *sample, struct result_frame *frame);
 	/* @sample waits for an unwind table, so its frames may come after its process has gone. */
 	void (*defer_sample)(void *state, struct space *space, const struct sampdrv_sample *sample);
 

@@ -23,6 +23,7 @@ SAME_NUMBER(NO_TABLE);
 SAME_NUMBER(IN_KERNEL);
 SAME_NUMBER(32_BIT);
 SAME_NUMBER(OTHER_STACK);
+SAME_NUMBER(UNVERIFIED);
 
 /* Some frames that are in this segment. */
 struct known_part {
@@ -67,25 +68,30 @@ static size_t valid_depth(struct part part, uint32_t outer)
 	return depth;
 }
 
-static __attribute__((noinline)) uint32_t define(struct stacks *stacks, struct part part,
-						 uint32_t outer)
+static uint32_t write_frames(struct stacks *stacks, const struct result_frame *frames, size_t depth,
+			     uint32_t outer)
 {
-	struct result_frame frames[SAMPDRV_MAX_USER_DEPTH];
-	struct result_stack stack = { outer, .depth = valid_depth(part, outer), .frames = frames };
+	struct result_stack stack = { outer, .depth = depth, .frames = frames };
 
-	if (stack.depth < part.depth)
-		outer = ENDING(SAMPDRV_STACK_BAD_FRAME);
-	if (!stack.depth)
-		return outer;
 	if (IS_ENDING(outer)) {
 		stack.callers = RESULT_NO_CALLERS;
 		stack.end = RESULT_NO_CALLERS - outer;
 	}
-	for (size_t i = 0; i < stack.depth; i++)
+	return depth ? result_intern_stack(stacks->contents->writer, &stack) : outer;
+}
+
+static __attribute__((noinline)) uint32_t define(struct stacks *stacks, struct part part,
+						 uint32_t outer)
+{
+	struct result_frame frames[SAMPDRV_MAX_USER_DEPTH];
+	const size_t depth = valid_depth(part, outer);
+
+	for (size_t i = 0; i < depth; i++)
 		frames[i] = part.space ? contents_user_frame(stacks->contents, part.space,
 							     part.addresses[i], part.sample) :
 					 contents_kernel_frame(stacks->contents, part.addresses[i]);
-	return result_intern_stack(stacks->contents->writer, &stack);
+	return write_frames(stacks, frames, depth,
+			    depth < part.depth ? ENDING(SAMPDRV_STACK_BAD_FRAME) : outer);
 }
 
 static inline __attribute__((always_inline)) uint32_t intern(struct stacks *stacks,
@@ -112,6 +118,35 @@ static inline __attribute__((always_inline)) uint32_t intern_frames(
 		outer = intern(stacks, (struct part){ sample, space, frames + 1, depth - 1 },
 			       outer);
 	return intern(stacks, (struct part){ sample, space, frames, 1, true }, outer);
+}
+
+/*
+ * The user's frames, with the typed frames of @sample between them. This goes from the outermost,
+ * and alternates between a run of native frames and the typed ones that are just inside it.
+ */
+static __attribute__((noinline)) uint32_t interleave(struct stacks *stacks,
+						     const struct sampdrv_sample *sample,
+						     const struct user_stack *user, uint32_t outer)
+{
+	const struct cursor section = sample_section(sample, SAMPDRV_SECTION_FRAMES);
+	const struct sampdrv_frame *typed = (const void *)section.position;
+	size_t count = MIN(section.left / sizeof(*typed), SAMPDRV_MAX_TYPED_FRAMES);
+	struct result_frame frames[SAMPDRV_MAX_TYPED_FRAMES];
+	size_t depth = user->depth;
+
+	while (count) {
+		const size_t inner = MIN(typed[count - 1].native_depth, depth), end = count;
+
+		if (inner < depth)
+			outer = intern_frames(stacks, sample, user->space, user->frames + inner,
+					      depth - inner, outer);
+		for (depth = inner; count && typed[count - 1].native_depth >= depth; count--)
+			frames[count - 1] = contents_typed_frame(stacks->contents, user->space,
+								 &typed[count - 1], sample);
+		outer = write_frames(stacks, frames + count, end - count, outer);
+	}
+	return depth ? intern_frames(stacks, sample, user->space, user->frames, depth, outer) :
+		       outer;
 }
 
 /* An event of user mode whose interrupt came late belongs where the thread entered the kernel. */
@@ -142,7 +177,9 @@ uint32_t stacks_intern(struct stacks *stacks, const struct sampdrv_sample *sampl
 			      (struct part){ sample, user->space, (const uint64_t *)&sample->ip, 1,
 					     true },
 			      outer);
-	if (user->depth)
+	if (user->depth && unlikely(sample_has_more(sample)))
+		outer = interleave(stacks, sample, user, outer);
+	else if (user->depth)
 		outer = intern_frames(stacks, sample, user->space, user->frames, user->depth,
 				      outer);
 	if (shows_kernel)

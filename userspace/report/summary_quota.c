@@ -5,12 +5,12 @@
 
 #define MAX_QUOTAS_SHOWN 10
 
-static double cpus_of(const struct result_quota *quota)
+static double cpus_of(const struct profile_quota *quota)
 {
 	return (double)quota->quota / (double)quota->period;
 }
 
-static void write_quota(const struct result_quota *quota, const char *label, FILE *out)
+static void write_quota(const struct profile_quota *quota, const char *label, FILE *out)
 {
 	const char *name = *quota->container_name ? quota->container_name : quota->path;
 	struct number cpus = number_fixed(cpus_of(quota), 2);
@@ -39,7 +39,7 @@ void summary_write_quotas(const struct profile_query *query, FILE *out)
 				 totals.count - MAX_QUOTAS_SHOWN);
 }
 
-static void quota_to_json(const struct result_quota *quota, struct json *json)
+static void quota_to_json(const struct profile_quota *quota, struct json *json)
 {
 	json_begin_object(json, NULL);
 	json_text(json, "cgroup", quota->path);

@@ -15,7 +15,8 @@ static const struct profile_grouping by_task = { { COLUMN_TASK, COLUMN_DOMAIN },
 
 static void put_times(struct table *table, const struct profile_task_row *row)
 {
-	bool lasts = row->kind != RESULT_TASK_MARKER && row->kind != RESULT_TASK_COUNTER;
+	enum result_shape shape = profile_task_shape(row->kind);
+	bool lasts = shape == RESULT_SHAPE_NESTED || shape == RESULT_SHAPE_SPAN;
 	bool has_whole = row->buckets.count;
 
 	table_count(table, "Count", row->count);
@@ -43,13 +44,13 @@ static void write_row(struct table *table, const struct profile_grouping *groupi
 
 	if (!is_text) {
 		cells_groups(table, grouping, row->values, CELLS_ALL_COLUMNS);
-		table_text(table, "Kind", profile_task_kinds[row->kind]);
+		table_text(table, "Kind", result_track_kinds[row->kind].name);
 	}
 	put_times(table, row);
 	if (!is_text || has_counters)
 		put_values(table, row);
 	if (is_text) {
-		table_text(table, "Kind", profile_task_kinds[row->kind]);
+		table_text(table, "Kind", result_track_kinds[row->kind].name);
 		cells_groups(table, grouping, row->values, CELLS_ALL_COLUMNS);
 	}
 	table_end_row(table);
@@ -63,7 +64,8 @@ static void write_report(const struct profile_query *query, const struct profile
 	struct table table;
 
 	for (size_t i = 0; i < shown; i++)
-		has_counters |= tally->rows.items[i].kind == RESULT_TASK_COUNTER;
+		has_counters |= profile_task_shape(tally->rows.items[i].kind) ==
+				RESULT_SHAPE_COUNTER;
 	report_begin(&table, request, query, out);
 	if (table.format == TABLE_JSON)
 		json_count(&table.json, "lost_tasks", query->profile->tasks.lost);

@@ -10,7 +10,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define RESULT_FORMAT_VERSION 1
+#include "base/cursor.h"
+#include "result/kinds.h"
+
+#define RESULT_FORMAT_VERSION 2
 #define RESULT_VERSION_FILE "version"
 #define RESULT_VERSION_PREFIX "runsa result format "
 #define RESULT_SEGMENTS_DIRECTORY "segments"
@@ -47,16 +50,16 @@ enum result_record_type {
 	RESULT_RECORD_NOTE = 9,
 	RESULT_RECORD_END = 10,
 	RESULT_RECORD_CGROUP = 11,
-	RESULT_RECORD_MARK = 12,
-	RESULT_RECORD_PAUSE = 13,
+	/* 12, 13 and 15 are those of format1.c. */
 	RESULT_RECORD_WINDOW = 14,
-	RESULT_RECORD_QUOTA = 15,
 	RESULT_RECORD_SWITCHES = 16,
 	RESULT_RECORD_LABEL = 17,
-	RESULT_RECORD_TASKS = 18,
-	RESULT_RECORD_ROLL_CALL = 19,
+	RESULT_RECORD_THREAD_EVENTS = 18,
+	RESULT_RECORD_OPEN_EVENTS = 19,
 	RESULT_RECORD_CODE = 20,
 	RESULT_RECORD_ACCOUNT = 21,
+	RESULT_RECORD_COLLECTION_EVENT = 22,
+	RESULT_RECORD_SECTIONS = 23,
 };
 
 #define RESULT_EVENT_USER (1U << 0)
@@ -122,15 +125,6 @@ struct result_cgroup {
 	const char *runtime;
 };
 
-enum result_module_kind {
-	RESULT_MODULE_UNKNOWN = 0, /* no mapping was known; offsets are addresses */
-	RESULT_MODULE_FILE = 1, /* offsets are in the file; the content is the ELF file */
-	RESULT_MODULE_VDSO = 2, /* likewise */
-	RESULT_MODULE_ANONYMOUS =
-		3, /* generated code of one address space; offsets are addresses */
-	RESULT_MODULE_KERNEL = 4, /* see binary/kernel_map.h; the content is its symbols, in zstd */
-};
-
 struct result_module {
 	uint32_t id; /* the same in every segment */
 	enum result_module_kind kind;
@@ -172,6 +166,7 @@ struct result_code {
 	const struct result_line *lines; /* by offset */
 };
 
+/* The module's kind says what the offset is: see kinds.h. */
 struct result_frame {
 	uint64_t module;
 	uint64_t offset;
@@ -215,6 +210,7 @@ struct result_sample {
 	uint32_t stack;
 	uint32_t cpu;
 	uint32_t event;
+	struct cursor sections; /* see sections.h; empty in most samples */
 };
 
 enum result_switch_kind {
@@ -270,39 +266,50 @@ static inline bool result_switch_has_cause(enum result_switch_kind kind)
 	return kind == RESULT_SWITCH_OUT || kind == RESULT_SWITCH_ASLEEP;
 }
 
-/* What an instrumented program tells of. */
-enum result_task_kind {
-	RESULT_TASK_NESTED = 0,
-	RESULT_TASK_OVERLAPPED = 1,
-	RESULT_TASK_FRAME = 2,
-	RESULT_TASK_REGION = 3,
-	RESULT_TASK_EVENT = 4,
-	RESULT_TASK_MARKER = 5, /* it has no length */
-	RESULT_TASK_COUNTER = 6, /* it has no length, and a value */
-	RESULT_TASK_PAUSE = 7, /* its process wants no samples */
-	RESULT_TASK_KINDS,
-};
-
+/* What track events are called. */
 struct result_label {
-	uint32_t kind; /* enum result_task_kind, or any other number */
+	uint32_t kind; /* enum result_track_kind, or any other number */
 	const char *domain;
 	const char *name;
 };
 
-#define RESULT_TASK_CUT_BEGIN (1U << 0) /* it began earlier */
-#define RESULT_TASK_CUT_END (1U << 1) /* it ended later, or never */
-#define RESULT_TASK_OPEN (1U << 2) /* it counts only if no later record tells of it */
-#define RESULT_TASK_VALUED (1U << 3)
+enum result_argument_type {
+	RESULT_ARGUMENT_COUNT = 0,
+	RESULT_ARGUMENT_REAL = 1,
+	RESULT_ARGUMENT_TEXT = 2,
+	RESULT_ARGUMENT_TYPES,
+};
 
-/* Two are the same task if they agree in process, inner thread id, begin and place. */
-struct result_task {
+struct result_argument {
+	enum result_argument_type type;
+	union {
+		uint64_t count;
+		double real;
+		const char *text;
+	};
+};
+
+#define RESULT_TRACK_CUT_BEGIN (1U << 0) /* it began earlier */
+#define RESULT_TRACK_CUT_END (1U << 1) /* it ended later, or never */
+#define RESULT_TRACK_OPEN (1U << 2) /* it counts only if no later record tells of it */
+#define RESULT_TRACK_VALUED (1U << 3)
+#define RESULT_TRACK_HAS_ARGUMENTS (1U << 4) /* only as stored */
+
+/*
+ * A span or an instant on the timeline. Two are the same event if they agree in process, inner
+ * thread id, begin and place. One of the whole collection has no @thread and no @label number.
+ */
+struct result_track_event {
 	uint64_t begin;
-	uint64_t end;
+	uint64_t end; /* stored as a length */
 	uint32_t thread;
 	uint32_t label;
-	uint32_t flags; /* RESULT_TASK_* */
-	uint32_t place; /* of a nested task, how many are around it */
-	double value; /* if it is VALUED */
+	uint32_t flags; /* RESULT_TRACK_* */
+	uint32_t
+		place; /* of a nested span, how many are around it; otherwise it tells open ones apart */
+	double value; /* of a counter, if it is VALUED */
+	size_t argument_count; /* up to RESULT_MAX_ARGUMENTS */
+	const struct result_argument *arguments; /* its kind has their names */
 };
 
 /* Totals since the start, over all CPUs. The last sound record counts. */
@@ -326,18 +333,6 @@ struct result_window {
 	uint64_t length; /* that was asked for */
 	uint64_t date; /* nanoseconds since 1970 */
 	struct result_books before; /* stored without the frequency */
-};
-
-/* What a cgroup's CPU quota did since the previous such record. */
-struct result_quota {
-	uint64_t time;
-	uint64_t quota; /* CPU time in each period */
-	uint64_t period;
-	uint64_t periods; /* in which anything ran */
-	uint64_t throttled_periods;
-	uint64_t throttled_time; /* summed over CPUs */
-	const char *path;
-	const char *container_name; /* if it is a container's own cgroup, or "" */
 };
 
 enum result_account_kind {

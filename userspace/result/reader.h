@@ -45,19 +45,18 @@ struct result_visitor {
 	/* Wherever something could not be read, this also gets a GAP with the time 0. */
 	void (*switched)(void *context, const struct result_switch *event);
 	void (*label)(void *context, uint32_t number, const struct result_label *label);
-	void (*task)(void *context, const struct result_task *task);
-	void (*roll_call)(void *context, uint64_t lost);
+	void (*thread_event)(void *context, const struct result_track_event *event);
+	void (*open_events)(void *context, uint64_t lost); /* see result_begin_open_events() */
+	void (*collection_event)(void *context, const struct result_label *label,
+				 const struct result_track_event *event);
 	void (*cgroup)(void *context, const struct result_cgroup *cgroup);
 	void (*module)(void *context, const struct result_module *module);
 	void (*content)(void *context, const struct result_content *content);
 	void (*code)(void *context, const struct result_code *code);
 	void (*books)(void *context, const struct result_books *books); /* as they were written */
 	void (*share)(void *context, const struct result_share *share);
-	void (*quota)(void *context, const struct result_quota *quota);
 	void (*account)(void *context, const struct result_account *account);
 	void (*note)(void *context, const char *text);
-	void (*mark)(void *context, uint64_t time, const char *text);
-	void (*pause)(void *context, uint64_t begin, uint64_t end);
 	void (*end)(void *context, const char *reason);
 };
 

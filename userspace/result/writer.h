@@ -20,6 +20,11 @@
 #define RESULT_SAMPLE_MAX_SIZE (5 * VARINT_MAX_SIZE)
 #define RESULT_BATCH_SIZE (256 << 10)
 
+struct result_batch {
+	struct buffer bytes;
+	uint64_t last_time;
+};
+
 struct result_writer {
 	const struct result_directory *directory;
 	ZSTD_CCtx *compressor;
@@ -39,12 +44,10 @@ struct result_writer {
 	uint8_t *batch_end;
 	uint64_t last_time;
 	uint64_t last_weights[RESULT_MAX_EVENTS];
-	/* The same for switches. */
-	struct buffer switches;
-	uint64_t last_switch_time;
-	/* And for tasks. */
-	struct buffer tasks;
-	uint64_t last_task_time;
+	uint64_t batch_start; /* how many samples came before it */
+	struct buffer sections; /* of its samples */
+	struct result_batch switches;
+	struct result_batch thread_events;
 	uint32_t label_count;
 };
 
@@ -77,7 +80,6 @@ void result_add_content(struct result_writer *writer, const struct result_conten
 void result_add_code(struct result_writer *writer, const struct result_code *code);
 void result_add_books(struct result_writer *writer, const struct result_books *books);
 void result_add_window(struct result_writer *writer, const struct result_window *window);
-void result_add_quota(struct result_writer *writer, const struct result_quota *quota);
 void result_add_account(struct result_writer *writer, const struct result_account *account);
 void result_add_share(struct result_writer *writer, const struct result_share *share);
 
@@ -87,23 +89,38 @@ void result_add_switch(struct result_writer *writer, const struct result_switch 
 /* Returns a number that is good until the segment ends. */
 uint32_t result_add_label(struct result_writer *writer, const struct result_label *label);
 
-/* Its thread and its label must be defined already. */
-void result_add_task(struct result_writer *writer, const struct result_task *task);
+/* A track event of a thread or its process. Its thread and its label must be defined already. */
+void result_add_thread_event(struct result_writer *writer, const struct result_track_event *event);
 
-/* Withdraws the open tasks added so far, and counts the tasks @lost since the last roll call. */
-void result_add_roll_call(struct result_writer *writer, uint64_t lost);
+/*
+ * Begins a new snapshot of the spans that are open: those added with RESULT_TRACK_OPEN so far no
+ * longer count. @lost is how many events were lost since the last snapshot.
+ */
+void result_begin_open_events(struct result_writer *writer, uint64_t lost);
+
+/* A track event of the whole collection. Its record has its label too, and so stands alone. */
+void result_add_collection_event(struct result_writer *writer, const struct result_label *label,
+				 const struct result_track_event *event);
 
 /* A warning that every report of this result repeats. */
 void result_add_note(struct result_writer *writer, const char *text);
 
 /* Labels a moment on the samples' clock. @text may be NULL or "". */
-void result_add_mark(struct result_writer *writer, uint64_t time, const char *text);
+static inline void result_add_mark(struct result_writer *writer, uint64_t time, const char *text)
+{
+	result_add_collection_event(writer, &(struct result_label){ RESULT_TRACK_MARK, "", text },
+				    &(struct result_track_event){ time, time });
+}
 
 /*
  * Sampling was paused from @begin until @end. Pauses may overlap, so one that still lasts can be
  * added again and again with a later end.
  */
-void result_add_pause(struct result_writer *writer, uint64_t begin, uint64_t end);
+static inline void result_add_pause(struct result_writer *writer, uint64_t begin, uint64_t end)
+{
+	result_add_collection_event(writer, &(struct result_label){ RESULT_TRACK_PAUSE },
+				    &(struct result_track_event){ begin, end });
+}
 
 /* Marks the result complete, and says in words why the collection stopped. */
 void result_add_end(struct result_writer *writer, const char *reason);
@@ -111,14 +128,20 @@ void result_add_end(struct result_writer *writer, const char *reason);
 /* Writes all that was added as one chunk. Returns whether every write so far has succeeded. */
 bool result_writer_flush(struct result_writer *writer);
 
+/* Only for result_add_sample(). */
+void result_add_sections(struct result_writer *writer, struct cursor sections);
+
 /* Inline, since it is most of what the collector does for a sample. */
 static inline void result_add_sample(struct result_writer *writer,
 				     const struct result_sample *sample)
 {
-	bool new_weight = sample->weight != writer->last_weights[sample->event];
-	uint8_t *out = writer->batch_end;
+	bool new_weight;
+	uint8_t *out;
 
-	out = step_encode(out, writer->last_time, sample->time);
+	if (unlikely(sample->sections.left))
+		result_add_sections(writer, sample->sections);
+	new_weight = sample->weight != writer->last_weights[sample->event];
+	out = step_encode(writer->batch_end, writer->last_time, sample->time);
 	out = varint_encode(out,
 			    (sample->cpu * RESULT_MAX_EVENTS + sample->event) * 2 + new_weight);
 	out = varint_encode(out, sample->thread);

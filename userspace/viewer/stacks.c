@@ -80,13 +80,13 @@ void viewer_stacks_deinit(struct viewer_stacks *stacks)
 
 static enum kind kind_of(const struct profile_place *place)
 {
-	enum result_module_kind kind = place->function->module->kind;
+	enum result_naming naming = result_naming_of(place->function->module->kind);
 
 	if (profile_place_is_label(place))
 		return KIND_LABEL;
-	if (kind == RESULT_MODULE_KERNEL)
+	if (naming == RESULT_NAMED_BY_KERNEL)
 		return KIND_KERNEL;
-	return kind == RESULT_MODULE_ANONYMOUS ? KIND_GENERATED : KIND_USER;
+	return naming == RESULT_NAMED_BY_RUNTIME ? KIND_GENERATED : KIND_USER;
 }
 
 /* An address means something only within its module. */

@@ -13,10 +13,15 @@ static void add_task(void *context, const struct profile_task *given)
 				    .cut = given->cut_begin || given->cut_end,
 				    .depth = given->depth };
 
-	if (given->kind == RESULT_TASK_COUNTER || tasks->list.count > tasks->limit)
+	if (profile_task_shape(given->kind) == RESULT_SHAPE_COUNTER ||
+	    tasks->list.count > tasks->limit)
 		return;
 	task.thread = viewer_threads_add(tasks->threads, given->thread);
 	task.name = viewer_stacks_text(tasks->stacks, given->name);
+	if (given->argument_count)
+		task.arguments = 1 +
+				 viewer_stacks_text(tasks->stacks,
+						    profile_task_arguments(tasks->profile, given));
 	vector_push(&tasks->list, task);
 }
 
@@ -30,8 +35,10 @@ static int compare_tasks(const void *first, const void *second)
 
 struct error *viewer_tasks_find(struct viewer_tasks *tasks, struct profile_query *query)
 {
-	struct error *error = profile_tasks_replay(query, add_task, tasks);
+	struct error *error;
 
+	tasks->profile = query->profile;
+	error = profile_tasks_replay(query, add_task, tasks);
 	vector_sort(&tasks->list, compare_tasks);
 	return error;
 }
@@ -44,6 +51,7 @@ struct viewer_table viewer_tasks_append(const struct viewer_tasks *tasks, struct
 		VIEWER_COLUMN(struct viewer_task, thread),
 		VIEWER_COLUMN(struct viewer_task, name),
 		VIEWER_COLUMN(struct viewer_task, cut),
+		VIEWER_COLUMN(struct viewer_task, arguments),
 		{},
 	};
 

@@ -11,6 +11,7 @@ struct viewer_task {
 	uint32_t thread;
 	uint32_t name;
 	uint32_t cut; /* it was longer */
+	uint32_t arguments; /* the number of their text plus 1, or 0 */
 	uint32_t depth;
 };
 
@@ -19,6 +20,7 @@ struct viewer_tasks {
 	struct viewer_stacks *stacks; /* for their names */
 	struct pool *threads;
 	size_t limit; /* one more than that is kept, to tell that there are too many */
+	struct profile *profile;
 	VECTOR(struct viewer_task) list;
 };
 

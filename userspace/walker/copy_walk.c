@@ -56,9 +56,9 @@ enum sampdrv_stack_end copy_walk_run(struct copy_walk *walk, const struct sampdr
 				     struct unwind_frames *frames)
 {
 	const struct sampdrv_stack_copy *copy = sample_copy(sample);
-	const uint64_t *chain = (const uint64_t *)(copy + 1) + copy->size / sizeof(*chain);
-	const uint64_t *end = (const void *)((const char *)sample + sample->header.size);
-	const struct unwind_source source = { copy, chain, MAX(end - chain, 0), walk->memory };
+	const struct cursor chain = sample_section(sample, SAMPDRV_SECTION_CHAIN);
+	const struct unwind_source source = { copy, (const uint64_t *)chain.position,
+					      chain.left / sizeof(uint64_t), walk->memory };
 
 	walk->code = (struct unwind_code){ find, look_ahead };
 	walk->sample = sample;

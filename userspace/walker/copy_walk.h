@@ -5,6 +5,7 @@
 
 #include "unwind/walk.h"
 #include "walker/code_reader.h"
+#include "walker/sample.h"
 
 struct copy_walk {
 	struct unwind_code code;
@@ -16,16 +17,6 @@ struct copy_walk {
 	const struct mapping
 		*mapping; /* out: after SAMPDRV_STACK_NO_TABLE, the one that lacks it */
 };
-
-static inline const uint64_t *sample_frames(const struct sampdrv_sample *sample)
-{
-	return (const uint64_t *)(sample + 1);
-}
-
-static inline const struct sampdrv_stack_copy *sample_copy(const struct sampdrv_sample *sample)
-{
-	return (const void *)(sample_frames(sample) + sample->kernel_depth + sample->user_depth);
-}
 
 /* Sets @frames to the user's frames of @sample, which ends as SAMPDRV_STACK_COPIED, and their callers. */
 enum sampdrv_stack_end copy_walk_run(struct copy_walk *walk, const struct sampdrv_sample *sample,

@@ -323,7 +323,7 @@ static void save(void *state, bool is_urgent)
 		release_ended(itt, false);
 	}
 	if (itt->has_open || itt->attached_count || itt->round.lost)
-		result_add_roll_call(writer, MIN(itt->round.lost, UINT64_C(1) << 56));
+		result_begin_open_events(writer, MIN(itt->round.lost, UINT64_C(1) << 56));
 	itt->round.lost = 0;
 	itt->has_open = itt->attached_count;
 	map_for_each(slot, &itt->programs)

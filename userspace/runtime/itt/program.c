@@ -90,23 +90,23 @@ static bool is_valid(const struct itt_record *record)
 	       record->place <= (record->kind == ITT_NESTED ? ITT_MAX_DEPTH : ITT_TABLE_ENTRIES);
 }
 
-static struct result_task translate(const struct pass *pass, const struct itt_record *record)
+static struct result_track_event translate(const struct pass *pass, const struct itt_record *record)
 {
 	const struct itt_program *program = pass->program;
-	struct result_task task = {
+	struct result_track_event task = {
 		.begin = record->begin - program->offset,
 		.end = record->end - program->offset,
-		.flags = record->abandoned ? RESULT_TASK_CUT_END : 0,
+		.flags = record->abandoned ? RESULT_TRACK_CUT_END : 0,
 		.place = record->place + (record->kind == ITT_NESTED ? 0 : ITT_MAX_DEPTH + 1),
 	};
 
 	if (record->kind == ITT_COUNTER) {
 		task.begin = task.end;
 		task.value = record->value;
-		task.flags = RESULT_TASK_VALUED;
+		task.flags = RESULT_TRACK_VALUED;
 	} else if (!record->begin || (int64_t)task.begin < (int64_t)pass->round->start) {
 		task.begin = MAX(record->begin ? 0 : program->since, pass->round->start);
-		task.flags |= RESULT_TASK_CUT_BEGIN;
+		task.flags |= RESULT_TRACK_CUT_BEGIN;
 	}
 	return task;
 }
@@ -124,12 +124,12 @@ void itt_program_look_for_resume(const struct itt_program *program, struct itt_r
 }
 
 /* Cuts @task to the collection, and returns whether anything is left. */
-static bool fit(const struct pass *pass, struct result_task *task, enum itt_kind kind)
+static bool fit(const struct pass *pass, struct result_track_event *task, enum itt_kind kind)
 {
 	struct itt_round *round = pass->round;
 
 	if ((int64_t)task->end < (int64_t)round->start ||
-	    (task->end < task->begin && task->flags & RESULT_TASK_CUT_BEGIN))
+	    (task->end < task->begin && task->flags & RESULT_TRACK_CUT_BEGIN))
 		return false;
 	if (task->end < task->begin ||
 	    (task->end > round->now + CLOCK_SLACK &&
@@ -139,7 +139,7 @@ static bool fit(const struct pass *pass, struct result_task *task, enum itt_kind
 	}
 	if (pass->is_last && task->end > round->now) {
 		task->end = round->now;
-		task->flags |= RESULT_TASK_CUT_END;
+		task->flags |= RESULT_TRACK_CUT_END;
 	}
 	return task->begin <= task->end && (kind == ITT_PAUSE || task->begin < round->quiet_begin ||
 					    task->end >= round->quiet_end);
@@ -149,7 +149,7 @@ static bool fit(const struct pass *pass, struct result_task *task, enum itt_kind
 static bool write_record(struct pass *pass, const struct itt_record *record, uint32_t flags)
 {
 	struct itt_round *round = pass->round;
-	struct result_task task = translate(pass, record);
+	struct result_track_event task = translate(pass, record);
 	bool is_due = pass->is_last || task.end <= round->now;
 
 	if (record->kind == ITT_THREAD_NAME)
@@ -160,7 +160,7 @@ static bool write_record(struct pass *pass, const struct itt_record *record, uin
 		return false;
 	task.label = itt_label_number(pass->program, round, record);
 	task.flags |= flags;
-	result_add_task(round->context->writer, &task);
+	result_add_thread_event(round->context->writer, &task);
 	return true;
 }
 
@@ -333,7 +333,7 @@ void itt_program_snapshot(struct itt_program *program, struct itt_round *round, 
 	round->budget = budget;
 	map_for_each(slot, &pass.open)
 		if (!program->is_broken && round->budget > 0)
-			write_record(&pass, slot->value, is_last ? 0 : RESULT_TASK_OPEN);
+			write_record(&pass, slot->value, is_last ? 0 : RESULT_TRACK_OPEN);
 	map_free_values(&pass.open);
 	if ((has_too_many || round->budget <= 0) && !program->noted_too_many) {
 		program->noted_too_many = true;

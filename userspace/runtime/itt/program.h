@@ -10,7 +10,7 @@
 #include "runtime/itt/shared.h"
 
 struct jit;
-struct result_task;
+struct result_track_event;
 
 /* Times are on the records' clock. */
 struct itt_round {

@@ -111,16 +111,18 @@ static void append_copy(struct perf_stack_sample *out, const struct sampdrv_stac
 			const void *bytes, struct cursor chain)
 {
 	char *place = (char *)out + sizeof(out->sample) + (out->sample.kernel_depth + 1) * WORD;
-	size_t chain_size;
+	struct sampdrv_section section = { SAMPDRV_SECTION_CHAIN };
 
-	cursor_bytes(&chain, WORD); /* the leaf */
-	chain_size = MIN(chain.left, sizeof(out->chain));
 	place = mempcpy(place, copy, sizeof(*copy));
 	if (copy->size)
-		memcpy(place, bytes, copy->size);
-	if (chain_size)
-		memcpy(place + copy->size, chain.position, chain_size);
-	out->sample.header.size += sizeof(*copy) + copy->size + chain_size;
+		place = mempcpy(place, bytes, copy->size);
+	cursor_bytes(&chain, WORD); /* the leaf */
+	if (chain.left) {
+		section.size = sizeof(section) + MIN(chain.left, sizeof(out->chain));
+		memcpy(mempcpy(place, &section, sizeof(section)), chain.position,
+		       section.size - sizeof(section));
+	}
+	out->sample.header.size += sizeof(*copy) + copy->size + section.size;
 }
 
 static enum sampdrv_stack_end read_user(struct perf_stack_sample *out, const struct perf_plan *plan,

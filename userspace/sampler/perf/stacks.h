@@ -14,6 +14,7 @@ struct perf_stack_sample {
 	struct sampdrv_sample sample;
 	uint64_t frames[SAMPDRV_MAX_KERNEL_DEPTH + 1];
 	uint8_t copy[sizeof(struct sampdrv_stack_copy) + PERF_MAX_DUMP_SIZE];
+	struct sampdrv_section section;
 	uint64_t chain[SAMPDRV_MAX_CHAIN_DEPTH];
 };
 

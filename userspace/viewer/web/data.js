@@ -25,7 +25,8 @@ export const KIND = { USER: 0, KERNEL: 1, GENERATED: 2, LABEL: 3, CONTAINER: 4, 
  *           entries
  *
  * @typedef {{time: Float64Array, length: Float64Array, thread: Uint32Array, name: Uint32Array,
- *            cut: Uint32Array}} Tasks in order of time, and the outer before the inner
+ *            cut: Uint32Array, arguments: Uint32Array}} Tasks in order of time, and the outer
+ *          before the inner. The arguments are the number of a text plus 1, or 0.
  *
  * @typedef {object} Result
  * @property {any} summary as from -report summary -format json

@@ -101,7 +101,8 @@ export class Strip {
 		const task = lane?.[Math.floor(x)] ?? -1;
 
 		return tasks && task >= 0 ? { name: this.#taskName(task), begin: tasks.time[task],
-			end: tasks.time[task] + tasks.length[task], cut: tasks.cut[task] > 0 } : null;
+			end: tasks.time[task] + tasks.length[task], cut: tasks.cut[task] > 0,
+			details: tasks.arguments[task] > 0 && this.data.texts[tasks.arguments[task] - 1] } : null;
 	}
 
 	/** @param {number} x @param {number} y */
@@ -112,6 +113,7 @@ export class Strip {
 		return [
 			task && `Task ${task.name}, ${task.cut ? 'at least ' : ''}` +
 				formatSeconds((task.end - task.begin) / SECOND),
+			task?.details,
 			series.perSecond ? `${(100 * value).toFixed(0)}% of one CPU` :
 				`${formatCount(value)} ${series.title} a second`,
 			...[...waits ?? []].map(([cause, bins]) => bins[bin] > 0 &&
