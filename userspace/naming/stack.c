@@ -79,7 +79,7 @@ void profile_stacks_define(struct profile_stacks *stacks, uint32_t number,
 		return;
 	stack = profile_stack_create(recorded->frames, depth, profile_ending_of(recorded->end),
 				     stacks->serial++);
-	for (size_t i = 0; i < depth; i++)
+	for (size_t i = 0; stacks->code->generated.spaces.count && i < depth; i++)
 		stack->needs_date |= profile_generated_has_names(&stacks->code->generated,
 								 stack->frames[i].module);
 	if (depth < recorded->depth)

@@ -11,7 +11,7 @@ struct builder {
 static uint32_t enter(struct call_placer *placer, uint32_t caller,
 		      const struct profile_place *frame)
 {
-	struct profile_sequence *sequence = ((struct builder *)placer)->sequence;
+	struct profile_sequence *sequence = container_of(placer, struct builder, placer)->sequence;
 
 	placer->is_full |= call_tree_count(&sequence->calls) > PROFILE_MAX_CALLS;
 	return call_tree_enter(&sequence->calls, caller,

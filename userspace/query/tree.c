@@ -87,7 +87,7 @@ static uint32_t add_call(struct builder *builder, const struct call *call)
 static uint32_t enter(struct call_placer *placer, uint32_t parent,
 		      const struct profile_place *frame)
 {
-	struct builder *builder = (struct builder *)placer;
+	struct builder *builder = container_of(placer, struct builder, placer);
 	struct profile_tree *tree = builder->tree;
 	struct call call = { frame->function, parent, frame->inlined };
 	uint32_t node = tree->nodes.items[parent].child;
