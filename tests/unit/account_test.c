@@ -144,6 +144,11 @@ START_TEST(time_without_samples_has_a_process_and_a_time_but_no_cpu)
 			 "app|[not sampled]\n");
 	ck_assert_str_eq(rows("source-line", NULL, "Source Line"), "[unknown]\n[not sampled]\n");
 	ck_assert_str_eq(rows("cpu", NULL, "CPU,CPU Time"), "0|1.100000\n|0.900000\n");
+	shown((struct show_options){ .report = "callstacks", .format = "csv" }, "cpu", NULL);
+	ck_assert_str_eq(csv_columns("CPU,Function"), "0|a\n|[not sampled]\n");
+	shown((struct show_options){ .report = "timeline", .format = "csv", .interval = "10" },
+	      "cpu", NULL);
+	ck_assert_str_eq(csv_columns("CPU,CPU Time"), "0|1.100000\n|0.900000\n");
 	shown((struct show_options){ .report = "hotspots", .format = "csv", .time_filter = ":1" },
 	      NULL, NULL);
 	ck_assert_str_eq(csv_columns("Function"), "a\n");

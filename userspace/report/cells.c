@@ -7,7 +7,8 @@
 
 void cells_value(struct table *table, enum profile_column column, const struct profile_value *value)
 {
-	if (profile_column_is_number(column))
+	/* A column of numbers has a text where there is no number, as for time without samples. */
+	if (profile_column_is_number(column) && !(value && value->text))
 		table_id(table, profile_column_title(column), value ? value->number : TABLE_NONE);
 	else
 		table_text(table, profile_column_title(column), value ? value->text : NULL);

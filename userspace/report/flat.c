@@ -57,21 +57,6 @@ static void add_sample(void *context, const struct profile_sample *sample)
 	report->has_images |= *thread->container->facts.image != '\0';
 }
 
-/* Time that was not sampled has no CPU, and so an empty text in that column of numbers. */
-static void put_groups(struct table *table, const struct profile_grouping *grouping,
-		       const struct profile_value *values, unsigned int columns)
-{
-	for (size_t i = 0; i < grouping->count; i++) {
-		if (!(columns & 1U << grouping->columns[i]))
-			continue;
-		if (values && values[i].text)
-			table_text(table, profile_column_title(grouping->columns[i]),
-				   values[i].text);
-		else
-			cells_value(table, grouping->columns[i], values ? &values[i] : NULL);
-	}
-}
-
 static void put_cost(const struct report *report, struct table *table,
 		     const struct profile_count *counts)
 {
@@ -132,11 +117,11 @@ static void write_row(const struct report *report, struct table *table,
 		(report->request->kind == &report_hw_events ? put_events : put_cost)(report, table,
 										     counts);
 		put_ratios(report, table, counts);
-		put_groups(table, grouping, values, ~CELLS_LONG_COLUMNS);
-		put_groups(table, grouping, values, file);
-		put_groups(table, grouping, values, CELLS_LONG_COLUMNS & ~file);
+		cells_groups(table, grouping, values, ~CELLS_LONG_COLUMNS);
+		cells_groups(table, grouping, values, file);
+		cells_groups(table, grouping, values, CELLS_LONG_COLUMNS & ~file);
 	} else {
-		put_groups(table, grouping, values, CELLS_ALL_COLUMNS);
+		cells_groups(table, grouping, values, CELLS_ALL_COLUMNS);
 		put_cost(report, table, counts);
 		if (table->format == TABLE_CSV)
 			put_events(report, table, counts);
