@@ -41,10 +41,13 @@ char *text_printable(const char *text)
 	struct buffer out = {};
 
 	while (*bytes) {
-		uint32_t character;
-		size_t length = text_decode((const char *)bytes, &character);
+		uint32_t character = ' ';
+		size_t length = 0;
 		char escape[5];
 
+		while (bytes[length] >= ' ' && bytes[length] <= '~')
+			length++;
+		length = length ?: text_decode((const char *)bytes, &character);
 		if (length && !steers_terminal(character)) {
 			buffer_append(&out, bytes, length);
 			bytes += length;

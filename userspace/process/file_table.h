@@ -27,7 +27,7 @@ struct file_tables {
 
 /*
  * Returns a reference to the table with @hash, whose bytes are all of @fd; or NULL if they are
- * unsound, or beyond the limit. No bytes at all stand for code that is no ELF file's.
+ * invalid, or beyond the limit. No bytes at all stand for code that is no ELF file's.
  */
 struct file_table *file_tables_get(struct file_tables *tables, const char *hash, int fd);
 

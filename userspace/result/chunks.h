@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finding the sound chunks of a segment file, past any damage. */
+/* Finding the valid chunks of a segment file, past any damage. */
 #ifndef RESULT_CHUNKS_H
 #define RESULT_CHUNKS_H
 
@@ -12,8 +12,8 @@ struct result_chunks {
 	int fd;
 	uint64_t size;
 	uint64_t position;
-	uint64_t skipped; /* bytes that were part of no sound chunk */
-	uint64_t wasted; /* bytes read for chunks that proved unsound */
+	uint64_t skipped; /* bytes that were part of no valid chunk */
+	uint64_t wasted; /* bytes read for chunks that proved invalid */
 	ZSTD_DCtx *decompressor;
 	struct buffer packed;
 	struct buffer records;
@@ -23,7 +23,7 @@ struct result_chunks {
 void result_chunks_init(struct result_chunks *chunks, int fd, uint64_t size);
 void result_chunks_deinit(struct result_chunks *chunks);
 
-/* Sets @records to those of the next sound chunk, until the next call. False at the end. */
+/* Sets @records to those of the next valid chunk, until the next call. False at the end. */
 bool result_chunks_next(struct result_chunks *chunks, struct cursor *records);
 
 #endif

@@ -312,7 +312,7 @@ struct result_track_event {
 	const struct result_argument *arguments; /* its kind has their names */
 };
 
-/* Totals since the start, over all CPUs. The last sound record counts. */
+/* Totals since the start, over all CPUs. The last valid record counts. */
 struct result_books {
 	uint64_t time;
 	uint64_t taken;

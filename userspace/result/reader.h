@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Reading a result, which may be cut short, damaged, crafted or still growing. Whatever is sound is
+ * Reading a result, which may be cut short, damaged, crafted or still growing. Whatever is valid is
  * passed on and the rest is accounted for. Nothing outside the directory is ever opened.
  */
 #ifndef RESULT_READER_H
@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "result/format.h"
 
-/* No count in a sound result comes near this, so a few can be added without overflow. */
+/* No count in a valid result comes near this, so a few can be added without overflow. */
 #define RESULT_MAX_COUNT (UINT64_C(1) << 60)
 #define RESULT_MAX_TEXT_LENGTH (64 << 10)
 #define RESULT_MAX_STACK_DEPTH (1 << 16)
@@ -28,7 +28,7 @@ struct result_reader {
 	int files;
 	VECTOR(struct result_segment) list; /* in order */
 	bool damaged; /* the version file, or the run of segments */
-	struct result_run run; /* has no events until a sound chunk has been read */
+	struct result_run run; /* has no events until a valid chunk has been read */
 	struct buffer run_record; /* holds the run's texts */
 };
 
@@ -72,7 +72,7 @@ struct result_outcome {
 MUST_CHECK struct error *result_reader_init(struct result_reader *reader, const char *path);
 void result_reader_deinit(struct result_reader *reader);
 
-/* Streams every sound record to @visitor, in the order written. May be called again. */
+/* Streams every valid record to @visitor, in the order written. May be called again. */
 MUST_CHECK struct error *result_read(struct result_reader *reader,
 				     const struct result_visitor *visitor, void *context,
 				     struct result_outcome *outcome);

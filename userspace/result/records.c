@@ -5,7 +5,7 @@
 #include "result/decode.h"
 #include "result/sections.h"
 
-/* The first sound run is the result's. A chunk with another belongs to some other result. */
+/* The first valid run is the result's. A chunk with another belongs to some other result. */
 static bool accept_run(struct result_reader *reader, struct cursor in)
 {
 	struct buffer *known = &reader->run_record;

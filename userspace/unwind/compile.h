@@ -6,7 +6,7 @@
 #include "object/object.h"
 #include "unwind/table.h"
 
-/* Appends the table's bytes to the empty @out. Any file gets a sound one, if only of no rules. */
+/* Appends the table's bytes to the empty @out. Every file gets a valid table, though it may have no rules. */
 void unwind_compile(const struct object *object, struct buffer *out);
 
 #endif

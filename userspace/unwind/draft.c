@@ -66,7 +66,7 @@ void unwind_draft_init(struct unwind_draft *draft, const struct object *object)
 	for (uint32_t kind = UNWIND_NONE; kind <= UNWIND_FRAMELESS_SWITCH; kind++) {
 		struct unwind_rule rule = { kind };
 
-		/* Any sound rule will do to fill this number. */
+		/* Any valid rule will do to fill this number. */
 		if (kind == UNWIND_PLACES)
 			unwind_draft_stack_rule(draft, UNWIND_WORD, 0, UNWIND_SAME);
 		else

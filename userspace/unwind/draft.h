@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A table in the making. Each source of rules adds a layer, which holds only where the layers before
- * it left gaps. Places are offsets in the file. Beyond the limits on its size, code gets no rule.
+ * An unwind table while it is compiled. Each source of rules, such as .eh_frame or Go's function
+ * table, adds a layer, and a layer counts only where earlier ones left a gap. Code is addressed by
+ * its offset in the file. Once the table has reached its limits, further code gets no rule.
  */
 #ifndef UNWIND_DRAFT_H
 #define UNWIND_DRAFT_H
@@ -45,10 +46,10 @@ struct unwind_draft {
 	const struct object *object;
 	const uint8_t *bytes; /* of the file */
 	VECTOR(struct unwind_segment) segments; /* in order, and apart */
-	struct unwind_pieces settled; /* likewise */
+	struct unwind_pieces settled; /* the ended layers; likewise */
 	struct unwind_pieces layer;
 	struct unwind_pieces forced;
-	struct pool rules; /* the number of one that is only its kind is that */
+	struct pool rules; /* a rule that has nothing but a kind has that kind as its number */
 	struct pool expressions;
 };
 
@@ -60,7 +61,7 @@ void unwind_draft_init(struct unwind_draft *draft, const struct object *object);
 /* Appends the table's bytes to @out, and frees the draft. */
 void unwind_draft_finish(struct unwind_draft *draft, struct buffer *out);
 
-/* Where as many of the @size bytes at @address are as are code. Empty if the first is not. */
+/* The offsets of the @size bytes at @address, cut where the code ends. Empty if that is no code. */
 struct unwind_span unwind_draft_locate(const struct unwind_draft *draft, uint64_t address,
 				       uint64_t size);
 
@@ -92,7 +93,7 @@ static inline struct instruction unwind_draft_take(const struct unwind_draft *dr
 bool unwind_draft_search(const struct unwind_draft *draft, uint32_t *offset, uint32_t end,
 			 const char *bytes, size_t size);
 
-/* The number of a sound rule of the kind UNWIND_PLACES. */
+/* Interns @rule, which must be valid, and returns its number. */
 uint32_t unwind_draft_rule(struct unwind_draft *draft, const struct unwind_rule *rule);
 
 /* The number of what unwind_stack_rule() gives. */

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where the caller's frame is at one instruction of code without unwind data, and how that changes. */
+/*
+ * A model of one stack frame, for code without unwind data. It says where the caller's frame is
+ * before an instruction, and can be stepped forwards or backwards over instructions. The canonical
+ * frame address (CFA) is the caller's rsp, as in DWARF.
+ */
 #ifndef UNWIND_FRAME_H
 #define UNWIND_FRAME_H
 
@@ -50,7 +54,7 @@ static inline bool frame_ignores(const struct frame *frame, const struct instruc
 
 /*
  * These take @frame over @instruction: from before it to after it, and back. They may leave it
- * unknown, and return false if no sound code would run that instruction in that frame.
+ * unknown, and return false if no valid code would run that instruction in that frame.
  */
 bool frame_advance(struct frame *frame, const struct instruction *instruction);
 bool frame_retreat(struct frame *frame, const struct instruction *instruction);

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The switches of stack in Go's runtime that no frame pointer crosses by itself. */
+/*
+ * Go's runtime moves between a goroutine's stack and its thread's system stack. This finds, in a
+ * program's own code, what a walk needs to cross those switches where a frame pointer is not
+ * enough.
+ */
 #ifndef UNWIND_GO_SWITCH_H
 #define UNWIND_GO_SWITCH_H
 

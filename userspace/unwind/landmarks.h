@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Code that has no unwind data but is known by its look, with symbols or without. */
+/*
+ * Rules for well-known pieces of code that have no unwind data, or wrong data. They are recognised
+ * by their bytes, so this works on stripped files too.
+ */
 #ifndef UNWIND_LANDMARKS_H
 #define UNWIND_LANDMARKS_H
 
@@ -15,7 +18,7 @@ void unwind_add_landmarks(struct unwind_draft *draft);
 /* If a signal trampoline starts at @offset, forces its rule, also on the byte before. */
 bool unwind_mark_trampoline(struct unwind_draft *draft, uint32_t offset);
 
-/* Likewise if @function is what those of makecontext() return to. */
+/* If @function is the one that makecontext()'s fibers return to, makes it an outermost frame. */
 void unwind_mark_fiber_root(struct unwind_draft *draft, struct unwind_span function);
 
 #endif

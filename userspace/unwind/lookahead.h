@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The frame at an instruction, from what the code goes on to do: a path that returns shows how
- * much it takes off the stack first. So it needs neither symbols nor the function's start.
+ * Finding the frame at an instruction by following the code forwards to a return. That path shows
+ * how much the function takes off the stack before it returns, so neither symbols nor the
+ * function's start are needed.
  */
 #ifndef UNWIND_LOOKAHEAD_H
 #define UNWIND_LOOKAHEAD_H

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* musl has neither unwind data nor frame pointers, so a stack is whole where musl began it. */
+/*
+ * musl has neither unwind data nor frame pointers, so a walk cannot go through its start-up code.
+ * Its calls of main and of a thread's start routine are marked as outermost frames instead.
+ */
 #ifndef UNWIND_MUSL_H
 #define UNWIND_MUSL_H
 

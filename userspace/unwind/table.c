@@ -22,7 +22,7 @@ struct unwind_rule unwind_stack_rule(int32_t size, int32_t saved_bp, enum unwind
 	return rule;
 }
 
-static bool place_is_sound(const struct unwind_table *table, const struct unwind_place *place)
+static bool place_is_valid(const struct unwind_table *table, const struct unwind_place *place)
 {
 	switch (place->kind) {
 	case UNWIND_SAME:
@@ -43,7 +43,7 @@ static bool place_is_sound(const struct unwind_table *table, const struct unwind
 	}
 }
 
-static bool rule_is_sound(const struct unwind_table *table, const struct unwind_rule *rule)
+static bool rule_is_valid(const struct unwind_table *table, const struct unwind_rule *rule)
 {
 	const struct unwind_rule bare = { rule->kind,
 					  .cfa.value = rule->kind >= UNWIND_FRAMELESS_SWITCH ?
@@ -54,13 +54,13 @@ static bool rule_is_sound(const struct unwind_table *table, const struct unwind_
 	if (rule->kind != UNWIND_PLACES)
 		return rule->kind <= UNWIND_RUN_BY_SWITCHER && !memcmp(rule, &bare, sizeof(*rule));
 	for (size_t i = 0; i < UNWIND_SAVED_COUNT; i++)
-		if (!place_is_sound(table, &rule->saved[i]))
+		if (!place_is_valid(table, &rule->saved[i]))
 			return false;
 	return (rule->cfa.kind == UNWIND_REGISTER || rule->cfa.kind == UNWIND_EXPRESSION) &&
-	       place_is_sound(table, &rule->cfa);
+	       place_is_valid(table, &rule->cfa);
 }
 
-static bool is_sound(const struct unwind_table *table)
+static bool is_valid(const struct unwind_table *table)
 {
 	const struct unwind_header *header = &table->header;
 
@@ -69,7 +69,7 @@ static bool is_sound(const struct unwind_table *table)
 		    (i && table->rows[i].offset <= table->rows[i - 1].offset))
 			return false;
 	for (size_t i = 0; i < header->rule_count; i++)
-		if (!rule_is_sound(table, &table->rules[i]))
+		if (!rule_is_valid(table, &table->rules[i]))
 			return false;
 	return header->row_count && header->row_count <= SAMPDRV_MAX_TABLE_ROWS;
 }
@@ -82,7 +82,7 @@ bool unwind_table_init(struct unwind_table *table, const void *bytes, size_t siz
 	table->rows = cursor_bytes(&in, table->header.row_count * sizeof(*table->rows));
 	table->rules = cursor_bytes(&in, table->header.rule_count * sizeof(*table->rules));
 	table->expressions = cursor_bytes(&in, table->header.expressions_size);
-	if (!in.failed && !in.left && !((uintptr_t)bytes % sizeof(uint32_t)) && is_sound(table))
+	if (!in.failed && !in.left && !((uintptr_t)bytes % sizeof(uint32_t)) && is_valid(table))
 		return true;
 	*table = unwind_table_none;
 	return false;

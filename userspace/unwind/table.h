@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A file's unwind table: for each offset in its code, how to find the caller. It is one run of
- * bytes, made in a sandbox and checked on arrival: a header, the rows, the rules and the
- * expressions. The driver gets a simpler form, and leaves what that cannot say to the collector.
+ * A file's unwind table says, for each offset in its code, how to find the calling frame. It is
+ * compiled from DWARF and other sources by a sandboxed parser, so it is one run of bytes that is
+ * validated on arrival: a header, rows that map offsets to rules, the rules, and their DWARF
+ * expressions. The driver gets a simpler form, and copies the stack for the collector wherever
+ * that form is not enough.
  */
 #ifndef UNWIND_TABLE_H
 #define UNWIND_TABLE_H
@@ -42,7 +44,7 @@ struct unwind_place {
 
 enum unwind_rule_kind {
 	UNWIND_NONE = 0,
-	UNWIND_PLACES, /* the only kind that has any */
+	UNWIND_PLACES, /* the CFA and the saved registers are where the rule's places say */
 	UNWIND_FRAME_POINTER, /* this and the rest: see enum sampdrv_rule_kind */
 	UNWIND_OTHER_STACK,
 	UNWIND_SIGNAL,
@@ -50,9 +52,9 @@ enum unwind_rule_kind {
 	UNWIND_FRAMELESS_SWITCH, /* as UNWIND_OTHER_STACK, but rbp is the caller's */
 	UNWIND_SAVED_CONTEXT, /* the bytes of the CFA's `value` are its path, from the highest */
 	UNWIND_MOVABLE_STACK, /* that value is the driver's `words`, and the flags below */
-	/* For these two, that value is the offset of a call of a frameless switch. */
-	UNWIND_CALLS_SWITCHER, /* this calls the function which has that call */
-	UNWIND_RUN_BY_SWITCHER, /* this is what that call has the switch run */
+	/* These two recover a caller that a frameless switch hides. The value is where it calls that. */
+	UNWIND_CALLS_SWITCHER, /* this instruction calls the hidden function */
+	UNWIND_RUN_BY_SWITCHER, /* this is the closure that the hidden function passed */
 };
 
 #define UNWIND_MOVABLE_WORDS 0xffff
@@ -100,7 +102,7 @@ struct unwind_table {
 	const uint8_t *expressions;
 };
 
-/* False unless the bytes are a sound table. They must be aligned to 4, and outlive @table. */
+/* False unless the bytes are a valid table. They must be aligned to 4, and outlive @table. */
 bool unwind_table_init(struct unwind_table *table, const void *bytes, size_t size);
 
 /* For code of which nothing is known, such as generated code. */

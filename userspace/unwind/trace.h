@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Rules for code without unwind data, from following its flow and what each instruction does to
- * the stack. Whatever is in doubt gets none.
+ * Rules for code without unwind data, such as hand-written assembly. They come from following the
+ * control flow of each function and what each instruction does to the stack. Where that leaves any
+ * doubt, the code gets no rule.
  */
 #ifndef UNWIND_TRACE_H
 #define UNWIND_TRACE_H

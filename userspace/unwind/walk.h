@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finishing a walk in a copy of the stack. Tables and stack may be hostile; the work is bounded. */
+/*
+ * The collector's stack walker. It finishes the walks that the driver could not, and does all of
+ * them for the driverless sampler. It works on a copy of the stack, and can use all of DWARF.
+ * Tables and stacks come from containers and may be hostile, so the work is bounded.
+ */
 #ifndef UNWIND_WALK_H
 #define UNWIND_WALK_H
 

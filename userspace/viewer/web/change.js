@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // How something differs between two results, and whether chance could explain that. The reports' side
-// of this, with the reasoning, is in profile/basis.c and profile/change.c.
+// of this, with the reasoning, is in query/basis.c and query/change.c.
 import { SECOND, formatCount, formatSeconds, formatShare } from './format.js';
 
 /**
