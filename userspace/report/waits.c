@@ -100,7 +100,8 @@ static void put_waker(struct table *table, const struct profile_grouping *groupi
 		return;
 	table_text(table, "Waker", waker->text);
 	if (table->format != TABLE_TEXT && !has_column(grouping, COLUMN_WAKER_TID))
-		cells_value(table, COLUMN_WAKER_TID, waker->number ? waker : NULL);
+		table_id(table, profile_column_title(COLUMN_WAKER_TID),
+			 waker->number ?: TABLE_NONE);
 }
 
 /* A line for each frame, from the innermost. */
