@@ -249,7 +249,7 @@ static bool take_top(struct cursor in)
 	REQUIRE(fuzz_ok(profile_init(&profile, RESULT)));
 	profile_query_init(&query, &profile, NULL);
 	if (fuzz_ok(profile_sequence_build(&sequence, &query))) {
-		REQUIRE(query.samples <= profile.outcome.books.stored);
+		REQUIRE(query.samples <= profile.outcome.counts.stored);
 		live_show(&live, &sequence);
 		has_rows = live.rows.count;
 		for (int i = 0; keys.left && i < SHOWN_ROWS; i++)

@@ -208,8 +208,8 @@ static void add_remarks(struct result_writer *writer, uint64_t stored)
 	result_add_mark(writer, AT(45), "mark");
 	result_add_pause(writer, AT(60), AT(63));
 	result_add_note(writer, "note");
-	result_add_books(writer, &(struct result_books){ AT(100), stored + 3, stored, 1, 2, 1, 1,
-							 2000000000 });
+	result_add_counts(writer, &(struct result_counts){ AT(100), stored + 3, stored, 1, 2, 1, 1,
+							   2000000000 });
 	result_add_end(writer, "the time was up");
 }
 

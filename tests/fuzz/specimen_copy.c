@@ -219,11 +219,11 @@ void specimen_copy(struct result_reader *reader, struct specimen_reading *readin
 		.collection_event = copy_collection_event,
 		.end = copy_end,
 	};
-	const struct result_books *books = &reading->outcome.books;
+	const struct result_counts *counts = &reading->outcome.counts;
 
 	REQUIRE(fuzz_ok(result_read(reader, &visitor, reading, &reading->outcome)));
-	REQUIRE(books->taken == books->stored + books->lost + books->filtered);
-	REQUIRE(books->lost <= books->taken);
+	REQUIRE(counts->taken == counts->stored + counts->lost + counts->filtered);
+	REQUIRE(counts->lost <= counts->taken);
 }
 
 struct specimen_reading specimen_read_back(const char *path)

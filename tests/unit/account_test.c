@@ -15,7 +15,7 @@ static void start(struct result_run run)
 {
 	enter_scratch();
 	recording_start(&recording, &run);
-	recording.books.frequency = 0;
+	recording.counts.frequency = 0;
 	recording_alphabet(&recording);
 }
 
@@ -100,8 +100,8 @@ static void record_gap(uint32_t flags, size_t later_samples, uint64_t lost)
 		charge(RESULT_ACCOUNT_PROCESS, 100, begin, begin + 1000, 1000, 0, flags);
 		charge(RESULT_ACCOUNT_TARGETS, 0, begin, begin + 1000, 1000, 0, flags);
 	}
-	result_add_books(&recording.writer, &(struct result_books){ START + SECOND, 1000, 1000 });
-	recording.books.lost = lost;
+	result_add_counts(&recording.writer, &(struct result_counts){ START + SECOND, 1000, 1000 });
+	recording.counts.lost = lost;
 	recording.next.time = START + 2 * SECOND;
 	recording_finish(&recording);
 }
@@ -120,7 +120,7 @@ START_TEST(a_gap_is_shown_and_not_hidden_by_scaling)
 	ck_assert_str_eq(rows("function", "function!=a", "CPU Time"), "0.999000\n");
 }
 
-/* The ring was still full after the books that tell of the loss. */
+/* The ring was still full after the counts that tell of the loss. */
 START_TEST(a_stretch_beside_a_loss_is_not_scaled_either)
 {
 	start(plain_run());
@@ -129,10 +129,10 @@ START_TEST(a_stretch_beside_a_loss_is_not_scaled_either)
 	charge(RESULT_ACCOUNT_CPU, 0, 0, 2000, 2000, 2000, 0);
 	charge(RESULT_ACCOUNT_PROCESS, 100, 0, 1000, 1000, 0, 0);
 	charge(RESULT_ACCOUNT_PROCESS, 100, 1000, 2000, 1000, 0, 0);
-	result_add_books(&recording.writer, &(struct result_books){ START });
-	result_add_books(&recording.writer,
-			 &(struct result_books){ START + SECOND, 1900, 500, 1400 });
-	recording.books.lost = 1400;
+	result_add_counts(&recording.writer, &(struct result_counts){ START });
+	result_add_counts(&recording.writer,
+			  &(struct result_counts){ START + SECOND, 1900, 500, 1400 });
+	recording.counts.lost = 1400;
 	recording_finish(&recording);
 	ck_assert_str_eq(rows("function", NULL, "CPU Time"), "0.600000\n");
 }

@@ -28,9 +28,9 @@ static void add(char letter, size_t count)
 
 static void finish(const char *reason)
 {
-	recording.books.time = recording.next.time;
-	recording.books.taken = recording.books.stored;
-	result_add_books(&recording.writer, &recording.books);
+	recording.counts.time = recording.next.time;
+	recording.counts.taken = recording.counts.stored;
+	result_add_counts(&recording.writer, &recording.counts);
 	result_add_end(&recording.writer, reason);
 	recording_abandon(&recording);
 }
@@ -179,7 +179,7 @@ START_TEST(shares_are_compared_and_noise_is_marked)
 	add('a', 500);
 	add('b', 300);
 	add('c', 200);
-	recording.books.lost = 1;
+	recording.counts.lost = 1;
 	recording_finish(&recording);
 	start(plain_run());
 	recording_thread(&recording, 7, 7, "app", "app");

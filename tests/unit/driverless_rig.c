@@ -106,20 +106,20 @@ void begin(void)
 	close(rig.gate[1]);
 }
 
-static struct sampdrv_books total_books(void)
+static struct sampdrv_books total_counts(void)
 {
-	struct sampdrv_books total = {}, books;
+	struct sampdrv_books total = {}, counts;
 
 	for (uint32_t cpu = 0; cpu < rig.sampler->cpu_limit; cpu++) {
-		if (!rig.sampler->operations->read_stats(rig.sampler, cpu, &books))
+		if (!rig.sampler->operations->read_stats(rig.sampler, cpu, &counts))
 			continue;
-		ck_assert_uint_eq(books.taken, books.stored + books.lost + books.filtered);
-		total.stored += books.stored;
-		total.lost += books.lost;
-		total.filtered += books.filtered;
-		total.sideband_lost += books.sideband_lost;
-		total.events[0].enabled_time += books.events[0].enabled_time;
-		total.events[0].counting_time += books.events[0].counting_time;
+		ck_assert_uint_eq(counts.taken, counts.stored + counts.lost + counts.filtered);
+		total.stored += counts.stored;
+		total.lost += counts.lost;
+		total.filtered += counts.filtered;
+		total.sideband_lost += counts.sideband_lost;
+		total.events[0].enabled_time += counts.events[0].enabled_time;
+		total.events[0].counting_time += counts.events[0].counting_time;
 	}
 	ck_assert_uint_eq(total.stored, rig.samples.count);
 	return total;
@@ -137,7 +137,7 @@ struct sampdrv_books finish(void)
 	rig.sampler->operations->stop(rig.sampler);
 	rig.sampler->operations->stop(rig.sampler);
 	rig.sampler->operations->drain(rig.sampler, &sink);
-	return total_books();
+	return total_counts();
 }
 
 void begin_first_step(void)

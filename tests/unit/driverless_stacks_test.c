@@ -144,7 +144,7 @@ static void await_ring(void)
 static uint64_t finish(size_t count)
 {
 	uint64_t stored = 0, lost = 0;
-	struct sampdrv_books books;
+	struct sampdrv_books counts;
 
 	while (matches < count) {
 		ck_assert_msg(yielded < 100 * count, "only %zu samples match", matches);
@@ -155,11 +155,11 @@ static uint64_t finish(size_t count)
 	ck_assert(!kill(target, SIGKILL) && waitpid(target, NULL, 0) == target);
 	sampler->operations->drain(sampler, &sink);
 	for (uint32_t cpu = 0; cpu < sampler->cpu_limit; cpu++) {
-		if (!sampler->operations->read_stats(sampler, cpu, &books))
+		if (!sampler->operations->read_stats(sampler, cpu, &counts))
 			continue;
-		ck_assert_uint_eq(books.taken, books.stored + books.lost + books.filtered);
-		stored += books.stored;
-		lost += books.lost;
+		ck_assert_uint_eq(counts.taken, counts.stored + counts.lost + counts.filtered);
+		stored += counts.stored;
+		lost += counts.lost;
 	}
 	ck_assert_uint_eq(stored, yielded);
 	sampler->operations->destroy(sampler);

@@ -12,7 +12,7 @@
 
 START_TEST(samples_lie_in_listed_mappings_and_weigh_the_cpu_time)
 {
-	struct sampdrv_books books = profile(burn_a_while, "cpu-clock:u");
+	struct sampdrv_books counts = profile(burn_a_while, "cpu-clock:u");
 	uint64_t space = task_record(SAMPDRV_RECORD_TASK, NULL)->address_space;
 
 	assert_burned(rig.target, 5 * SHORT);
@@ -24,9 +24,9 @@ START_TEST(samples_lie_in_listed_mappings_and_weigh_the_cpu_time)
 	ck_assert(mapping_at(space, (uintptr_t)burn)->record.header.flags & SAMPDRV_MAPPING_FILE);
 	ck_assert_uint_eq(mapping_named("[vdso]")->record.header.flags, SAMPDRV_MAPPING_VDSO);
 	ck_assert_uint_eq(task_record(SAMPDRV_RECORD_EXIT, NULL)->address_space, 0);
-	ck_assert_uint_eq(books.lost, 0);
-	ck_assert_uint_gt(books.events[0].enabled_time, SHORT);
-	ck_assert_uint_eq(books.events[0].enabled_time, books.events[0].counting_time);
+	ck_assert_uint_eq(counts.lost, 0);
+	ck_assert_uint_gt(counts.events[0].enabled_time, SHORT);
+	ck_assert_uint_eq(counts.events[0].enabled_time, counts.events[0].counting_time);
 	ck_assert_ptr_null(rig.sampler->note);
 	rig.sampler->operations->destroy(rig.sampler);
 }
@@ -226,7 +226,7 @@ static void stay_on_this_cpu(void)
 START_TEST(tiny_rings_lose_records_and_the_books_say_so)
 {
 	const struct sampdrv_task *unseen;
-	struct sampdrv_books books;
+	struct sampdrv_books counts;
 
 	rig.request.ring_size = SAMPDRV_MIN_RING_SIZE;
 	stay_on_this_cpu();
@@ -234,13 +234,13 @@ START_TEST(tiny_rings_lose_records_and_the_books_say_so)
 	assert_ok(try_open("cpu-clock:sa=200000"));
 	begin_first_step();
 	ck_assert_int_eq(poll(&(struct pollfd){ rig.sampler->fd, POLLIN, 0 }, 1, 0), 1);
-	books = finish_after_drain();
-	ck_assert_uint_gt(books.lost, 500);
-	ck_assert_uint_gt(books.sideband_lost, 500);
+	counts = finish_after_drain();
+	ck_assert_uint_gt(counts.lost, 500);
+	ck_assert_uint_gt(counts.sideband_lost, 500);
 	/* The lost samples include those of other processes in the same cgroup. */
-	ck_assert_uint_gt((books.stored + books.lost) * rig.samples.items[0].weight, 4 * SHORT);
-	ck_assert_uint_lt((books.stored + books.lost) * rig.samples.items[0].weight,
-			  books.events[0].enabled_time + SHORT);
+	ck_assert_uint_gt((counts.stored + counts.lost) * rig.samples.items[0].weight, 4 * SHORT);
+	ck_assert_uint_lt((counts.stored + counts.lost) * rig.samples.items[0].weight,
+			  counts.events[0].enabled_time + SHORT);
 	unseen = task_record(SAMPDRV_RECORD_TASK, "unseen");
 	ck_assert_ptr_nonnull(mapping_at(unseen->address_space, (uintptr_t)burn));
 }

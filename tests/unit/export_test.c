@@ -43,8 +43,8 @@ START_TEST(pprof_has_every_event_and_labels_for_containers)
 	recording.next.event = 1;
 	recording.next.weight = 5;
 	add("ac", 2);
-	recording.books.frequency = 3000000000;
-	recording.books.lost = 1;
+	recording.counts.frequency = 3000000000;
+	recording.counts.lost = 1;
 	recording_finish(&recording);
 	EXPORT("pprof");
 	shell_output("go tool pprof -raw out | tr -s ' ' >raw");

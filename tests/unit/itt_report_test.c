@@ -52,10 +52,10 @@ static void nested(const char *name, uint64_t begin, uint64_t end, uint32_t dept
 static void samples(uint64_t begin, uint64_t end)
 {
 	recording_letters(&recording, RESULT_NO_CALLERS, RESULT_STACK_WHOLE, "a");
-	for (uint64_t time = begin; time < end; time++, recording.books.taken++) {
+	for (uint64_t time = begin; time < end; time++, recording.counts.taken++) {
 		recording.next.time = at(time) + MILLISECOND / 2;
 		result_add_sample(&recording.writer, &recording.next);
-		recording.books.stored++;
+		recording.counts.stored++;
 	}
 }
 

@@ -25,7 +25,7 @@ static void start(void)
 	recording_start(&recording, &run);
 }
 
-/* Each chunk has samples and books; the first defines the thread, and the last ends the result. */
+/* Each chunk has samples and counts; the first defines the thread, and the last ends the result. */
 static void record_chunks(struct buffer *segment)
 {
 	AUTO_CLOSE int fd = -1;
@@ -35,9 +35,9 @@ static void record_chunks(struct buffer *segment)
 	recording_module(&recording, 1, RESULT_MODULE_ANONYMOUS, "");
 	for (int i = 0; i < CHUNKS; i++) {
 		recording_samples(&recording, 1, i % 2, SAMPLES_PER_CHUNK);
-		recording.books.filtered += 3;
-		recording.books.taken += SAMPLES_PER_CHUNK + 3;
-		result_add_books(&recording.writer, &recording.books);
+		recording.counts.filtered += 3;
+		recording.counts.taken += SAMPLES_PER_CHUNK + 3;
+		result_add_counts(&recording.writer, &recording.counts);
 		if (i == CHUNKS - 1)
 			result_add_end(&recording.writer, "done");
 		result_writer_flush(&recording.writer);
@@ -62,10 +62,10 @@ static void count_sample(void *context, const struct profile_sample *sample)
 	++*(uint64_t *)context;
 }
 
-/* Reads the result, checks that its books balance, and returns them. */
-static struct result_books audit(bool *complete)
+/* Reads the result, checks that its counts balance, and returns them. */
+static struct result_counts audit(bool *complete)
 {
-	struct result_books books;
+	struct result_counts counts;
 	struct profile profile;
 	struct profile_query query;
 	uint64_t visited = 0;
@@ -73,13 +73,13 @@ static struct result_books audit(bool *complete)
 	assert_ok(profile_init(&profile, "r000"));
 	profile_query_init(&query, &profile, NULL);
 	assert_ok(profile_replay(&query, count_sample, &visited));
-	books = profile.outcome.books;
+	counts = profile.outcome.counts;
 	*complete = profile_is_complete(&profile);
 	profile_query_deinit(&query);
 	profile_deinit(&profile);
-	ck_assert_uint_eq(books.stored, visited);
-	ck_assert_uint_eq(books.taken, books.stored + books.lost + books.filtered);
-	return books;
+	ck_assert_uint_eq(counts.stored, visited);
+	ck_assert_uint_eq(counts.taken, counts.stored + counts.lost + counts.filtered);
+	return counts;
 }
 
 static uint64_t stored_in_partial_result(void)
@@ -134,7 +134,7 @@ START_TEST(samples_come_back_exactly_across_chunks_and_segments)
 	assert_ok(result_reader_init(&reader, NULL));
 	assert_ok(result_read(&reader, &(struct result_visitor){ .sample = compare_sample }, &seed,
 			      &outcome));
-	ck_assert_uint_eq(outcome.books.stored, 100000);
+	ck_assert_uint_eq(outcome.counts.stored, 100000);
 	ck_assert(outcome.ended && !outcome.damaged);
 	ck_assert_str_eq(reader.run.processor, "Test CPU");
 	result_reader_deinit(&reader);
@@ -164,16 +164,16 @@ START_TEST(a_damaged_byte_costs_only_its_chunk)
 	record_chunks(&bytes);
 	for (size_t at = 0; at < bytes.count; at++) {
 		uint8_t flips = 1 + rand_r(&seed) % 255;
-		struct result_books books;
+		struct result_counts counts;
 		bool complete;
 
 		bytes.items[at] ^= flips;
 		rewrite(bytes.items, bytes.count);
 		bytes.items[at] ^= flips;
-		books = audit(&complete);
+		counts = audit(&complete);
 		ck_assert(!complete);
-		ck_assert_uint_eq(books.stored, (CHUNKS - 1) * SAMPLES_PER_CHUNK);
-		ck_assert_uint_eq(books.lost, at < chunk_ends[CHUNKS - 2] ? SAMPLES_PER_CHUNK : 0);
+		ck_assert_uint_eq(counts.stored, (CHUNKS - 1) * SAMPLES_PER_CHUNK);
+		ck_assert_uint_eq(counts.lost, at < chunk_ends[CHUNKS - 2] ? SAMPLES_PER_CHUNK : 0);
 	}
 }
 
@@ -228,7 +228,7 @@ static void record_every_type(struct buffer *records)
 	result_add_pause(&recording.writer, 0, recording.next.time - 1);
 	result_add_share(&recording.writer, &(struct result_share){ 0, 0, 4, 2 });
 	result_add_note(&recording.writer, "note");
-	result_add_books(&recording.writer, &recording.books);
+	result_add_counts(&recording.writer, &recording.counts);
 	result_add_end(&recording.writer, "done");
 	buffer_append(records, recording.writer.records.items, recording.writer.records.count);
 	recording_abandon(&recording);

@@ -71,7 +71,7 @@ struct result_run plain_run(void)
 void recording_start(struct recording *recording, const struct result_run *run)
 {
 	*recording = (struct recording){
-		.books.frequency = 1000000000,
+		.counts.frequency = 1000000000,
 		.next = { .time = run->start_time, .weight = run->events[0].period },
 	};
 	assert_ok(result_directory_init(&recording->directory, "r@@@", ""));
@@ -88,11 +88,11 @@ void recording_abandon(struct recording *recording)
 
 void recording_finish(struct recording *recording)
 {
-	struct result_books *books = &recording->books;
+	struct result_counts *counts = &recording->counts;
 
-	books->time = recording->next.time;
-	books->taken = books->stored + books->lost + books->filtered;
-	result_add_books(&recording->writer, books);
+	counts->time = recording->next.time;
+	counts->taken = counts->stored + counts->lost + counts->filtered;
+	result_add_counts(&recording->writer, counts);
 	result_add_end(&recording->writer, "the time was up");
 	recording_abandon(recording);
 }
@@ -211,7 +211,7 @@ uint32_t recording_letters(struct recording *recording, uint32_t callers, uint32
 
 void recording_repeat(struct recording *recording, size_t count)
 {
-	recording->books.stored += count;
+	recording->counts.stored += count;
 	while (count--) {
 		recording->next.time += MILLISECOND;
 		result_add_sample(&recording->writer, &recording->next);

@@ -13,7 +13,7 @@
 struct recording {
 	struct result_directory directory;
 	struct result_writer writer;
-	struct result_books books;
+	struct result_counts counts;
 	struct result_sample next; /* the thread, CPU, event and weight of coming samples */
 };
 
@@ -30,7 +30,7 @@ struct result_run plain_run(void);
 /* Starts the next result in the current directory, with a thread "app" of pid 100. */
 void recording_start(struct recording *recording, const struct result_run *run);
 
-/* Writes books that count every sample, ends the result and closes it. */
+/* Writes the sample counts, ends the result and closes it. */
 void recording_finish(struct recording *recording);
 
 /* Closes the result with no more records, as a kill would. */

@@ -141,7 +141,7 @@ START_TEST(cpu_time_names_its_source_or_is_empty)
 {
 	START(cycles);
 	add(0, HOT_A, 1000);
-	recording.books.frequency = 0;
+	recording.counts.frequency = 0;
 	recording_finish(&recording);
 	ck_assert_str_eq(json_query("summary", "j['cpu_time'], j['cpu_time_source']"),
 			 "(0.5, 'nominal-frequency')");
@@ -232,11 +232,11 @@ START_TEST(every_view_repeats_every_warning)
 	start_run(&run);
 	add(0, HOT_A, 250);
 	result_add_note(&recording.writer, "mind the gap");
-	result_add_books(&recording.writer, &(struct result_books){ .taken = 260,
-								    .stored = 250,
-								    .lost = 10,
-								    .throttled = 2,
-								    .sideband_lost = 1 });
+	result_add_counts(&recording.writer, &(struct result_counts){ .taken = 260,
+								      .stored = 250,
+								      .lost = 10,
+								      .throttled = 2,
+								      .sideband_lost = 1 });
 	recording_abandon(&recording);
 	assert_every_view_says((const char *[]){ "timer", "there is no PMU", "mind the gap",
 						 "10 of 260 samples were lost", "throttled 2 times",

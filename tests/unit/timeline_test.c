@@ -2,7 +2,7 @@
 /* Time: the timeline, -time-filter, marks and pauses. */
 #include "base/clock.h"
 #include "cli/options/values.h"
-#include "profile/span.h"
+#include "profile/extent.h"
 #include "tests/unit/recording.h"
 
 #define SHOWN(groups, ...) shown((struct show_options){ __VA_ARGS__ }, groups, NULL)

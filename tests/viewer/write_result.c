@@ -14,7 +14,7 @@
 
 static struct result_directory directory;
 static struct result_writer writer;
-static struct result_books books;
+static struct result_counts counts;
 static char *rest;
 
 static char *word(void)
@@ -51,7 +51,7 @@ static void start_run(void)
 	run.target = text();
 	run.start_time = number();
 	run.start_date = number();
-	books.frequency = number();
+	counts.frequency = number();
 	while (rest && *rest && run.event_count < RESULT_MAX_EVENTS) {
 		const char *name = text();
 
@@ -123,7 +123,7 @@ static void add_sample(void)
 	sample.stack = number();
 	sample.event = number();
 	sample.weight = number();
-	books.stored++;
+	counts.stored++;
 	result_add_sample(&writer, &sample);
 }
 
@@ -187,10 +187,10 @@ static void add_note(void)
 
 static void end_run(void)
 {
-	books.time = number();
-	books.lost = number();
-	books.taken = books.stored + books.lost;
-	result_add_books(&writer, &books);
+	counts.time = number();
+	counts.lost = number();
+	counts.taken = counts.stored + counts.lost;
+	result_add_counts(&writer, &counts);
 	result_add_end(&writer, text());
 }
 

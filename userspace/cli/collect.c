@@ -46,7 +46,7 @@ static void tell_start(struct collection_observer *observer, const struct collec
 }
 
 static void tell_progress(struct collection_observer *observer, uint64_t elapsed,
-			  const struct result_books *counts, bool paused)
+			  const struct result_counts *counts, bool paused)
 {
 	AUTO_FREE char *text = xasprintf("%.1f s, %" PRIu64 " samples, %" PRIu64 " lost%s%s",
 					 (double)elapsed / SECOND, counts->stored, counts->lost,

@@ -106,7 +106,7 @@ static void write_cpu_row(struct table *table, uint32_t id, const struct admin_c
 	table_end_row(table);
 }
 
-static void write_books_table(const struct admin_collections *collections, FILE *out)
+static void write_counts_table(const struct admin_collections *collections, FILE *out)
 {
 	struct table table = { out };
 
@@ -126,7 +126,7 @@ static void list_as_text(const struct admin_collections *collections, FILE *out)
 	fprintf(out, "The driver has %zu collection%s.\n", collections->count,
 		collections->count == 1 ? "" : "s");
 	write_owners_table(collections, out);
-	write_books_table(collections, out);
+	write_counts_table(collections, out);
 }
 
 static void write_text_line(const char *event, const struct admin_collection *collection, FILE *out)

@@ -37,17 +37,17 @@ void cpu_speeds_look(struct cpu_speeds *speeds)
 static struct cpu_totals read_totals(const struct cpu_speeds *speeds, uint32_t cpu)
 {
 	struct sampler *sampler = speeds->sampler;
-	struct sampdrv_books books;
-	const struct sampdrv_event_books *event = &books.events[speeds->event];
+	struct sampdrv_books counts;
+	const struct sampdrv_event_books *event = &counts.events[speeds->event];
 	unsigned __int128 cycles;
 
 	if ((sampler->reach == REACH_CPUS && !speeds->spent[cpu].clock) ||
-	    !sampler->operations->read_stats(sampler, cpu, &books))
+	    !sampler->operations->read_stats(sampler, cpu, &counts))
 		return (struct cpu_totals){};
 	cycles = event->busy_weight;
 	if (event->counting_time)
 		cycles = cycles * event->enabled_time / event->counting_time;
-	return (struct cpu_totals){ speeds->look_time, cycles, books.stored, event->enabled_time,
+	return (struct cpu_totals){ speeds->look_time, cycles, counts.stored, event->enabled_time,
 				    speeds->spent[cpu] };
 }
 

@@ -247,14 +247,14 @@ static void write_collection(struct trace *trace, const struct profile_query *qu
 	trace->track = (struct track){ id, id };
 	write_metadata(trace, "process_name", "runsa");
 	write_metadata(trace, "thread_name", "marks and pauses");
-	vector_for_each(mark, &query->profile->span.marks) {
-		if (!profile_span_includes(&query->profile->span, query->range, mark->time))
+	vector_for_each(mark, &query->profile->extent.marks) {
+		if (!profile_extent_includes(&query->profile->extent, query->range, mark->time))
 			continue;
 		begin_event(trace, 'i', "mark", mark->text, mark->time);
 		json_text(&trace->json, "s", "t");
 		end_event(trace, NULL, NULL);
 	}
-	vector_for_each(pause, &query->profile->span.pauses) {
+	vector_for_each(pause, &query->profile->extent.pauses) {
 		struct profile_range part = profile_range_overlap(*pause, query->range);
 
 		if (part.begin == part.end)

@@ -51,7 +51,7 @@ static void write_run(const struct export_lanes *lanes, const struct profile_que
 	json_text(json, "CPUName", profile->run->processor);
 	json_count(json, "logicalCPUs", profile->run->cpu_count);
 	json_decimal(json, "interval", lanes->interval, MILLISECOND_DECIMALS);
-	json_decimal(json, "startTime", profile->span.start_date, MILLISECOND_DECIMALS);
+	json_decimal(json, "startTime", profile->extent.start_date, MILLISECOND_DECIMALS);
 	json_decimal(json, "profilingStartTime", query->range.begin, MILLISECOND_DECIMALS);
 	json_decimal(json, "profilingEndTime", query->range.end, MILLISECOND_DECIMALS);
 	json_literal(json, "sampleUnits",

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "profile/task.h"
+#include "profile/track.h"
 #include "schedule/schedule.h"
 
 static void add_stretch(struct export_lanes *lanes, const struct profile_thread *thread,
@@ -29,10 +29,10 @@ static void add_wait(void *lanes, const struct profile_sample *sample)
 }
 
 /* JSON has no other numbers than finite ones. */
-static void add_task(void *context, const struct profile_task *task)
+static void add_task(void *context, const struct profile_track_event *task)
 {
 	struct export_lanes *lanes = context;
-	const enum result_shape shape = profile_task_shape(task->kind);
+	const enum result_shape shape = profile_track_shape(task->kind);
 
 	if (!lanes->overflowed && (shape != RESULT_SHAPE_COUNTER || isfinite(task->value)))
 		add_stretch(lanes, task->thread,
@@ -40,7 +40,7 @@ static void add_task(void *context, const struct profile_task *task)
 				    { task->begin, task->end },
 				    task->name,
 				    task->domain,
-				    profile_task_arguments(lanes->sequence.query->profile, task),
+				    profile_track_arguments(lanes->sequence.query->profile, task),
 				    task->value,
 				    task->depth,
 				    .kind = (enum export_stretch_kind)shape });
@@ -53,8 +53,8 @@ static struct error *find_stretches(struct export_lanes *lanes, struct profile_q
 
 	if (query->profile->has_switches && profile_filter_fits(&query->filter, COLUMNS_OF_WAITS))
 		error = profile_schedule_replay(query, &visitor, lanes);
-	if (!error && query->profile->tasks.any)
-		error = profile_tasks_replay(query, add_task, lanes);
+	if (!error && query->profile->track.any)
+		error = profile_track_replay(query, add_task, lanes);
 	if (error || !lanes->overflowed)
 		return error;
 	return error_remedy(error_new("there are more than %d waits and tasks to list",

@@ -60,7 +60,7 @@ static void write_samples(const struct profile_sequence *sequence, FILE *out)
 	script_init(&script, &dialect, sequence, event, out);
 	vector_for_each(step, &sequence->steps)
 		if (step->samples)
-			script_write_step(&script, step, profile->span.start + step->time,
+			script_write_step(&script, step, profile->extent.start + step->time,
 					  step->events);
 }
 

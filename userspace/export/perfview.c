@@ -158,7 +158,7 @@ static void write_heading(const struct layout *layout, const char *event, FILE *
 
 static void write_slots(const struct layout *layout, const char *event, FILE *out)
 {
-	uint64_t start = MIN(layout->sequence->query->profile->span.start, RESULT_MAX_COUNT);
+	uint64_t start = MIN(layout->sequence->query->profile->extent.start, RESULT_MAX_COUNT);
 	CLEANUP(script_deinit) struct script script;
 
 	script_init(&script, &dialect, layout->sequence, event, out);

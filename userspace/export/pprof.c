@@ -263,9 +263,9 @@ static void add_heading(struct pprof *pprof)
 
 	string_id(pprof, "");
 	(pprof->sequence.waits ? add_wait_types : add_sample_types)(pprof);
-	if (query->profile->span.start_date)
+	if (query->profile->extent.start_date)
 		protobuf_number(&pprof->message, TIME_NANOS,
-				query->profile->span.start_date + query->range.begin);
+				query->profile->extent.start_date + query->range.begin);
 	protobuf_number(&pprof->message, DURATION_NANOS, query->range.end - query->range.begin);
 	export_list_remarks(query, &remarks);
 	vector_for_each(remark, &remarks)

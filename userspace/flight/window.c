@@ -45,14 +45,14 @@ void window_open_segment(struct window *window)
 	struct result_writer *writer = window->context->writer;
 	struct segment_start segment = { writer->segment, writer->bytes_written,
 					 stats_copy(&window->context->stats) };
-	struct result_books *books = &segment.before.counts;
+	struct result_counts *counts = &segment.before.counts;
 
-	books->taken -= books->stored - writer->sample_count;
-	books->stored = writer->sample_count;
+	counts->taken -= counts->stored - writer->sample_count;
+	counts->stored = writer->sample_count;
 	vector_push(&window->segments, segment);
 	window->context->oldest = window->segments.items[0];
 	result_add_window(writer, &(struct result_window){ window->length,
-							   clock_read(CLOCK_REALTIME), *books });
+							   clock_read(CLOCK_REALTIME), *counts });
 	result_writer_flush(writer);
 }
 

@@ -27,19 +27,20 @@ void profile_accounts_add(struct profile_accounts *accounts, const struct result
 }
 
 /* Statistics may show a loss early or late, so the intervals on both sides count too. */
-void profile_accounts_add_books(struct profile_accounts *accounts, const struct result_books *books)
+void profile_accounts_add_counts(struct profile_accounts *accounts,
+				 const struct result_counts *counts)
 {
-	const struct result_books *before = &accounts->books;
+	const struct result_counts *before = &accounts->counts;
 	struct profile_range *last = accounts->losses.count ?
 					     &accounts->losses.items[accounts->losses.count - 1] :
 					     NULL;
 
-	if (books->time <= before->time)
+	if (counts->time <= before->time)
 		return;
 	if (last && last->end == UINT64_MAX)
-		last->end = books->time;
+		last->end = counts->time;
 	if (before->time &&
-	    books->lost > before->lost + (books->stored - before->stored) / NOTABLE_LOSS) {
+	    counts->lost > before->lost + (counts->stored - before->stored) / NOTABLE_LOSS) {
 		if (last && (last->end >= accounts->earlier_time ||
 			     accounts->losses.count == PROFILE_MAX_ACCOUNTS))
 			last->end = UINT64_MAX;
@@ -48,7 +49,7 @@ void profile_accounts_add_books(struct profile_accounts *accounts, const struct 
 				    (struct profile_range){ accounts->earlier_time, UINT64_MAX });
 	}
 	accounts->earlier_time = before->time;
-	accounts->books = *books;
+	accounts->counts = *counts;
 }
 
 static int compare_with_loss(const void *key, const void *item)

@@ -14,7 +14,7 @@
 
 #include "base/error.h"
 #include "base/map.h"
-#include "profile/span.h"
+#include "profile/extent.h"
 
 #define PROFILE_MAX_ACCOUNTS (1 << 22)
 
@@ -39,7 +39,7 @@ struct profile_accounts {
 	VECTOR(struct profile_account) all; /* in the result's order */
 	struct map histories; /* by kind and id */
 	VECTOR(struct profile_range) losses; /* of samples; in order, and on the samples' clock */
-	struct result_books books; /* the latest statistics so far */
+	struct result_counts counts; /* the latest statistics so far */
 	uint64_t earlier_time; /* the time of the statistics before those */
 	bool overflowed;
 	bool apply; /* there are accounts for the event that measures time */
@@ -55,8 +55,8 @@ struct profile;
 
 void profile_accounts_deinit(struct profile_accounts *accounts);
 void profile_accounts_add(struct profile_accounts *accounts, const struct result_account *account);
-void profile_accounts_add_books(struct profile_accounts *accounts,
-				const struct result_books *books);
+void profile_accounts_add_counts(struct profile_accounts *accounts,
+				 const struct result_counts *counts);
 
 /* Once the rest of @profile has been surveyed. Reads its samples again, if it has any accounts. */
 MUST_CHECK struct error *profile_accounts_settle(struct profile *profile);

@@ -263,7 +263,7 @@ static void index_accounts(struct profile *profile)
 
 		if (account->event != accounts->event ||
 		    (account->kind != RESULT_ACCOUNT_CPU && profile->outcome.window.length &&
-		     account->begin < profile->span.start))
+		     account->begin < profile->extent.start))
 			account->kind = RESULT_ACCOUNT_KINDS;
 		if (account->kind >= RESULT_ACCOUNT_KINDS)
 			continue;

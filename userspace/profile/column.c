@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "profile/task.h"
+#include "profile/track.h"
 
 static const struct {
 	const char *name;
@@ -106,7 +106,8 @@ static struct profile_value wait_value(enum profile_column column,
 	}
 }
 
-static struct profile_value task_value(enum profile_column column, const struct profile_task *task)
+static struct profile_value task_value(enum profile_column column,
+				       const struct profile_track_event *task)
 {
 	static const char none[] = "[no task]";
 
@@ -142,7 +143,7 @@ struct profile_value profile_column_value(enum profile_column column,
 		return (struct profile_value){ profile_endings[sample->stack->ending].name, 0 };
 	case COLUMN_TASK:
 	case COLUMN_DOMAIN:
-		return task_value(column, profile_task_of(sample));
+		return task_value(column, profile_track_task_of(sample));
 	default:
 		if (sample->is_missing)
 			return function_value(sample->stack->leaf.function);

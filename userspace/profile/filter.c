@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Choosing samples by their columns and their times. */
 #include "base/text.h"
-#include "profile/task.h"
+#include "profile/track.h"
 
 /* A set of matches has a bit for each column with a value that was asked for, and these. */
 #define RULED_OUT (1U << COLUMN_COUNT)
@@ -86,7 +86,7 @@ static bool is_object(const struct profile_condition *condition, const char *obj
 }
 
 static bool is_within_task(const struct profile_condition *condition,
-			   const struct profile_task *task)
+			   const struct profile_track_event *task)
 {
 	for (; task; task = task->outer)
 		if (!strcmp(condition->text,
@@ -110,7 +110,7 @@ static bool matches_loosely(const struct profile_condition *condition,
 		return condition->is_number && condition->number == sample->thread->tid;
 	case COLUMN_TASK:
 	case COLUMN_DOMAIN:
-		return is_within_task(condition, profile_task_of(sample));
+		return is_within_task(condition, profile_track_task_of(sample));
 	case COLUMN_WAKER:
 		return condition->is_number && condition->number == sample->wait->waker.tid;
 	case COLUMN_OBJECT:

@@ -137,7 +137,7 @@ double profile_cost_seconds(const struct profile_metrics *metrics, const struct 
 
 double profile_cpu_use(const struct profile *profile, struct profile_range range, double seconds)
 {
-	uint64_t sampled = range.end - range.begin - profile_span_paused(&profile->span, range);
+	uint64_t sampled = range.end - range.begin - profile_extent_paused(&profile->extent, range);
 
 	return sampled ? 100 * seconds * SECOND / (double)sampled : NAN;
 }

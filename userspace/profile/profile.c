@@ -57,19 +57,19 @@ static void survey_switch(void *context, const struct result_switch *event)
 
 static void survey_label(void *context, uint32_t number, const struct result_label *label)
 {
-	struct profile_task_index *tasks = &((struct profile *)context)->tasks;
+	struct profile_track_index *track = &((struct profile *)context)->track;
 
 	(void)number;
-	tasks->any |= label->kind >= RESULT_TRACK_KINDS ||
+	track->any |= label->kind >= RESULT_TRACK_KINDS ||
 		      result_track_kinds[label->kind].shape != RESULT_SHAPE_HIDDEN;
-	tasks->has_pauses |= label->kind == RESULT_TRACK_PROCESS_PAUSE;
+	track->has_pauses |= label->kind == RESULT_TRACK_PROCESS_PAUSE;
 }
 
 static void survey_open_events(void *context, uint64_t lost)
 {
-	struct profile_task_index *tasks = &((struct profile *)context)->tasks;
+	struct profile_track_index *track = &((struct profile *)context)->track;
 
-	tasks->lost = profile_add_weights(tasks->lost, lost);
+	track->lost = profile_add_weights(track->lost, lost);
 }
 
 static void survey_event(void *context, const struct result_label *label,
@@ -78,9 +78,9 @@ static void survey_event(void *context, const struct result_label *label,
 	struct profile *profile = context;
 
 	if (label->kind == RESULT_TRACK_MARK)
-		profile_span_add_mark(&profile->span, event->begin, label->name);
+		profile_extent_add_mark(&profile->extent, event->begin, label->name);
 	else if (label->kind == RESULT_TRACK_PAUSE)
-		profile_span_add_pause(&profile->span, event->begin, event->end);
+		profile_extent_add_pause(&profile->extent, event->begin, event->end);
 	else if (label->kind == RESULT_TRACK_QUOTA)
 		profile_quotas_add(&profile->quotas, &profile->names, label, event);
 }
@@ -99,9 +99,9 @@ static void survey_account(void *context, const struct result_account *account)
 	profile_accounts_add(&((struct profile *)context)->accounts, account);
 }
 
-static void survey_books(void *context, const struct result_books *books)
+static void survey_counts(void *context, const struct result_counts *counts)
 {
-	profile_accounts_add_books(&((struct profile *)context)->accounts, books);
+	profile_accounts_add_counts(&((struct profile *)context)->accounts, counts);
 }
 
 static void survey_note(void *context, const char *text)
@@ -146,7 +146,7 @@ struct error *profile_init(struct profile *profile, const char *path)
 		.code = survey_code,
 		.share = survey_share,
 		.account = survey_account,
-		.books = survey_books,
+		.counts = survey_counts,
 		.note = survey_note,
 		.end = survey_end,
 	};
@@ -161,8 +161,8 @@ struct error *profile_init(struct profile *profile, const char *path)
 	error = result_read(&profile->reader, &survey, profile, &profile->outcome);
 	profile_code_settle(&profile->code);
 	profile_containers_settle(&profile->containers);
-	profile_span_settle(&profile->span, profile->run, &profile->outcome.window,
-			    profile->outcome.books.time);
+	profile_extent_settle(&profile->extent, profile->run, &profile->outcome.window,
+			      profile->outcome.counts.time);
 	settle_shares(profile);
 	error = error ?: profile_accounts_settle(profile);
 	map_for_each(slot, &profile->shares) {
@@ -170,7 +170,7 @@ struct error *profile_init(struct profile *profile, const char *path)
 
 		share->first_carry = share->carry;
 	}
-	error = error ?: profile_find_task_pauses(profile);
+	error = error ?: profile_track_find_pauses(profile);
 	profile->has_switches |= profile_is_about_waits(profile) ||
 				 profile_is_about_concurrency(profile);
 	if (error)
@@ -183,10 +183,10 @@ void profile_deinit(struct profile *profile)
 	map_free_values(&profile->shares);
 	profile_code_deinit(&profile->code);
 	profile_containers_deinit(&profile->containers);
-	profile_span_deinit(&profile->span);
+	profile_extent_deinit(&profile->extent);
 	profile_quotas_deinit(&profile->quotas);
 	profile_accounts_deinit(&profile->accounts);
-	profile_task_index_deinit(&profile->tasks);
+	profile_track_index_deinit(&profile->track);
 	names_deinit(&profile->notes);
 	names_deinit(&profile->names);
 	result_reader_deinit(&profile->reader);

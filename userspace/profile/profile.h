@@ -12,10 +12,10 @@
 #include "naming/stack.h"
 #include "profile/account.h"
 #include "profile/container.h"
+#include "profile/extent.h"
 #include "profile/quota.h"
-#include "profile/span.h"
-#include "profile/task_index.h"
 #include "profile/thread.h"
+#include "profile/track_index.h"
 #include "profile/wait.h"
 
 struct profile_sample {
@@ -30,7 +30,7 @@ struct profile_sample {
 	uint32_t cpu;
 	uint32_t event;
 	const struct profile_wait *wait; /* NULL, unless this stands for a wait */
-	const struct profile_task *task; /* NULL, unless this stands for a task */
+	const struct profile_track_event *task; /* NULL, unless this stands for a task */
 	struct profile *profile; /* of a true sample, for finding the task that it fell in */
 	uint64_t events; /* scaled, if its event took turns on the counters */
 	struct cursor sections; /* see result/sections.h; they last only for a visitor's call */
@@ -59,12 +59,12 @@ struct profile {
 	struct names notes;
 	const char *end_reason; /* or NULL */
 	struct map shares;
-	struct profile_span span;
+	struct profile_extent extent;
 	struct profile_quotas quotas;
 	struct profile_accounts accounts;
 	bool has_stacks; /* callers were asked for */
 	bool has_switches; /* it has context switches, or its analysis records them */
-	struct profile_task_index tasks;
+	struct profile_track_index track;
 	struct result_outcome outcome;
 	struct profile_event events[RESULT_MAX_EVENTS];
 };
@@ -82,7 +82,7 @@ void profile_rewind_scaling(struct profile *profile);
 /* Cycles for each second of the samples' CPU time, or 0 if that was not measured. */
 static inline uint64_t profile_measured_frequency(const struct profile *profile)
 {
-	return profile->accounts.frequency ?: profile->outcome.books.frequency;
+	return profile->accounts.frequency ?: profile->outcome.counts.frequency;
 }
 
 /* Whether the analysis is one that is about waits, or about concurrency. */

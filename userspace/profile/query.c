@@ -12,7 +12,7 @@ void profile_query_init(struct profile_query *query, struct profile *profile,
 					 filter ? *filter : (struct profile_filter){} };
 	profile_metrics_init(&query->metrics, profile);
 	query->range.begin = query->filter.range.begin;
-	query->range.end = MIN(query->filter.range.end ?: UINT64_MAX, profile->span.length);
+	query->range.end = MIN(query->filter.range.end ?: UINT64_MAX, profile->extent.length);
 	vector_for_each(container, &profile->containers.list)
 		vector_push(&query->containers, (struct profile_container_totals){ *container });
 }
@@ -25,7 +25,7 @@ void profile_query_deinit(struct profile_query *query)
 
 struct error *profile_query_begin(struct profile_query *query)
 {
-	uint64_t length = query->profile->span.length;
+	uint64_t length = query->profile->extent.length;
 
 	if (profile_filter_needs_sources(&query->filter))
 		profile_code_want_sources(query->code);

@@ -71,7 +71,7 @@ static int compare_throttling(const void *first, const void *second)
 }
 
 struct profile_quotas profile_quotas_total(const struct profile_quotas *quotas,
-					   const struct profile_span *span,
+					   const struct profile_extent *extent,
 					   struct profile_range range)
 {
 	CLEANUP(map_free_values) struct map by_path = {};
@@ -80,7 +80,8 @@ struct profile_quotas profile_quotas_total(const struct profile_quotas *quotas,
 	vector_for_each(quota, quotas) {
 		uint64_t key = (uintptr_t)quota->path;
 
-		if (!profile_span_includes(span, range, profile_span_offset(span, quota->time)))
+		if (!profile_extent_includes(extent, range,
+					     profile_extent_offset(extent, quota->time)))
 			continue;
 		if (!map_get(&by_path, key))
 			map_put(&by_path, key, xcalloc(1, sizeof(*quota)));

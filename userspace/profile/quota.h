@@ -4,7 +4,7 @@
 #define PROFILE_QUOTA_H
 
 #include "naming/names.h"
-#include "profile/span.h"
+#include "profile/extent.h"
 
 #define PROFILE_MAX_QUOTA_RECORDS 1000000
 
@@ -33,7 +33,7 @@ void profile_quotas_add(struct profile_quotas *quotas, struct names *names,
 
 /* One total for each cgroup, of the records in @range; the most throttled first. */
 struct profile_quotas profile_quotas_total(const struct profile_quotas *quotas,
-					   const struct profile_span *span,
+					   const struct profile_extent *extent,
 					   struct profile_range range);
 
 #endif

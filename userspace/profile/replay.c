@@ -63,10 +63,10 @@ static bool is_in_range(struct profile_query *query, const struct profile_sample
 {
 	const struct profile *profile = query->profile;
 
-	if (!profile_span_includes(&profile->span, query->range, sample->time))
+	if (!profile_extent_includes(&profile->extent, query->range, sample->time))
 		return false;
-	if (!profile_task_is_paused(&profile->tasks, sample->thread->pid,
-				    (struct profile_range){ sample->time, sample->time }))
+	if (!profile_track_is_paused(&profile->track, sample->thread->pid,
+				     (struct profile_range){ sample->time, sample->time }))
 		return true;
 	query->paused_samples += !sample->is_missing;
 	return false;
@@ -93,7 +93,7 @@ static void replay_sample(void *context, const struct result_sample *recorded)
 	struct profile *profile = replay->pass.profile;
 	struct profile_accounts *accounts = &profile->accounts;
 	struct profile_sample sample = {
-		.time = profile_span_offset(&profile->span, recorded->time),
+		.time = profile_extent_offset(&profile->extent, recorded->time),
 		.events = profile_scale(profile, recorded),
 		.thread = thread_of(replay, recorded->thread),
 		.cpu = recorded->cpu,
@@ -130,8 +130,8 @@ static void replay_account(void *context, const struct result_account *account)
 	for (uint64_t i = 0; i < pieces && weight; i++) {
 		uint64_t time = account->begin + length / pieces * i + length / pieces / 2;
 		struct profile_sample sample = {
-			.time = MIN(profile_span_offset(&profile->span, time),
-				    profile->span.length),
+			.time = MIN(profile_extent_offset(&profile->extent, time),
+				    profile->extent.length),
 			.weight = weight / pieces + (i < weight % pieces),
 			.thread = thread_of(replay, account->thread),
 			.stack = profile_stacks_missing(&replay->stacks),

@@ -21,17 +21,17 @@ static bool has_failed(const struct profile *profile)
 static const char *shortfall_of(const struct profile_query *query)
 {
 	const struct profile *profile = query->profile;
-	const struct profile_span *span = &profile->span;
+	const struct profile_extent *extent = &profile->extent;
 
 	if (!profile_is_complete(profile))
 		return "is incomplete";
 	if (strcmp(profile->end_reason ?: "", COMMAND_ENDED) != 0 && !has_failed(profile))
 		return "is not of a command that ran to its end";
-	if (span->start > profile->run->start_time)
+	if (extent->start > profile->run->start_time)
 		return "holds only the end of its command";
-	if (span->pauses.count)
+	if (extent->pauses.count)
 		return "was paused";
-	if (query->range.begin || query->range.end < span->length)
+	if (query->range.begin || query->range.end < extent->length)
 		return "is cut by -time-filter";
 	return NULL;
 }
@@ -40,7 +40,7 @@ static void init_side(struct profile_basis_side *side, const struct profile_quer
 {
 	struct profile_range range = query->range;
 	uint64_t sampled = range.end - range.begin -
-			   profile_span_paused(&query->profile->span, range);
+			   profile_extent_paused(&query->profile->extent, range);
 
 	side->query = query;
 	side->whole = profile_cost_of_counts(&query->metrics, query->totals);

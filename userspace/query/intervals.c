@@ -35,7 +35,7 @@ static struct error *divide(struct profile_intervals *intervals, struct profile 
 		struct profile_interval interval = { { begin, i + 1 < count ? begin + length :
 									      range.end } };
 
-		interval.paused = profile_span_paused(&profile->span, interval.range);
+		interval.paused = profile_extent_paused(&profile->extent, interval.range);
 		profile_tally_init(&interval.tally, profile, &intervals->grouping);
 		vector_push(&intervals->list, interval);
 	}

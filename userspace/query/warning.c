@@ -38,26 +38,26 @@ bool profile_sampler_needs_label(const struct profile *profile)
 
 static void warn_of_losses(const struct profile *profile, struct strings *warnings)
 {
-	const struct result_books *books = &profile->outcome.books;
+	const struct result_counts *counts = &profile->outcome.counts;
 
 	if (!profile->outcome.ended)
 		WARN(warnings,
 		     "the result is partial: its collection was cut short, or still runs");
 	if (profile->outcome.damaged || profile->code.damaged)
 		WARN(warnings, "the result is partial: some of it is damaged or missing");
-	if (books->lost)
+	if (counts->lost)
 		WARN(warnings,
 		     "%" PRIu64 " of %" PRIu64 " samples were lost, so totals are too low",
-		     books->lost, books->taken - books->filtered);
-	if (books->throttled)
+		     counts->lost, counts->taken - counts->filtered);
+	if (counts->throttled)
 		WARN(warnings,
 		     "sampling was throttled %" PRIu64 " time%s; a longer interval avoids that",
-		     books->throttled, books->throttled == 1 ? "" : "s");
-	if (books->sideband_lost)
+		     counts->throttled, counts->throttled == 1 ? "" : "s");
+	if (counts->sideband_lost)
 		WARN(warnings,
 		     "records of processes and mappings were lost (%" PRIu64
 		     "), so some names may be missing or wrong",
-		     books->sideband_lost);
+		     counts->sideband_lost);
 }
 
 static void warn_of_missing_time(const struct profile *profile, struct strings *warnings)
@@ -122,7 +122,7 @@ static void warn_of_schedule(const struct profile_schedule *schedule, struct str
 
 static void warn_of_tasks(const struct profile_query *query, struct strings *warnings)
 {
-	const struct profile_task_index *tasks = &query->profile->tasks;
+	const struct profile_track_index *tasks = &query->profile->track;
 
 	if (tasks->lost)
 		WARN(warnings,
@@ -172,7 +172,7 @@ void profile_list_warnings(const struct profile_query *query, struct strings *wa
 		warn_of_event(profile, i, warnings);
 	if (query->metrics.clock.source == CLOCK_SOURCE_NOMINAL && query->samples)
 		WARN(warnings, "CPU time assumes the nominal frequency, since none was measured");
-	if (profile->span.overflowed)
+	if (profile->extent.overflowed)
 		WARN(warnings, "only the first %d marks and %d pauses are taken into account",
 		     PROFILE_MAX_MARKS, PROFILE_MAX_PAUSES);
 	warn_of_schedule(&query->schedule, warnings);
@@ -182,7 +182,7 @@ void profile_list_warnings(const struct profile_query *query, struct strings *wa
 	warn_of_files(query, warnings);
 	vector_for_each(note, &profile->notes.texts)
 		vector_push(warnings, xstrdup(*note));
-	if (!query->samples && !query->missing_weight && profile->outcome.books.stored &&
+	if (!query->samples && !query->missing_weight && profile->outcome.counts.stored &&
 	    !query->schedule.replayed && !query->paused_samples)
 		WARN(warnings, "no sample passes the filter");
 }

@@ -68,7 +68,7 @@ struct collection_start {
 struct collection_observer {
 	void (*started)(struct collection_observer *observer, const struct collection_start *start);
 	void (*progress)(struct collection_observer *observer, uint64_t elapsed,
-			 const struct result_books *books, bool paused);
+			 const struct result_counts *counts, bool paused);
 	void (*stopped)(struct collection_observer *observer, const char *reason);
 	void (*message)(struct collection_observer *observer, const char *sentence);
 	/* Something has failed, and the collection goes on. */

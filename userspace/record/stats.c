@@ -55,22 +55,22 @@ struct stats stats_copy(const struct stats *stats)
 
 void stats_update(struct stats *stats, struct sampler *sampler, const struct events *events)
 {
-	struct result_books total = { .time = sampler->time };
-	struct sampdrv_books books;
+	struct result_counts total = { .time = sampler->time };
+	struct sampdrv_books counts;
 
 	stats->shares.count = 0;
 	for (uint32_t cpu = 0; cpu < sampler->cpu_limit; cpu++) {
-		if (!sampler->operations->read_stats(sampler, cpu, &books))
+		if (!sampler->operations->read_stats(sampler, cpu, &counts))
 			continue;
-		total.taken += books.taken;
-		total.stored += books.stored;
-		total.lost += books.lost;
-		total.filtered += books.filtered;
-		total.throttled += books.throttled;
-		total.sideband_lost += books.sideband_lost;
+		total.taken += counts.taken;
+		total.stored += counts.stored;
+		total.lost += counts.lost;
+		total.filtered += counts.filtered;
+		total.throttled += counts.throttled;
+		total.sideband_lost += counts.sideband_lost;
 		for (uint32_t i = 0; i < events->count; i++) {
-			struct result_share share = { cpu, i, books.events[i].enabled_time,
-						      books.events[i].counting_time };
+			struct result_share share = { cpu, i, counts.events[i].enabled_time,
+						      counts.events[i].counting_time };
 
 			if (share.enabled_time)
 				vector_push(&stats->shares, share);
@@ -109,5 +109,5 @@ void stats_write(const struct stats *stats, const struct stats *since, struct re
 		if (total->counting_time < total->enabled_time)
 			result_add_share(writer, &share);
 	}
-	result_add_books(writer, &stats->counts);
+	result_add_counts(writer, &stats->counts);
 }

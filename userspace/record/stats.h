@@ -17,7 +17,7 @@ void stats_describe_run(struct result_run *run, struct utsname *host, const stru
 
 /* The totals at one moment. Zeroed, they are those of the start. */
 struct stats {
-	struct result_books counts;
+	struct result_counts counts;
 	VECTOR(struct result_share) shares; /* by CPU, and then by event */
 };
 

@@ -9,7 +9,7 @@
 const struct annotated_file *annotate_file(struct annotator *annotator, const char *path)
 {
 	struct annotated_file *file = map_get(&annotator->files, (uintptr_t)path);
-	uint64_t date = annotator->query->profile->span.start_date;
+	uint64_t date = annotator->query->profile->extent.start_date;
 
 	if (file)
 		return file;

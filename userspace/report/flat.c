@@ -180,7 +180,7 @@ static void write_text(const struct report *report, FILE *out)
 	if (kind != &report_summary)
 		return;
 	threading_write_summary(&report->threading, out);
-	if (report->query->profile->tasks.any)
+	if (report->query->profile->track.any)
 		fputs("\nThe result holds ITT tasks: see -report tasks, and -group-by task.\n",
 		      out);
 	summary_write_marks(report->query, out);

@@ -65,7 +65,7 @@ static struct error *choose_grouping(const struct profile_grouping *asked,
 
 static struct error *check_for_stacks(const struct profile *profile)
 {
-	if (profile->has_stacks || !profile->outcome.books.stored)
+	if (profile->has_stacks || !profile->outcome.counts.stored)
 		return NULL;
 	return error_remedy(
 		error_new("the result '%s' has no call stacks", profile->reader.path),

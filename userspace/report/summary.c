@@ -54,12 +54,12 @@ struct number summary_share(uint64_t part, uint64_t whole)
 
 static void write_samples(const struct profile_query *query, FILE *out)
 {
-	const struct result_books *books = &query->profile->outcome.books;
+	const struct result_counts *counts = &query->profile->outcome.counts;
 
 	text_write_field(out, "Samples", "%s taken = %s stored + %s lost + %s filtered",
-			 number_grouped(books->taken).text, number_grouped(books->stored).text,
-			 number_grouped(books->lost).text, number_grouped(books->filtered).text);
-	if (query->samples != books->stored)
+			 number_grouped(counts->taken).text, number_grouped(counts->stored).text,
+			 number_grouped(counts->lost).text, number_grouped(counts->filtered).text);
+	if (query->samples != counts->stored)
 		text_write_field(out, "Selected", "%s samples pass the filter",
 				 number_grouped(query->samples).text);
 	if (query->samples)

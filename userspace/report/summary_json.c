@@ -12,13 +12,13 @@ static void put_known(struct json *json, const char *key, const char *text)
 	json_text(json, key, *text ? text : NULL);
 }
 
-static void books_to_json(const struct result_books *books, struct json *json)
+static void counts_to_json(const struct result_counts *counts, struct json *json)
 {
 	json_begin_object(json, "samples");
-	json_count(json, "taken", books->taken);
-	json_count(json, "stored", books->stored);
-	json_count(json, "lost", books->lost);
-	json_count(json, "filtered", books->filtered);
+	json_count(json, "taken", counts->taken);
+	json_count(json, "stored", counts->stored);
+	json_count(json, "lost", counts->lost);
+	json_count(json, "filtered", counts->filtered);
 	json_end(json);
 }
 
@@ -48,20 +48,21 @@ static void add_run(const struct profile_query *query, struct json *json)
 	json_flag(json, "emulated", run->emulated);
 	machine_to_json(run, json);
 	put_known(json, "started",
-		  profile->span.start_date ? number_date(profile->span.start_date / SECOND).text :
-					     "");
+		  profile->extent.start_date ?
+			  number_date(profile->extent.start_date / SECOND).text :
+			  "");
 	summary_times_to_json(query, json);
 }
 
 static void add_outcome(const struct profile_query *query, struct json *json)
 {
-	const struct result_books *books = &query->profile->outcome.books;
+	const struct result_counts *counts = &query->profile->outcome.counts;
 
 	json_flag(json, "complete", profile_is_complete(query->profile));
 	json_text(json, "end_reason", query->profile->end_reason);
-	books_to_json(books, json);
-	json_count(json, "throttled", books->throttled);
-	json_count(json, "sideband_lost", books->sideband_lost);
+	counts_to_json(counts, json);
+	json_count(json, "throttled", counts->throttled);
+	json_count(json, "sideband_lost", counts->sideband_lost);
 	json_count(json, "selected_samples", query->samples);
 	json_count(json, "idle_samples", query->idle_samples);
 	json_count(json, "named_samples", query->named_samples);

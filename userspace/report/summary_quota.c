@@ -30,7 +30,7 @@ void summary_write_quotas(const struct profile_query *query, FILE *out)
 {
 	CLEANUP(profile_quotas_deinit)
 	struct profile_quotas totals = profile_quotas_total(&query->profile->quotas,
-							    &query->profile->span, query->range);
+							    &query->profile->extent, query->range);
 
 	for (size_t i = 0; i < MIN(totals.count, MAX_QUOTAS_SHOWN); i++)
 		write_quota(&totals.items[i], i ? "" : "Quota", out);
@@ -55,7 +55,7 @@ void summary_quotas_to_json(const struct profile_query *query, struct json *json
 {
 	CLEANUP(profile_quotas_deinit)
 	struct profile_quotas totals = profile_quotas_total(&query->profile->quotas,
-							    &query->profile->span, query->range);
+							    &query->profile->extent, query->range);
 
 	json_begin_array(json, "quotas");
 	vector_for_each(quota, &totals)

@@ -19,23 +19,23 @@ double summary_cpu_use(const struct profile_query *query)
 /* How much of the collection came before a flight recorder's window. */
 static uint64_t dropped_time(const struct profile *profile)
 {
-	return profile->span.start - MIN(profile->run->start_time, profile->span.start);
+	return profile->extent.start - MIN(profile->run->start_time, profile->extent.start);
 }
 
 void summary_write_range(const struct profile_query *query, FILE *out)
 {
 	const struct profile_range *range = &query->range;
 
-	if (range->end - range->begin < query->profile->span.length)
+	if (range->end - range->begin < query->profile->extent.length)
 		text_write_field(out, "Range", "from %s s to %s s, of %s s",
 				 seconds(range->begin).text, seconds(range->end).text,
-				 seconds(query->profile->span.length).text);
+				 seconds(query->profile->extent.length).text);
 }
 
 void summary_write_elapsed(const struct profile_query *query, FILE *out)
 {
 	const struct profile *profile = query->profile;
-	uint64_t paused = profile_span_paused(&profile->span, query->range);
+	uint64_t paused = profile_extent_paused(&profile->extent, query->range);
 
 	text_write_field(out, "Elapsed", "%s s",
 			 seconds(query->range.end - query->range.begin).text);
@@ -52,8 +52,8 @@ void summary_write_marks(const struct profile_query *query, FILE *out)
 {
 	size_t count = 0;
 
-	vector_for_each(mark, &query->profile->span.marks) {
-		if (!profile_span_includes(&query->profile->span, query->range, mark->time) ||
+	vector_for_each(mark, &query->profile->extent.marks) {
+		if (!profile_extent_includes(&query->profile->extent, query->range, mark->time) ||
 		    count++ >= MAX_MARKS_SHOWN)
 			continue;
 		if (count == 1)
@@ -82,7 +82,7 @@ static void put_range(struct json *json, const char *key, struct profile_range r
 static void pauses_to_json(const struct profile_query *query, struct json *json)
 {
 	json_begin_array(json, "pauses");
-	vector_for_each(pause, &query->profile->span.pauses) {
+	vector_for_each(pause, &query->profile->extent.pauses) {
 		struct profile_range part = profile_range_overlap(*pause, query->range);
 
 		if (part.begin < part.end)
@@ -94,8 +94,8 @@ static void pauses_to_json(const struct profile_query *query, struct json *json)
 static void marks_to_json(const struct profile_query *query, struct json *json)
 {
 	json_begin_array(json, "marks");
-	vector_for_each(mark, &query->profile->span.marks) {
-		if (!profile_span_includes(&query->profile->span, query->range, mark->time))
+	vector_for_each(mark, &query->profile->extent.marks) {
+		if (!profile_extent_includes(&query->profile->extent, query->range, mark->time))
 			continue;
 		json_begin_object(json, NULL);
 		put_seconds(json, "time", mark->time);
@@ -117,7 +117,8 @@ void summary_times_to_json(const struct profile_query *query, struct json *json)
 {
 	put_range(json, "range", query->range);
 	put_seconds(json, "elapsed_time", query->range.end - query->range.begin);
-	put_seconds(json, "paused_time", profile_span_paused(&query->profile->span, query->range));
+	put_seconds(json, "paused_time",
+		    profile_extent_paused(&query->profile->extent, query->range));
 	pauses_to_json(query, json);
 	marks_to_json(query, json);
 	if (query->profile->outcome.window.length)

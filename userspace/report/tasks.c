@@ -2,7 +2,7 @@
 /* The tasks report: counts and durations of what instrumented programs announced through ITT. */
 #include <math.h>
 
-#include "query/task_tally.h"
+#include "query/track_tally.h"
 #include "report/cells.h"
 
 #define NONE_PASSES "There are no tasks to show."
@@ -13,9 +13,9 @@
 
 static const struct profile_grouping by_task = { { COLUMN_TASK, COLUMN_DOMAIN }, 2 };
 
-static void put_times(struct table *table, const struct profile_task_row *row)
+static void put_times(struct table *table, const struct profile_track_row *row)
 {
-	enum result_shape shape = profile_task_shape(row->kind);
+	enum result_shape shape = profile_track_shape(row->kind);
 	bool lasts = shape == RESULT_SHAPE_NESTED || shape == RESULT_SHAPE_SPAN;
 	bool has_whole = row->buckets.count;
 
@@ -24,13 +24,13 @@ static void put_times(struct table *table, const struct profile_task_row *row)
 	table_duration(table, "Total", lasts ? (double)row->time : NAN);
 	table_duration(table, "Mean",
 		       has_whole ? (double)row->whole_time / (double)(row->count - row->cut) : NAN);
-	table_duration(table, "P50", profile_task_percentile(row, 50));
-	table_duration(table, "P90", profile_task_percentile(row, 90));
-	table_duration(table, "P99", profile_task_percentile(row, 99));
+	table_duration(table, "P50", profile_track_percentile(row, 50));
+	table_duration(table, "P90", profile_track_percentile(row, 90));
+	table_duration(table, "P99", profile_track_percentile(row, 99));
 	table_duration(table, "Longest", has_whole ? (double)row->longest : NAN);
 }
 
-static void put_values(struct table *table, const struct profile_task_row *row)
+static void put_values(struct table *table, const struct profile_track_row *row)
 {
 	table_value(table, "Lowest", row->lowest);
 	table_value(table, "Highest", row->highest);
@@ -38,7 +38,7 @@ static void put_values(struct table *table, const struct profile_task_row *row)
 }
 
 static void write_row(struct table *table, const struct profile_grouping *grouping,
-		      const struct profile_task_row *row, bool has_counters)
+		      const struct profile_track_row *row, bool has_counters)
 {
 	bool is_text = table->format == TABLE_TEXT;
 
@@ -56,7 +56,7 @@ static void write_row(struct table *table, const struct profile_grouping *groupi
 	table_end_row(table);
 }
 
-static void write_report(const struct profile_query *query, const struct profile_task_tally *tally,
+static void write_report(const struct profile_query *query, const struct profile_track_tally *tally,
 			 const struct report_request *request, FILE *out)
 {
 	size_t shown = MIN(request->limit ?: SIZE_MAX, tally->rows.count);
@@ -64,34 +64,35 @@ static void write_report(const struct profile_query *query, const struct profile
 	struct table table;
 
 	for (size_t i = 0; i < shown; i++)
-		has_counters |= profile_task_shape(tally->rows.items[i].kind) ==
+		has_counters |= profile_track_shape(tally->rows.items[i].kind) ==
 				RESULT_SHAPE_COUNTER;
 	report_begin(&table, request, query, out);
 	if (table.format == TABLE_JSON)
-		json_count(&table.json, "lost_tasks", query->profile->tasks.lost);
-	write_row(&table, &tally->grouping, &(struct profile_task_row){}, has_counters);
+		json_count(&table.json, "lost_tasks", query->profile->track.lost);
+	write_row(&table, &tally->grouping, &(struct profile_track_row){}, has_counters);
 	for (size_t i = 0; i < shown; i++)
 		write_row(&table, &tally->grouping, &tally->rows.items[i], has_counters);
 	report_finish(&table, tally->rows.count - shown,
-		      query->profile->tasks.any ? NONE_PASSES : NONE_RECORDED);
+		      query->profile->track.any ? NONE_PASSES : NONE_RECORDED);
 }
 
-static void add_task(void *context, const struct profile_task *task)
+static void add_task(void *context, const struct profile_track_event *task)
 {
-	profile_task_tally_add(context, task);
+	profile_track_tally_add(context, task);
 }
 
 static struct error *run_report(struct profile_query *query, const struct report_request *request,
 				FILE *out)
 {
-	CLEANUP(profile_task_tally_deinit)
-	struct profile_task_tally tally = { request->grouping.count ? request->grouping : by_task };
+	CLEANUP(profile_track_tally_deinit)
+	struct profile_track_tally tally = { request->grouping.count ? request->grouping :
+								       by_task };
 	struct error *error = profile_replay(query, NULL, NULL);
 
-	error = error ?: profile_tasks_replay(query, add_task, &tally);
+	error = error ?: profile_track_replay(query, add_task, &tally);
 	if (error)
 		return error;
-	profile_task_tally_rank(&tally);
+	profile_track_tally_rank(&tally);
 	write_report(query, &tally, request, out);
 	return NULL;
 }

@@ -169,14 +169,14 @@ static void write_line(struct timeline *timeline, const struct line *line)
 
 static void take_marks(struct timeline *timeline, struct line *line)
 {
-	const struct profile_span *span = &timeline->query->profile->span;
+	const struct profile_extent *extent = &timeline->query->profile->extent;
 
-	for (; timeline->next_mark < span->marks.count; timeline->next_mark++) {
-		const struct profile_mark *mark = &span->marks.items[timeline->next_mark];
+	for (; timeline->next_mark < extent->marks.count; timeline->next_mark++) {
+		const struct profile_mark *mark = &extent->marks.items[timeline->next_mark];
 
 		if (mark->time < line->interval->range.begin)
 			continue;
-		if (!profile_span_includes(span, line->interval->range, mark->time))
+		if (!profile_extent_includes(extent, line->interval->range, mark->time))
 			return;
 		if (!line->mark_count++)
 			line->marks = mark;
@@ -224,7 +224,7 @@ static void write_timeline(struct timeline *timeline, FILE *out)
 	if (!timeline->grouped)
 		count = MIN(count, timeline->request->limit ?: SIZE_MAX);
 	hidden = intervals->list.count - count;
-	timeline->has_pauses = profile_span_paused(&query->profile->span, query->range);
+	timeline->has_pauses = profile_extent_paused(&query->profile->extent, query->range);
 	timeline->full_bar = find_full_bar(timeline);
 	report_begin(&timeline->table, timeline->request, query, out);
 	if (timeline->table.format == TABLE_JSON)

@@ -145,31 +145,31 @@ static void read_open_events(struct reading *reading, struct cursor *in)
 	VISIT(reading, in, open_events, lost);
 }
 
-static void read_books(struct reading *reading, struct cursor *in)
+static void read_counts(struct reading *reading, struct cursor *in)
 {
-	struct result_books books = { .time = cursor_varint(in) };
-	uint64_t *counts[] = { &books.taken,	&books.stored,	  &books.lost,
-			       &books.filtered, &books.throttled, &books.sideband_lost,
-			       &books.frequency };
+	struct result_counts counts = { .time = cursor_varint(in) };
+	uint64_t *fields[] = { &counts.taken,	 &counts.stored,    &counts.lost,
+			       &counts.filtered, &counts.throttled, &counts.sideband_lost,
+			       &counts.frequency };
 
-	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
-		*counts[i] = cursor_below(in, RESULT_MAX_COUNT);
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		*fields[i] = cursor_below(in, RESULT_MAX_COUNT);
 	if (!in->failed)
-		reading->outcome->books = books;
-	VISIT(reading, in, books, &books);
+		reading->outcome->counts = counts;
+	VISIT(reading, in, counts, &counts);
 }
 
 static void read_window(struct reading *reading, struct cursor *in)
 {
 	struct result_window window = { .length = cursor_below(in, RESULT_MAX_COUNT) };
-	struct result_books *books = &window.before;
-	uint64_t *counts[] = { &books->taken,	 &books->stored,    &books->lost,
-			       &books->filtered, &books->throttled, &books->sideband_lost };
+	struct result_counts *counts = &window.before;
+	uint64_t *fields[] = { &counts->taken,	  &counts->stored,    &counts->lost,
+			       &counts->filtered, &counts->throttled, &counts->sideband_lost };
 
 	window.date = cursor_varint(in);
-	books->time = cursor_varint(in);
-	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
-		*counts[i] = cursor_below(in, RESULT_MAX_COUNT);
+	counts->time = cursor_varint(in);
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		*fields[i] = cursor_below(in, RESULT_MAX_COUNT);
 	if (!in->failed && window.length && !reading->outcome->window.length)
 		reading->outcome->window = window;
 }
@@ -228,7 +228,7 @@ void result_decode(struct reading *reading, uint64_t type, struct cursor *in)
 		[RESULT_RECORD_CONTENT] = read_content,
 		[RESULT_RECORD_STACK] = read_stack,
 		[RESULT_RECORD_SAMPLES] = result_decode_samples,
-		[RESULT_RECORD_BOOKS] = read_books,
+		[RESULT_RECORD_COUNTS] = read_counts,
 		[RESULT_RECORD_SHARE] = read_share,
 		[RESULT_RECORD_NOTE] = read_note,
 		[RESULT_RECORD_END] = read_end,

@@ -103,20 +103,21 @@ void result_add_code(struct result_writer *writer, const struct result_code *cod
 	result_finish_record(writer, RESULT_RECORD_CODE);
 }
 
-void result_add_books(struct result_writer *writer, const struct result_books *books)
+void result_add_counts(struct result_writer *writer, const struct result_counts *counts)
 {
 	result_close_samples(writer);
-	PUT_NUMBERS(writer, books->time, books->taken, books->stored, books->lost, books->filtered,
-		    books->throttled, books->sideband_lost, books->frequency);
-	result_finish_record(writer, RESULT_RECORD_BOOKS);
+	PUT_NUMBERS(writer, counts->time, counts->taken, counts->stored, counts->lost,
+		    counts->filtered, counts->throttled, counts->sideband_lost, counts->frequency);
+	result_finish_record(writer, RESULT_RECORD_COUNTS);
 }
 
 void result_add_window(struct result_writer *writer, const struct result_window *window)
 {
-	const struct result_books *books = &window->before;
+	const struct result_counts *counts = &window->before;
 
-	PUT_NUMBERS(writer, window->length, window->date, books->time, books->taken, books->stored,
-		    books->lost, books->filtered, books->throttled, books->sideband_lost);
+	PUT_NUMBERS(writer, window->length, window->date, counts->time, counts->taken,
+		    counts->stored, counts->lost, counts->filtered, counts->throttled,
+		    counts->sideband_lost);
 	result_finish_record(writer, RESULT_RECORD_WINDOW);
 }
 

@@ -45,7 +45,7 @@ enum result_record_type {
 	RESULT_RECORD_CONTENT = 4,
 	RESULT_RECORD_STACK = 5,
 	RESULT_RECORD_SAMPLES = 6,
-	RESULT_RECORD_BOOKS = 7,
+	RESULT_RECORD_COUNTS = 7,
 	RESULT_RECORD_SHARE = 8,
 	RESULT_RECORD_NOTE = 9,
 	RESULT_RECORD_END = 10,
@@ -313,7 +313,7 @@ struct result_track_event {
 };
 
 /* Totals since the start, over all CPUs. The last valid record counts. */
-struct result_books {
+struct result_counts {
 	uint64_t time;
 	uint64_t taken;
 	uint64_t stored;
@@ -327,12 +327,12 @@ struct result_books {
 
 /*
  * Opens each segment of a flight recorder, any of which may come to be the first. The result then
- * starts at the time of @before, and leaves out what those books count.
+ * starts at the time of @before, and leaves out what those counts count.
  */
 struct result_window {
 	uint64_t length; /* that was asked for */
 	uint64_t date; /* nanoseconds since 1970 */
-	struct result_books before; /* stored without the frequency */
+	struct result_counts before; /* stored without the frequency */
 };
 
 enum result_account_kind {

@@ -53,7 +53,8 @@ struct result_visitor {
 	void (*module)(void *context, const struct result_module *module);
 	void (*content)(void *context, const struct result_content *content);
 	void (*code)(void *context, const struct result_code *code);
-	void (*books)(void *context, const struct result_books *books); /* as they were written */
+	void (*counts)(void *context,
+		       const struct result_counts *counts); /* as they were written */
 	void (*share)(void *context, const struct result_share *share);
 	void (*account)(void *context, const struct result_account *account);
 	void (*note)(void *context, const char *text);
@@ -62,8 +63,8 @@ struct result_visitor {
 
 struct result_outcome {
 	/* taken = stored + lost + filtered. Right only if the visitor took samples. */
-	struct result_books books;
-	struct result_window window; /* the first, which the books are net of; or zeroed */
+	struct result_counts counts;
+	struct result_window window; /* the first, which the counts are net of; or zeroed */
 	bool ended; /* the collector said why it stopped */
 	bool damaged; /* something that was written could not be read */
 };

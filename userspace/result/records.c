@@ -83,26 +83,26 @@ static struct error *read_segment(struct reading *reading, const struct result_s
 	return NULL;
 }
 
-static void leave_out(struct result_books *books, const struct result_books *before)
+static void leave_out(struct result_counts *counts, const struct result_counts *before)
 {
-	books->taken -= MIN(before->taken, books->taken);
-	books->stored -= MIN(before->stored, books->stored);
-	books->lost -= MIN(before->lost, books->lost);
-	books->filtered -= MIN(before->filtered, books->filtered);
-	books->throttled -= MIN(before->throttled, books->throttled);
-	books->sideband_lost -= MIN(before->sideband_lost, books->sideband_lost);
+	counts->taken -= MIN(before->taken, counts->taken);
+	counts->stored -= MIN(before->stored, counts->stored);
+	counts->lost -= MIN(before->lost, counts->lost);
+	counts->filtered -= MIN(before->filtered, counts->filtered);
+	counts->throttled -= MIN(before->throttled, counts->throttled);
+	counts->sideband_lost -= MIN(before->sideband_lost, counts->sideband_lost);
 }
 
-/* The books may be older than the last samples, or count samples that were not found. */
-static void balance_books(const struct reading *reading)
+/* The counts may be older than the last samples, or count samples that were not found. */
+static void balance_counts(const struct reading *reading)
 {
-	struct result_books *books = &reading->outcome->books;
+	struct result_counts *counts = &reading->outcome->counts;
 
-	reading->outcome->damaged |= reading->samples < books->stored;
-	books->stored = reading->samples;
-	books->taken = MAX(books->taken, books->stored + books->lost + books->filtered);
-	books->lost = books->taken - books->stored - books->filtered;
-	books->time = MAX(books->time, reading->last_time);
+	reading->outcome->damaged |= reading->samples < counts->stored;
+	counts->stored = reading->samples;
+	counts->taken = MAX(counts->taken, counts->stored + counts->lost + counts->filtered);
+	counts->lost = counts->taken - counts->stored - counts->filtered;
+	counts->time = MAX(counts->time, reading->last_time);
 }
 
 struct error *result_read(struct result_reader *reader, const struct result_visitor *visitor,
@@ -123,9 +123,9 @@ struct error *result_read(struct result_reader *reader, const struct result_visi
 			note_gap(&reading);
 		error = read_segment(&reading, segment);
 	}
-	leave_out(&outcome->books, &outcome->window.before);
+	leave_out(&outcome->counts, &outcome->window.before);
 	if (visitor->sample)
-		balance_books(&reading);
+		balance_counts(&reading);
 	vector_deinit(&reading.frames);
 	return error;
 }

@@ -78,7 +78,7 @@ void result_add_cgroup(struct result_writer *writer, const struct result_cgroup 
 void result_add_module(struct result_writer *writer, const struct result_module *module);
 void result_add_content(struct result_writer *writer, const struct result_content *content);
 void result_add_code(struct result_writer *writer, const struct result_code *code);
-void result_add_books(struct result_writer *writer, const struct result_books *books);
+void result_add_counts(struct result_writer *writer, const struct result_counts *counts);
 void result_add_window(struct result_writer *writer, const struct result_window *window);
 void result_add_account(struct result_writer *writer, const struct result_account *account);
 void result_add_share(struct result_writer *writer, const struct result_share *share);

@@ -106,7 +106,7 @@ struct sampler_operations {
 	/* Gives the counters back. It may be called again. */
 	void (*stop)(struct sampler *sampler);
 	/* One CPU's totals, in which `stored` is what drain() has yielded. False for none. */
-	bool (*read_stats)(struct sampler *sampler, uint32_t cpu, struct sampdrv_books *books);
+	bool (*read_stats)(struct sampler *sampler, uint32_t cpu, struct sampdrv_books *counts);
 	void (*destroy)(struct sampler *sampler);
 };
 

@@ -37,12 +37,12 @@ static struct candidate *find_candidate(struct search *search, uint32_t number)
 static void see_sample(void *context, const struct result_sample *sample)
 {
 	struct search *search = context;
-	const struct profile_span *span = &search->pass.profile->span;
-	uint64_t time = profile_span_offset(span, sample->time);
+	const struct profile_extent *extent = &search->pass.profile->extent;
+	uint64_t time = profile_extent_offset(extent, sample->time);
 	struct candidate *candidate = find_candidate(search, sample->thread);
 
 	if (candidate)
-		candidate->runs |= time < search->horizon && time <= span->length / 2;
+		candidate->runs |= time < search->horizon && time <= extent->length / 2;
 }
 
 static void see_switch(void *context, const struct result_switch *event)
@@ -51,7 +51,7 @@ static void see_switch(void *context, const struct result_switch *event)
 	struct candidate *candidate;
 
 	search->time = MAX(search->time,
-			   profile_span_offset(&search->pass.profile->span, event->time));
+			   profile_extent_offset(&search->pass.profile->extent, event->time));
 	if (event->kind == RESULT_SWITCH_GAP)
 		search->horizon = MIN(search->horizon, search->time);
 	if (event->kind != RESULT_SWITCH_IN && event->kind != RESULT_SWITCH_OUT)
@@ -70,10 +70,10 @@ struct error *profile_find_running_threads(struct profile *profile,
 {
 	static const struct result_visitor visitor = { .sample = see_sample,
 						       .switched = see_switch };
-	const struct profile_span *span = &profile->span;
+	const struct profile_extent *extent = &profile->extent;
 	struct search search = { { profile },
-				 .horizon = span->pauses.count ? span->pauses.items[0].begin :
-								 UINT64_MAX };
+				 .horizon = extent->pauses.count ? extent->pauses.items[0].begin :
+								   UINT64_MAX };
 	struct error *error = profile_pass_run(&search.pass, visitor);
 
 	map_for_each(slot, &search.candidates) {

@@ -94,10 +94,10 @@ static void observe_until(struct replay *replay, uint64_t time)
  */
 static bool advance(struct replay *replay, uint64_t time)
 {
-	const struct profile_span *span = &replay->pass.profile->span;
+	const struct profile_extent *extent = &replay->pass.profile->extent;
 
-	for (; replay->next_pause < span->pauses.count; replay->next_pause++) {
-		struct profile_range pause = span->pauses.items[replay->next_pause];
+	for (; replay->next_pause < extent->pauses.count; replay->next_pause++) {
+		struct profile_range pause = extent->pauses.items[replay->next_pause];
 
 		if (time <= pause.begin)
 			break;
@@ -159,15 +159,15 @@ static void replay_switch(void *context, const struct result_switch *recorded)
 		replay->blind = replay->query->schedule.lossy = true;
 		return;
 	} else if (advance(replay,
-			   profile_span_offset(&replay->pass.profile->span, recorded->time))) {
+			   profile_extent_offset(&replay->pass.profile->extent, recorded->time))) {
 		replay->blind = false;
 	} else {
 		return;
 	}
 	event.site = find_site(replay, recorded->stack, recorded->time);
 	event.waker = find_waker(replay, recorded->waker);
-	event.since = profile_span_offset(&replay->pass.profile->span,
-					  recorded->time - MIN(recorded->age, recorded->time));
+	event.since = profile_extent_offset(&replay->pass.profile->extent,
+					    recorded->time - MIN(recorded->age, recorded->time));
 	if (event.thread->tid)
 		profile_tracker_add(&replay->tracker, &event);
 }
@@ -188,7 +188,7 @@ static struct error *run_replay(struct replay *replay)
 	struct error *error = profile_find_running_threads(profile, start_runner, replay);
 
 	error = error ?: profile_pass_run(&replay->pass, visitor);
-	advance(replay, profile->span.length);
+	advance(replay, profile->extent.length);
 	profile_tracker_finish(&replay->tracker);
 	replay->query->schedule.observed = replay->tracker.now;
 	replay->query->schedule.lossy |= replay->tracker.confused;

@@ -76,15 +76,15 @@ static struct error *read_run(struct result_reader *reader, struct result_outcom
 static struct error *describe_run(struct entry *entry)
 {
 	struct result_outcome outcome = {};
-	struct profile_span span = {};
+	struct profile_extent extent = {};
 	struct result_reader reader;
 	struct error *error = result_reader_init(&reader, entry->name);
 
 	if (error)
 		return error;
 	error = lies_here(&reader) ? read_run(&reader, &outcome) : not_here(entry->name);
-	profile_span_settle(&span, &reader.run, &outcome.window, 0);
-	entry->started = span.start_date;
+	profile_extent_settle(&extent, &reader.run, &outcome.window, 0);
+	entry->started = extent.start_date;
 	vector_push(&entry->facts, xstrdup(reader.run.analysis));
 	vector_push(&entry->facts, xstrdup(reader.run.target));
 	vector_push(&entry->facts, xstrdup(reader.run.sampler));

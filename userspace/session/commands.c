@@ -91,10 +91,10 @@ static json_t *seconds_or_null(uint64_t time)
 static json_t *describe(const struct collection *collection)
 {
 	const struct collection_plan *plan = collection->plan;
-	const struct result_books *books = &collection->context.stats.counts;
-	json_t *samples = json_pack("{sI sI sI sI}", "taken", (json_int_t)books->taken, "stored",
-				    (json_int_t)books->stored, "lost", (json_int_t)books->lost,
-				    "filtered", (json_int_t)books->filtered);
+	const struct result_counts *counts = &collection->context.stats.counts;
+	json_t *samples = json_pack("{sI sI sI sI}", "taken", (json_int_t)counts->taken, "stored",
+				    (json_int_t)counts->stored, "lost", (json_int_t)counts->lost,
+				    "filtered", (json_int_t)counts->filtered);
 
 	// clang-format off
 	return json_pack("{ss si ss ss so sf so so sI so so sn}",

@@ -5,8 +5,8 @@
 #include "query/warning.h"
 #include "report/summary.h"
 #include "viewer/order.h"
-#include "viewer/tasks.h"
 #include "viewer/threads.h"
+#include "viewer/track.h"
 
 struct entry {
 	uint64_t time;
@@ -97,12 +97,12 @@ static struct error *add_sequence(struct viewer_record *record, bool waits)
 
 static struct error *add_tasks(struct viewer_record *record)
 {
-	CLEANUP(viewer_tasks_deinit)
-	struct viewer_tasks tasks = { record->stacks, &record->threads, VIEWER_MAX_ENTRIES };
-	struct error *error = viewer_tasks_find(&tasks, record->query);
+	CLEANUP(viewer_track_deinit)
+	struct viewer_track tasks = { record->stacks, &record->threads, VIEWER_MAX_ENTRIES };
+	struct error *error = viewer_track_find(&tasks, record->query);
 
 	record->entry_count += tasks.list.count;
-	record->tasks = viewer_tasks_append(&tasks, record->block);
+	record->tasks = viewer_track_append(&tasks, record->block);
 	return error ?: check_size(record);
 }
 
@@ -117,7 +117,7 @@ static struct error *add_intervals(struct viewer_record *record)
 	if (record->query->profile->has_switches &&
 	    profile_filter_fits(&record->query->filter, COLUMNS_OF_WAITS))
 		error = add_sequence(record, true);
-	return error ?: record->query->profile->tasks.any ? add_tasks(record) : NULL;
+	return error ?: record->query->profile->track.any ? add_tasks(record) : NULL;
 }
 
 struct error *viewer_record_build(struct viewer_record *record)

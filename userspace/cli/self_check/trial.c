@@ -18,7 +18,7 @@ struct attempt {
 	struct collection_observer observer;
 	struct trial *trial;
 	pid_t workload; /* 0 once it has run long enough */
-	struct result_books counts;
+	struct result_counts counts;
 	char *interruption; /* why the collection stopped before that, or NULL */
 };
 
@@ -45,7 +45,7 @@ static void note_start(struct collection_observer *observer, const struct collec
 
 /* The collection ends with its target. */
 static void note_progress(struct collection_observer *observer, uint64_t elapsed,
-			  const struct result_books *counts, bool paused)
+			  const struct result_counts *counts, bool paused)
 {
 	struct attempt *attempt = attempt_of(observer);
 

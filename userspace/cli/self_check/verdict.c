@@ -80,7 +80,7 @@ static struct error *gather(struct evidence *evidence, const char *path)
 }
 
 /* Returns the first thing that is amiss, the split aside; or NULL. */
-static struct error *find_fault(const struct evidence *evidence, const struct result_books *counts)
+static struct error *find_fault(const struct evidence *evidence, const struct result_counts *counts)
 {
 	uint64_t strays = evidence->samples_in[WORKLOAD_ELSEWHERE];
 
@@ -120,7 +120,7 @@ static void judge_split(struct trial *trial, uint64_t heavy, uint64_t light)
 				   number_fixed(100 * tolerance, 1).text);
 }
 
-void trial_judge(struct trial *trial, const char *path, const struct result_books *counts)
+void trial_judge(struct trial *trial, const char *path, const struct result_counts *counts)
 {
 	struct evidence evidence = { .trial = trial };
 	struct error *fault = gather(&evidence, path) ?: find_fault(&evidence, counts);

@@ -24,7 +24,7 @@ struct trial {
 };
 
 /* Gives the verdict on the result at @path. @counts are the sampler's own, as of its stop. */
-void trial_judge(struct trial *trial, const char *path, const struct result_books *counts);
+void trial_judge(struct trial *trial, const char *path, const struct result_counts *counts);
 
 /* Gives @verdict on the grounds of @error, and frees that. */
 void trial_fail(struct trial *trial, enum verdict verdict, struct error *error);

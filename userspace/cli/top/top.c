@@ -99,7 +99,7 @@ static struct error *fill_reading(struct top *top, struct reading *reading, uint
 	struct profile *profile = &reading->profile;
 	struct error *error;
 
-	top->filter.range.begin = profile->span.length - MIN(profile->span.length, top->window);
+	top->filter.range.begin = profile->extent.length - MIN(profile->extent.length, top->window);
 	reading->sequence = (struct profile_sequence){ .merged = true,
 						       .by_function = true,
 						       .without_inlined = true };
@@ -107,7 +107,7 @@ static struct error *fill_reading(struct top *top, struct reading *reading, uint
 	error = profile_sequence_build(&reading->sequence, &reading->query);
 	profile->outcome.ended = true;
 	if (!top->filter.conditions.count)
-		profile->outcome.books.stored = reading->query.samples;
+		profile->outcome.counts.stored = reading->query.samples;
 	if (clock_now() - began < SPARE_TIME - LEAST_INTERVAL)
 		profile->outcome.damaged = profile->code.damaged = false;
 	return error;

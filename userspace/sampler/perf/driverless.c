@@ -97,13 +97,13 @@ static void driverless_stop(struct sampler *sampler)
 }
 
 static bool driverless_read_stats(struct sampler *sampler, uint32_t cpu,
-				  struct sampdrv_books *books)
+				  struct sampdrv_books *counts)
 {
 	struct driverless *self = driverless_of(sampler);
 
 	if (cpu >= sampler->cpu_limit || !self->counters.cpus[cpu].counters)
 		return false;
-	perf_stats_total(&self->cpu_stats[cpu], &self->counters, cpu, sampler->reach, books);
+	perf_stats_total(&self->cpu_stats[cpu], &self->counters, cpu, sampler->reach, counts);
 	return true;
 }
 

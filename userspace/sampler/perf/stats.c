@@ -67,32 +67,32 @@ static uint64_t count_of(const struct perf_reading *total, const struct sampdrv_
 }
 
 void perf_stats_total(const struct perf_stats *stats, const struct perf_counters *counters,
-		      uint32_t cpu, enum sampler_reach reach, struct sampdrv_books *books)
+		      uint32_t cpu, enum sampler_reach reach, struct sampdrv_books *counts)
 {
 	const struct perf_plan *plan = counters->plan;
 	struct perf_reading totals[PERF_SIDEBAND + 1];
 
 	perf_counters_total(counters, cpu, totals);
-	*books = (struct sampdrv_books){ .size = sizeof(*books),
-					 .cpu = cpu,
-					 .flags = SAMPDRV_CPU_RINGS };
+	*counts = (struct sampdrv_books){ .size = sizeof(*counts),
+					  .cpu = cpu,
+					  .flags = SAMPDRV_CPU_RINGS };
 	for (size_t i = 0; i < plan->events->count; i++) {
 		if (!cpu_mask_has(plan->cpus, cpu))
 			break;
-		books->events[i] = times_of(stats, counters, totals, i);
-		books->events[i].busy_weight =
+		counts->events[i] = times_of(stats, counters, totals, i);
+		counts->events[i].busy_weight =
 			reach == REACH_CPUS ? (stats->events[i].busy_samples + totals[i].lost) *
 						      plan->periods[i] :
-					      count_of(&totals[i], &books->events[i]);
-		books->lost += totals[i].lost;
+					      count_of(&totals[i], &counts->events[i]);
+		counts->lost += totals[i].lost;
 	}
 	/* A notice of loss waits for the next record that fits; a reading, for the next refresh. */
-	books->lost = MAX(books->lost, stats->lost[SAMPDRV_RING_SAMPLES]);
-	books->sideband_lost = MAX(totals[PERF_SIDEBAND].lost, stats->lost[SAMPDRV_RING_SIDEBAND]);
-	books->taken = stats->arrived + books->lost;
-	books->stored = stats->stored;
-	books->filtered = stats->filtered;
-	books->throttled = plan->slowed ? books->taken : stats->throttles;
+	counts->lost = MAX(counts->lost, stats->lost[SAMPDRV_RING_SAMPLES]);
+	counts->sideband_lost = MAX(totals[PERF_SIDEBAND].lost, stats->lost[SAMPDRV_RING_SIDEBAND]);
+	counts->taken = stats->arrived + counts->lost;
+	counts->stored = stats->stored;
+	counts->filtered = stats->filtered;
+	counts->throttled = plan->slowed ? counts->taken : stats->throttles;
 }
 
 uint64_t perf_stats_switches_lost(const struct perf_stats *cpu_stats,

@@ -29,7 +29,7 @@ void perf_stats_read(struct perf_stats *stats, const struct perf_ring *ring,
 		     const struct perf_counter *counter, const struct perf_event_header *record);
 
 void perf_stats_total(const struct perf_stats *stats, const struct perf_counters *counters,
-		      uint32_t cpu, enum sampler_reach reach, struct sampdrv_books *books);
+		      uint32_t cpu, enum sampler_reach reach, struct sampdrv_books *counts);
 
 /* The records of switches that all CPUs have lost. */
 uint64_t perf_stats_switches_lost(const struct perf_stats *cpu_stats,
