@@ -32,7 +32,7 @@ lacks_file() {
 	! has_file "$@"
 }
 
-@test "a dump, the end and a kill each leave the last window, with its own books" {
+@test "a dump, the end and a kill each leave the last window, with its own counts" {
 	begin out -ring-buffer 0.5 -no-stacks -- burn forever
 	await status_is out '.elapsed_time > 2 and .samples.stored > 300'
 	await test ! -e out/segments/00000001

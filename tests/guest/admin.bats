@@ -78,7 +78,7 @@ says() {
 	is_true '.collections == []' <"$SHARE/json"
 }
 
-@test "collections are listed with owner, sampler, state, age and each CPU's books" {
+@test "collections are listed with owner, sampler, state, age and each CPU's counts" {
 	run -0 with_module 'runsa -sampler timer -r /tmp/other -no-summary -a 2>/tmp/other.log &
 		await grep -q "Collection started" /tmp/other.log
 		begin runsa -sampler pmu -e cycles,instructions -a

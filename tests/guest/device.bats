@@ -33,7 +33,7 @@ teardown() {
 }
 
 @test "poll wakes at a quarter, and stored is what a reader finds" {
-	guest 'taskset -c 0 device_client books'
+	guest 'taskset -c 0 device_client counts'
 }
 
 @test "fork, rename, mapping, exec and exit are reported, with their address spaces" {

@@ -94,19 +94,19 @@ refused() {
 	done
 }
 
-@test "the model's books agree with the kernel's" {
-	books='{ pmu_stats; awk "/NMI:/ { print \$2 + \$3 }" /proc/interrupts; }'
+@test "the model's counts agree with the kernel's" {
+	counts='{ pmu_stats; awk "/NMI:/ { print \$2 + \$3 }" /proc/interrupts; }'
 	guest "echo 0 >/proc/sys/kernel/nmi_watchdog 2>/dev/null || true
-		$books >/share/books
+		$counts >/share/counts
 		perf record -q -N -B -o perf.data -e cycles:u -c 200003 burn 100
-		$books >>/share/books
+		$counts >>/share/counts
 		echo 1 >/proc/sys/kernel/nmi_watchdog 2>/dev/null || true"
-	grown() { jq -s "(.[2] | $1) - (.[0] | $1)" "$SHARE/books"; }
+	grown() { jq -s "(.[2] | $1) - (.[0] | $1)" "$SHARE/counts"; }
 
 	[ "$(grown .instructions)" -gt 100000000 ]
 	nmis=$(grown .nmis)
-	[ "$(jq -s '.[3] - .[1]' "$SHARE/books")" = "$nmis" ]
-	[ "$(jq -s '.[2].enabled_counters' "$SHARE/books")" = 0 ]
+	[ "$(jq -s '.[3] - .[1]' "$SHARE/counts")" = "$nmis" ]
+	[ "$(jq -s '.[2].enabled_counters' "$SHARE/counts")" = 0 ]
 	if [ "$VM_PMU" = none ]; then
 		[ "$(grown .nmis)" = 0 ]
 		return

@@ -109,7 +109,7 @@ teardown() {
 	holds "$SHARE/k" 'samples(.module != "[kernel]") < 4 and samples(.module == "[kernel]") > 100'
 }
 
-@test "with runsa stopped and the smallest rings, the books balance and a new process is named" {
+@test "with runsa stopped and the smallest rings, the counts balance and a new process is named" {
 	in_guest "begin stalled $USE -F 5000 -buffer-size 16; signal stalled STOP
 		burn forever &>/dev/null & sleep 0.5
 		signal stalled CONT; sleep 0.8; finish stalled"

@@ -272,15 +272,15 @@ struct tally client_audit(struct client *client)
 	expect(!client_map_rings(client));
 	client_drain(client);
 	for (unsigned int cpu = 0; cpu < machine_cpu_count(); cpu++) {
-		struct sampdrv_books books = { sizeof(books), cpu };
+		struct sampdrv_books counts = { sizeof(counts), cpu };
 
-		expect(!ask(client, SAMPDRV_BOOKS, &books));
-		expect(books.taken == books.stored + books.lost + books.filtered);
-		expect(books.stored == client->rings[cpu][SAMPDRV_RING_SAMPLES].samples);
-		tally.taken += books.taken;
-		tally.stored += books.stored;
-		tally.lost += books.lost;
-		tally.filtered += books.filtered;
+		expect(!ask(client, SAMPDRV_BOOKS, &counts));
+		expect(counts.taken == counts.stored + counts.lost + counts.filtered);
+		expect(counts.stored == client->rings[cpu][SAMPDRV_RING_SAMPLES].samples);
+		tally.taken += counts.taken;
+		tally.stored += counts.stored;
+		tally.lost += counts.lost;
+		tally.filtered += counts.filtered;
 	}
 	return tally;
 }

@@ -55,7 +55,7 @@ int client_load_table(struct client *client);
 /* Reads and checks the records in every ring that is mapped. */
 void client_drain(struct client *client);
 
-/* Of a collection that is not running: the books must balance, and agree with the rings. */
+/* Of a collection that is not running: the counts must balance, and agree with the rings. */
 struct tally client_audit(struct client *client);
 
 /* Random rows that are sound, for the first @size bytes of a file. Returns their number. */

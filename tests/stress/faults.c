@@ -97,7 +97,7 @@ static int use(struct client *client, const struct family *family)
 {
 	struct message list = family_request(family, SAMPDRV_CMD_LIST, 0);
 	struct sampdrv_status status = { .size = sizeof(status) };
-	struct sampdrv_books books = { .size = sizeof(books) };
+	struct sampdrv_books counts = { .size = sizeof(counts) };
 	struct sampdrv_info info = { .size = sizeof(info) };
 	int error = client_configure(client);
 
@@ -111,7 +111,7 @@ static int use(struct client *client, const struct family *family)
 				use_files(client)		     ?:
 				ask(client, SAMPDRV_STATUS, &status) ?:
 				family_call(family, &list, list.header.nlmsg_len);
-	return error ?: ask(client, SAMPDRV_BOOKS, &books) ?: ask(client, SAMPDRV_STOP, NULL);
+	return error ?: ask(client, SAMPDRV_BOOKS, &counts) ?: ask(client, SAMPDRV_STOP, NULL);
 }
 
 static void choose(struct client *client, const struct scenario *scenario)

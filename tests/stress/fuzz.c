@@ -33,7 +33,7 @@ union argument {
 	struct sampdrv_file file;
 	struct sampdrv_list list;
 	struct sampdrv_status status;
-	struct sampdrv_books books;
+	struct sampdrv_books counts;
 	struct sampdrv_table table;
 	struct sampdrv_code code;
 	char page[PAGE + sizeof(uint64_t)];
@@ -141,8 +141,8 @@ static uint32_t make_argument(unsigned long request, union argument *argument)
 		make_code(&argument->code);
 		return sizeof(argument->code);
 	case SAMPDRV_BOOKS:
-		argument->books.cpu = random_below(machine_cpu_count() + 1);
-		return sizeof(argument->books);
+		argument->counts.cpu = random_below(machine_cpu_count() + 1);
+		return sizeof(argument->counts);
 	default:
 		return request == SAMPDRV_INFO ? sizeof(argument->info) : sizeof(argument->status);
 	}
@@ -302,13 +302,13 @@ static void read_honestly(void)
 	spin(TURNS_PER_MILLION / 2);
 }
 
-static void check_books_after_forged_tails(void)
+static void check_counts_after_forged_tails(void)
 {
 	for (unsigned int cpu = 0; cpu < machine_cpu_count(); cpu++) {
-		struct sampdrv_books books = { sizeof(books), cpu };
+		struct sampdrv_books counts = { sizeof(counts), cpu };
 
-		expect(!ioctl(client.fd, SAMPDRV_BOOKS, &books));
-		expect(books.taken == books.stored + books.lost + books.filtered);
+		expect(!ioctl(client.fd, SAMPDRV_BOOKS, &counts));
+		expect(counts.taken == counts.stored + counts.lost + counts.filtered);
 	}
 }
 
@@ -331,7 +331,7 @@ static void live_once(void)
 	while (pthread_tryjoin_np(racer, NULL));
 	expect(!ioctl(client.fd, SAMPDRV_STOP, 0) || errno == EALREADY);
 	if (forges_tails)
-		check_books_after_forged_tails();
+		check_counts_after_forged_tails();
 	else
 		client_audit(&client);
 	client_close(&client);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The test machine: its PMU model's own books, its CPUs and its module. */
+/* The test machine: its PMU model's own counts, its CPUs and its module. */
 #ifndef STRESS_MACHINE_H
 #define STRESS_MACHINE_H
 

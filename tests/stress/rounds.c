@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A round is a collection's whole life, in which its books are audited at least once. Its number is
+ * A round is a collection's whole life, in which its counts are audited at least once. Its number is
  * its seed. An act is ten rounds beside two disturbances, and after it nothing may be left.
  */
 #include <signal.h>

@@ -242,7 +242,7 @@ static void await_cpu_time(uint64_t time)
 		usleep(1000);
 }
 
-START_TEST(a_reader_that_never_comes_finds_its_loss_in_the_books)
+START_TEST(a_reader_that_never_comes_finds_its_loss_in_the_counts)
 {
 	make_stack(100000);
 	examine = is_spinning;
@@ -351,7 +351,7 @@ START_TEST(code_of_32_bits_is_marked)
 
 UNIT_MAIN("driverless stacks", a_copy_has_every_register_and_ends_with_the_stack,
 	  dumps_shrink_with_the_ring_and_the_interval, dumps_fit_the_ring_that_a_user_really_gets,
-	  a_reader_that_never_comes_finds_its_loss_in_the_books,
+	  a_reader_that_never_comes_finds_its_loss_in_the_counts,
 	  kernel_frames_join_the_system_call_instruction,
 	  a_task_that_exits_has_a_whole_kernel_stack, a_wild_stack_pointer_is_not_called_whole,
 	  nor_is_a_system_call_whose_stack_is_absent, code_of_32_bits_is_marked)

@@ -223,7 +223,7 @@ static void stay_on_this_cpu(void)
 	ck_assert_int_eq(sched_setaffinity(0, sizeof(set), &set), 0);
 }
 
-START_TEST(tiny_rings_lose_records_and_the_books_say_so)
+START_TEST(tiny_rings_lose_records_and_the_counts_say_so)
 {
 	const struct sampdrv_task *unseen;
 	struct sampdrv_books counts;
@@ -289,5 +289,5 @@ UNIT_MAIN("driverless", samples_lie_in_listed_mappings_and_weigh_the_cpu_time,
 	  samples_do_not_fall_into_step_with_the_period,
 	  threads_old_and_new_share_one_address_space, threads_born_while_attaching_count_once,
 	  a_fork_and_an_exec_each_begin_an_address_space, a_deleted_file_keeps_its_odd_name,
-	  a_new_process_has_its_inner_pid, tiny_rings_lose_records_and_the_books_say_so,
+	  a_new_process_has_its_inner_pid, tiny_rings_lose_records_and_the_counts_say_so,
 	  the_whole_system_has_no_idle_samples)

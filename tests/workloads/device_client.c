@@ -84,7 +84,7 @@ static const void *next(struct ring ring, enum sampdrv_record_type type)
 	return NULL;
 }
 
-static struct sampdrv_books books(void)
+static struct sampdrv_books counts(void)
 {
 	struct sampdrv_books found = { .size = sizeof(found) };
 
@@ -170,18 +170,18 @@ static void check_protection(void)
 	*ring.tail = UINT64_C(1) << 60;
 	/* A late timer loses samples too, but stores the one that it takes. */
 	do {
-		before = books();
-		while (books().lost < before.lost + 100)
+		before = counts();
+		while (counts().lost < before.lost + 100)
 			spin(TURNS_PER_MILLION);
-		stored = books().stored;
+		stored = counts().stored;
 	} while (stored != before.stored);
 	expect(*ring.head == stored * sizeof(struct sampdrv_sample) && *ring.head <= RING_SIZE);
 	*ring.tail = *ring.head;
-	while (books().stored == stored)
+	while (counts().stored == stored)
 		spin(TURNS_PER_MILLION);
 }
 
-static void check_books(void)
+static void check_counts(void)
 {
 	struct ring ring = begin(0, SAMPDRV_RING_SAMPLES);
 	uint64_t found = 0, paused;
@@ -195,12 +195,12 @@ static void check_books(void)
 			expect(sample->pid == (uint32_t)getpid() && sample->weight >= event.period);
 	}
 	expect(!ioctl(device, SAMPDRV_PAUSE, 0));
-	paused = books().taken;
+	paused = counts().taken;
 	spin(20 * TURNS_PER_MILLION);
 	expect(!ioctl(device, SAMPDRV_STOP, 0) && (readiness() & POLLHUP));
 	while (next(ring, SAMPDRV_RECORD_SAMPLE))
 		found++;
-	expect(books().stored == found && books().taken == paused);
+	expect(counts().stored == found && counts().taken == paused);
 }
 
 static pid_t run_true(void)
@@ -393,12 +393,12 @@ static void check_restless(void)
 	event.period = SAMPDRV_MIN_PERIOD;
 	expect(!ioctl(device, SAMPDRV_CONFIGURE, &config) && !ioctl(device, SAMPDRV_START, 0));
 	spin_long();
-	steady = books().taken;
+	steady = counts().taken;
 	for (int i = 0; i < 200; i++) {
 		expect(!ioctl(device, SAMPDRV_PAUSE, 0) && !ioctl(device, SAMPDRV_START, 0));
 		spin(TURNS_PER_MILLION / 2);
 	}
-	printf("%.2f\n", (double)(books().taken - steady) / (double)steady);
+	printf("%.2f\n", (double)(counts().taken - steady) / (double)steady);
 }
 
 static struct ring switch_rings[8];
@@ -445,7 +445,7 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} checks[] = { { "arguments", check_arguments },   { "growth", check_growth },
-		       { "protection", check_protection }, { "books", check_books },
+		       { "protection", check_protection }, { "counts", check_counts },
 		       { "sideband", check_sideband },	   { "files", check_files },
 		       { "tables", check_tables },	   { "no-files", check_no_files },
 		       { "crowd", check_crowd },	   { "restless", check_restless },

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The books of the test machine's PMU model. See docs/internals/test-machine.md. */
+/* The counts of the test machine's PMU model. See docs/internals/test-machine.md. */
 #ifndef WORKLOADS_MODEL_H
 #define WORKLOADS_MODEL_H
 

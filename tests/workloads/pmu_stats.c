@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Prints the books of the test machine's PMU model as JSON. See docs/internals/test-machine.md. */
+/* Prints the counts of the test machine's PMU model as JSON. See docs/internals/test-machine.md. */
 #include <stdio.h>
 
 #include "model.h"

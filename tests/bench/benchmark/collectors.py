@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The things that take samples: how each is run around a job, and how its books are checked."""
+"""The things that take samples: how each is run around a job, and how its counts are checked."""
 
 import json
 import re
