@@ -52,6 +52,14 @@ static inline void buffer_string(struct buffer *buffer, const char *text)
 	buffer_append(buffer, text ?: "", text ? strlen(text) + 1 : 1);
 }
 
+/* The bytes as a string: it puts a NUL after them, which is not counted. */
+static inline char *buffer_text(struct buffer *buffer)
+{
+	vector_reserve(buffer, 1);
+	buffer->items[buffer->count] = 0;
+	return (char *)buffer->items;
+}
+
 /* Removes the first @size bytes, of at least that many. */
 static inline void buffer_drop(struct buffer *buffer, size_t size)
 {

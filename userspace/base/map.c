@@ -46,6 +46,15 @@ void *map_put(struct map *map, uint64_t key, void *value)
 	return replaced;
 }
 
+void *map_obtain(struct map *map, uint64_t key, size_t size, size_t limit)
+{
+	void *value = map_get(map, key);
+
+	if (!value && map->count < limit)
+		map_put(map, key, value = xcalloc(1, size));
+	return value;
+}
+
 void *map_remove(struct map *map, uint64_t key)
 {
 	void *removed = map_get(map, key);

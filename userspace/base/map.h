@@ -31,6 +31,12 @@ void *map_get(const struct map *map, uint64_t key);
 /* Sets the value, which must not be NULL, and returns the one it replaces, or NULL. */
 void *map_put(struct map *map, uint64_t key, void *value);
 
+/*
+ * Returns the value, which is made of @size zeroed bytes from malloc() if @key is new; or NULL, if
+ * the map would then have more than @limit entries.
+ */
+void *map_obtain(struct map *map, uint64_t key, size_t size, size_t limit);
+
 /* Returns the value that was removed, or NULL. */
 void *map_remove(struct map *map, uint64_t key);
 

@@ -60,6 +60,13 @@ char *text_printable(const char *text)
 	return (char *)out.items;
 }
 
+void text_append(struct buffer *text, const char *format, ...)
+{
+	AUTO_FREE char *piece = TEXT_FORMATTED(format);
+
+	buffer_append(text, piece, strlen(piece));
+}
+
 void text_split(const char *text, const char *separators, struct strings *pieces)
 {
 	while (*text) {

@@ -3,7 +3,7 @@
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
-#include "base/vector.h"
+#include "base/buffer.h"
 
 /*
  * A copy that is valid UTF-8 and cannot steer a terminal: each byte of a control character, of a
@@ -24,6 +24,9 @@ size_t text_decode(const char *text, uint32_t *character);
 		va_end(list);                           \
 		formatted;                              \
 	})
+
+/* Appends to @text, without a NUL. buffer_text() gives the whole. */
+PRINTF_LIKE(2) void text_append(struct buffer *text, const char *format, ...);
 
 /* Appends the pieces of @text between any of @separators, trimmed, leaving out empty ones. */
 void text_split(const char *text, const char *separators, struct strings *pieces);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Growable arrays. A zeroed vector is empty. Growing moves the items. */
+/*
+ * Growable arrays. A zeroed vector is empty. Growing moves the items. A vector begins with the
+ * pointer to them, so AUTO_FREE on a local one frees them.
+ */
 #ifndef BASE_VECTOR_H
 #define BASE_VECTOR_H
 
@@ -22,6 +25,9 @@
 
 #define vector_push(vector, ...) \
 	(vector_reserve(vector, 1), (void)((vector)->items[(vector)->count++] = __VA_ARGS__))
+
+/* A pointer to the last item, or NULL. */
+#define vector_last(vector) ((vector)->count ? &(vector)->items[(vector)->count - 1] : NULL)
 
 #define vector_for_each(item, vector)                              \
 	for (__typeof__(&*(vector)->items) item = (vector)->items; \

@@ -161,13 +161,12 @@ static const struct column marker_columns[] = {
 static void write_stacks(const struct call_tree *stacks, struct json *json)
 {
 	const struct profile_call *calls = call_tree_calls(stacks);
-	struct cells cells = {};
+	AUTO_FREE struct cells cells = {};
 
 	for (size_t i = 1; i < call_tree_count(stacks); i++)
 		APPEND_ROW(&cells, calls[i].frame, stack_row(calls[i].caller));
 	write_table(json, "stackTable", stack_columns, cells.items, 2, cells.count / 2);
 	json_end(json);
-	vector_deinit(&cells);
 }
 
 /*
@@ -192,7 +191,7 @@ static void write_samples(struct thread *thread, const struct export_lane *lane)
 	const struct export_lanes *lanes = &thread->firefox->lanes;
 	struct json *json = &thread->firefox->json;
 	size_t width = ARRAY_SIZE(sample_columns) - 1;
-	struct cells cells = {};
+	AUTO_FREE struct cells cells = {};
 
 	for (size_t i = 0; i < lane->step_count; i++) {
 		const struct profile_step *step = &lane->steps[i];
@@ -209,7 +208,6 @@ static void write_samples(struct thread *thread, const struct export_lane *lane)
 	write_table(json, "samples", sample_columns, cells.items, width, cells.count / width);
 	json_text(json, "weightType", lanes->measure.frequency ? "tracing-ms" : "samples");
 	json_end(json);
-	vector_deinit(&cells);
 }
 
 enum {
@@ -250,7 +248,7 @@ static void write_markers(struct thread *thread, const struct export_lane *lane,
 		[FIREFOX_OTHER] = "mark", [FIREFOX_TASK] = "task", [FIREFOX_WAIT] = "wait"
 	};
 	struct json *json = &thread->firefox->json;
-	struct cells cells = {};
+	AUTO_FREE struct cells cells = {};
 
 	for (size_t i = 0; i < lane->stretch_count; i++) {
 		const struct export_stretch *stretch = &lane->stretches[i];
@@ -275,7 +273,6 @@ static void write_markers(struct thread *thread, const struct export_lane *lane,
 	}
 	json_end(json);
 	json_end(json);
-	vector_deinit(&cells);
 }
 
 /* Ids are texts in this format, so a made-up id can be shown as a suffix of the real one. */

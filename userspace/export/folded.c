@@ -22,7 +22,7 @@ static const char *field_of(const struct profile_tree *tree, const struct profil
 
 static void write_lines(const struct profile_tree *tree, FILE *out)
 {
-	VECTOR(const char *) fields = {};
+	AUTO_FREE VECTOR(const char *) fields = {};
 
 	for (uint32_t at = 0; (at = profile_tree_next(tree, at));) {
 		const struct profile_node *node = &tree->nodes.items[at];
@@ -37,7 +37,6 @@ static void write_lines(const struct profile_tree *tree, FILE *out)
 		}
 		fprintf(out, "%" PRIu64 "\n", node->self.weight);
 	}
-	vector_deinit(&fields);
 }
 
 static struct error *fold_samples(struct profile_query *query, FILE *out)

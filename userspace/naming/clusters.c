@@ -10,7 +10,7 @@
 
 static void find_clusters(struct profile_code *code, struct profile_module *module)
 {
-	VECTOR(uint64_t) offsets = {};
+	AUTO_FREE VECTOR(uint64_t) offsets = {};
 	uint64_t first = 0;
 
 	map_for_each(slot, &module->frames)
@@ -24,7 +24,6 @@ static void find_clusters(struct profile_code *code, struct profile_module *modu
 			first = *offset;
 		frame->function = frame->function ?: profile_code_unnamed(code, module, first);
 	}
-	vector_deinit(&offsets);
 }
 
 const struct profile_function *profile_code_cluster(struct profile_code *code,

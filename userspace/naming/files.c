@@ -230,9 +230,8 @@ void profile_code_disassemble(struct profile_code *code, struct profile_module *
 	symbol_disassemble(&(struct symbol_request){ files.items, files.count, offsets, count },
 			   listing);
 	vector_for_each(instruction, &listing->instructions)
-		if (!map_get(&module->frames, instruction->offset))
-			map_put(&module->frames, instruction->offset,
-				xcalloc(1, sizeof(struct profile_frame)));
+		map_obtain(&module->frames, instruction->offset, sizeof(struct profile_frame),
+			   SIZE_MAX);
 	module->loaded = false;
 }
 

@@ -95,15 +95,14 @@ static struct generated_entry *create_entry(struct names *names, const struct re
 void profile_generated_add(struct profile_code *code, const struct result_code *recorded)
 {
 	struct profile_generated *generated = &code->generated;
-	struct generated_space *space = map_get(&generated->spaces, recorded->module);
+	struct generated_space *space;
 	struct generated_entry *entry;
 
-	if (generated->overflowed || (space && map_get(&space->numbers, recorded->number)))
+	if (generated->overflowed)
 		return;
-	if (!space) {
-		space = xcalloc(1, sizeof(*space));
-		map_put(&generated->spaces, recorded->module, space);
-	}
+	space = map_obtain(&generated->spaces, recorded->module, sizeof(*space), SIZE_MAX);
+	if (map_get(&space->numbers, recorded->number))
+		return;
 	entry = create_entry(code->names, recorded);
 	entry->index = generated->entries.count;
 	vector_push(&generated->entries, entry);

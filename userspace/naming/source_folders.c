@@ -70,14 +70,10 @@ static char *join(const char *folder, char *const *parts, size_t count)
 {
 	struct buffer path = {};
 
-	buffer_append(&path, folder, strlen(folder));
-	for (size_t i = 0; i < count; i++) {
-		if (path.items[path.count - 1] != '/')
-			buffer_append(&path, "/", 1);
-		buffer_append(&path, parts[i], strlen(parts[i]));
-	}
-	buffer_string(&path, "");
-	return (char *)path.items;
+	text_append(&path, "%s", folder);
+	for (size_t i = 0; i < count; i++)
+		text_append(&path, "%s%s", path.items[path.count - 1] == '/' ? "" : "/", parts[i]);
+	return buffer_text(&path);
 }
 
 static int find(const struct source_folders *folders, const char *recorded, char **path)

@@ -142,16 +142,13 @@ void json_new_line(struct json *json)
 static void write_csv_row(struct json *json, const char *key,
 			  void (*write_cell)(struct csv *csv, const char *cell), const char *cell)
 {
-	AUTO_FREE char *path = xstrdup("");
+	AUTO_FREE struct buffer path = {};
 
 	start_value(json, key);
-	for (const struct json_level *at = json->levels; at < json->levels + json->depth; at++) {
-		AUTO_FREE char *outer = path;
-
-		path = xasprintf("%s%s%s", outer, *outer ? "." : "",
-				 at->key ?: number_whole(at->count - 1).text);
-	}
-	csv_write_text(json->csv, path);
+	for (const struct json_level *at = json->levels; at < json->levels + json->depth; at++)
+		text_append(&path, "%s%s", path.count ? "." : "",
+			    at->key ?: number_whole(at->count - 1).text);
+	csv_write_text(json->csv, buffer_text(&path));
 	write_cell(json->csv, cell);
 	csv_end_row(json->csv);
 }

@@ -131,8 +131,7 @@ static void write_rule(const struct text_table *table, FILE *out)
 		while (width--)
 			buffer_append(&rule, "-", 1);
 	}
-	buffer_string(&rule, "");
-	text_write_styled(out, TEXT_FAINT, (const char *)rule.items);
+	text_write_styled(out, TEXT_FAINT, buffer_text(&rule));
 	fputc('\n', out);
 }
 

@@ -31,9 +31,7 @@ void profile_accounts_add_counts(struct profile_accounts *accounts,
 				 const struct result_counts *counts)
 {
 	const struct result_counts *before = &accounts->counts;
-	struct profile_range *last = accounts->losses.count ?
-					     &accounts->losses.items[accounts->losses.count - 1] :
-					     NULL;
+	struct profile_range *last = vector_last(&accounts->losses);
 
 	if (counts->time <= before->time)
 		return;
@@ -52,42 +50,25 @@ void profile_accounts_add_counts(struct profile_accounts *accounts,
 	accounts->counts = *counts;
 }
 
-static int compare_with_loss(const void *key, const void *item)
-{
-	const struct result_account *account = key;
-	const struct profile_range *loss = item;
-
-	return account->end <= loss->begin ? -1 : account->begin >= loss->end;
-}
-
 bool profile_accounts_had_loss(const struct profile_accounts *accounts,
 			       const struct result_account *account)
 {
-	return accounts->losses.count &&
-	       bsearch(account, accounts->losses.items, accounts->losses.count,
-		       sizeof(*accounts->losses.items), compare_with_loss);
-}
+	const struct profile_range *losses = accounts->losses.items;
+	size_t before = count_leading(i, accounts->losses.count, losses[i].end <= account->begin);
 
-struct profile_history *profile_accounts_history(const struct profile_accounts *accounts,
-						 uint32_t kind, uint32_t id)
-{
-	return map_get(&accounts->histories, key_of(kind, id));
+	return before < accounts->losses.count && losses[before].begin < account->end;
 }
 
 void profile_accounts_index(struct profile_accounts *accounts, uint32_t number)
 {
 	const struct result_account *account = &accounts->all.items[number].recorded;
-	struct profile_history *history = profile_accounts_history(accounts, account->kind,
-								   account->id);
+	struct profile_history *history = map_obtain(&accounts->histories,
+						     key_of(account->kind, account->id),
+						     sizeof(*history), SIZE_MAX);
+	const uint32_t *last = vector_last(&history->accounts);
 
-	if (!history) {
-		history = xcalloc(1, sizeof(*history));
-		map_put(&accounts->histories, key_of(account->kind, account->id), history);
-	} else if (profile_history_at(accounts, history, history->accounts.count - 1)
-			   ->recorded.begin > account->begin) {
-		return;
-	}
-	vector_push(&history->accounts, number);
+	if (!last || accounts->all.items[*last].recorded.begin <= account->begin)
+		vector_push(&history->accounts, number);
 }
 
 static bool begins_before(const struct profile_accounts *accounts,
@@ -101,7 +82,7 @@ static bool begins_before(const struct profile_accounts *accounts,
 struct profile_account *profile_accounts_find(struct profile_accounts *accounts, uint32_t kind,
 					      uint32_t id, uint64_t time)
 {
-	struct profile_history *history = profile_accounts_history(accounts, kind, id);
+	struct profile_history *history = map_get(&accounts->histories, key_of(kind, id));
 	size_t count;
 
 	if (!history)

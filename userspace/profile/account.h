@@ -67,9 +67,6 @@ double profile_accounts_time(struct profile_accounts *accounts, const struct res
 
 /* The rest is for the files that implement the above. */
 
-struct profile_history *profile_accounts_history(const struct profile_accounts *accounts,
-						 uint32_t kind, uint32_t id);
-
 static inline struct profile_account *profile_history_at(const struct profile_accounts *accounts,
 							 const struct profile_history *history,
 							 size_t index)

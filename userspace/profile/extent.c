@@ -26,9 +26,7 @@ void profile_extent_add_mark(struct profile_extent *extent, uint64_t time, const
 
 void profile_extent_add_pause(struct profile_extent *extent, uint64_t begin, uint64_t end)
 {
-	struct profile_range *last = extent->pauses.count ?
-					     &extent->pauses.items[extent->pauses.count - 1] :
-					     NULL;
+	struct profile_range *last = vector_last(&extent->pauses);
 
 	if (last && begin >= last->begin && begin <= last->end)
 		last->end = MAX(last->end, end);

@@ -184,7 +184,7 @@ void profile_deinit(struct profile *profile)
 	profile_code_deinit(&profile->code);
 	profile_containers_deinit(&profile->containers);
 	profile_extent_deinit(&profile->extent);
-	profile_quotas_deinit(&profile->quotas);
+	vector_deinit(&profile->quotas);
 	profile_accounts_deinit(&profile->accounts);
 	profile_track_index_deinit(&profile->track);
 	names_deinit(&profile->notes);

@@ -8,11 +8,6 @@
 
 #define MAX_LOOKS 1024
 
-void profile_quotas_deinit(struct profile_quotas *quotas)
-{
-	vector_deinit(quotas);
-}
-
 /* The quota and the name are the latest known. */
 static void add_to(struct profile_quota *total, const struct profile_quota *part)
 {
@@ -77,16 +72,12 @@ struct profile_quotas profile_quotas_total(const struct profile_quotas *quotas,
 	CLEANUP(map_free_values) struct map by_path = {};
 	struct profile_quotas totals = {};
 
-	vector_for_each(quota, quotas) {
-		uint64_t key = (uintptr_t)quota->path;
-
-		if (!profile_extent_includes(extent, range,
-					     profile_extent_offset(extent, quota->time)))
-			continue;
-		if (!map_get(&by_path, key))
-			map_put(&by_path, key, xcalloc(1, sizeof(*quota)));
-		add_to(map_get(&by_path, key), quota);
-	}
+	vector_for_each(quota, quotas)
+		if (profile_extent_includes(extent, range,
+					    profile_extent_offset(extent, quota->time)))
+			add_to(map_obtain(&by_path, (uintptr_t)quota->path, sizeof(*quota),
+					  SIZE_MAX),
+			       quota);
 	map_for_each(slot, &by_path)
 		vector_push(&totals, *(struct profile_quota *)slot->value);
 	vector_sort(&totals, compare_throttling);

@@ -27,11 +27,10 @@ struct profile_quotas {
 	size_t capacity;
 };
 
-void profile_quotas_deinit(struct profile_quotas *quotas);
 void profile_quotas_add(struct profile_quotas *quotas, struct names *names,
 			const struct result_label *label, const struct result_track_event *event);
 
-/* One total for each cgroup, of the records in @range; the most throttled first. */
+/* One total for each cgroup, of the records in @range; the most throttled first. To be freed. */
 struct profile_quotas profile_quotas_total(const struct profile_quotas *quotas,
 					   const struct profile_extent *extent,
 					   struct profile_range range);

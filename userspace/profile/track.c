@@ -5,6 +5,8 @@
 #include <math.h>
 #include <xxhash.h>
 
+#include "base/text.h"
+
 /* Far above what the collector writes in a segment, or in a roll call. */
 #define MAX_HELD (1 << 20)
 
@@ -171,26 +173,22 @@ struct error *profile_track_replay(struct profile_query *query, profile_track_vi
 	return profile_track_read(query->profile, replay_event, &replay);
 }
 
-static char *spell_argument(const struct result_argument *argument)
-{
-	if (argument->type == RESULT_ARGUMENT_TEXT)
-		return xstrdup(argument->text);
-	return argument->type == RESULT_ARGUMENT_REAL ? xasprintf("%g", argument->real) :
-							xasprintf("%" PRIu64, argument->count);
-}
-
 const char *profile_track_arguments(struct profile *profile,
 				    const struct profile_track_event *event)
 {
 	const char *const *names = result_track_kinds[event->kind].arguments;
-	AUTO_FREE char *text = NULL;
+	AUTO_FREE struct buffer text = {};
 
 	for (size_t i = 0; i < event->argument_count; i++) {
-		AUTO_FREE char *value = spell_argument(&event->arguments[i]);
-		AUTO_FREE char *before = text;
+		const struct result_argument *argument = &event->arguments[i];
 
-		text = xasprintf("%s%s%s%s%s", before ?: "", i ? ", " : "", names[i] ?: "",
-				 names[i] ? ": " : "", value);
+		text_append(&text, "%s%s%s", i ? ", " : "", names[i] ?: "", names[i] ? ": " : "");
+		if (argument->type == RESULT_ARGUMENT_TEXT)
+			text_append(&text, "%s", argument->text);
+		else if (argument->type == RESULT_ARGUMENT_REAL)
+			text_append(&text, "%g", argument->real);
+		else
+			text_append(&text, "%" PRIu64, argument->count);
 	}
-	return text ? names_intern(&profile->names, text) : "";
+	return text.count ? names_intern(&profile->names, buffer_text(&text)) : "";
 }

@@ -37,11 +37,7 @@ static void add_pause(void *context, const struct profile_track_event *task)
 
 	if (task->kind != RESULT_TRACK_PROCESS_PAUSE)
 		return;
-	extent = map_get(&index->pausers, task->thread->pid);
-	if (!extent && index->pausers.count < MAX_PAUSERS) {
-		extent = xcalloc(1, sizeof(*extent));
-		map_put(&index->pausers, task->thread->pid, extent);
-	}
+	extent = map_obtain(&index->pausers, task->thread->pid, sizeof(*extent), MAX_PAUSERS);
 	if (extent)
 		profile_extent_add_pause(extent, task->begin, task->end + task->cut_end);
 	index->incomplete |= !extent || extent->overflowed;

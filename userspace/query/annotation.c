@@ -105,7 +105,7 @@ static void disassemble(struct profile_annotation *annotation, struct profile_co
 {
 	CLEANUP(symbol_listing_deinit) struct symbol_listing decoded = {};
 	CLEANUP(map_deinit) struct map listings = {};
-	VECTOR(uint64_t) offsets = {};
+	AUTO_FREE VECTOR(uint64_t) offsets = {};
 
 	vector_reserve(&offsets, 1);
 	for (size_t i = 0; i < annotation->listed; i++) {
@@ -119,7 +119,6 @@ static void disassemble(struct profile_annotation *annotation, struct profile_co
 	}
 	vector_sort(&offsets, order_u64);
 	profile_code_disassemble(code, module, offsets.items, offsets.count, &decoded);
-	vector_deinit(&offsets);
 	map_for_each(slot, &listings) {
 		struct profile_listing *listing = slot->value;
 

@@ -28,13 +28,9 @@ static struct profile_track_row *find_row(struct profile_track_tally *tally,
 static void add_length(struct profile_track_row *row, uint64_t length)
 {
 	int dropped = MAX(64 - __builtin_clzll(length | 1) - SIGNIFICANT_BITS, 0);
-	uint64_t key = length >> dropped << dropped;
-	struct profile_track_bucket *bucket = map_get(&row->buckets, key);
+	struct profile_track_bucket *bucket =
+		map_obtain(&row->buckets, length >> dropped << dropped, sizeof(*bucket), SIZE_MAX);
 
-	if (!bucket) {
-		bucket = xcalloc(1, sizeof(*bucket));
-		map_put(&row->buckets, key, bucket);
-	}
 	bucket->count++;
 	bucket->time = profile_add_weights(bucket->time, length);
 	row->whole_time = profile_add_weights(row->whole_time, length);

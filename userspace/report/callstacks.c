@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The callstacks report: the heaviest distinct stacks, with recursion collapsed in text. */
+#include "base/text.h"
 #include "output/number.h"
 #include "report/stacks.h"
 
@@ -84,14 +85,11 @@ static void put_folded(struct stack_view *view, const struct nodes *frames)
 
 	for (size_t i = frames->count; i--;) {
 		AUTO_FREE char *name = profile_spell_folded(frames->items[i]->function->name);
-		AUTO_FREE char *field = xasprintf("%s%s%s", name,
-						  frames->items[i]->inlined ? " [inlined]" : "",
-						  i ? ";" : "");
 
-		buffer_append(&cell, field, strlen(field));
+		text_append(&cell, "%s%s%s", name, frames->items[i]->inlined ? " [inlined]" : "",
+			    i ? ";" : "");
 	}
-	buffer_string(&cell, "");
-	table_text(&view->table, "Stack", (const char *)cell.items);
+	table_text(&view->table, "Stack", buffer_text(&cell));
 }
 
 static void put_list(struct stack_view *view, const struct nodes *frames)
@@ -121,7 +119,7 @@ static void write_data(struct stack_view *view, const struct profile_node *leaf,
 static void write_stack(struct stack_view *view, const struct profile_node *leaf)
 {
 	const struct profile_node *nodes = view->tree.nodes.items;
-	struct nodes frames = {};
+	AUTO_FREE struct nodes frames = {};
 
 	for (const struct profile_node *at = leaf; at->function; at = &nodes[at->parent])
 		vector_push(&frames, at);
@@ -131,7 +129,6 @@ static void write_stack(struct stack_view *view, const struct profile_node *leaf
 		write_text(view, &frames);
 	else
 		write_line(view, NULL, NULL, "");
-	vector_deinit(&frames);
 }
 
 static int compare_leaves(const void *first, const void *second)
@@ -145,17 +142,14 @@ size_t callstacks_write(struct stack_view *view)
 {
 	size_t limit = view->request->limit ?:
 			       (view->table.format == TABLE_TEXT ? TEXT_STACKS : SIZE_MAX);
-	struct nodes leaves = {};
-	size_t count;
+	AUTO_FREE struct nodes leaves = {};
 
 	vector_for_each(node, &view->tree.nodes)
 		if (!profile_cost_is_zero(&node->self))
 			vector_push(&leaves, node);
-	count = leaves.count;
 	vector_sort(&leaves, compare_leaves);
 	write_stack(view, view->tree.nodes.items);
-	for (size_t i = 0; i < MIN(count, limit); i++)
+	for (size_t i = 0; i < MIN(leaves.count, limit); i++)
 		write_stack(view, leaves.items[i]);
-	vector_deinit(&leaves);
-	return count - MIN(count, limit);
+	return leaves.count - MIN(leaves.count, limit);
 }

@@ -33,28 +33,25 @@ char *live_describe(const struct live *live)
 					      "Callers of" };
 	const struct live_key *process = entered(live, LIVE_PROCESS);
 	const struct live_key *container = entered(live, LIVE_CONTAINER);
-	AUTO_FREE char *text = NULL;
+	AUTO_FREE struct buffer text = {};
 	const char *joint = " ";
-	size_t size;
-	FILE *out = open_memstream(&text, &size);
 
-	if (!out)
-		abort();
-	fputs(titles[level_of(live)], out);
+	text_append(&text, "%s", titles[level_of(live)]);
 	for (size_t i = 0; i + 1 < live->path.count; i++) {
 		if (!live->path.items[i].selected.names[LIVE_FUNCTION])
 			continue;
-		fprintf(out, "%s%s", joint, live->path.items[i].selected.names[LIVE_FUNCTION]);
+		text_append(&text, "%s%s", joint,
+			    live->path.items[i].selected.names[LIVE_FUNCTION]);
 		joint = " <- ";
 	}
 	if (process)
-		fprintf(out, " in %s (%" PRIu64 ")", process->names[LIVE_PROCESS], process->pid);
+		text_append(&text, " in %s (%" PRIu64 ")", process->names[LIVE_PROCESS],
+			    process->pid);
 	if (container && has_containers(live))
-		fprintf(out, " in %s", container->names[LIVE_CONTAINER]);
+		text_append(&text, " in %s", container->names[LIVE_CONTAINER]);
 	if (level_of(live) == LIVE_FUNCTIONS)
-		fprintf(out, ", by %s", live->by_total ? "total" : "self");
-	fclose(out);
-	return text_printable(text);
+		text_append(&text, ", by %s", live->by_total ? "total" : "self");
+	return text_printable(buffer_text(&text));
 }
 
 double live_cpu_use(const struct live *live, uint64_t weight)

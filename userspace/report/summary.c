@@ -154,7 +154,7 @@ void summary_write_events(const struct profile_query *query, FILE *out)
 
 void summary_write_unnamed(const struct profile_query *query, FILE *out)
 {
-	struct unnamed_modules modules = {};
+	AUTO_FREE struct unnamed_modules modules = {};
 
 	summary_list_unnamed(query, &modules);
 	if (modules.count)
@@ -170,7 +170,6 @@ void summary_write_unnamed(const struct profile_query *query, FILE *out)
 	if (modules.count > MAX_UNNAMED_SHOWN)
 		text_write_field(out, "", "(and %zu more, which -format json lists)",
 				 modules.count - MAX_UNNAMED_SHOWN);
-	vector_deinit(&modules);
 }
 
 void summary_write_warnings(const struct profile_query *query, FILE *out)

@@ -160,13 +160,12 @@ static void module_to_json(const struct profile_module_totals *totals, struct js
 
 static void unnamed_to_json(const struct profile_query *query, struct json *json)
 {
-	struct unnamed_modules modules = {};
+	AUTO_FREE struct unnamed_modules modules = {};
 
 	summary_list_unnamed(query, &modules);
 	json_begin_array(json, "unnamed_modules");
 	vector_for_each(totals, &modules)
 		module_to_json(totals, json);
-	vector_deinit(&modules);
 	json_end(json);
 }
 

@@ -28,9 +28,8 @@ static void write_quota(const struct profile_quota *quota, const char *label, FI
 
 void summary_write_quotas(const struct profile_query *query, FILE *out)
 {
-	CLEANUP(profile_quotas_deinit)
-	struct profile_quotas totals = profile_quotas_total(&query->profile->quotas,
-							    &query->profile->extent, query->range);
+	AUTO_FREE struct profile_quotas totals = profile_quotas_total(
+		&query->profile->quotas, &query->profile->extent, query->range);
 
 	for (size_t i = 0; i < MIN(totals.count, MAX_QUOTAS_SHOWN); i++)
 		write_quota(&totals.items[i], i ? "" : "Quota", out);
@@ -53,9 +52,8 @@ static void quota_to_json(const struct profile_quota *quota, struct json *json)
 
 void summary_quotas_to_json(const struct profile_query *query, struct json *json)
 {
-	CLEANUP(profile_quotas_deinit)
-	struct profile_quotas totals = profile_quotas_total(&query->profile->quotas,
-							    &query->profile->extent, query->range);
+	AUTO_FREE struct profile_quotas totals = profile_quotas_total(
+		&query->profile->quotas, &query->profile->extent, query->range);
 
 	json_begin_array(json, "quotas");
 	vector_for_each(quota, &totals)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "output/number.h"
 #include "query/intervals.h"
 #include "report/cells.h"
@@ -123,15 +124,10 @@ static void put_marks(struct table *table, const struct line *line)
 {
 	CLEANUP(buffer_deinit) struct buffer cell = {};
 
-	for (size_t i = 0; i < line->mark_count; i++) {
-		const char *text = *line->marks[i].text ? line->marks[i].text : "(mark)";
-
-		if (i)
-			buffer_append(&cell, "; ", strlen("; "));
-		buffer_append(&cell, text, strlen(text));
-	}
-	buffer_string(&cell, "");
-	table_text(table, "Marks", (const char *)cell.items);
+	for (size_t i = 0; i < line->mark_count; i++)
+		text_append(&cell, "%s%s", i ? "; " : "",
+			    *line->marks[i].text ? line->marks[i].text : "(mark)");
+	table_text(table, "Marks", buffer_text(&cell));
 }
 
 static void write_data(struct timeline *timeline, const struct line *line)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The top-down report: the call tree from its roots, with a row for each node. */
+#include "base/text.h"
 #include "output/number.h"
 #include "report/stacks.h"
 
@@ -31,16 +32,13 @@ static char *describe_group(const struct stack_view *view, const struct profile_
 	const struct profile_grouping *grouping = &view->tree.grouping;
 	size_t count;
 	const struct profile_value *values = profile_tree_values(&view->tree, node->group, &count);
-	char *text = xstrdup("");
+	struct buffer text = {};
 
-	for (size_t i = count ? profile_grouping_level(grouping, count) : 0; i < count; i++) {
-		AUTO_FREE char *before = text;
-
-		text = xasprintf("%s%s%s %s", before, *before ? ", " : "",
-				 profile_column_title(grouping->columns[i]),
-				 values[i].text ?: number_whole(values[i].number).text);
-	}
-	return text;
+	for (size_t i = count ? profile_grouping_level(grouping, count) : 0; i < count; i++)
+		text_append(&text, "%s%s %s", text.count ? ", " : "",
+			    profile_column_title(grouping->columns[i]),
+			    values[i].text ?: number_whole(values[i].number).text);
+	return buffer_text(&text);
 }
 
 static void write_text(struct stack_view *view, const struct profile_node *node)
@@ -95,19 +93,16 @@ static bool is_row(const struct stack_view *view, const struct profile_node *nod
 /* Returns the lightest node within -limit, or NULL if all nodes are within it. */
 static const struct profile_node *last_within_limit(const struct stack_view *view)
 {
-	VECTOR(const struct profile_node *) rows = {};
-	const struct profile_node *last = NULL;
+	AUTO_FREE VECTOR(const struct profile_node *) rows = {};
 	uint64_t limit = view->request->limit;
 
 	vector_for_each(node, &view->tree.nodes)
 		if (limit && is_row(view, node))
 			vector_push(&rows, node);
-	if (rows.count > limit) {
-		vector_sort(&rows, compare_nodes);
-		last = rows.items[limit - 1];
-	}
-	vector_deinit(&rows);
-	return last;
+	if (rows.count <= limit)
+		return NULL;
+	vector_sort(&rows, compare_nodes);
+	return rows.items[limit - 1];
 }
 
 size_t top_down_write(struct stack_view *view)

@@ -179,19 +179,6 @@ static void add_stack(struct profile_tracker *tracker, const struct profile_swit
 	profile_tracker_release(tracker, event->thread->tid, event->recorded->time, site);
 }
 
-/* Returns NULL if there are too many. */
-static struct tracked *track(struct profile_tracker *tracker, uint32_t tid)
-{
-	struct tracked *tracked = map_get(&tracker->threads, tid);
-
-	if (!tracked && tracker->threads.count < PROFILE_MAX_TRACKED) {
-		tracked = xcalloc(1, sizeof(*tracked));
-		map_put(&tracker->threads, tid, tracked);
-	}
-	tracker->confused |= !tracked;
-	return tracked;
-}
-
 void profile_tracker_add(struct profile_tracker *tracker, const struct profile_switch *event)
 {
 	enum result_switch_kind kind = event->recorded->kind;
@@ -202,7 +189,9 @@ void profile_tracker_add(struct profile_tracker *tracker, const struct profile_s
 		add_stack(tracker, event);
 		return;
 	}
-	tracked = track(tracker, event->thread->tid);
+	tracked = map_obtain(&tracker->threads, event->thread->tid, sizeof(*tracked),
+			     PROFILE_MAX_TRACKED);
+	tracker->confused |= !tracked;
 	if (!tracked)
 		return;
 	was_unseen = tracked->state == UNSEEN;

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/sandbox.h"
+#include "base/text.h"
 #include "symbol/demangle.h"
 #include "symbol/folds.h"
 #include "symbol/job.h"
@@ -82,7 +83,6 @@ static void put_target(struct lister *lister, const ZydisDecodedInstruction *ins
 		       const ZydisDecodedOperand *operand, uint64_t address)
 {
 	AUTO_FREE char *name = NULL;
-	AUTO_FREE char *text = NULL;
 	struct symbol_place place;
 	ZyanU64 target;
 
@@ -94,10 +94,11 @@ static void put_target(struct lister *lister, const ZydisDecodedInstruction *ins
 	if (!place.name || (target != place.address && address - place.address < place.size))
 		return;
 	name = name_of(lister->file, place);
-	text = target == place.address ?
-		       xasprintf(" <%s>", name) :
-		       xasprintf(" <%s+0x%" PRIx64 ">", name, (uint64_t)target - place.address);
-	buffer_append(lister->out, text, strlen(text));
+	if (target == place.address)
+		text_append(lister->out, " <%s>", name);
+	else
+		text_append(lister->out, " <%s+0x%" PRIx64 ">", name,
+			    (uint64_t)target - place.address);
 }
 
 /* Returns its length, which is at most @room. */

@@ -73,7 +73,7 @@ static struct symbol_block *follow(const struct symbol_blocks *blocks,
 static void claim(const struct symbol_blocks *blocks, struct symbol_block *function,
 		  struct symbol_block *first)
 {
-	VECTOR(struct symbol_block *) pending = {};
+	AUTO_FREE VECTOR(struct symbol_block *) pending = {};
 
 	first->function = function;
 	vector_push(&pending, first);
@@ -91,7 +91,6 @@ static void claim(const struct symbol_blocks *blocks, struct symbol_block *funct
 			}
 		}
 	}
-	vector_deinit(&pending);
 }
 
 static bool jumps_into(const struct symbol_blocks *blocks, const struct symbol_block *block,

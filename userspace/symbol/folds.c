@@ -250,16 +250,11 @@ void symbol_folds_deinit(struct symbol_folds *folds)
 /* The mark comes first, so that a row that is cut short does not pass for one function. */
 char *symbol_fold_label(const struct strings *functions)
 {
-	size_t shown = MIN(functions->count, (size_t)MAX_LABELLED);
-	AUTO_FREE char *rest = xasprintf(" | %zu more", functions->count - shown);
 	struct buffer label = {};
 
-	for (size_t i = 0; i < shown; i++) {
-		const char *lead = i ? " | " : "[folded] ";
-
-		buffer_append(&label, lead, strlen(lead));
-		buffer_append(&label, functions->items[i], strlen(functions->items[i]));
-	}
-	buffer_string(&label, shown < functions->count ? rest : "");
-	return (char *)label.items;
+	for (size_t i = 0; i < MIN(functions->count, (size_t)MAX_LABELLED); i++)
+		text_append(&label, "%s%s", i ? " | " : "[folded] ", functions->items[i]);
+	if (functions->count > MAX_LABELLED)
+		text_append(&label, " | %zu more", functions->count - MAX_LABELLED);
+	return buffer_text(&label);
 }

@@ -137,7 +137,7 @@ bool unwind_draft_expression(struct unwind_draft *draft, struct cursor expressio
 
 static inline void append(struct unwind_pieces *pieces, uint32_t start, uint32_t end, uint32_t rule)
 {
-	struct unwind_piece *last = pieces->count ? &pieces->items[pieces->count - 1] : NULL;
+	struct unwind_piece *last = vector_last(pieces);
 
 	if (start >= end)
 		return;

@@ -162,7 +162,7 @@ static void add_stub_sections(struct unwind_draft *draft)
 
 void unwind_add_landmarks(struct unwind_draft *draft)
 {
-	struct unwind_spans gaps = unwind_draft_gaps(draft);
+	AUTO_FREE struct unwind_spans gaps = unwind_draft_gaps(draft);
 	bool has_sections = object_has_sections(draft->object);
 
 	add_stub_sections(draft);
@@ -175,5 +175,4 @@ void unwind_add_landmarks(struct unwind_draft *draft)
 		unwind_add_musl_roots(draft, *gap);
 	}
 	unwind_draft_end_layer(draft);
-	vector_deinit(&gaps);
 }

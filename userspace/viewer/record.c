@@ -40,8 +40,7 @@ static struct error *check_size(const struct viewer_record *record)
 static struct viewer_table add_entries(struct viewer_record *record,
 				       const struct profile_sequence *sequence, size_t event)
 {
-	VECTOR(struct entry) entries = {};
-	struct viewer_table table;
+	AUTO_FREE VECTOR(struct entry) entries = {};
 
 	for (size_t i = 0; i < sequence->steps.count; i++) {
 		const struct profile_step *step = &sequence->steps.items[record->order[i]];
@@ -54,10 +53,8 @@ static struct viewer_table add_entries(struct viewer_record *record,
 		entry.stack = viewer_stacks_add(record->stacks, step);
 		vector_push(&entries, entry);
 	}
-	table = viewer_columns_add(record->block, entry_columns, entries.items, entries.count,
-				   sizeof(struct entry));
-	vector_deinit(&entries);
-	return table;
+	return viewer_columns_add(record->block, entry_columns, entries.items, entries.count,
+				  sizeof(struct entry));
 }
 
 static void add_series(struct viewer_record *record, const struct profile_sequence *sequence,
