@@ -152,7 +152,7 @@ static void lay_out(struct cursor parts)
 
 static const char *column_of(uint8_t number)
 {
-	return number && number <= COLUMN_COUNT ? profile_column_title(number - 1) : NULL;
+	return number && number <= COLUMN_COUNT ? profile_columns[number - 1].title : NULL;
 }
 
 static struct look take_look(struct cursor *in, struct show_options *options)

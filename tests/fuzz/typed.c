@@ -261,7 +261,7 @@ static void sow_options(void)
 		fuzz_word(cursor_over(word, strlen(word)));
 	}
 	for (size_t column = 0; column < COLUMN_COUNT; column++)
-		fuzz_words(profile_column_title(column), "");
+		fuzz_words(profile_columns[column].title, "");
 	for (const struct report_kind *const *kind = report_kinds; *kind; kind++)
 		fuzz_words((*kind)->name, "");
 	for (const struct export_format *const *format = export_table; *format; format++)

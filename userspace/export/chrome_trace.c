@@ -247,19 +247,13 @@ static void write_collection(struct trace *trace, const struct profile_query *qu
 	trace->track = (struct track){ id, id };
 	write_metadata(trace, "process_name", "runsa");
 	write_metadata(trace, "thread_name", "marks and pauses");
-	vector_for_each(mark, &query->profile->extent.marks) {
-		if (!profile_extent_includes(&query->profile->extent, query->range, mark->time))
-			continue;
+	vector_for_each(mark, &query->marks) {
 		begin_event(trace, 'i', "mark", mark->text, mark->time);
 		json_text(&trace->json, "s", "t");
 		end_event(trace, NULL, NULL);
 	}
-	vector_for_each(pause, &query->profile->extent.pauses) {
-		struct profile_range part = profile_range_overlap(*pause, query->range);
-
-		if (part.begin == part.end)
-			continue;
-		begin_whole_event(trace, "pause", "paused", part);
+	vector_for_each(pause, &query->pauses) {
+		begin_whole_event(trace, "pause", "paused", *pause);
 		end_event(trace, NULL, NULL);
 	}
 }
@@ -278,9 +272,7 @@ static void write_file(struct trace *trace, const struct profile_query *query)
 	json_text(json, "displayTimeUnit", "ms");
 	json_begin_object(json, "otherData");
 	json_text(json, "version", "runsa " RUNSA_VERSION);
-	json_text(json, "weight",
-		  query->profile->run->events[trace->lanes.sequence.query->metrics.lead].name ?:
-												"");
+	json_text(json, "weight", query->metrics.lead_event->name ?: "");
 	export_list_remarks(query, &remarks);
 	json_texts(json, "remarks", &remarks);
 	json_end(json);

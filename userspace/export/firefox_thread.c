@@ -229,17 +229,11 @@ static void add_marks(struct thread *thread, struct cells *cells)
 {
 	const struct profile_query *query = thread->sequence->query;
 
-	vector_for_each(mark, &query->profile->extent.marks)
-		if (profile_extent_includes(&query->profile->extent, query->range, mark->time))
-			add_marker(thread, cells, "mark", mark->text,
-				   (struct profile_range){ mark->time }, FIREFOX_OTHER);
-	vector_for_each(pause, &query->profile->extent.pauses) {
-		struct profile_range part = profile_range_overlap(*pause, query->range);
-
-		if (part.begin < part.end)
-			add_marker(thread, cells, "paused", "no samples were taken", part,
-				   FIREFOX_OTHER);
-	}
+	vector_for_each(mark, &query->marks)
+		add_marker(thread, cells, "mark", mark->text, (struct profile_range){ mark->time },
+			   FIREFOX_OTHER);
+	vector_for_each(pause, &query->pauses)
+		add_marker(thread, cells, "paused", "no samples were taken", *pause, FIREFOX_OTHER);
 }
 
 static void write_markers(struct thread *thread, const struct export_lane *lane, bool first)

@@ -131,7 +131,7 @@ struct error *flames_build(struct flames *flames, struct profile_query *query,
 	struct error *error = profile_sequence_build(&now, query);
 
 	if (!error && request->baseline)
-		error = profile_check_comparable(request->baseline->profile, query->profile) ?:
+		error = profile_check_comparable(request->baseline, query) ?:
 				profile_sequence_build(&before, request->baseline);
 	if (error)
 		return error;

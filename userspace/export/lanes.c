@@ -143,7 +143,7 @@ static void assign_ids(struct export_lanes *lanes)
 struct error *export_lanes_build(struct export_lanes *lanes, struct profile_query *query)
 {
 	struct error *error = profile_sequence_build(&lanes->sequence, query);
-	uint64_t period = query->profile->run->events[lanes->sequence.query->metrics.lead].period;
+	uint64_t period = query->metrics.lead_event->period;
 
 	if (!error && lanes->with_stretches)
 		error = find_stretches(lanes, query);

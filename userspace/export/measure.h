@@ -21,10 +21,9 @@ static inline struct export_measure export_measure_of(const struct profile_seque
 
 	if (sequence->waits)
 		return (struct export_measure){ "wait time", SECOND };
-	if (profile_measures_time(metrics, metrics->lead))
+	if (metrics->lead_is_time)
 		return (struct export_measure){ "CPU time", metrics->clock.frequency };
-	return (struct export_measure){ sequence->query->profile->run->events[metrics->lead].name ?:
-						"events" };
+	return (struct export_measure){ metrics->lead_event->name ?: "events" };
 }
 
 /* Converts the next @weight of a series whose sum must be exact. */

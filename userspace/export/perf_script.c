@@ -53,8 +53,7 @@ static void write_heading(const struct profile_query *query, FILE *out)
 static void write_samples(const struct profile_sequence *sequence, FILE *out)
 {
 	const struct profile *profile = sequence->query->profile;
-	AUTO_FREE char *event =
-		spell_word(profile->run->events[sequence->query->metrics.lead].name ?: "");
+	AUTO_FREE char *event = spell_word(sequence->query->metrics.lead_event->name ?: "");
 	CLEANUP(script_deinit) struct script script;
 
 	script_init(&script, &dialect, sequence, event, out);

@@ -26,7 +26,6 @@ struct slot {
 struct layout {
 	const struct profile_sequence *sequence;
 	double scale; /* nanoseconds for each unit of weight */
-	bool is_time;
 	VECTOR(struct slot) slots;
 };
 
@@ -38,12 +37,11 @@ static void choose_scale(struct layout *layout)
 {
 	const struct profile_sequence *sequence = layout->sequence;
 	const struct profile_metrics *metrics = &sequence->query->metrics;
-	uint64_t period = sequence->query->profile->run->events[metrics->lead].period;
+	uint64_t period = metrics->lead_event->period;
 	AUTO_FREE double *weights = xcalloc(RESULT_MAX_CPUS, sizeof(*weights));
 	double most = 1, length = MILLISECOND;
 
-	layout->is_time = profile_measures_time(metrics, metrics->lead);
-	if (layout->is_time) {
+	if (metrics->lead_is_time) {
 		layout->scale = (double)SECOND / (double)metrics->clock.frequency;
 		return;
 	}
@@ -149,7 +147,7 @@ static void write_heading(const struct layout *layout, const char *event, FILE *
 	CLEANUP(strings_deinit) struct strings remarks = {};
 
 	export_list_remarks(layout->sequence->query, &remarks);
-	if (!layout->is_time)
+	if (!layout->sequence->query->metrics.lead_is_time)
 		vector_push(&remarks,
 			    xasprintf("weights are no times: a millisecond stands for %.0f %s",
 				      MILLISECOND / layout->scale, event));
@@ -184,8 +182,7 @@ static struct error *write_export(struct profile_query *query, const struct expo
 	(void)request;
 	if (error)
 		return error;
-	event = spell_word(query->profile->run->events[sequence.query->metrics.lead].name ?: "",
-			   " :");
+	event = spell_word(query->metrics.lead_event->name ?: "", " :");
 	choose_scale(&layout);
 	lay_out(&layout);
 	zip_begin(&zip, ENTRY, out);

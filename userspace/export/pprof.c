@@ -234,7 +234,7 @@ static void add_sample_types(struct pprof *pprof)
 {
 	const struct profile_metrics *metrics = &pprof->sequence.query->metrics;
 	const struct result_run *run = pprof->sequence.query->profile->run;
-	const struct result_event *lead = &run->events[metrics->lead];
+	const struct result_event *lead = metrics->lead_event;
 
 	add_type(pprof, SAMPLE_TYPE, "samples", "count");
 	if (has_clock(pprof))
@@ -242,7 +242,7 @@ static void add_sample_types(struct pprof *pprof)
 	for (size_t event = 0; event < run->event_count; event++)
 		if (has_own_type(pprof, event))
 			add_type(pprof, SAMPLE_TYPE, run->events[event].name, "count");
-	if (profile_measures_time(metrics, metrics->lead))
+	if (metrics->lead_is_time)
 		set_default(pprof, "cpu", "nanoseconds",
 			    export_measure_peek(pprof->clock, lead->period));
 	else if (run->event_count)

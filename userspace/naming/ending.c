@@ -55,24 +55,21 @@ unsigned int profile_ending_of(uint32_t recorded)
 	return PROFILE_ENDING_OTHER;
 }
 
-static struct error *offer_endings(struct error *error)
+struct error *profile_ending_find(const char **text)
 {
 	const char *names[PROFILE_ENDING_COUNT + 1] = {};
 
-	for (size_t i = 0, count = 0; i < PROFILE_ENDING_COUNT; i++)
-		if (profile_endings[i].name)
-			names[count++] = profile_endings[i].name;
-	return error_offer(error, names);
-}
+	for (size_t i = 0, count = 0; i < PROFILE_ENDING_COUNT; i++) {
+		const char *name = profile_endings[i].name;
 
-struct error *profile_ending_find(const char *text, unsigned int *ending)
-{
-	for (*ending = 0; *ending < PROFILE_ENDING_COUNT; ++*ending) {
-		const struct profile_ending *known = &profile_endings[*ending];
-
-		if (known->name && (!strcasecmp(text, known->name) ||
-				    !strcasecmp(text, known->root ?: known->name)))
+		if (!name)
+			continue;
+		if (!strcasecmp(*text, name) ||
+		    !strcasecmp(*text, profile_endings[i].root ?: name)) {
+			*text = name;
 			return NULL;
+		}
+		names[count++] = name;
 	}
-	return offer_endings(error_usage("no stack can end as '%s'", text));
+	return error_offer(error_usage("no stack can end as '%s'", *text), names);
 }

@@ -29,7 +29,7 @@ extern const struct profile_ending profile_endings[PROFILE_ENDING_COUNT];
 /* The ending that a record's number stands for. */
 unsigned int profile_ending_of(uint32_t recorded);
 
-/* Finds an ending by its name or its root, in any letter case. */
-MUST_CHECK struct error *profile_ending_find(const char *text, unsigned int *ending);
+/* Replaces @text, an ending's name or root in any letter case, by its proper name. */
+MUST_CHECK struct error *profile_ending_find(const char **text);
 
 #endif

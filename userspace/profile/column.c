@@ -6,51 +6,30 @@
 #include "base/text.h"
 #include "profile/track.h"
 
-static const struct {
-	const char *name;
-	const char *key;
-	const char *title;
-	bool is_number;
-} columns[COLUMN_COUNT] = {
-	[COLUMN_CONTAINER] = { "container", "container", "Container", false },
-	[COLUMN_IMAGE] = { "image", "image", "Image", false },
-	[COLUMN_POD] = { "pod", "pod", "Pod", false },
-	[COLUMN_PROCESS] = { "process", "process", "Process", false },
+const struct profile_column_names profile_columns[COLUMN_COUNT] = {
+	[COLUMN_CONTAINER] = { "container", "container", "Container" },
+	[COLUMN_IMAGE] = { "image", "image", "Image" },
+	[COLUMN_POD] = { "pod", "pod", "Pod" },
+	[COLUMN_PROCESS] = { "process", "process", "Process" },
 	[COLUMN_PID] = { "pid", "pid", "PID", true },
 	[COLUMN_INNER_PID] = { "inner-pid", "inner_pid", "Inner PID", true },
-	[COLUMN_THREAD] = { "thread", "thread", "Thread", false },
+	[COLUMN_THREAD] = { "thread", "thread", "Thread" },
 	[COLUMN_TID] = { "tid", "tid", "TID", true },
 	[COLUMN_CPU] = { "cpu", "cpu", "CPU", true },
-	[COLUMN_STACK_END] = { "stack-end", "stack_end", "Stack End", false },
-	[COLUMN_TASK] = { "task", "task", "Task", false },
-	[COLUMN_DOMAIN] = { "domain", "domain", "Domain", false },
-	[COLUMN_CAUSE] = { "cause", "cause", "Cause", false },
-	[COLUMN_OBJECT] = { "object", "object", "Object", false },
-	[COLUMN_WAKER] = { "waker", "waker", "Waker", false },
+	[COLUMN_STACK_END] = { "stack-end", "stack_end", "Stack End" },
+	[COLUMN_TASK] = { "task", "task", "Task" },
+	[COLUMN_DOMAIN] = { "domain", "domain", "Domain" },
+	[COLUMN_CAUSE] = { "cause", "cause", "Cause" },
+	[COLUMN_OBJECT] = { "object", "object", "Object" },
+	[COLUMN_WAKER] = { "waker", "waker", "Waker" },
 	[COLUMN_WAKER_TID] = { "waker-tid", "waker_tid", "Waker TID", true },
-	[COLUMN_MODULE] = { "module", "module", "Module", false },
-	[COLUMN_FUNCTION] = { "function", "function", "Function", false },
-	[COLUMN_SOURCE_FUNCTION] = { "source-function", "source_function", "Source Function",
-				     false },
-	[COLUMN_SOURCE_FILE] = { "source-file", "source_file", "Source File", false },
-	[COLUMN_SOURCE_LINE] = { "source-line", "source_line", "Source Line", false },
-	[COLUMN_STACK] = { "stack", "stack", "Stack", false },
+	[COLUMN_MODULE] = { "module", "module", "Module" },
+	[COLUMN_FUNCTION] = { "function", "function", "Function" },
+	[COLUMN_SOURCE_FUNCTION] = { "source-function", "source_function", "Source Function" },
+	[COLUMN_SOURCE_FILE] = { "source-file", "source_file", "Source File" },
+	[COLUMN_SOURCE_LINE] = { "source-line", "source_line", "Source Line" },
+	[COLUMN_STACK] = { "stack", "stack", "Stack" },
 };
-
-const char *profile_column_key(enum profile_column column)
-{
-	return columns[column].key;
-}
-
-const char *profile_column_title(enum profile_column column)
-{
-	return columns[column].title;
-}
-
-bool profile_column_is_number(enum profile_column column)
-{
-	return columns[column].is_number;
-}
 
 bool profile_column_needs_sources(enum profile_column column)
 {
@@ -71,14 +50,14 @@ static struct profile_value code_value(enum profile_column column, const struct 
 
 	switch (column) {
 	case COLUMN_MODULE:
-		return (struct profile_value){ leaf->function->module->name, 0 };
+		return (struct profile_value){ leaf->function->module->name };
 	case COLUMN_SOURCE_FUNCTION:
 		return function_value(source ? source->function : leaf->function);
 	case COLUMN_SOURCE_FILE:
-		return (struct profile_value){ source && source->file ? source->file : unknown, 0 };
+		return (struct profile_value){ source && source->file ? source->file : unknown };
 	case COLUMN_SOURCE_LINE:
-		return (struct profile_value){ source && source->file ? source->position : unknown,
-					       0 };
+		return (struct profile_value){ source && source->file ? source->position :
+									unknown };
 	default:
 		return function_value(leaf->function);
 	}
@@ -93,16 +72,16 @@ static struct profile_value wait_value(enum profile_column column,
 
 	switch (column) {
 	case COLUMN_CAUSE:
-		return (struct profile_value){ profile_causes[wait->cause].name, 0 };
+		return (struct profile_value){ profile_causes[wait->cause].name };
 	case COLUMN_OBJECT:
 		return (struct profile_value){ wait->object ?: none,
 					       wait->object ? sample->thread->pid : 0 };
 	case COLUMN_WAKER:
-		return (struct profile_value){ wait->waker.name ?: none, 0 };
+		return (struct profile_value){ wait->waker.name ?: none };
 	case COLUMN_WAKER_TID:
 		return (struct profile_value){ NULL, wait->waker.tid };
 	default:
-		return (struct profile_value){ wait->stack ?: none, 0 };
+		return (struct profile_value){ wait->stack ?: none };
 	}
 }
 
@@ -112,8 +91,8 @@ static struct profile_value task_value(enum profile_column column,
 	static const char none[] = "[no task]";
 
 	if (!task)
-		return (struct profile_value){ none, 0 };
-	return (struct profile_value){ column == COLUMN_TASK ? task->name : task->domain, 0 };
+		return (struct profile_value){ none };
+	return (struct profile_value){ column == COLUMN_TASK ? task->name : task->domain };
 }
 
 struct profile_value profile_column_value(enum profile_column column,
@@ -121,26 +100,26 @@ struct profile_value profile_column_value(enum profile_column column,
 {
 	switch (column) {
 	case COLUMN_CONTAINER:
-		return (struct profile_value){ sample->thread->container->label, 0 };
+		return (struct profile_value){ sample->thread->container->label };
 	case COLUMN_IMAGE:
-		return (struct profile_value){ sample->thread->container->facts.image, 0 };
+		return (struct profile_value){ sample->thread->container->facts.image };
 	case COLUMN_POD:
-		return (struct profile_value){ sample->thread->container->facts.pod, 0 };
+		return (struct profile_value){ sample->thread->container->facts.pod };
 	case COLUMN_INNER_PID:
 		return (struct profile_value){ NULL, sample->thread->inner_pid };
 	case COLUMN_PROCESS:
-		return (struct profile_value){ sample->thread->process_name, 0 };
+		return (struct profile_value){ sample->thread->process_name };
 	case COLUMN_PID:
 		return (struct profile_value){ NULL, sample->thread->pid };
 	case COLUMN_THREAD:
-		return (struct profile_value){ sample->thread->thread_name, 0 };
+		return (struct profile_value){ sample->thread->thread_name };
 	case COLUMN_TID:
 		return (struct profile_value){ NULL, sample->thread->tid };
 	case COLUMN_CPU:
 		return sample->is_missing ? (struct profile_value){ "" } :
 					    (struct profile_value){ NULL, sample->cpu };
 	case COLUMN_STACK_END:
-		return (struct profile_value){ profile_endings[sample->stack->ending].name, 0 };
+		return (struct profile_value){ profile_endings[sample->stack->ending].name };
 	case COLUMN_TASK:
 	case COLUMN_DOMAIN:
 		return task_value(column, profile_track_task_of(sample));
@@ -171,23 +150,19 @@ char *profile_spell_folded(const char *name)
 	return field;
 }
 
-static struct error *offer_columns(struct error *error)
+struct error *profile_column_find(const char *name, enum profile_column *column)
 {
 	const char *names[COLUMN_COUNT + 1] = {};
 
-	for (size_t i = 0; i < COLUMN_COUNT; i++)
-		names[i] = columns[i].name;
-	return error_offer(error, names);
-}
+	for (*column = 0; *column < COLUMN_COUNT; ++*column) {
+		const struct profile_column_names *known = &profile_columns[*column];
 
-struct error *profile_column_find(const char *name, enum profile_column *column)
-{
-	for (*column = 0; *column < COLUMN_COUNT; ++*column)
-		if (!strcasecmp(name, columns[*column].name) ||
-		    !strcasecmp(name, columns[*column].key) ||
-		    !strcasecmp(name, columns[*column].title))
+		if (!strcasecmp(name, known->name) || !strcasecmp(name, known->key) ||
+		    !strcasecmp(name, known->title))
 			return NULL;
-	return offer_columns(error_usage("there is no column '%s'", name));
+		names[*column] = known->name;
+	}
+	return error_offer(error_usage("there is no column '%s'", name), names);
 }
 
 static struct error *check_column(enum profile_column column, unsigned int allowed)
@@ -195,7 +170,7 @@ static struct error *check_column(enum profile_column column, unsigned int allow
 	if (allowed & 1U << column)
 		return NULL;
 	return error_remedy(error_usage("the column '%s' does not apply here",
-					columns[column].name),
+					profile_columns[column].name),
 			    "leave it out, or use -report %s",
 			    COLUMNS_OF_SAMPLES & 1U << column ? "hotspots" : "waits");
 }
@@ -229,12 +204,18 @@ static enum profile_column companion_of(enum profile_column column)
 	}
 }
 
-static void add_column(struct profile_grouping *grouping, enum profile_column column)
+bool profile_grouping_has(const struct profile_grouping *grouping, enum profile_column column)
 {
 	for (size_t i = 0; i < grouping->count; i++)
 		if (grouping->columns[i] == column)
-			return;
-	grouping->columns[grouping->count++] = column;
+			return true;
+	return false;
+}
+
+static void add_column(struct profile_grouping *grouping, enum profile_column column)
+{
+	if (!profile_grouping_has(grouping, column))
+		grouping->columns[grouping->count++] = column;
 }
 
 struct error *profile_grouping_add(struct profile_grouping *grouping, const char *list)

@@ -35,6 +35,15 @@ enum profile_column {
 	COLUMN_COUNT,
 };
 
+struct profile_column_names {
+	const char *name; /* "inner-pid" */
+	const char *key; /* "inner_pid" */
+	const char *title; /* "Inner PID" */
+	bool is_number;
+};
+
+extern const struct profile_column_names profile_columns[COLUMN_COUNT];
+
 /* Sets of columns, with a bit for each. */
 #define COLUMNS_OF_THREADS ((1U << COLUMN_CPU) - 1)
 #define COLUMNS_OF_TASKS (COLUMNS_OF_THREADS | 1U << COLUMN_TASK | 1U << COLUMN_DOMAIN)
@@ -80,9 +89,6 @@ struct profile_filter {
 /* Finds a column by its name or its title, in any letter case. */
 MUST_CHECK struct error *profile_column_find(const char *name, enum profile_column *column);
 
-const char *profile_column_key(enum profile_column column); /* "inner_pid" */
-const char *profile_column_title(enum profile_column column); /* "Inner PID" */
-bool profile_column_is_number(enum profile_column column);
 bool profile_column_needs_sources(enum profile_column column);
 struct profile_value profile_column_value(enum profile_column column,
 					  const struct profile_sample *sample);
@@ -99,6 +105,7 @@ NEVER_NULL char *profile_spell_folded(const char *name);
  */
 MUST_CHECK struct error *profile_grouping_add(struct profile_grouping *grouping, const char *list);
 
+bool profile_grouping_has(const struct profile_grouping *grouping, enum profile_column column);
 bool profile_grouping_needs_sources(const struct profile_grouping *grouping);
 
 /*

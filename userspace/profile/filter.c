@@ -17,16 +17,6 @@ static struct error *bad_condition(const char *text, const char *fault)
 		"write COLUMN=VALUE or COLUMN!=VALUE, as in pid=1234 or module!=vmlinux");
 }
 
-static struct error *name_ending(struct profile_condition *condition)
-{
-	unsigned int ending;
-	struct error *error = profile_ending_find(condition->text, &ending);
-
-	if (!error)
-		condition->text = profile_endings[ending].name;
-	return error;
-}
-
 struct error *profile_filter_add(struct profile_filter *filter, const char *text)
 {
 	const char *equals = strchr(text, '=');
@@ -43,12 +33,12 @@ struct error *profile_filter_add(struct profile_filter *filter, const char *text
 		return error;
 	condition.text = equals + 1;
 	/* A name may begin with a space, so only "COLUMN = VALUE" and numbers lose theirs. */
-	if (equals[-1 - condition.negated] == ' ' || profile_column_is_number(condition.column))
+	if (equals[-1 - condition.negated] == ' ' || profile_columns[condition.column].is_number)
 		condition.text += strspn(condition.text, " ");
 	condition.is_number = text_to_number(condition.text, &condition.number);
-	if (profile_column_is_number(condition.column) && !condition.is_number)
+	if (profile_columns[condition.column].is_number && !condition.is_number)
 		return bad_condition(text, "needs a number");
-	error = condition.column == COLUMN_STACK_END ? name_ending(&condition) : NULL;
+	error = condition.column == COLUMN_STACK_END ? profile_ending_find(&condition.text) : NULL;
 	if (condition.column == COLUMN_CAUSE)
 		error = profile_cause_find(&condition.text);
 	if (!error)

@@ -96,17 +96,15 @@ static void add_ratios(struct profile_metrics *metrics, const struct profile *pr
 
 void profile_metrics_init(struct profile_metrics *metrics, const struct profile *profile)
 {
-	*metrics = (struct profile_metrics){ profile_lead_event(profile),
-					     profile_find_clock(profile) };
+	size_t lead = profile_lead_event(profile);
+
+	*metrics = (struct profile_metrics){ lead, &profile->run->events[lead],
+					     profile->events[lead].estimated,
+					     .clock = profile_find_clock(profile) };
+	metrics->clock.estimated = profile->events[metrics->clock.event].estimated;
+	metrics->lead_is_time = profile_measures_time(metrics, lead);
 	for (size_t i = 0; i < ARRAY_SIZE(ratio_kinds); i++)
 		add_ratios(metrics, profile, &ratio_kinds[i]);
-}
-
-double profile_seconds(const struct profile_clock *clock, const struct profile_count *counts)
-{
-	if (clock->source == CLOCK_SOURCE_NONE)
-		return NAN;
-	return (double)counts[clock->event].weight / (double)clock->frequency;
 }
 
 struct profile_cost profile_cost_of(const struct profile_metrics *metrics,
@@ -128,11 +126,11 @@ struct profile_cost profile_cost_of_counts(const struct profile_metrics *metrics
 				      timed ? counts[metrics->clock.event].weight : 0 };
 }
 
-double profile_cost_seconds(const struct profile_metrics *metrics, const struct profile_cost *cost)
+double profile_seconds(const struct profile_metrics *metrics, uint64_t ticks)
 {
 	if (metrics->clock.source == CLOCK_SOURCE_NONE)
 		return NAN;
-	return (double)cost->ticks / (double)metrics->clock.frequency;
+	return (double)ticks / (double)metrics->clock.frequency;
 }
 
 double profile_cpu_use(const struct profile *profile, struct profile_range range, double seconds)

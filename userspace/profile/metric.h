@@ -23,6 +23,7 @@ struct profile_clock {
 	enum profile_clock_source source;
 	size_t event;
 	uint64_t frequency; /* weight for each second */
+	bool estimated; /* the event took turns on the counters */
 };
 
 struct profile_ratio {
@@ -43,6 +44,9 @@ struct profile_cost {
 
 struct profile_metrics {
 	size_t lead;
+	const struct result_event *lead_event; /* zeroed if the result has no events */
+	bool lead_is_estimated;
+	bool lead_is_time; /* it is the clock's event too */
 	struct profile_clock clock;
 	struct profile_ratio ratios[PROFILE_MAX_RATIOS];
 	size_t ratio_count;
@@ -56,8 +60,7 @@ static inline bool profile_measures_time(const struct profile_metrics *metrics, 
 	return metrics->clock.source != CLOCK_SOURCE_NONE && metrics->clock.event == event;
 }
 
-/* These take one count for each event. NAN means no answer, or a ratio too uncertain to use. */
-double profile_seconds(const struct profile_clock *clock, const struct profile_count *counts);
+/* Takes one count for each event. NAN means no answer, or a ratio too uncertain to use. */
 double profile_ratio(const struct profile_ratio *ratio, const struct profile_count *counts);
 
 struct profile_cost profile_cost_of(const struct profile_metrics *metrics,
@@ -67,8 +70,8 @@ struct profile_cost profile_cost_of(const struct profile_metrics *metrics,
 struct profile_cost profile_cost_of_counts(const struct profile_metrics *metrics,
 					   const struct profile_count *counts);
 
-/* NAN if no event measures time. */
-double profile_cost_seconds(const struct profile_metrics *metrics, const struct profile_cost *cost);
+/* @ticks is a weight of the event that measures time. NAN if no event does. */
+double profile_seconds(const struct profile_metrics *metrics, uint64_t ticks);
 
 /* CPU time as a percentage of the time in @range that was not paused, or NAN. 100 is one CPU. */
 double profile_cpu_use(const struct profile *profile, struct profile_range range, double seconds);

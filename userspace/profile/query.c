@@ -13,12 +13,21 @@ void profile_query_init(struct profile_query *query, struct profile *profile,
 	profile_metrics_init(&query->metrics, profile);
 	query->range.begin = query->filter.range.begin;
 	query->range.end = MIN(query->filter.range.end ?: UINT64_MAX, profile->extent.length);
+	vector_for_each(mark, &profile->extent.marks)
+		if (profile_extent_includes(&profile->extent, query->range, mark->time))
+			vector_push(&query->marks, *mark);
+	vector_for_each(pause, &profile->extent.pauses)
+		if (pause->begin < query->range.end &&
+		    query->range.begin < MIN(pause->end, query->range.end))
+			vector_push(&query->pauses, profile_range_overlap(*pause, query->range));
 	vector_for_each(container, &profile->containers.list)
 		vector_push(&query->containers, (struct profile_container_totals){ *container });
 }
 
 void profile_query_deinit(struct profile_query *query)
 {
+	vector_deinit(&query->marks);
+	vector_deinit(&query->pauses);
 	vector_deinit(&query->modules);
 	vector_deinit(&query->containers);
 }

@@ -39,6 +39,8 @@ struct profile_query {
 	struct profile_filter filter; /* its conditions are borrowed */
 	struct profile_metrics metrics;
 	struct profile_range range; /* the part of the result's time that the filter takes */
+	VECTOR(struct profile_mark) marks; /* those in the range */
+	VECTOR(struct profile_range) pauses; /* cut to the range */
 	struct profile_schedule schedule;
 	/* The rest is filled in by profile_replay(). */
 	struct profile_count totals[RESULT_MAX_EVENTS];

@@ -36,28 +36,23 @@ static const char *shortfall_of(const struct profile_query *query)
 	return NULL;
 }
 
-static void init_side(struct profile_basis_side *side, const struct profile_query *query)
+static struct profile_basis_side side_of(const struct profile_query *query)
 {
-	struct profile_range range = query->range;
-	uint64_t sampled = range.end - range.begin -
-			   profile_extent_paused(&query->profile->extent, range);
+	uint64_t paused = profile_extent_paused(&query->profile->extent, query->range);
 
-	side->query = query;
-	side->whole = profile_cost_of_counts(&query->metrics, query->totals);
-	side->seconds = (double)sampled / SECOND;
+	return (struct profile_basis_side){
+		query, profile_cost_of_counts(&query->metrics, query->totals),
+		(double)(query->range.end - query->range.begin - paused) / SECOND
+	};
 }
 
 void profile_basis_init(struct profile_basis *basis, const struct profile_query *before,
 			const struct profile_query *after, enum profile_compare_by by)
 {
-	*basis = (struct profile_basis){ BASIS_TOTAL, true };
-	for (size_t i = 0; i < SIDE_COUNT; i++) {
-		struct profile_basis_side *side = &basis->sides[i];
-
-		init_side(side, i == SIDE_BEFORE ? before : after);
-		basis->is_time &= profile_measures_time(&side->query->metrics,
-							side->query->metrics.lead);
-	}
+	*basis = (struct profile_basis){ BASIS_TOTAL,
+					 before->metrics.lead_is_time &&
+						 after->metrics.lead_is_time,
+					 { side_of(before), side_of(after) } };
 	if (by == COMPARE_BY_SHARE)
 		basis->kind = BASIS_SHARE;
 	else if (shortfall_of(before) || shortfall_of(after))
@@ -68,7 +63,7 @@ double profile_basis_value(const struct profile_basis *basis, size_t side,
 			   const struct profile_cost *cost)
 {
 	const struct profile_basis_side *own = &basis->sides[side];
-	double amount = basis->is_time ? profile_cost_seconds(&own->query->metrics, cost) :
+	double amount = basis->is_time ? profile_seconds(&own->query->metrics, cost->ticks) :
 					 (double)cost->weight;
 
 	if (basis->kind == BASIS_SHARE)
@@ -141,7 +136,7 @@ char *profile_basis_reason(const struct profile_basis *basis)
 char *profile_basis_describe(const struct profile_basis *basis)
 {
 	const struct profile_query *after = basis->sides[SIDE_AFTER].query;
-	const char *event = after->profile->run->events[after->metrics.lead].name ?: "events";
+	const char *event = after->metrics.lead_event->name ?: "events";
 	const char *what = basis->is_time ? "CPU time" : event;
 	AUTO_FREE char *reason = profile_basis_reason(basis);
 

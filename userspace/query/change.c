@@ -38,8 +38,7 @@ static double share_variance(const struct profile_basis *basis, const struct pro
 static double step_of(const struct profile_basis *basis, size_t side,
 		      const struct profile_cost *cost)
 {
-	const struct profile_basis_side *own = &basis->sides[side];
-	uint64_t period = own->query->profile->run->events[own->query->metrics.lead].period;
+	uint64_t period = basis->sides[side].query->metrics.lead_event->period;
 
 	if (cost->samples)
 		return profile_basis_value(basis, side, cost) / (double)cost->samples;
@@ -109,20 +108,11 @@ char *profile_change_describe(const struct profile_basis *basis,
 			 change->is_noise ? ", within noise" : "");
 }
 
-static bool leads_with_time(const struct profile *profile)
-{
-	struct profile_metrics metrics;
-
-	profile_metrics_init(&metrics, profile);
-	return profile_measures_time(&metrics, metrics.lead);
-}
-
 bool profile_has_same_file(const struct profile *other, const struct profile_module *module)
 {
-	vector_for_each(each, &other->code.modules) {
+	vector_for_each(each, &other->code.modules)
 		if (*module->hash && !strcmp(module->hash, (*each)->hash))
 			return true;
-	}
 	return false;
 }
 
@@ -133,20 +123,21 @@ const char *profile_common_name(const struct profile_function *function,
 										   "[unnamed]";
 }
 
-struct error *profile_check_comparable(const struct profile *before, const struct profile *after)
+struct error *profile_check_comparable(const struct profile_query *before,
+				       const struct profile_query *after)
 {
 	const uint32_t modes = RESULT_EVENT_USER | RESULT_EVENT_KERNEL;
-	const struct result_event *a = &before->run->events[profile_lead_event(before)];
-	const struct result_event *b = &after->run->events[profile_lead_event(after)];
+	const struct result_event *a = before->metrics.lead_event, *b = after->metrics.lead_event;
 
-	if (!before->run->event_count || !after->run->event_count || !strcasecmp(a->name, b->name))
+	if (!a->name || !b->name || !strcasecmp(a->name, b->name))
 		return NULL;
 	if ((a->flags & modes) == (b->flags & modes) &&
 	    ((*a->role && !strcmp(a->role, b->role)) ||
-	     (leads_with_time(before) && leads_with_time(after))))
+	     (before->metrics.lead_is_time && after->metrics.lead_is_time)))
 		return NULL;
 	return error_remedy(
 		error_new("'%s' samples %s and '%s' samples %s, so they cannot be compared",
-			  before->reader.path, a->name, after->reader.path, b->name),
+			  before->profile->reader.path, a->name, after->profile->reader.path,
+			  b->name),
 		"collect both with the same first event");
 }

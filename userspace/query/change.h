@@ -37,7 +37,7 @@ const char *profile_common_name(const struct profile_function *function,
 				const struct profile *other);
 
 /* Refuses results whose lead events do not measure the same thing. */
-MUST_CHECK struct error *profile_check_comparable(const struct profile *before,
-						  const struct profile *after);
+MUST_CHECK struct error *profile_check_comparable(const struct profile_query *before,
+						  const struct profile_query *after);
 
 #endif

@@ -135,8 +135,8 @@ static void drop_companions(struct profile_grouping *grouping)
 
 struct error *profile_comparison_build(struct profile_comparison *comparison)
 {
-	struct error *error = profile_check_comparable(comparison->queries[SIDE_BEFORE]->profile,
-						       comparison->queries[SIDE_AFTER]->profile);
+	struct error *error = profile_check_comparable(comparison->queries[SIDE_BEFORE],
+						       comparison->queries[SIDE_AFTER]);
 
 	drop_companions(&comparison->grouping);
 	for (size_t side = 0; side < SIDE_COUNT; side++)

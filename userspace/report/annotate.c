@@ -51,7 +51,7 @@ static void write_row(struct annotator *annotator, struct table *table,
 	put_source(annotator, table, instruction->source);
 	table_count(table, "Samples", instruction->cost.samples);
 	table_seconds(table, "CPU Time",
-		      profile_cost_seconds(&annotator->query->metrics, &instruction->cost), false);
+		      profile_seconds(&annotator->query->metrics, instruction->cost.ticks), false);
 	table_percent(table, "Percent",
 		      profile_percent(instruction->cost.weight, listing->cost.weight), false);
 	table_text(table, "Problem", listing->problem);

@@ -8,10 +8,10 @@
 void cells_value(struct table *table, enum profile_column column, const struct profile_value *value)
 {
 	/* A column of numbers has a text where there is no number, as for time without samples. */
-	if (profile_column_is_number(column) && !(value && value->text))
-		table_id(table, profile_column_title(column), value ? value->number : TABLE_NONE);
+	if (profile_columns[column].is_number && !(value && value->text))
+		table_id(table, profile_columns[column].title, value ? value->number : TABLE_NONE);
 	else
-		table_text(table, profile_column_title(column), value ? value->text : NULL);
+		table_text(table, profile_columns[column].title, value ? value->text : NULL);
 }
 
 void cells_groups(struct table *table, const struct profile_grouping *grouping,
@@ -32,7 +32,7 @@ static const char *joined(char title[MAX_TITLE_SIZE], const char *name, const ch
 void cells_cost(struct table *table, const struct profile_query *query, const char *name,
 		const struct profile_cost *cost, uint64_t whole)
 {
-	double seconds = cost ? profile_cost_seconds(&query->metrics, cost) : NAN;
+	double seconds = cost ? profile_seconds(&query->metrics, cost->ticks) : NAN;
 	double percent = cost ? profile_percent(cost->weight, whole) : NAN;
 	uint64_t samples = cost ? cost->samples : TABLE_NONE;
 	char title[MAX_TITLE_SIZE];
@@ -43,10 +43,9 @@ void cells_cost(struct table *table, const struct profile_query *query, const ch
 		table_percent(table, joined(title, name, "Percent"), percent, false);
 		return;
 	}
-	table_percent(table, name, percent, query->profile->events[query->metrics.lead].estimated);
+	table_percent(table, name, percent, query->metrics.lead_is_estimated);
 	if (query->metrics.clock.source != CLOCK_SOURCE_NONE) {
-		table_seconds(table, "Time", seconds,
-			      query->profile->events[query->metrics.clock.event].estimated);
+		table_seconds(table, "Time", seconds, query->metrics.clock.estimated);
 		table_make_optional(table, 1);
 	}
 	table_count(table, "Samples", samples);

@@ -24,14 +24,14 @@ static void put_value(struct table *table, const struct profile_basis *basis, si
 {
 	const struct profile_basis_side *side = &basis->sides[index];
 	const struct profile_cost *cost = &row->costs[index];
-	bool estimated = side->query->profile->events[side->query->metrics.lead].estimated;
+	bool estimated = side->query->metrics.lead_is_estimated;
 
 	table_print_right(table, side_names[index], "%s%s", estimated ? "~" : "",
 			  profile_basis_format(basis, row->change.values[index], false).text);
 	table_percent(table, "Share", profile_percent(cost->weight, side->whole.weight), estimated);
 	table_make_optional(table, 1);
 	if (basis->is_time && basis->kind == BASIS_PER_SECOND) {
-		table_seconds(table, "Time", profile_cost_seconds(&side->query->metrics, cost),
+		table_seconds(table, "Time", profile_seconds(&side->query->metrics, cost->ticks),
 			      estimated);
 		table_make_optional(table, 2);
 	}

@@ -61,17 +61,18 @@ static void put_cost(const struct report *report, struct table *table,
 		     const struct profile_count *counts)
 {
 	const struct profile_query *query = report->query;
-	const struct profile_clock *clock = &report->query->metrics.clock;
-	size_t lead = report->query->metrics.lead;
+	const struct profile_clock *clock = &query->metrics.clock;
+	size_t lead = query->metrics.lead;
 
 	table_count(table, "Samples",
 		    profile_is_counted(query->profile, lead) ? counts[lead].samples : TABLE_NONE);
 	if (table->format != TABLE_TEXT || clock->source != CLOCK_SOURCE_NONE)
-		table_seconds(table, "CPU Time", profile_seconds(clock, counts),
-			      query->profile->events[clock->event].estimated);
+		table_seconds(table, "CPU Time",
+			      profile_seconds(&query->metrics, counts[clock->event].weight),
+			      clock->estimated);
 	table_percent(table, "Percent",
 		      profile_percent(counts[lead].weight, query->totals[lead].weight),
-		      query->profile->events[lead].estimated);
+		      query->metrics.lead_is_estimated);
 }
 
 /* In JSON they are an object at the row's end, whose keys are the events' exact names. */

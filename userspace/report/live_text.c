@@ -58,12 +58,10 @@ double live_cpu_use(const struct live *live, uint64_t weight)
 {
 	const struct profile_sequence *sequence = live->sequence;
 
-	if (!sequence->query ||
-	    !profile_measures_time(&sequence->query->metrics, sequence->query->metrics.lead))
+	if (!sequence->query || !sequence->query->metrics.lead_is_time)
 		return NAN;
 	return profile_cpu_use(sequence->query->profile, sequence->query->range,
-			       profile_cost_seconds(&sequence->query->metrics,
-						    &(struct profile_cost){ .ticks = weight }));
+			       profile_seconds(&sequence->query->metrics, weight));
 }
 
 /* A cell is as wide as any percentage, so that the columns stay put between updates. */

@@ -44,19 +44,13 @@ void stacks_put_line(struct stack_view *view, const char *before,
 static struct error *choose_grouping(const struct profile_grouping *asked,
 				     struct profile_grouping *grouping)
 {
-	bool by_function = false, by_module = false;
-
 	if (!asked->count)
 		*grouping = (struct profile_grouping){ { COLUMN_CONTAINER }, 1 };
-	for (size_t i = 0; i < asked->count; i++) {
-		if (asked->columns[i] == COLUMN_FUNCTION)
-			by_function = true;
-		else if (asked->columns[i] == COLUMN_MODULE)
-			by_module = true;
-		else
+	for (size_t i = 0; i < asked->count; i++)
+		if (asked->columns[i] != COLUMN_FUNCTION && asked->columns[i] != COLUMN_MODULE)
 			grouping->columns[grouping->count++] = asked->columns[i];
-	}
-	if (by_function || !by_module)
+	if (profile_grouping_has(asked, COLUMN_FUNCTION) ||
+	    !profile_grouping_has(asked, COLUMN_MODULE))
 		return NULL;
 	return error_remedy(
 		error_usage("stacks cannot be grouped by module, as they cross several"),

@@ -86,11 +86,12 @@ void summary_write_run(const struct profile_query *query, FILE *out)
 	summary_write_quotas(query, out);
 }
 
-static void write_cpu_time(const struct profile_query *query, const struct profile_clock *clock,
-			   FILE *out)
+static void write_cpu_time(const struct profile_query *query, FILE *out)
 {
-	const char *mark = query->profile->events[clock->event].estimated ? "~" : "";
-	struct number seconds = number_fixed(profile_seconds(clock, query->totals), 3);
+	const struct profile_clock *clock = &query->metrics.clock;
+	const char *mark = clock->estimated ? "~" : "";
+	struct number seconds = number_fixed(
+		profile_seconds(&query->metrics, query->totals[clock->event].weight), 3);
 
 	if (clock->source == CLOCK_SOURCE_TIMER)
 		text_write_field(out, "CPU Time", "%s%s s", mark, seconds.text);
@@ -106,12 +107,11 @@ void summary_write_totals(const struct profile_query *query, FILE *out)
 	double use = summary_cpu_use(query);
 
 	if (query->metrics.clock.source != CLOCK_SOURCE_NONE)
-		write_cpu_time(query, &query->metrics.clock, out);
+		write_cpu_time(query, out);
 	if (!isnan(use))
-		text_write_field(
-			out, "CPU Use", "%s%s%% of one CPU",
-			query->profile->events[query->metrics.clock.event].estimated ? "~" : "",
-			number_fixed(use, 1).text);
+		text_write_field(out, "CPU Use", "%s%s%% of one CPU",
+				 query->metrics.clock.estimated ? "~" : "",
+				 number_fixed(use, 1).text);
 	for (size_t i = 0; i < query->metrics.ratio_count; i++) {
 		const struct profile_ratio *ratio = &query->metrics.ratios[i];
 		double value = profile_ratio(ratio, query->totals);

@@ -79,10 +79,11 @@ static void add_metrics(const struct profile_query *query, struct json *json)
 	};
 	uint64_t frequency = profile_measured_frequency(query->profile);
 
-	json_figure(json, "cpu_time", profile_seconds(&query->metrics.clock, query->totals));
+	json_figure(json, "cpu_time",
+		    profile_seconds(&query->metrics,
+				    query->totals[query->metrics.clock.event].weight));
 	json_figure(json, "not_sampled_time",
-		    profile_cost_seconds(&query->metrics,
-					 &(struct profile_cost){ .ticks = query->missing_weight }));
+		    profile_seconds(&query->metrics, query->missing_weight));
 	json_figure(json, "cpu_use", summary_cpu_use(query));
 	json_text(json, "cpu_time_source", sources[query->metrics.clock.source]);
 	json_count(json, "frequency", frequency ?: JSON_NO_COUNT);

@@ -13,7 +13,8 @@ static struct number seconds(uint64_t time)
 double summary_cpu_use(const struct profile_query *query)
 {
 	return profile_cpu_use(query->profile, query->range,
-			       profile_seconds(&query->metrics.clock, query->busy));
+			       profile_seconds(&query->metrics,
+					       query->busy[query->metrics.clock.event].weight));
 }
 
 /* How much of the collection came before a flight recorder's window. */
@@ -50,20 +51,17 @@ void summary_write_elapsed(const struct profile_query *query, FILE *out)
 
 void summary_write_marks(const struct profile_query *query, FILE *out)
 {
-	size_t count = 0;
+	if (query->marks.count)
+		fputc('\n', out);
+	for (size_t i = 0; i < MIN(query->marks.count, MAX_MARKS_SHOWN); i++) {
+		const struct profile_mark *mark = &query->marks.items[i];
 
-	vector_for_each(mark, &query->profile->extent.marks) {
-		if (!profile_extent_includes(&query->profile->extent, query->range, mark->time) ||
-		    count++ >= MAX_MARKS_SHOWN)
-			continue;
-		if (count == 1)
-			fputc('\n', out);
-		text_write_field(out, count == 1 ? "Marks" : "", "%s s%s%s",
-				 seconds(mark->time).text, *mark->text ? ": " : "", mark->text);
+		text_write_field(out, i ? "" : "Marks", "%s s%s%s", seconds(mark->time).text,
+				 *mark->text ? ": " : "", mark->text);
 	}
-	if (count > MAX_MARKS_SHOWN)
+	if (query->marks.count > MAX_MARKS_SHOWN)
 		text_write_field(out, "", "(and %zu more, which -report timeline shows)",
-				 count - MAX_MARKS_SHOWN);
+				 query->marks.count - MAX_MARKS_SHOWN);
 }
 
 static void put_seconds(struct json *json, const char *key, uint64_t time)
@@ -79,24 +77,10 @@ static void put_range(struct json *json, const char *key, struct profile_range r
 	json_end(json);
 }
 
-static void pauses_to_json(const struct profile_query *query, struct json *json)
-{
-	json_begin_array(json, "pauses");
-	vector_for_each(pause, &query->profile->extent.pauses) {
-		struct profile_range part = profile_range_overlap(*pause, query->range);
-
-		if (part.begin < part.end)
-			put_range(json, NULL, part);
-	}
-	json_end(json);
-}
-
 static void marks_to_json(const struct profile_query *query, struct json *json)
 {
 	json_begin_array(json, "marks");
-	vector_for_each(mark, &query->profile->extent.marks) {
-		if (!profile_extent_includes(&query->profile->extent, query->range, mark->time))
-			continue;
+	vector_for_each(mark, &query->marks) {
 		json_begin_object(json, NULL);
 		put_seconds(json, "time", mark->time);
 		json_text(json, "text", mark->text);
@@ -119,7 +103,10 @@ void summary_times_to_json(const struct profile_query *query, struct json *json)
 	put_seconds(json, "elapsed_time", query->range.end - query->range.begin);
 	put_seconds(json, "paused_time",
 		    profile_extent_paused(&query->profile->extent, query->range));
-	pauses_to_json(query, json);
+	json_begin_array(json, "pauses");
+	vector_for_each(pause, &query->pauses)
+		put_range(json, NULL, *pause);
+	json_end(json);
 	marks_to_json(query, json);
 	if (query->profile->outcome.window.length)
 		window_to_json(query->profile, json);

@@ -17,7 +17,6 @@ struct timeline {
 	struct profile_intervals intervals;
 	struct table table;
 	bool grouped; /* a row for each group; otherwise one for the interval, with its top function */
-	bool has_pauses;
 	double full_bar;
 	size_t next_mark;
 };
@@ -85,12 +84,12 @@ static void put_figures(struct timeline *timeline, const struct line *line)
 {
 	const struct profile_interval *interval = line->interval;
 	const struct profile_metrics *metrics = &timeline->query->metrics;
-	bool estimated = timeline->query->profile->events[metrics->clock.event].estimated;
-	double seconds = profile_cost_seconds(metrics, &line->cost);
+	bool estimated = metrics->clock.estimated;
+	double seconds = profile_seconds(metrics, line->cost.ticks);
 	struct table *table = &timeline->table;
 	bool is_text = table->format == TABLE_TEXT;
 
-	if (!is_text || timeline->has_pauses)
+	if (!is_text || timeline->query->pauses.count)
 		table_seconds(table, "Paused", number_seconds(interval->paused), false);
 	table_count(table, "Samples", line->cost.samples);
 	table_make_optional(table, 2);
@@ -111,7 +110,7 @@ static void put_share(struct timeline *timeline, const struct line *line)
 		      line->row ? profile_percent(line->row->counts[lead].weight,
 						  line->interval->cost.weight) :
 				  NAN,
-		      timeline->query->profile->events[lead].estimated);
+		      timeline->query->metrics.lead_is_estimated);
 }
 
 static void put_groups(struct timeline *timeline, const struct line *line)
@@ -163,16 +162,16 @@ static void write_line(struct timeline *timeline, const struct line *line)
 		write_data(timeline, line);
 }
 
+/* The intervals come in order, so the marks of each follow those of the last. */
 static void take_marks(struct timeline *timeline, struct line *line)
 {
-	const struct profile_extent *extent = &timeline->query->profile->extent;
+	const struct profile_query *query = timeline->query;
 
-	for (; timeline->next_mark < extent->marks.count; timeline->next_mark++) {
-		const struct profile_mark *mark = &extent->marks.items[timeline->next_mark];
+	for (; timeline->next_mark < query->marks.count; timeline->next_mark++) {
+		const struct profile_mark *mark = &query->marks.items[timeline->next_mark];
 
-		if (mark->time < line->interval->range.begin)
-			continue;
-		if (!profile_extent_includes(extent, line->interval->range, mark->time))
+		if (!profile_extent_includes(&query->profile->extent, line->interval->range,
+					     mark->time))
 			return;
 		if (!line->mark_count++)
 			line->marks = mark;
@@ -220,7 +219,6 @@ static void write_timeline(struct timeline *timeline, FILE *out)
 	if (!timeline->grouped)
 		count = MIN(count, timeline->request->limit ?: SIZE_MAX);
 	hidden = intervals->list.count - count;
-	timeline->has_pauses = profile_extent_paused(&query->profile->extent, query->range);
 	timeline->full_bar = find_full_bar(timeline);
 	report_begin(&timeline->table, timeline->request, query, out);
 	if (timeline->table.format == TABLE_JSON)

@@ -36,7 +36,7 @@ static char *describe_group(const struct stack_view *view, const struct profile_
 
 	for (size_t i = count ? profile_grouping_level(grouping, count) : 0; i < count; i++)
 		text_append(&text, "%s%s %s", text.count ? ", " : "",
-			    profile_column_title(grouping->columns[i]),
+			    profile_columns[grouping->columns[i]].title,
 			    values[i].text ?: number_whole(values[i].number).text);
 	return buffer_text(&text);
 }

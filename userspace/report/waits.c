@@ -83,24 +83,16 @@ void waits_causes_to_json(const struct profile_wait_tally *tally, struct json *j
 	json_end(json);
 }
 
-static bool has_column(const struct profile_grouping *grouping, enum profile_column column)
-{
-	for (size_t i = 0; i < grouping->count; i++)
-		if (grouping->columns[i] == column)
-			return true;
-	return false;
-}
-
 static void put_waker(struct table *table, const struct profile_grouping *grouping,
 		      const struct profile_wait_row *row)
 {
 	const struct profile_value *waker = &row->waker.value;
 
-	if (has_column(grouping, COLUMN_WAKER))
+	if (profile_grouping_has(grouping, COLUMN_WAKER))
 		return;
 	table_text(table, "Waker", waker->text);
-	if (table->format != TABLE_TEXT && !has_column(grouping, COLUMN_WAKER_TID))
-		table_id(table, profile_column_title(COLUMN_WAKER_TID),
+	if (table->format != TABLE_TEXT && !profile_grouping_has(grouping, COLUMN_WAKER_TID))
+		table_id(table, profile_columns[COLUMN_WAKER_TID].title,
 			 waker->number ?: TABLE_NONE);
 }
 
@@ -119,7 +111,7 @@ static void write_frames(struct table *table, const char *stack)
 static void write_row(struct table *table, const struct profile_grouping *grouping,
 		      const struct profile_wait_row *row)
 {
-	bool by_stack = has_column(grouping, COLUMN_STACK);
+	bool by_stack = profile_grouping_has(grouping, COLUMN_STACK);
 
 	if (table->format == TABLE_TEXT) {
 		put_figures(table, &row->sum);

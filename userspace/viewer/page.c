@@ -11,7 +11,7 @@ static void conditions_to_json(const struct profile_filter *filter, struct json 
 {
 	json_begin_array(json, "conditions");
 	vector_for_each(condition, &filter->conditions)
-		json_print(json, NULL, "%s%s%s", profile_column_key(condition->column),
+		json_print(json, NULL, "%s%s%s", profile_columns[condition->column].key,
 			   condition->negated ? "!=" : "=", condition->text);
 	json_end(json);
 }
@@ -82,7 +82,7 @@ static struct error *write_page(struct profile_query *query, const struct export
 	viewer_stacks_init(&stacks, query->profile,
 			   request->baseline ? request->baseline->profile : NULL);
 	if (request->baseline)
-		error = profile_check_comparable(request->baseline->profile, query->profile) ?:
+		error = profile_check_comparable(request->baseline, query) ?:
 				viewer_record_build(&before);
 	error = error ?: viewer_record_build(&record) ?: check_series(&before, &record);
 	if (error)
