@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Building binary output. A zeroed buffer is empty. `cursor` reads back what this writes. */
+/* Builds binary output or text. A zeroed buffer is empty. A cursor reads the binary back. */
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 
@@ -44,6 +44,12 @@ static inline void buffer_varint(struct buffer *buffer, uint64_t value)
 {
 	vector_reserve(buffer, VARINT_MAX_SIZE);
 	buffer->count = varint_encode(buffer->items + buffer->count, value) - buffer->items;
+}
+
+/* Appends @text without its NUL. */
+static inline void buffer_append_text(struct buffer *buffer, const char *text)
+{
+	buffer_append(buffer, text, strlen(text));
 }
 
 /* Appends @text with its NUL. NULL is written as the empty string. */

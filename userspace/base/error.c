@@ -5,23 +5,11 @@
 
 #include "base/buffer.h"
 #include "base/cursor.h"
-
-#define FORMAT_ARGUMENTS(format)                   \
-	({                                         \
-		va_list list;                      \
-		char *text;                        \
-		va_start(list, format);            \
-		text = xvasprintf((format), list); \
-		va_end(list);                      \
-		text;                              \
-	})
+#include "base/text.h"
 
 static struct error *error_create(char *cause)
 {
-	struct error *error = xcalloc(1, sizeof(*error));
-
-	error->cause = cause;
-	return error;
+	return xmemdup(&(struct error){ cause }, sizeof(struct error));
 }
 
 static const char *usual_remedy(int code)
@@ -55,12 +43,12 @@ static const char *usual_remedy(int code)
 
 struct error *error_new(const char *format, ...)
 {
-	return error_create(FORMAT_ARGUMENTS(format));
+	return error_create(TEXT_FORMATTED(format));
 }
 
 struct error *error_usage(const char *format, ...)
 {
-	struct error *error = error_create(FORMAT_ARGUMENTS(format));
+	struct error *error = error_create(TEXT_FORMATTED(format));
 
 	error->usage = true;
 	return error;
@@ -68,11 +56,10 @@ struct error *error_usage(const char *format, ...)
 
 struct error *error_errno(int code, const char *format, ...)
 {
-	char *what = FORMAT_ARGUMENTS(format);
+	AUTO_FREE char *what = TEXT_FORMATTED(format);
 	struct error *error = error_create(xasprintf("%s: %s", what, strerror(code)));
 	const char *remedy = usual_remedy(code);
 
-	free(what);
 	error->code = code;
 	error->remedy = remedy ? xstrdup(remedy) : NULL;
 	return error;
@@ -80,7 +67,7 @@ struct error *error_errno(int code, const char *format, ...)
 
 struct error *error_remedy(struct error *error, const char *format, ...)
 {
-	char *remedy = FORMAT_ARGUMENTS(format);
+	char *remedy = TEXT_FORMATTED(format);
 
 	free(error->remedy);
 	error->remedy = remedy;

@@ -40,36 +40,35 @@ int file_read_all(int fd, size_t limit, struct buffer *out)
 	return 0;
 }
 
+int file_read_at(int folder, const char *path, size_t limit, struct buffer *out)
+{
+	AUTO_CLOSE int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
+
+	return fd < 0 ? -errno : file_read_all(fd, limit, out);
+}
+
 char *file_read_text(const char *path_format, ...)
 {
-	struct buffer text = {};
-	char *path = TEXT_FORMATTED(path_format);
-	int fd = open(path, O_RDONLY | O_CLOEXEC), status;
+	CLEANUP(buffer_deinit) struct buffer text = {};
+	AUTO_FREE char *path = TEXT_FORMATTED(path_format);
+	int status = file_read_at(AT_FDCWD, path, TEXT_LIMIT, &text);
 
-	free(path);
-	if (fd < 0)
-		return NULL;
-	status = file_read_all(fd, TEXT_LIMIT, &text);
-	close(fd);
 	if (status) {
-		buffer_deinit(&text);
 		errno = -status;
 		return NULL;
 	}
 	if (text.count && text.items[text.count - 1] == '\n')
 		text.items[text.count - 1] = 0;
-	return (char *)text.items;
+	return (char *)steal(text.items);
 }
 
 long file_read_number(const char *path, long fallback)
 {
-	char *text = file_read_text("%s", path), *end = NULL;
+	AUTO_FREE char *text = file_read_text("%s", path);
+	char *end = NULL;
 	long number = text ? strtol(text, &end, 10) : 0;
 
-	if (end == text)
-		number = fallback;
-	free(text);
-	return number;
+	return end == text ? fallback : number;
 }
 
 int file_write_text(const char *path, const char *text)

@@ -10,6 +10,9 @@ int file_write_all(int fd, const void *bytes, size_t size);
 /* Appends the rest of @fd, then a NUL that is not counted. -EFBIG beyond @limit bytes. */
 int file_read_all(int fd, size_t limit, struct buffer *out);
 
+/* Likewise for the file at @path, which starts from @folder as in openat(). */
+int file_read_at(int folder, const char *path, size_t limit, struct buffer *out);
+
 /* A file of /proc or /sys without its final newline, to be freed; or NULL, with errno set. */
 PRINTF_LIKE(1) char *file_read_text(const char *path_format, ...);
 

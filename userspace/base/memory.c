@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/text.h"
+
 static void *must(void *memory)
 {
 	if (!memory) {
@@ -66,13 +68,7 @@ char *xvasprintf(const char *format, va_list list)
 
 char *xasprintf(const char *format, ...)
 {
-	va_list list;
-	char *text;
-
-	va_start(list, format);
-	text = xvasprintf(format, list);
-	va_end(list);
-	return text;
+	return TEXT_FORMATTED(format);
 }
 
 void *secret_alloc(size_t size)

@@ -56,8 +56,7 @@ char *text_printable(const char *text)
 			buffer_append(&out, escape, sizeof(escape) - 1);
 		}
 	}
-	buffer_string(&out, "");
-	return (char *)out.items;
+	return buffer_text(&out);
 }
 
 void text_append(struct buffer *text, const char *format, ...)
@@ -70,15 +69,12 @@ void text_append(struct buffer *text, const char *format, ...)
 void text_split(const char *text, const char *separators, struct strings *pieces)
 {
 	while (*text) {
-		const char *start = text, *end = text + strcspn(text, separators);
+		size_t length = strcspn(text, separators);
+		AUTO_FREE char *piece = text_trimmed(text, length);
 
-		text = *end ? end + 1 : end;
-		while (start < end && isspace((unsigned char)*start))
-			start++;
-		while (start < end && isspace((unsigned char)end[-1]))
-			end--;
-		if (start < end)
-			vector_push(pieces, xstrndup(start, end - start));
+		if (*piece)
+			vector_push(pieces, steal(piece));
+		text += length + !!text[length];
 	}
 }
 
@@ -91,8 +87,7 @@ char *text_expand_tabs(const char *line, size_t width)
 			vector_push(&spaced, *line == '\t' ? ' ' : *line);
 		while (*line == '\t' && spaced.count % width);
 	}
-	vector_push(&spaced, 0);
-	return (char *)spaced.items;
+	return buffer_text(&spaced);
 }
 
 char *text_trimmed(const char *text, size_t length)
@@ -155,4 +150,22 @@ size_t text_distance(const char *a, const char *b)
 	distance = rows[height % 3 * width + width - 1];
 	free(rows);
 	return distance;
+}
+
+static int compare_nearness(const void *first, const void *second, void *wanted)
+{
+	const char *a = *(char *const *)first, *b = *(char *const *)second;
+	size_t from_a = text_distance(a, wanted), from_b = text_distance(b, wanted);
+
+	return ORDER(from_a, from_b) ?: strcmp(a, b);
+}
+
+char *text_list_nearest(struct strings *words, const char *wanted, size_t most)
+{
+	struct buffer list = {};
+
+	vector_sort_with(words, compare_nearness, (void *)wanted);
+	for (size_t i = 0; i < MIN(words->count, most); i++)
+		text_append(&list, "%s%s", i ? ", " : "", words->items[i]);
+	return buffer_text(&list);
 }

@@ -46,6 +46,9 @@ bool text_to_number(const char *text, uint64_t *number);
 /* The number of edits between two words, ignoring letter case; a swap of neighbours is one. */
 size_t text_distance(const char *a, const char *b);
 
+/* Sorts @words by their distance from @wanted, and lists the first @most with commas. To be freed. */
+NEVER_NULL char *text_list_nearest(struct strings *words, const char *wanted, size_t most);
+
 static inline bool text_starts_with(const char *text, const char *prefix)
 {
 	return !__builtin_strncmp(text, prefix, __builtin_strlen(prefix));

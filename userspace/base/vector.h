@@ -84,8 +84,17 @@ static inline int order_u64(const void *a, const void *b)
 	return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
+/* Frees the vector, and leaves it empty. */
 #define vector_deinit(vector) \
 	(free((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
+
+/* Likewise, after evaluating @release for each @item, to free what that owns. */
+#define vector_deinit_each(item, vector, release) \
+	do {                                      \
+		vector_for_each(item, vector)     \
+			release;                  \
+		vector_deinit(vector);            \
+	} while (0)
 
 NEVER_NULL static inline void *vector_grow(void *items, size_t *capacity, size_t needed,
 					   size_t size)
@@ -122,9 +131,7 @@ static inline bool strings_add_once(struct strings *strings, const char *text)
 
 static inline void strings_deinit(struct strings *strings)
 {
-	for (size_t i = 0; i < strings->count; i++)
-		free(strings->items[i]);
-	vector_deinit(strings);
+	vector_deinit_each(text, strings, free(*text));
 }
 
 #endif

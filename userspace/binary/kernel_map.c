@@ -106,11 +106,6 @@ static void append_hex(struct buffer *text, uint64_t number)
 	buffer_append(text, digits + first, sizeof(digits) - first);
 }
 
-static void append_text(struct buffer *text, const char *piece)
-{
-	buffer_append(text, piece, strlen(piece));
-}
-
 void kernel_listing_add(struct kernel_listing *listing, const char *line, size_t size)
 {
 	const char *rest = line;
@@ -146,13 +141,13 @@ static void append_line(struct buffer *text, uint64_t start, const char *type, c
 			const struct symbol *piece)
 {
 	append_hex(text, start);
-	append_text(text, type);
-	append_text(text, name);
-	append_text(text, "\t[");
-	append_text(text, piece->module);
-	append_text(text, "] ");
+	buffer_append_text(text, type);
+	buffer_append_text(text, name);
+	buffer_append_text(text, "\t[");
+	buffer_append_text(text, piece->module);
+	buffer_append_text(text, "] ");
 	append_hex(text, piece->offset + (start - piece->start));
-	append_text(text, "\n");
+	buffer_append_text(text, "\n");
 }
 
 /* In the order of the aliases, since that of the addresses would tell the layout. */

@@ -2,6 +2,7 @@
 #include "cli/remote.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "cli/collect.h"
 #include "cli/command.h"
 #include "cli/options/plan.h"
@@ -67,11 +68,10 @@ static void make_words(const struct options *options, enum job_kind kind, struct
 static void append_option(struct buffer *command, enum option option, const char *value)
 {
 	AUTO_FREE char *quoted = quote_for_shell(value ?: "");
-	AUTO_FREE char *text = xasprintf(" -%s%s%s", option_table[option].names[0],
-					 *quoted == '-' ? "=" : " ", quoted);
 
 	if (value)
-		buffer_append(command, text, strlen(text));
+		text_append(command, " -%s%s%s", option_table[option].names[0],
+			    *quoted == '-' ? "=" : " ", quoted);
 }
 
 static struct error *offer_fetch(struct error *error, const struct options *options,
@@ -84,11 +84,10 @@ static struct error *offer_fetch(struct error *error, const struct options *opti
 	append_option(&command, OPTION_TARGET_INSTALL_DIR, job->install_directory);
 	append_option(&command, OPTION_FETCH, job->id);
 	append_option(&command, OPTION_RESULT, job->label);
-	buffer_string(&command, "");
 	return error_remedy(error,
 			    "%s; the collection stops, and its data stays there until you run: "
 			    "runsa%s",
-			    remedy, (const char *)command.items);
+			    remedy, buffer_text(&command));
 }
 
 static struct error *bring_result(const struct options *options, struct remote_job job,

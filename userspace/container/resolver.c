@@ -16,9 +16,7 @@ void resolver_init(struct resolver *resolver, const struct cgroup_tree *tree,
 void resolver_deinit(struct resolver *resolver)
 {
 	worker_deinit(&resolver->worker, WORKER_GRACE);
-	vector_for_each(question, &resolver->questions)
-		free(question->path);
-	vector_deinit(&resolver->questions);
+	vector_deinit_each(question, &resolver->questions, free(question->path));
 }
 
 static void serve(int channel, const void *context)

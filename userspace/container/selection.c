@@ -18,9 +18,7 @@ enum match {
 
 void selection_deinit(struct selection *selection)
 {
-	vector_for_each(running, &selection->running)
-		free(running->path);
-	vector_deinit(&selection->running);
+	vector_deinit_each(running, &selection->running, free(running->path));
 	vector_deinit(&selection->followed);
 	strings_deinit(&selection->paths);
 	strings_deinit(&selection->given_paths);
@@ -88,28 +86,14 @@ bool selection_covers(const struct selection *selection, const char *path)
 	return covers(&selection->paths, path);
 }
 
-static int compare_labels(const void *one, const void *other, void *wanted)
-{
-	const char *a = *(char *const *)one, *b = *(char *const *)other;
-	size_t from_a = text_distance(a, wanted), from_b = text_distance(b, wanted);
-
-	return ORDER(from_a, from_b) ?: strcmp(a, b);
-}
-
 /* The labels, those most like @wanted first. There must be some. */
 static char *list(struct strings *labels, const char *wanted)
 {
-	char *text;
+	AUTO_FREE char *nearest = text_list_nearest(labels, wanted, MOST_LISTED);
 
-	vector_sort_with(labels, compare_labels, (void *)wanted);
-	text = xstrdup(labels->items[0]);
-	for (size_t i = 1; i < MIN(labels->count, MOST_LISTED + 1); i++) {
-		AUTO_FREE char *before = text;
-
-		text = i < MOST_LISTED ? xasprintf("%s, %s", before, labels->items[i]) :
-					 xasprintf("%s and %zu more", before, labels->count - i);
-	}
-	return text;
+	if (labels->count <= MOST_LISTED)
+		return steal(nearest);
+	return xasprintf("%s and %zu more", nearest, labels->count - MOST_LISTED);
 }
 
 static struct error *offer_choice(struct error *error, struct strings *labels, const char *wanted,

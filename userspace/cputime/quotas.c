@@ -102,9 +102,7 @@ static void destroy(void *state)
 {
 	struct quotas *quotas = state;
 
-	vector_for_each(quota, &quotas->watched)
-		free(quota->path);
-	vector_deinit(&quotas->watched);
+	vector_deinit_each(quota, &quotas->watched, free(quota->path));
 	strings_deinit(&quotas->cgroups);
 	cpu_trees_deinit(&quotas->trees);
 	free(quotas);

@@ -161,9 +161,7 @@ struct error *trigger_init(struct trigger *trigger, const struct feature_context
 
 void trigger_deinit(struct trigger *trigger)
 {
-	vector_for_each(gauge, &trigger->gauges)
-		free(gauge->path);
-	vector_deinit(&trigger->gauges);
+	vector_deinit_each(gauge, &trigger->gauges, free(gauge->path));
 }
 
 void trigger_reset(struct trigger *trigger)

@@ -19,9 +19,7 @@ void window_init(struct window *window, struct feature_context *context)
 
 void window_deinit(struct window *window)
 {
-	vector_for_each(segment, &window->segments)
-		stats_deinit(&segment->before);
-	vector_deinit(&window->segments);
+	vector_deinit_each(segment, &window->segments, stats_deinit(&segment->before));
 	retained_deinit(&window->retained);
 }
 

@@ -21,9 +21,7 @@ struct loader {
 
 static void descriptors_deinit(struct descriptors *files)
 {
-	vector_for_each(fd, files)
-		close(*fd);
-	vector_deinit(files);
+	vector_deinit_each(fd, files, close(*fd));
 }
 
 static bool open_files(struct profile_code *code, struct profile_module *module,

@@ -66,9 +66,7 @@ void profile_generated_deinit(struct profile_generated *generated)
 	map_for_each(slot, &generated->spaces)
 		destroy_space(slot->value);
 	map_deinit(&generated->spaces);
-	vector_for_each(entry, &generated->entries)
-		free(*entry);
-	vector_deinit(&generated->entries);
+	vector_deinit_each(entry, &generated->entries, free(*entry));
 }
 
 static struct generated_entry *create_entry(struct names *names, const struct result_code *recorded)

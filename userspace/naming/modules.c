@@ -38,9 +38,7 @@ static void destroy_module(struct profile_module *module)
 	map_free_values(&module->named);
 	map_free_values(&module->unnamed);
 	map_free_values(&module->frames);
-	vector_for_each(chain, &module->chains)
-		free(*chain);
-	vector_deinit(&module->chains);
+	vector_deinit_each(chain, &module->chains, free(*chain));
 	vector_deinit(&module->debug_hashes);
 	vector_deinit(&module->notes);
 	free(module);

@@ -38,9 +38,7 @@ void profile_stacks_init(struct profile_stacks *stacks, struct profile_code *cod
 
 void profile_stacks_clear(struct profile_stacks *stacks)
 {
-	vector_for_each(stack, &stacks->all)
-		profile_stack_destroy(*stack);
-	vector_deinit(&stacks->all);
+	vector_deinit_each(stack, &stacks->all, profile_stack_destroy(*stack));
 	vector_deinit(&stacks->by_number);
 	stacks->size = 0;
 }

@@ -50,9 +50,7 @@ bool object_init_member(struct object *object, Elf *archive)
 void object_deinit(struct object *object)
 {
 	elf_end(steal(object->elf));
-	vector_for_each(memory, &object->unpacked)
-		free(*memory);
-	vector_deinit(&object->unpacked);
+	vector_deinit_each(memory, &object->unpacked, free(*memory));
 	vector_deinit(&object->loads);
 }
 

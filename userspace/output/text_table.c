@@ -163,9 +163,7 @@ void text_table_finish(struct text_table *table, FILE *out)
 
 void text_table_deinit(struct text_table *table)
 {
-	vector_for_each(note, &table->notes)
-		free(note->text);
-	vector_deinit(&table->notes);
+	vector_deinit_each(note, &table->notes, free(note->text));
 	vector_deinit(&table->columns);
 	vector_deinit(&table->styles);
 	strings_deinit(&table->cells);

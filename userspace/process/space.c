@@ -52,9 +52,7 @@ void space_put(struct space *space)
 	if (!space || --space->references)
 		return;
 	space_put(space->snapshot);
-	vector_for_each(mapping, &space->mappings)
-		release(mapping);
-	vector_deinit(&space->mappings);
+	vector_deinit_each(mapping, &space->mappings, release(mapping));
 	module_put(space->generated);
 	module_put(space->inherited);
 	free(space);

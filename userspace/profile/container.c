@@ -48,9 +48,7 @@ void profile_containers_init(struct profile_containers *containers, struct names
 
 void profile_containers_deinit(struct profile_containers *containers)
 {
-	vector_for_each(container, &containers->list)
-		free(*container);
-	vector_deinit(&containers->list);
+	vector_deinit_each(container, &containers->list, free(*container));
 	vector_deinit(&containers->cgroups);
 	map_free_values(&containers->cgroups_by_id);
 	map_deinit(&containers->by_name);

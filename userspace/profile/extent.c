@@ -5,9 +5,7 @@
 
 void profile_extent_deinit(struct profile_extent *extent)
 {
-	vector_for_each(mark, &extent->marks)
-		free(mark->text);
-	vector_deinit(&extent->marks);
+	vector_deinit_each(mark, &extent->marks, free(mark->text));
 	vector_deinit(&extent->pauses);
 }
 

@@ -71,7 +71,5 @@ struct error *profile_intervals_build(struct profile_intervals *intervals,
 
 void profile_intervals_deinit(struct profile_intervals *intervals)
 {
-	vector_for_each(interval, &intervals->list)
-		profile_tally_deinit(&interval->tally);
-	vector_deinit(&intervals->list);
+	vector_deinit_each(interval, &intervals->list, profile_tally_deinit(&interval->tally));
 }

@@ -27,9 +27,7 @@ void unwinder_deinit(struct unwinder *unwinder)
 		copier_deinit(&unwinder->compilers[i]);
 	code_reader_deinit(&unwinder->reader);
 	live_walker_deinit(&unwinder->live);
-	vector_for_each(job, &unwinder->prefetched)
-		module_put(job->module);
-	vector_deinit(&unwinder->prefetched);
+	vector_deinit_each(job, &unwinder->prefetched, module_put(job->module));
 	file_tables_deinit(&unwinder->tables);
 }
 

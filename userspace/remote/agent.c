@@ -77,7 +77,7 @@ static void relabel(const struct agent *agent, struct cursor *texts, struct buff
 	for (const uint8_t *found;
 	     path && (found = memmem(texts->position, texts->left, path, strlen(path)));) {
 		buffer_append(out, texts->position, found - texts->position);
-		buffer_append(out, agent->label, strlen(agent->label));
+		buffer_append_text(out, agent->label);
 		cursor_bytes(texts, found - texts->position + strlen(path));
 	}
 	buffer_append(out, texts->position, texts->left);

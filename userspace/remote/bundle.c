@@ -19,11 +19,9 @@ struct search {
 
 static struct error *add(struct bundle *bundle, const char *name, const char *path)
 {
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct bundle_file file = { 0 };
-	int code = fd < 0 ? errno : -file_read_all(fd, MAX_FILE_SIZE, &file.content);
+	struct bundle_file file = { xstrdup(name) };
+	int code = -file_read_at(AT_FDCWD, path, MAX_FILE_SIZE, &file.content);
 
-	file.name = xstrdup(name);
 	vector_push(&bundle->files, file);
 	return code ? error_errno(code, "cannot read '%s', which the remote host needs", path) :
 		      NULL;

@@ -75,42 +75,23 @@ static const struct {
 	{ "broken ", "holds a runsa that does not start", "remove that directory, and try again" },
 };
 
-static void queue(struct install *install, const char *text)
-{
-	buffer_append(&install->ssh->link.queued, text, strlen(text));
-}
-
-static void queue_variable(struct install *install, const char *name, const char *value)
-{
-	AUTO_FREE char *quoted = quote_for_shell(value);
-	AUTO_FREE char *line = xasprintf("runsa_%s=%s\n", name, quoted);
-
-	queue(install, line);
-}
-
-static void queue_need(struct install *install, const struct bundle_file *file)
-{
-	AUTO_FREE char *name = quote_for_shell(file->name);
-	AUTO_FREE char *line = xasprintf("need %td %s %zu\n", file - install->bundle->files.items,
-					 name, file->content.count);
-
-	queue(install, line);
-}
-
 void install_init(struct install *install, struct ssh *ssh, const struct bundle *bundle,
 		  const char *directory, const char *nonce)
 {
+	AUTO_FREE char *base = quote_for_shell(directory ?: "");
+	AUTO_FREE char *version = quote_for_shell(bundle->name);
+	struct buffer *queued = &ssh->link.queued;
+
 	*install = (struct install){ ssh, bundle, xasprintf("runsa-%s", nonce) };
-	queue(install, "{\n");
-	queue_variable(install, "mark", install->mark);
-	queue_variable(install, "base", directory ?: "");
-	queue_variable(install, "name", bundle->name);
-	queue(install, script);
-	vector_for_each(file, &bundle->files)
-		queue_need(install, file);
-	if (bundle->has_loader)
-		queue(install, with_loader);
-	queue(install, ending);
+	text_append(queued, "{\nrunsa_mark=%s\nrunsa_base=%s\nrunsa_name=%s\n%s", install->mark,
+		    base, version, script);
+	for (size_t i = 0; i < bundle->files.count; i++) {
+		AUTO_FREE char *name = quote_for_shell(bundle->files.items[i].name);
+
+		text_append(queued, "need %zu %s %zu\n", i, name,
+			    bundle->files.items[i].content.count);
+	}
+	text_append(queued, "%s%s", bundle->has_loader ? with_loader : "", ending);
 }
 
 void install_deinit(struct install *install)

@@ -22,7 +22,7 @@ struct install {
 	bool is_done; /* all that follows on the link is frames */
 };
 
-/* Queues the script. A NULL @directory is the default, and @nonce is any unguessable word. */
+/* Queues the script. A NULL @directory is the default, and @nonce is unguessable hex digits. */
 void install_init(struct install *install, struct ssh *ssh, const struct bundle *bundle,
 		  const char *directory, const char *nonce);
 void install_deinit(struct install *install);

@@ -35,7 +35,7 @@ static void append_printable(struct buffer *text, const uint8_t *bytes, size_t s
 	AUTO_FREE char *piece = xstrndup((const char *)bytes, size);
 	AUTO_FREE char *printable = text_printable(piece);
 
-	buffer_append(text, printable, strlen(printable));
+	buffer_append_text(text, printable);
 }
 
 void lines_make_printable(struct buffer *bytes, bool has_ended, struct buffer *text)

@@ -2,6 +2,7 @@
 #include "remote/quote.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@"
 
@@ -11,12 +12,9 @@ char *quote_for_shell(const char *word)
 
 	if (*word && !word[strspn(word, PLAIN)])
 		return xstrdup(word);
-	buffer_append(&quoted, "'", 1);
-	for (; *word; word++) {
-		if (*word == '\'')
-			buffer_append(&quoted, "'\\'", 3);
-		buffer_append(&quoted, word, 1);
-	}
+	buffer_append_text(&quoted, "'");
+	for (; *word; word++)
+		text_append(&quoted, "%s%c", *word == '\'' ? "'\\'" : "", *word);
 	buffer_string(&quoted, "'");
 	return (char *)quoted.items;
 }

@@ -16,9 +16,7 @@ static void call_deinit(struct relayed_command *call)
 
 void relay_deinit(struct relay *relay)
 {
-	vector_for_each(call, &relay->waiting)
-		call_deinit(call);
-	vector_deinit(&relay->waiting);
+	vector_deinit_each(call, &relay->waiting, call_deinit(call));
 }
 
 void relay_add(struct relay *relay, const struct cursor *request)

@@ -52,9 +52,7 @@ struct error *sender_init(struct sender *sender, struct link *link, const char *
 
 void sender_deinit(struct sender *sender)
 {
-	vector_for_each(file, &sender->files)
-		free(file->path);
-	vector_deinit(&sender->files);
+	vector_deinit_each(file, &sender->files, free(file->path));
 	cleanup_close(&sender->fd);
 	free(steal(sender->root));
 }

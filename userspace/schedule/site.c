@@ -79,7 +79,7 @@ static void append_name(struct profile_sites *sites, struct buffer *text, const 
 	if (text->count)
 		buffer_append(text, ";", 1);
 	if (text->count <= MAX_SIZE)
-		buffer_append(text, field, strlen(field));
+		buffer_append_text(text, field);
 }
 
 static void append_frame(struct profile_sites *sites, struct buffer *text,

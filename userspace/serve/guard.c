@@ -19,8 +19,7 @@
 static struct error *read_token(const char *path, char **token)
 {
 	CLEANUP(buffer_deinit) struct buffer text = {};
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-	int code = fd < 0 ? errno : -file_read_all(fd, MAX_TOKEN_LENGTH + DECORATION_SIZE, &text);
+	int code = -file_read_at(AT_FDCWD, path, MAX_TOKEN_LENGTH + DECORATION_SIZE, &text);
 	size_t length = 0;
 
 	if (code && code != EFBIG)

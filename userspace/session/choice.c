@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "sampler/driver/driver.h"
 #include "sampler/perf/driverless.h"
 
@@ -52,11 +53,6 @@ static void failures_deinit(struct failures *failures)
 		error_destroy(failures->errors[i]);
 }
 
-static void append(struct buffer *text, const char *piece)
-{
-	buffer_append(text, piece, strlen(piece));
-}
-
 static bool has_same_cause_as_next(const struct failures *failures, size_t index)
 {
 	return index + 1 < failures->count &&
@@ -73,16 +69,14 @@ static char *list_causes(const struct failures *failures, enum sampler_kind chos
 
 		if (i + 1 < failures->count && failures->kinds[i] == failures->kinds[i + 1])
 			continue;
-		append(&text,
-		       failures->kinds[i] == chosen ? "counters" : names[failures->kinds[i]]);
-		append(&text, shares_cause ? ", " : ": ");
-		if (shares_cause)
-			continue;
-		append(&text, failures->errors[i]->cause);
-		append(&text, i + 1 < failures->count ? "; " : "");
+		buffer_append_text(&text, failures->kinds[i] == chosen ? "counters" :
+									 names[failures->kinds[i]]);
+		buffer_append_text(&text, shares_cause ? ", " : ": ");
+		if (!shares_cause)
+			text_append(&text, "%s%s", failures->errors[i]->cause,
+				    i + 1 < failures->count ? "; " : "");
 	}
-	buffer_string(&text, "");
-	return (char *)text.items;
+	return buffer_text(&text);
 }
 
 /* The driver's last word, and then that of the way without it. */
@@ -123,11 +117,8 @@ static struct error *explain_failure(const struct sampler_preference *preference
 
 	if (!failures->count)
 		return explain_mismatch(preference);
-	for (size_t i = 0; !preference->clock.count && i < preference->hardware.count; i++) {
-		append(&events, i ? ", '" : " '");
-		append(&events, preference->hardware.items[i].name);
-		append(&events, "'");
-	}
+	for (size_t i = 0; !preference->clock.count && i < preference->hardware.count; i++)
+		text_append(&events, "%s '%s'", i ? "," : "", preference->hardware.items[i].name);
 	buffer_string(&events, "");
 	error = error_remedy(error_new("cannot sample%s (%s)", events.items, causes), "%s",
 			     remedies);

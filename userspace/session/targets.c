@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finding the containers and processes that a plan names, and describing them to the user. */
+#include "base/text.h"
 #include "procfs/namespace.h"
 #include "session/parts.h"
 #include "target/process_names.h"
@@ -62,11 +63,9 @@ static char *describe_command(const struct collection_plan *plan)
 
 	if (!plan->keeps_arguments)
 		return xstrdup(basename(plan->command[0]));
-	for (char *const *word = plan->command; *word; word++) {
-		buffer_append(&text, *word, strlen(*word));
-		buffer_append(&text, word[1] ? " " : "", 1);
-	}
-	return (char *)text.items;
+	for (char *const *word = plan->command; *word; word++)
+		text_append(&text, "%s%s", *word, word[1] ? " " : "");
+	return buffer_text(&text);
 }
 
 static struct error *prepare_command(struct collection *collection)

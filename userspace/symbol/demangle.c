@@ -151,7 +151,7 @@ static void reply_with_name(const void *symbol, struct buffer *reply)
 {
 	AUTO_FREE char *name = symbol_function_name(symbol);
 
-	buffer_append(reply, name, strlen(name));
+	buffer_append_text(reply, name);
 }
 
 char *symbol_function_name_sandboxed(const char *symbol, unsigned int *allowance)

@@ -148,9 +148,7 @@ void symbol_file_destroy(struct symbol_file *file)
 	symbol_table_deinit(&file->unwind_ranges);
 	symbol_flow_deinit(&file->flow);
 	strings_deinit(&file->stub_names);
-	vector_for_each(debug, &file->debug_files)
-		object_deinit(debug);
-	vector_deinit(&file->debug_files);
+	vector_deinit_each(debug, &file->debug_files, object_deinit(debug));
 	object_splits_deinit(&file->splits);
 	object_deinit(&file->embedded);
 	object_deinit(&file->object);

@@ -173,8 +173,6 @@ char *symbol_kernel_module_name(const struct symbol *symbol)
 
 void symbol_kernel_deinit(struct symbol_kernel *kernel)
 {
-	vector_for_each(snapshot, &kernel->snapshots)
-		symbol_table_deinit(snapshot);
-	vector_deinit(&kernel->snapshots);
+	vector_deinit_each(snapshot, &kernel->snapshots, symbol_table_deinit(snapshot));
 	strings_deinit(&kernel->texts);
 }

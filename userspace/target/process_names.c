@@ -96,29 +96,14 @@ static void note_near(struct strings *near, const struct strings *names, const c
 			vector_push(near, xstrdup(*name));
 }
 
-static int compare_nearness(const void *one, const void *other, void *wanted)
-{
-	const char *a = *(char *const *)one, *b = *(char *const *)other;
-	size_t from_a = text_distance(a, wanted), from_b = text_distance(b, wanted);
-
-	return from_a != from_b ? (from_a > from_b) - (from_a < from_b) : strcmp(a, b);
-}
-
 static struct error *explain_unknown(const char *wanted, struct strings *near)
 {
 	struct error *error = error_new("no running process is called '%s'", wanted);
-	AUTO_FREE char *list = NULL;
+	AUTO_FREE char *list = text_list_nearest(near, wanted, MOST_LISTED);
 
 	if (!near->count)
 		return error_remedy(error, "'ps -e' lists the names; from inside a container, "
 					   "other processes show only with --pid host");
-	vector_sort_with(near, compare_nearness, (void *)wanted);
-	list = xstrdup(near->items[0]);
-	for (size_t i = 1; i < MIN(near->count, MOST_LISTED); i++) {
-		AUTO_FREE char *before = list;
-
-		list = xasprintf("%s, %s", before, near->items[i]);
-	}
 	return error_remedy(error, "did you mean %s?", list);
 }
 

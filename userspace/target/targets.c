@@ -47,9 +47,7 @@ void targets_deinit(struct targets *targets)
 	}
 	if (targets->child > 0)
 		waitpid(targets->child, NULL, WNOHANG);
-	vector_for_each(handle, &targets->handles)
-		cleanup_close(handle);
-	vector_deinit(&targets->handles);
+	vector_deinit_each(handle, &targets->handles, cleanup_close(handle));
 	vector_deinit(&targets->pids);
 	strings_deinit(&targets->descriptions);
 	targets->child = 0;

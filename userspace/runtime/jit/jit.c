@@ -75,9 +75,7 @@ static void destroy(void *state)
 {
 	struct jit *jit = state;
 
-	vector_for_each(space, &jit->spaces)
-		destroy_space(*space);
-	vector_deinit(&jit->spaces);
+	vector_deinit_each(space, &jit->spaces, destroy_space(*space));
 	worker_deinit(&jit->reaper, WORKER_GRACE);
 	cleanup_close(&jit->fd);
 	free(jit);

@@ -24,9 +24,7 @@
 
 bool jit_process_read(const struct jit_process *process, const char *name, struct buffer *out)
 {
-	AUTO_CLOSE int fd = openat(process->proc, name, O_RDONLY | O_CLOEXEC);
-
-	return fd >= 0 && !file_read_all(fd, MAX_PROC_FILE_SIZE, out);
+	return !file_read_at(process->proc, name, MAX_PROC_FILE_SIZE, out);
 }
 
 uint64_t jit_process_now(const struct jit_process *process)

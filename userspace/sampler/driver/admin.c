@@ -205,9 +205,7 @@ struct error *admin_list(struct admin *admin, struct admin_collections *collecti
 
 void admin_collections_deinit(struct admin_collections *collections)
 {
-	vector_for_each(collection, collections)
-		vector_deinit(&collection->cpus);
-	vector_deinit(collections);
+	vector_deinit_each(collection, collections, vector_deinit(&collection->cpus));
 }
 
 struct error *admin_stop(struct admin *admin, uint32_t id)

@@ -152,8 +152,6 @@ uint64_t rings_samples_read(const struct rings *rings, uint32_t cpu)
 
 void rings_deinit(struct rings *rings)
 {
-	vector_for_each(ring, &rings->all)
-		unmap_ring(ring);
-	vector_deinit(&rings->all);
+	vector_deinit_each(ring, &rings->all, unmap_ring(ring));
 	vector_deinit(&rings->heap);
 }

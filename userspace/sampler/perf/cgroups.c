@@ -15,9 +15,7 @@ void perf_cgroups_init(struct perf_cgroups *cgroups)
 
 void perf_cgroups_deinit(struct perf_cgroups *cgroups)
 {
-	vector_for_each(target, &cgroups->targets)
-		free(target->path);
-	vector_deinit(&cgroups->targets);
+	vector_deinit_each(target, &cgroups->targets, free(target->path));
 	cgroup_tree_deinit(&cgroups->tree);
 }
 
