@@ -6,6 +6,7 @@
 #include "export/lanes.h"
 
 #define MICROSECOND_DECIMALS 3
+#define EVENT_DEPTH 2 /* the document, and its array of events */
 #define MAX_SLICES (1 << 24)
 
 struct track {
@@ -17,7 +18,7 @@ struct track {
 struct slice {
 	uint32_t call;
 	struct profile_range time;
-	struct profile_count count;
+	struct profile_cost count;
 };
 
 struct trace {
@@ -30,12 +31,13 @@ struct trace {
 	struct json json;
 };
 
-/* Leaves the event open for more members. */
+/* Ends the event before, and leaves this one open for more members. */
 static void begin_event(struct trace *trace, char phase, const char *category, const char *name,
 			uint64_t time)
 {
 	struct json *json = &trace->json;
 
+	json_end_to(json, EVENT_DEPTH);
 	json_new_line(json);
 	json_begin_object(json, NULL);
 	json_text(json, "ph", (char[]){ phase, 0 });
@@ -46,20 +48,18 @@ static void begin_event(struct trace *trace, char phase, const char *category, c
 	json_decimal(json, "ts", time, MICROSECOND_DECIMALS);
 }
 
-/* Its arguments are the one @text, or none if @key is NULL. */
-static void end_event(struct trace *trace, const char *key, const char *text)
+/* An event ends with its arguments, and these begin with @text unless @key is NULL. */
+static void begin_arguments(struct trace *trace, const char *key, const char *text)
 {
 	json_begin_object(&trace->json, "args");
 	if (key)
 		json_text(&trace->json, key, text);
-	json_end(&trace->json);
-	json_end(&trace->json);
 }
 
 static void write_metadata(struct trace *trace, const char *what, const char *name)
 {
 	begin_event(trace, 'M', "__metadata", what, 0);
-	end_event(trace, "name", name);
+	begin_arguments(trace, "name", name);
 }
 
 static void begin_whole_event(struct trace *trace, const char *category, const char *name,
@@ -86,8 +86,6 @@ static void flush_slices(struct trace *trace)
 		json_count(&trace->json, "samples", slice->count.samples);
 		json_count(&trace->json, "weight", slice->count.weight);
 		json_text(&trace->json, "module", function->module->name);
-		json_end(&trace->json);
-		json_end(&trace->json);
 	}
 	trace->slices.count = trace->open.count = 0;
 }
@@ -119,6 +117,7 @@ static void write_stacks(struct trace *trace, const struct export_lane *lane)
 
 	for (size_t i = 0; i < lane->step_count && trace->slice_count <= MAX_SLICES; i++) {
 		const struct profile_step *step = &lane->steps[i];
+		const struct profile_cost cost = { step->samples, step->weight };
 		uint64_t began = MAX(rounded(export_lane_began(&trace->lanes, lane, step)),
 				     reached);
 
@@ -128,24 +127,18 @@ static void write_stacks(struct trace *trace, const struct export_lane *lane)
 		reached = MAX(rounded(step->time), began + MICROSECOND);
 		vector_for_each(number, &trace->open) {
 			trace->slices.items[*number].time.end = reached;
-			profile_step_add(&trace->slices.items[*number].count, step);
+			profile_cost_add(&trace->slices.items[*number].count, &cost);
 		}
 	}
 	if (trace->slice_count <= MAX_SLICES)
 		flush_slices(trace);
 }
 
-static void end_track_event(struct trace *trace, const struct export_stretch *stretch)
+static void put_domain(struct trace *trace, const struct export_stretch *stretch)
 {
-	if (*stretch->arguments) {
-		json_begin_object(&trace->json, "args");
-		json_text(&trace->json, "domain", stretch->detail);
+	begin_arguments(trace, "domain", stretch->detail);
+	if (*stretch->arguments)
 		json_text(&trace->json, "arguments", stretch->arguments);
-		json_end(&trace->json);
-		json_end(&trace->json);
-	} else {
-		end_event(trace, "domain", stretch->detail);
-	}
 }
 
 /* Such events may overlap, and readers give them tracks by name. */
@@ -155,7 +148,7 @@ static void write_span(struct trace *trace, const struct export_stretch *stretch
 		begin_event(trace, *phase, "task", stretch->name,
 			    *phase == 'b' ? stretch->time.begin : stretch->time.end);
 		json_print(&trace->json, "id", "0x%tx", stretch - trace->lanes.stretches.items + 1);
-		end_track_event(trace, stretch);
+		put_domain(trace, stretch);
 	}
 }
 
@@ -167,8 +160,6 @@ static void write_counter(struct trace *trace, const struct export_stretch *stre
 	begin_event(trace, 'C', "task", name, stretch->time.begin);
 	json_begin_object(&trace->json, "args");
 	json_number(&trace->json, "value", stretch->value);
-	json_end(&trace->json);
-	json_end(&trace->json);
 }
 
 static void write_stretch(struct trace *trace, const struct export_stretch *stretch)
@@ -176,7 +167,7 @@ static void write_stretch(struct trace *trace, const struct export_stretch *stre
 	switch (stretch->kind) {
 	case STRETCH_TASK:
 		begin_whole_event(trace, "task", stretch->name, stretch->time);
-		end_track_event(trace, stretch);
+		put_domain(trace, stretch);
 		break;
 	case STRETCH_SPAN:
 		write_span(trace, stretch);
@@ -184,14 +175,14 @@ static void write_stretch(struct trace *trace, const struct export_stretch *stre
 	case STRETCH_MARKER:
 		begin_event(trace, 'i', "task", stretch->name, stretch->time.begin);
 		json_text(&trace->json, "s", "t");
-		end_track_event(trace, stretch);
+		put_domain(trace, stretch);
 		break;
 	case STRETCH_COUNTER:
 		write_counter(trace, stretch);
 		break;
 	case STRETCH_WAIT:
 		begin_whole_event(trace, "wait", stretch->name, stretch->time);
-		end_event(trace, "function", stretch->detail);
+		begin_arguments(trace, "function", stretch->detail);
 	}
 }
 
@@ -250,11 +241,11 @@ static void write_collection(struct trace *trace, const struct profile_query *qu
 	vector_for_each(mark, &query->marks) {
 		begin_event(trace, 'i', "mark", mark->text, mark->time);
 		json_text(&trace->json, "s", "t");
-		end_event(trace, NULL, NULL);
+		begin_arguments(trace, NULL, NULL);
 	}
 	vector_for_each(pause, &query->pauses) {
 		begin_whole_event(trace, "pause", "paused", *pause);
-		end_event(trace, NULL, NULL);
+		begin_arguments(trace, NULL, NULL);
 	}
 }
 
@@ -267,7 +258,7 @@ static void write_file(struct trace *trace, const struct profile_query *query)
 	json_begin_array(json, "traceEvents");
 	write_lanes(trace);
 	write_collection(trace, query);
-	json_end(json);
+	json_end_to(json, 1);
 	json_new_line(json);
 	json_text(json, "displayTimeUnit", "ms");
 	json_begin_object(json, "otherData");
@@ -275,8 +266,7 @@ static void write_file(struct trace *trace, const struct profile_query *query)
 	json_text(json, "weight", query->metrics.lead_event->name ?: "");
 	export_list_remarks(query, &remarks);
 	json_texts(json, "remarks", &remarks);
-	json_end(json);
-	json_end(json);
+	json_end_to(json, 0);
 }
 
 static struct error *write_export(struct profile_query *query, const struct export_request *request,

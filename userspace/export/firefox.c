@@ -20,6 +20,7 @@ static const char marker_schemas[] = "["
 	SCHEMA("task", "Domain or value") "," SCHEMA("wait", "Function") "," SCHEMA("mark", "Text") "]";
 // clang-format on
 
+/* Leaves its arrays open. */
 static void write_remarks(const struct profile_query *query, struct json *json)
 {
 	CLEANUP(strings_deinit) struct strings remarks = {};
@@ -36,9 +37,6 @@ static void write_remarks(const struct profile_query *query, struct json *json)
 		json_text(json, "value", *remark);
 		json_end(json);
 	}
-	json_end(json);
-	json_end(json);
-	json_end(json);
 }
 
 static void write_run(const struct export_lanes *lanes, const struct profile_query *query,
@@ -75,7 +73,7 @@ static void write_meta(const struct export_lanes *lanes, const struct profile_qu
 	json_literal(json, "markerSchema", marker_schemas);
 	json_new_line(json);
 	write_remarks(query, json);
-	json_end(json);
+	json_end_to(json, 1);
 }
 
 static void write_libraries(const struct pool *libraries, struct json *json)
@@ -129,8 +127,7 @@ static void write_file(struct firefox *firefox, const struct profile_query *quer
 	json_new_line(json);
 	json_begin_object(json, "shared");
 	json_texts(json, "stringArray", &firefox->strings.texts);
-	json_end(json);
-	json_end(json);
+	json_end_to(json, 0);
 }
 
 static struct error *write_export(struct profile_query *query, const struct export_request *request,

@@ -55,15 +55,9 @@ static void put_percent(FILE *out, uint64_t part, uint64_t whole, unsigned int d
 	fputc('%', out);
 }
 
-/* Boxes hold only the lead event. Whenever time is compared, that event is the clock too. */
 static struct profile_change change_of(const struct graph *graph, const struct flame *box)
 {
-	const struct profile_cost costs[] = {
-		{ box->before.samples, box->before.weight, box->before.weight },
-		{ box->count.samples, box->count.weight, box->count.weight },
-	};
-
-	return profile_change_of(&graph->basis, costs);
+	return profile_change_of(&graph->basis, (struct profile_cost[]){ box->before, box->count });
 }
 
 /* A change beyond the noise is darker the greater its share of the larger result. */

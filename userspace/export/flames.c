@@ -62,12 +62,6 @@ static struct flame *box_of(struct flames *flames, uint32_t number)
 	return &flames->boxes.items[number];
 }
 
-static void add_count(struct profile_count *sum, struct profile_count count)
-{
-	sum->samples += count.samples;
-	sum->weight = profile_add_weights(sum->weight, count.weight);
-}
-
 static void stack_up(struct flames *flames, const struct profile_sequence *sequence,
 		     const struct profile *other, bool is_baseline)
 {
@@ -79,8 +73,9 @@ static void stack_up(struct flames *flames, const struct profile_sequence *seque
 		uint32_t process = enter_process(flames, &sequence->threads.items[step->thread]);
 		struct flame *box = box_of(flames, call_graft_add(&graft, process, step->call));
 
-		add_count(is_baseline ? &box->before : &box->count,
-			  (struct profile_count){ step->samples, step->weight });
+		profile_cost_add(is_baseline ? &box->before : &box->count,
+				 &(struct profile_cost){ step->samples, step->weight,
+							 step->weight });
 	}
 }
 
@@ -98,8 +93,8 @@ static void lay_out(struct flames *flames)
 	AUTO_FREE struct flame **order = xcalloc(count, sizeof(void *));
 
 	for (size_t i = count; i; i--) {
-		add_count(&boxes[boxes[i].parent].count, boxes[i].count);
-		add_count(&boxes[boxes[i].parent].before, boxes[i].before);
+		profile_cost_add(&boxes[boxes[i].parent].count, &boxes[i].count);
+		profile_cost_add(&boxes[boxes[i].parent].before, &boxes[i].before);
 		order[i - 1] = &boxes[i];
 	}
 	qsort(order, count, sizeof(void *), compare_boxes);

@@ -13,8 +13,9 @@ struct flame {
 	uint32_t parent;
 	uint32_t level;
 	uint64_t start; /* the weight to its left; siblings go by name */
-	struct profile_count count;
-	struct profile_count before; /* in the baseline */
+	/* Of the lead event alone. Whenever time is compared, that event is the clock too. */
+	struct profile_cost count;
+	struct profile_cost before; /* in the baseline */
 };
 
 /* A zeroed one is empty. */

@@ -43,22 +43,17 @@ static struct error *fold_samples(struct profile_query *query, FILE *out)
 {
 	CLEANUP(profile_tree_deinit)
 	struct profile_tree tree = { { { COLUMN_PROCESS }, 1 }, .spell = profile_spell_folded };
-	struct error *error;
+	struct error *error = profile_tree_build(&tree, query);
 
-	error = profile_tree_build(&tree, query);
 	if (!error)
 		write_lines(&tree, out);
 	return error;
 }
 
-static void add_wait(void *tally, const struct profile_sample *sample)
-{
-	profile_wait_tally_add(tally, sample);
-}
-
 static struct error *fold_waits(struct profile_query *query, FILE *out)
 {
-	static const struct profile_schedule_visitor visitor = { add_wait, .wants_stacks = true };
+	static const struct profile_schedule_visitor visitor = { profile_wait_tally_add,
+								 .wants_stacks = true };
 	CLEANUP(profile_wait_tally_deinit)
 	struct profile_wait_tally tally = { { { COLUMN_PROCESS, COLUMN_STACK, COLUMN_CAUSE }, 3 } };
 	struct error *error;

@@ -51,10 +51,9 @@ static struct error *find_stretches(struct export_lanes *lanes, struct profile_q
 	static const struct profile_schedule_visitor visitor = { add_wait, .wants_stacks = true };
 	struct error *error = NULL;
 
-	if (query->profile->has_switches && profile_filter_fits(&query->filter, COLUMNS_OF_WAITS))
+	if (profile_query_has_waits(query))
 		error = profile_schedule_replay(query, &visitor, lanes);
-	if (!error && query->profile->track.any)
-		error = profile_track_replay(query, add_task, lanes);
+	error = error ?: profile_track_replay(query, add_task, lanes);
 	if (error || !lanes->overflowed)
 		return error;
 	return error_remedy(error_new("there are more than %d waits and tasks to list",
@@ -124,20 +123,20 @@ static uint32_t claim_id(struct export_lanes *lanes, struct map *taken, uint32_t
 
 static void assign_ids(struct export_lanes *lanes)
 {
-	CLEANUP(map_deinit) struct map pids = {}, tids = {}, by_process = {};
-	CLEANUP(pool_deinit) struct pool processes = {};
+	CLEANUP(map_deinit) struct map pids = {}, tids = {};
+	DICT(uint32_t) processes = {};
 
 	lanes->spare_id = EXPORT_FIRST_SPARE_ID;
 	vector_for_each(lane, &lanes->list) {
 		const struct profile_thread *thread = lane->thread;
 		const uint64_t key[] = { thread->pid, (uintptr_t)thread->process_name,
 					 (uintptr_t)thread->container };
-		const struct export_lane *earlier =
-			map_put(&by_process, pool_intern(&processes, key, sizeof(key), NULL), lane);
 
-		lane->pid = earlier ? earlier->pid : claim_id(lanes, &pids, thread->pid);
+		lane->pid = *dict_get(&processes, key, sizeof(key),
+				      claim_id(lanes, &pids, thread->pid));
 		lane->tid = claim_id(lanes, &tids, thread->tid);
 	}
+	dict_deinit(&processes);
 }
 
 struct error *export_lanes_build(struct export_lanes *lanes, struct profile_query *query)

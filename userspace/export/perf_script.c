@@ -40,16 +40,6 @@ static char *spell_thread(const struct profile_thread *thread)
 
 static const struct script_dialect dialect = { spell_frame, spell_thread, .period_width = 10 };
 
-static void write_heading(const struct profile_query *query, FILE *out)
-{
-	CLEANUP(strings_deinit) struct strings remarks = {};
-
-	export_list_remarks(query, &remarks);
-	fputs("# ========\n", out);
-	script_write_comments(&remarks, out);
-	fputs("# ========\n#\n", out);
-}
-
 static void write_samples(const struct profile_sequence *sequence, FILE *out)
 {
 	const struct profile *profile = sequence->query->profile;
@@ -72,7 +62,9 @@ static struct error *write_export(struct profile_query *query, const struct expo
 	(void)request;
 	if (error)
 		return error;
-	write_heading(query, out);
+	fputs("# ========\n", out);
+	script_write_remarks(query, out);
+	fputs("# ========\n#\n", out);
 	write_samples(&sequence, out);
 	return NULL;
 }

@@ -142,18 +142,6 @@ static char *spell_thread(const struct profile_thread *thread)
 
 static const struct script_dialect dialect = { spell_frame, spell_thread, .has_nanoseconds = true };
 
-static void write_heading(const struct layout *layout, const char *event, FILE *out)
-{
-	CLEANUP(strings_deinit) struct strings remarks = {};
-
-	export_list_remarks(layout->sequence->query, &remarks);
-	if (!layout->sequence->query->metrics.lead_is_time)
-		vector_push(&remarks,
-			    xasprintf("weights are no times: a millisecond stands for %.0f %s",
-				      MILLISECOND / layout->scale, event));
-	script_write_comments(&remarks, out);
-}
-
 static void write_slots(const struct layout *layout, const char *event, FILE *out)
 {
 	uint64_t start = MIN(layout->sequence->query->profile->extent.start, RESULT_MAX_COUNT);
@@ -186,7 +174,10 @@ static struct error *write_export(struct profile_query *query, const struct expo
 	choose_scale(&layout);
 	lay_out(&layout);
 	zip_begin(&zip, ENTRY, out);
-	write_heading(&layout, event, zip.file);
+	script_write_remarks(query, zip.file);
+	if (!query->metrics.lead_is_time)
+		fprintf(zip.file, "# weights are no times: a millisecond stands for %.0f %s\n",
+			MILLISECOND / layout.scale, event);
 	write_slots(&layout, event, zip.file);
 	zip_end(&zip);
 	vector_deinit(&layout.slots);

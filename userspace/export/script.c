@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "export/export.h"
 
 void script_init(struct script *script, const struct script_dialect *dialect,
 		 const struct profile_sequence *sequence, const char *event, FILE *out)
@@ -27,10 +28,13 @@ void script_deinit(struct script *script)
 	strings_deinit(&script->threads);
 }
 
-void script_write_comments(const struct strings *comments, FILE *out)
+void script_write_remarks(const struct profile_query *query, FILE *out)
 {
-	vector_for_each(comment, comments) {
-		AUTO_FREE char *printable = text_printable(*comment);
+	CLEANUP(strings_deinit) struct strings remarks = {};
+
+	export_list_remarks(query, &remarks);
+	vector_for_each(remark, &remarks) {
+		AUTO_FREE char *printable = text_printable(*remark);
 
 		fprintf(out, "# %s\n", printable);
 	}

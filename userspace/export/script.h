@@ -30,7 +30,8 @@ void script_init(struct script *script, const struct script_dialect *dialect,
 		 const struct profile_sequence *sequence, const char *event, FILE *out);
 void script_deinit(struct script *script);
 
-void script_write_comments(const struct strings *comments, FILE *out);
+/* Writes the remarks of the replayed @query as comments. */
+void script_write_remarks(const struct profile_query *query, FILE *out);
 
 /* @step's sample, with the @time and @period that the reader is to see. */
 void script_write_step(const struct script *script, const struct profile_step *step, uint64_t time,

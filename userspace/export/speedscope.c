@@ -4,7 +4,7 @@
 
 struct speedscope {
 	struct export_lanes lanes;
-	uint32_t *functions; /* the number in the file, for each frame */
+	VECTOR(uint32_t) functions; /* the number in the file, for each frame */
 	VECTOR(uint32_t) stack; /* scratch space, from the innermost */
 	struct json json;
 };
@@ -22,8 +22,8 @@ static void write_frames(struct speedscope *speedscope)
 		const struct profile_place *frame = profile_sequence_frame(sequence, i);
 		bool added;
 
-		speedscope->functions[i] = pool_intern(&functions, &frame->function, sizeof(void *),
-						       &added);
+		vector_push(&speedscope->functions,
+			    pool_intern(&functions, &frame->function, sizeof(void *), &added));
 		if (!added)
 			continue;
 		json_new_line(json);
@@ -41,7 +41,7 @@ static void write_stack(struct speedscope *speedscope, uint32_t innermost)
 {
 	speedscope->stack.count = 0;
 	profile_sequence_for_each_call(call, &speedscope->lanes.sequence, innermost)
-		vector_push(&speedscope->stack, speedscope->functions[call->frame]);
+		vector_push(&speedscope->stack, speedscope->functions.items[call->frame]);
 	json_begin_array(&speedscope->json, NULL);
 	for (size_t i = speedscope->stack.count; i--;)
 		json_decimal(&speedscope->json, NULL, speedscope->stack.items[i], 0);
@@ -143,11 +143,9 @@ static struct error *write_export(struct profile_query *query, const struct expo
 	};
 	struct error *error = export_lanes_build(&speedscope.lanes, query);
 
-	speedscope.functions = xcalloc(pool_count(&speedscope.lanes.sequence.frames),
-				       sizeof(*speedscope.functions));
 	if (!error)
 		write_file(&speedscope, query);
-	free(speedscope.functions);
+	vector_deinit(&speedscope.functions);
 	vector_deinit(&speedscope.stack);
 	export_lanes_deinit(&speedscope.lanes);
 	return error;

@@ -133,6 +133,12 @@ void json_end(struct json *json)
 	json->depth--;
 }
 
+void json_end_to(struct json *json, unsigned int depth)
+{
+	while (json->depth > depth)
+		json_end(json);
+}
+
 void json_new_line(struct json *json)
 {
 	json->wants_line = true;

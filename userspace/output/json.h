@@ -42,6 +42,9 @@ void json_begin_array(struct json *json, const char *key);
 /* Closes the innermost object or array. Closing the outermost ends the line too. */
 void json_end(struct json *json);
 
+/* Closes objects and arrays until only @depth are open. */
+void json_end_to(struct json *json, unsigned int depth);
+
 /* Puts the next value or closing bracket on a new line. */
 void json_new_line(struct json *json);
 

@@ -200,12 +200,6 @@ void table_value(struct table *table, const char *title, double value)
 		put_digits(table, "", number_general(value).text, "");
 }
 
-static void close_down_to(struct table *table, unsigned int depth)
-{
-	while (table->json.depth > depth)
-		json_end(&table->json);
-}
-
 static void begin_json_rows(struct table *table)
 {
 	if (table->key)
@@ -220,7 +214,7 @@ void table_end_row(struct table *table)
 	if (table->format == TABLE_CSV)
 		csv_end_row(&table->csv);
 	else if (table->format == TABLE_JSON && table->has_titles)
-		close_down_to(table, table->json_depth);
+		json_end_to(&table->json, table->json_depth);
 	else if (table->format == TABLE_JSON)
 		begin_json_rows(table);
 	table->count += table->has_titles;
@@ -259,6 +253,6 @@ void table_begin_item(struct table *table)
 {
 	if (table->format != TABLE_JSON || !table->has_titles)
 		return;
-	close_down_to(table, table->json_depth + 2);
+	json_end_to(&table->json, table->json_depth + 2);
 	json_begin_object(&table->json, NULL);
 }

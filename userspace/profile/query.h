@@ -84,6 +84,13 @@ static inline struct profile_module_totals *profile_query_module(
 	return &query->modules.items[module->index];
 }
 
+/* Whether the result has waits, and the filter can be applied to them. */
+static inline bool profile_query_has_waits(const struct profile_query *query)
+{
+	return query->profile->has_switches &&
+	       profile_filter_fits(&query->filter, COLUMNS_OF_WAITS);
+}
+
 /* How many containers had samples. The host counts as one. */
 size_t profile_query_container_count(const struct profile_query *query);
 

@@ -74,12 +74,6 @@ static inline const struct profile_place *profile_sequence_place(
 	return profile_sequence_frame(sequence, profile_sequence_call(sequence, call)->frame);
 }
 
-static inline void profile_step_add(struct profile_count *sum, const struct profile_step *step)
-{
-	sum->samples += step->samples;
-	sum->weight = profile_add_weights(sum->weight, step->weight);
-}
-
 /* The label of a broken stack or of a wait's cause, which is only a name and lies in no module. */
 static inline bool profile_place_is_label(const struct profile_place *place)
 {

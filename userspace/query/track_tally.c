@@ -47,8 +47,7 @@ static void add_value(struct profile_track_row *row, const struct profile_track_
 	row->last_time = event->begin;
 }
 
-void profile_track_tally_add(struct profile_track_tally *tally,
-			     const struct profile_track_event *event)
+static void add_event(void *tally, const struct profile_track_event *event)
 {
 	struct profile_track_row *row = find_row(tally, event);
 
@@ -69,9 +68,13 @@ static int compare_rows(const void *first, const void *second)
 	return ORDER(b->time, a->time);
 }
 
-void profile_track_tally_rank(struct profile_track_tally *tally)
+struct error *profile_track_tally_build(struct profile_track_tally *tally,
+					struct profile_query *query)
 {
+	struct error *error = profile_track_replay(query, add_event, tally);
+
 	group_by_sort(&tally->rows, compare_rows);
+	return error;
 }
 
 double profile_track_percentile(const struct profile_track_row *row, unsigned int percent)

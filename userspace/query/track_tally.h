@@ -38,11 +38,10 @@ struct profile_track_tally {
 };
 
 void profile_track_tally_deinit(struct profile_track_tally *tally);
-void profile_track_tally_add(struct profile_track_tally *tally,
-			     const struct profile_track_event *event);
 
-/* After the replay: puts the rows with the most time first. */
-void profile_track_tally_rank(struct profile_track_tally *tally);
+/* Replays the track events of @query, and puts the rows with the most time first. */
+MUST_CHECK struct error *profile_track_tally_build(struct profile_track_tally *tally,
+						   struct profile_query *query);
 
 /* The least length that @percent of the whole events do not exceed, within 0.4%. NAN for none. */
 double profile_track_percentile(const struct profile_track_row *row, unsigned int percent);

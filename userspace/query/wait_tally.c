@@ -28,8 +28,9 @@ static void add_part(struct profile_wait_tally *tally, uint64_t list, struct pro
 		*best = (struct profile_main_value){ value, *sum };
 }
 
-void profile_wait_tally_add(struct profile_wait_tally *tally, const struct profile_sample *sample)
+void profile_wait_tally_add(void *context, const struct profile_sample *sample)
 {
+	struct profile_wait_tally *tally = context;
 	const struct profile_wait *wait = sample->wait;
 	struct profile_wait_row *row;
 	uint64_t number;

@@ -38,7 +38,9 @@ struct profile_wait_tally {
 };
 
 void profile_wait_tally_deinit(struct profile_wait_tally *tally);
-void profile_wait_tally_add(struct profile_wait_tally *tally, const struct profile_sample *sample);
+
+/* A profile_visitor, whose context is the tally. */
+void profile_wait_tally_add(void *context, const struct profile_sample *sample);
 
 /* After the replay: puts the rows with the most time first. */
 void profile_wait_tally_rank(struct profile_wait_tally *tally);

@@ -149,13 +149,6 @@ static void write_basis(const struct profile_basis *basis, FILE *out)
 		text_write_field(out, "In all", "%s", figures);
 }
 
-static void write_baseline(const struct profile_basis_side *before, FILE *out)
-{
-	fputs("Before\n", out);
-	summary_write_brief(before->query, out);
-	fputs("\nAfter\n", out);
-}
-
 static size_t shown_count(const struct profile_comparison *comparison,
 			  const struct report_request *request)
 {
@@ -182,8 +175,11 @@ struct error *report_compare(struct profile_query *query, const struct report_re
 
 	if (error)
 		return error;
-	if (request->format == TABLE_TEXT)
-		write_baseline(&comparison.basis.sides[SIDE_BEFORE], out);
+	if (request->format == TABLE_TEXT) {
+		fputs("Before\n", out);
+		summary_write_brief(request->baseline, out);
+		fputs("\nAfter\n", out);
+	}
 	report_begin(&table, request, query, out);
 	if (request->format == TABLE_TEXT)
 		write_basis(&comparison.basis, out);

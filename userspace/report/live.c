@@ -7,8 +7,8 @@ struct counter {
 	struct live *live;
 	enum live_level level;
 	bool *in_scope; /* for each thread */
-	VECTOR(const struct profile_function *)
-	chain; /* a callee, then its callers; NULL if absent */
+	/* A callee, then its callers; NULL for one that is absent. */
+	VECTOR(const struct profile_function *) chain;
 	size_t step; /* plus one */
 };
 
@@ -127,8 +127,7 @@ static bool count_callers(struct counter *counter, const struct profile_step *st
 	const struct profile_sequence *sequence = counter->live->sequence;
 	bool found = false;
 
-	profile_sequence_for_each_call(call, sequence, step->call)
-	{
+	profile_sequence_for_each_call(call, sequence, step->call) {
 		const struct profile_call *caller = call;
 
 		if (!follow_chain(counter, &caller))

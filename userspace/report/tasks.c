@@ -30,13 +30,6 @@ static void put_times(struct table *table, const struct profile_track_row *row)
 	table_duration(table, "Longest", has_whole ? (double)row->longest : NAN);
 }
 
-static void put_values(struct table *table, const struct profile_track_row *row)
-{
-	table_value(table, "Lowest", row->lowest);
-	table_value(table, "Highest", row->highest);
-	table_value(table, "Last", row->last);
-}
-
 static void write_row(struct table *table, const struct profile_grouping *grouping,
 		      const struct profile_track_row *row, bool has_counters)
 {
@@ -47,8 +40,11 @@ static void write_row(struct table *table, const struct profile_grouping *groupi
 		table_text(table, "Kind", result_track_kinds[row->kind].name);
 	}
 	put_times(table, row);
-	if (!is_text || has_counters)
-		put_values(table, row);
+	if (!is_text || has_counters) {
+		table_value(table, "Lowest", row->lowest);
+		table_value(table, "Highest", row->highest);
+		table_value(table, "Last", row->last);
+	}
 	if (is_text) {
 		table_text(table, "Kind", result_track_kinds[row->kind].name);
 		cells_groups(table, grouping, row->values, CELLS_ALL_COLUMNS);
@@ -76,11 +72,6 @@ static void write_report(const struct profile_query *query, const struct profile
 		      query->profile->track.any ? NONE_PASSES : NONE_RECORDED);
 }
 
-static void add_task(void *context, const struct profile_track_event *task)
-{
-	profile_track_tally_add(context, task);
-}
-
 static struct error *run_report(struct profile_query *query, const struct report_request *request,
 				FILE *out)
 {
@@ -89,10 +80,9 @@ static struct error *run_report(struct profile_query *query, const struct report
 								       by_task };
 	struct error *error = profile_replay(query, NULL, NULL);
 
-	error = error ?: profile_track_replay(query, add_task, &tally);
+	error = error ?: profile_track_tally_build(&tally, query);
 	if (error)
 		return error;
-	profile_track_tally_rank(&tally);
 	write_report(query, &tally, request, out);
 	return NULL;
 }

@@ -76,7 +76,7 @@ void threading_to_json(const struct threading *threading, struct json *json)
 struct error *threading_summarize(struct threading *threading, struct profile_query *query,
 				  const struct report_request *request)
 {
-	if (!query->profile->has_switches || !profile_filter_fits(&query->filter, COLUMNS_OF_WAITS))
+	if (!profile_query_has_waits(query))
 		return NULL;
 	threading->has_waits = true;
 	threading->has_concurrency = profile_filter_fits(&query->filter, COLUMNS_OF_THREADS);

@@ -25,7 +25,6 @@ static void clear_stacks(void *context)
 
 	profile_stacks_clear(&replay->stacks);
 	map_deinit(&replay->sites_by_stack);
-	replay->sites_by_stack = (struct map){};
 }
 
 static void define_stack(void *context, uint32_t number, const struct result_stack *stack)

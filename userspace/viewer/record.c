@@ -6,7 +6,6 @@
 #include "report/summary.h"
 #include "viewer/order.h"
 #include "viewer/threads.h"
-#include "viewer/track.h"
 
 struct entry {
 	uint64_t time;
@@ -38,18 +37,18 @@ static struct error *check_size(const struct viewer_record *record)
 }
 
 static struct viewer_table add_entries(struct viewer_record *record,
-				       const struct profile_sequence *sequence, size_t event)
+				       const struct profile_sequence *sequence,
+				       const uint32_t *order, size_t event)
 {
 	AUTO_FREE VECTOR(struct entry) entries = {};
 
 	for (size_t i = 0; i < sequence->steps.count; i++) {
-		const struct profile_step *step = &sequence->steps.items[record->order[i]];
+		const struct profile_step *step = &sequence->steps.items[order[i]];
 		struct entry entry = { MIN(step->time, INT64_MAX), step->weight };
 
 		if (step->event != event || record->stacks->graft.copies.count > VIEWER_MAX_STACKS)
 			continue;
-		entry.thread = viewer_threads_add(&record->threads,
-						  &sequence->threads.items[step->thread]);
+		entry.thread = viewer_threads_add(record, &sequence->threads.items[step->thread]);
 		entry.stack = viewer_stacks_add(record->stacks, step);
 		vector_push(&entries, entry);
 	}
@@ -58,10 +57,11 @@ static struct viewer_table add_entries(struct viewer_record *record,
 }
 
 static void add_series(struct viewer_record *record, const struct profile_sequence *sequence,
-		       size_t event)
+		       const uint32_t *order, size_t event)
 {
 	struct viewer_series series = { record->query->profile->run->events[event].name, 0, event,
-					sequence->waits, add_entries(record, sequence, event) };
+					sequence->waits,
+					add_entries(record, sequence, order, event) };
 
 	if (sequence->waits || profile_measures_time(&sequence->query->metrics, event)) {
 		series.title = sequence->waits ? "Wait time" : "CPU time";
@@ -77,57 +77,39 @@ static struct error *add_sequence(struct viewer_record *record, bool waits)
 	CLEANUP(profile_sequence_deinit)
 	struct profile_sequence sequence = { .all_events = true, .waits = waits };
 	struct error *error = profile_sequence_build(&sequence, record->query);
+	AUTO_FREE uint32_t *order = NULL;
 
 	record->entry_count += sequence.steps.count;
 	error = error ?: check_size(record);
 	if (error)
 		return error;
 	viewer_stacks_begin(record->stacks, &sequence);
-	record->order = viewer_order_steps(&sequence, record->stacks->tops.items);
+	order = viewer_order_steps(&sequence, record->stacks->tops.items);
 	for (size_t event = 0; event < (waits ? 1 : record->query->profile->run->event_count);
 	     event++)
 		if (waits || profile_is_counted(record->query->profile, event))
-			add_series(record, &sequence, event);
-	free(steal(record->order));
+			add_series(record, &sequence, order, event);
 	return check_size(record);
 }
 
-static struct error *add_tasks(struct viewer_record *record)
-{
-	CLEANUP(viewer_track_deinit)
-	struct viewer_track tasks = { record->stacks, &record->threads, VIEWER_MAX_ENTRIES };
-	struct error *error = viewer_track_find(&tasks, record->query);
-
-	record->entry_count += tasks.list.count;
-	record->tasks = viewer_track_append(&tasks, record->block);
-	return error ?: check_size(record);
-}
-
-/*
- * Adds waits and tasks. A comparison has neither: it shows no threads, and knows no margin of
- * noise for waits.
- */
-static struct error *add_intervals(struct viewer_record *record)
-{
-	struct error *error = NULL;
-
-	if (record->query->profile->has_switches &&
-	    profile_filter_fits(&record->query->filter, COLUMNS_OF_WAITS))
-		error = add_sequence(record, true);
-	return error ?: record->query->profile->track.any ? add_tasks(record) : NULL;
-}
-
+/* A comparison has no waits or tasks: it shows no threads, and knows no margin of noise for waits. */
 struct error *viewer_record_build(struct viewer_record *record)
 {
 	struct error *error = add_sequence(record, false);
 
-	return error || record->stacks->baseline ? error : add_intervals(record);
+	if (error || record->stacks->baseline)
+		return error;
+	if (profile_query_has_waits(record->query))
+		error = add_sequence(record, true);
+	if (error || !record->query->profile->track.any)
+		return error;
+	return viewer_record_add_track(record) ?: check_size(record);
 }
 
 void viewer_record_deinit(struct viewer_record *record)
 {
 	vector_deinit(&record->series);
-	pool_deinit(&record->threads);
+	dict_deinit(&record->threads);
 }
 
 static void series_to_json(const struct viewer_series *series, const struct profile *profile,
@@ -155,7 +137,7 @@ void viewer_record_to_json(const struct viewer_record *record, struct json *json
 	json_text(json, "sampler", sampler);
 	json_count(json, "begin", query->range.begin);
 	json_count(json, "end", query->range.end);
-	viewer_threads_to_json(&record->threads, json);
+	viewer_threads_to_json(record, json);
 	json_begin_array(json, "series");
 	vector_for_each(series, &record->series)
 		series_to_json(series, query->profile, json);

@@ -24,8 +24,7 @@ struct viewer_record {
 	struct profile_query *query;
 	struct viewer_stacks *stacks;
 	struct buffer *block;
-	struct pool threads;
-	uint32_t *order; /* of the current sequence's steps */
+	DICT(struct profile_thread) threads;
 	size_t entry_count;
 	VECTOR(struct viewer_series) series;
 	struct viewer_table tasks; /* without columns if there are none */
@@ -34,6 +33,9 @@ struct viewer_record {
 /* Replays the profile, and adds to the stacks and the block. */
 MUST_CHECK struct error *viewer_record_build(struct viewer_record *record);
 void viewer_record_deinit(struct viewer_record *record);
+
+/* For record.c: adds the track events to the block. */
+MUST_CHECK struct error *viewer_record_add_track(struct viewer_record *record);
 
 /* Appends the description of a built record to the open array. */
 void viewer_record_to_json(const struct viewer_record *record, struct json *json);

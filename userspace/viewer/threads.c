@@ -1,40 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "viewer/threads.h"
 
-/* Without padding, so that it can be interned. */
-struct thread {
-	const char *container;
-	const char *process;
-	const char *name;
-	uint32_t pid;
-	uint32_t tid;
-	uint32_t inner_pid;
-	uint32_t idle;
-};
-
-uint32_t viewer_threads_add(struct pool *threads, const struct profile_thread *given)
+uint32_t viewer_threads_add(struct viewer_record *record, const struct profile_thread *thread)
 {
-	struct thread thread = { .container = given->container->label,
-				 .process = given->process_name,
-				 .name = given->thread_name,
-				 .pid = given->pid,
-				 .tid = given->tid,
-				 .inner_pid = given->inner_pid,
-				 .idle = given->idle };
+	const uint64_t key[] = { (uintptr_t)thread->container->label,
+				 (uintptr_t)thread->process_name, (uintptr_t)thread->thread_name,
+				 (uint64_t)thread->pid << 32 | thread->tid,
+				 (uint64_t)thread->inner_pid << 1 | thread->idle };
+	const struct profile_thread *known = dict_get(&record->threads, key, sizeof(key), *thread);
 
-	return pool_intern(threads, &thread, sizeof(thread), NULL);
+	return known - record->threads.items;
 }
 
-void viewer_threads_to_json(const struct pool *threads, struct json *json)
+void viewer_threads_to_json(const struct viewer_record *record, struct json *json)
 {
 	json_begin_array(json, "threads");
-	for (size_t i = 0; i < pool_count(threads); i++) {
-		const struct thread *thread = pool_key(threads, i);
+	vector_for_each(thread, &record->threads) {
 
 		json_begin_object(json, NULL);
-		json_text(json, "container", thread->container);
-		json_text(json, "process", thread->process);
-		json_text(json, "name", thread->name);
+		json_text(json, "container", thread->container->label);
+		json_text(json, "process", thread->process_name);
+		json_text(json, "name", thread->thread_name);
 		json_count(json, "pid", thread->pid);
 		json_count(json, "tid", thread->tid);
 		json_count(json, "innerPid", thread->inner_pid);

@@ -3,11 +3,10 @@
 #ifndef VIEWER_THREADS_H
 #define VIEWER_THREADS_H
 
-#include "output/json.h"
-#include "profile/profile.h"
+#include "viewer/record.h"
 
-/* Returns the number of @given, and adds it to the pool @threads if it is new. */
-uint32_t viewer_threads_add(struct pool *threads, const struct profile_thread *given);
-void viewer_threads_to_json(const struct pool *threads, struct json *json);
+/* Returns the number of @thread, and adds it to @record if it is new. */
+uint32_t viewer_threads_add(struct viewer_record *record, const struct profile_thread *thread);
+void viewer_threads_to_json(const struct viewer_record *record, struct json *json);
 
 #endif
