@@ -21,8 +21,8 @@ struct unwinder {
 	struct contents *contents;
 	struct copier compilers[COMPILER_COUNT];
 	struct file_tables tables;
-	VECTOR(struct copy_job)
-		prefetched; /* for when no sample is waiting; each has a reference */
+	/* For when no sample is waiting. Each has a reference to its module. */
+	VECTOR(struct copy_job) prefetched;
 	struct code_reader reader;
 	struct live_walker live;
 	struct unwind_frames frames; /* of the last walk */
