@@ -56,7 +56,7 @@ struct copy_request copy_job_request(const struct copy_job *job)
 		.kind = module->kind,
 		.identity = module->identity,
 		.mapping_date = clock_read(CLOCK_REALTIME) -
-				(clock_now() - proc_clock_offset(0) - module->mapping_time),
+				(proc_records_now() - module->mapping_time),
 		.start = job->start,
 		.end = job->end,
 		.pid = job->pid,

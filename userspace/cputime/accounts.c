@@ -24,18 +24,12 @@ void accounts_init(struct accounts *accounts, const struct feature_context *cont
 	context->tasks->lists_sampled = !accounts->sampler->tells_final_time &&
 					!request->events->items[event].clock &&
 					accounts->counted_modes == ACCOUNTS_BOTH_MODES;
-	accounts->clock_offset = proc_clock_offset(0);
 }
 
 void accounts_deinit(struct accounts *accounts)
 {
 	map_free_values(&accounts->processes);
 	vector_deinit(&accounts->cgroups);
-}
-
-uint64_t accounts_now(const struct accounts *accounts)
-{
-	return clock_now() - accounts->clock_offset;
 }
 
 void accounts_name_user(struct accounts *accounts, uint32_t thread, uint64_t time)
@@ -49,7 +43,7 @@ void accounts_name_user(struct accounts *accounts, uint32_t thread, uint64_t tim
 /* All the CPU time that the machine has had since then. */
 static uint64_t most_time_since(const struct accounts *accounts, uint64_t time)
 {
-	return (accounts_now(accounts) - time) * accounts->sampler->cpu_limit;
+	return (proc_records_now() - time) * accounts->sampler->cpu_limit;
 }
 
 static bool lies_in_another(const struct strings *paths, size_t index)
@@ -119,7 +113,7 @@ static void read_cgroups(struct accounts *accounts, bool is_first)
 
 void accounts_begin(struct accounts *accounts)
 {
-	accounts->start_time = accounts->targets.begin = accounts_now(accounts);
+	accounts->start_time = accounts->targets.begin = proc_records_now();
 	accounts->pause_time = UINT64_MAX;
 	if (accounts->has_targets)
 		read_cgroups(accounts, true);
@@ -160,7 +154,7 @@ static void record_targets(struct accounts *accounts)
 	};
 
 	read_cgroups(accounts, false);
-	account.end = accounts_now(accounts);
+	account.end = proc_records_now();
 	account.thread = targets->thread_time ? targets->thread : RESULT_NO_THREAD;
 	account.time = targets->time + unseen_children_time(accounts);
 	result_add_account(accounts->context->writer, &account);
@@ -184,7 +178,7 @@ void accounts_record(struct accounts *accounts, bool at_once)
 void accounts_end(struct accounts *accounts)
 {
 	accounts_record(accounts, true);
-	accounts->pause_time = MIN(accounts->pause_time, accounts_now(accounts));
+	accounts->pause_time = MIN(accounts->pause_time, proc_records_now());
 }
 
 double accounts_user_share(const struct accounts *accounts)

@@ -38,7 +38,6 @@ struct accounts {
 	uint32_t modes; /* that it was asked to count: SAMPDRV_EVENT_* */
 	uint32_t counted_modes;
 	bool has_targets; /* whose time is all meant to be sampled */
-	int64_t clock_offset;
 	uint64_t start_time; /* of this stretch of sampling, on the records' clock */
 	uint64_t pause_time; /* or UINT64_MAX */
 	uint64_t next_round;
@@ -79,8 +78,6 @@ double accounts_user_share(const struct accounts *accounts);
 /* The rest is for the files that implement the above. */
 
 #define ACCOUNTS_BOTH_MODES (SAMPDRV_EVENT_USER | SAMPDRV_EVENT_KERNEL)
-
-uint64_t accounts_now(const struct accounts *accounts);
 
 /* Moves *@last on to @now, and returns by how much. Rounding can make a total seem to fall. */
 static inline uint64_t accounts_advance(uint64_t *last, uint64_t now)

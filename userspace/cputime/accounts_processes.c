@@ -248,7 +248,7 @@ void accounts_add_process(void *state, uint32_t pid)
 	if (!accounts->start_time ||
 	    !(counts_cycles(accounts) || family_has(accounts->family, pid)))
 		return;
-	account = create(accounts, pid, accounts_now(accounts));
+	account = create(accounts, pid, proc_records_now());
 	if (read_process(accounts, account, needs_details(accounts, account), &before)) {
 		account->recorded = before.counted;
 		account->recorded_forbidden = account->own - MIN(before.counted, account->own);
@@ -286,7 +286,7 @@ static bool record_process(struct accounts *accounts, struct process_account *ac
 	if (!read_process(accounts, account, wants_details, &reading))
 		return false;
 	if (reading.counted > account->recorded || reading.own)
-		write_account(accounts, account, accounts_now(accounts), reading.counted);
+		write_account(accounts, account, proc_records_now(), reading.counted);
 	if (!adds_to_targets(accounts, account) || !(reading.own + reading.children))
 		return true;
 	accounts->targets.time += reading.own;
@@ -317,7 +317,7 @@ void accounts_tick(void *state)
 		if (!account || account->is_gone || account->own_time > accounts->tick_time ||
 		    !cpu_clock_of_process(*pid, &clock))
 			continue;
-		note_clock(accounts, account, accounts_now(accounts), clock);
+		note_clock(accounts, account, proc_records_now(), clock);
 		record_clock(accounts, account, EXTRA_RECORD_TIME);
 	}
 	tasks->sampled.count = 0;

@@ -146,6 +146,16 @@ int64_t proc_clock_offset(uint32_t pid)
 	return next ? (int64_t)(seconds * SECOND + strtoll(next, NULL, 10)) : 0;
 }
 
+/* runsa never changes its time namespace, and its workers inherit the offset. */
+int64_t proc_own_clock_offset(void)
+{
+	static int64_t offset = INT64_MIN;
+
+	if (offset == INT64_MIN)
+		offset = proc_clock_offset(0);
+	return offset;
+}
+
 size_t proc_read_memory(uint32_t tid, uint64_t address, void *bytes, size_t size)
 {
 	ssize_t count = process_vm_readv((pid_t)tid, &(struct iovec){ bytes, size }, 1,

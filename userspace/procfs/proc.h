@@ -6,6 +6,7 @@
 #ifndef PROCFS_PROC_H
 #define PROCFS_PROC_H
 
+#include "base/clock.h"
 #include "base/vector.h"
 
 struct proc_ids {
@@ -57,5 +58,14 @@ size_t proc_read_memory(uint32_t tid, uint64_t address, void *bytes, size_t size
 
 /* What the time namespace of process @pid, or of this one if that is 0, adds to CLOCK_MONOTONIC. */
 int64_t proc_clock_offset(uint32_t pid);
+
+/* Likewise for this process, but it is read only once. */
+int64_t proc_own_clock_offset(void);
+
+/* The time on the records' clock, which is CLOCK_MONOTONIC outside any time namespace. */
+static inline uint64_t proc_records_now(void)
+{
+	return clock_now() - proc_own_clock_offset();
+}
 
 #endif

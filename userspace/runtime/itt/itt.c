@@ -128,7 +128,7 @@ static int64_t find_offset(const struct itt_program *program)
 
 static void renew_lease(struct itt *itt, struct itt_program *program, bool expects_awake)
 {
-	uint64_t now = clock_now() - itt->round.own_offset;
+	uint64_t now = proc_records_now();
 	bool was_awake = itt_shared_lease(program->shared, now + LEASE + program->offset);
 
 	if (!was_awake && itt->round.start)
@@ -229,7 +229,6 @@ static struct error *attach_all(void *state)
 
 	itt->sampler = itt->round.context->sampler;
 	itt->round.jit = features_find(itt->round.context, &jit_feature);
-	itt->round.own_offset = proc_clock_offset(0);
 	itt->is_expected = getenv("INTEL_LIBITTNOTIFY64") || getenv("INTEL_JIT_PROFILER64");
 	attach_targets(itt);
 	return NULL;

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "procfs/proc.h"
 
 #define BUSY_RECORDS (ITT_RING_RECORDS / 64)
 #define CLOCK_SLACK SECOND /* for times that the program gives itself */
@@ -131,9 +132,8 @@ static bool fit(const struct pass *pass, struct result_track_event *task, enum i
 	if ((int64_t)task->end < (int64_t)round->start ||
 	    (task->end < task->begin && task->flags & RESULT_TRACK_CUT_BEGIN))
 		return false;
-	if (task->end < task->begin ||
-	    (task->end > round->now + CLOCK_SLACK &&
-	     task->end > clock_now() - round->own_offset + CLOCK_SLACK)) {
+	if (task->end < task->begin || (task->end > round->now + CLOCK_SLACK &&
+					task->end > proc_records_now() + CLOCK_SLACK)) {
 		round->lost++;
 		return false;
 	}

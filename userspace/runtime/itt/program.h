@@ -21,7 +21,6 @@ struct itt_round {
 	uint64_t quiet_begin; /* spans wholly within the collection's latest pause are dropped */
 	uint64_t quiet_end;
 	uint64_t lost; /* since the last snapshot */
-	int64_t own_offset; /* of this process's clock */
 	int64_t budget; /* the work that a program may still cause, in records */
 	bool is_busy; /* a ring fills so fast that it needs early drains */
 	struct strings notes; /* that are still to be written */

@@ -3,6 +3,7 @@
 
 #include <elf.h>
 
+#include "procfs/proc.h"
 #include "runtime/jit/dump_lines.h"
 
 #define MAGIC 0x4a695444
@@ -39,11 +40,11 @@ struct record_header {
 #define IDS_SIZE 16
 #define LOAD_SIZE (sizeof(struct record_header) + IDS_SIZE + 24 + JIT_MAX_NAME_LENGTH)
 
-static struct clock_moment moment(const struct jit_dump *dump)
+static struct clock_moment moment(void)
 {
 	struct clock_moment now = clock_moment(CLOCK_MONOTONIC);
 
-	now.time -= dump->file.process->own_clock_offset;
+	now.time -= proc_own_clock_offset();
 	return now;
 }
 
@@ -52,7 +53,7 @@ void jit_dump_init(struct jit_dump *dump, struct jit_process *process, struct ji
 	*dump = (struct jit_dump){};
 	jit_file_init(&dump->file, process, outbox,
 		      xasprintf("jit-%u.dump", process->target.inner_pid));
-	dump->first = moment(dump);
+	dump->first = moment();
 }
 
 /* Returns how long ago @stamp was, which is negative for the future. */
@@ -173,7 +174,7 @@ void jit_dump_follow(struct jit_dump *dump)
 	jit_file_find(&dump->file);
 	if (!jit_file_look(&dump->file) || (!dump->file.offset && !take_header(dump)))
 		return;
-	dump->now = moment(dump);
+	dump->now = moment();
 	for (size_t count = 0; take_record(dump); count++) {
 		if (count == MAX_NEW_RECORDS) {
 			jit_file_abandon(&dump->file, "has over 16 million records");

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "procfs/proc.h"
 
 #define READ_SIZE (1 << 20) /* and so the longest line */
 #define MAX_NEW_SIZE (512 << 20) /* at one look */
@@ -70,7 +71,7 @@ static bool take_lines(struct jit_map *map, char *text, const struct jit_name *m
 static uint64_t writing_time(const struct jit_map *map)
 {
 	const struct timespec *modified = &map->file.status.st_mtim;
-	uint64_t now = jit_process_now(map->file.process), date = clock_read(CLOCK_REALTIME);
+	uint64_t now = proc_records_now(), date = clock_read(CLOCK_REALTIME);
 	uint64_t age = date - MIN(clock_nanoseconds(*modified) + TICK, date);
 
 	return modified->tv_nsec ? MAX(now - MIN(age, now), map->known_time) : now;
@@ -114,7 +115,7 @@ static void follow_snapshots(struct jit_map *map)
 
 void jit_map_follow(struct jit_map *map)
 {
-	uint64_t now = jit_process_now(map->file.process);
+	uint64_t now = proc_records_now();
 
 	jit_file_find(&map->file);
 	if (map->file.process->target.runtime == JIT_RUNTIME_JAVA) {

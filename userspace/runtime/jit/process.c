@@ -27,19 +27,14 @@ bool jit_process_read(const struct jit_process *process, const char *name, struc
 	return !file_read_at(process->proc, name, MAX_PROC_FILE_SIZE, out);
 }
 
-uint64_t jit_process_now(const struct jit_process *process)
-{
-	return clock_now() - process->own_clock_offset;
-}
-
 bool jit_process_has_ended(const struct jit_process *process)
 {
 	return process->pidfd < 0 || poll(&(struct pollfd){ process->pidfd, POLLIN, 0 }, 1, 0) > 0;
 }
 
-static uint64_t date_of(const struct jit_process *process, uint64_t time)
+static uint64_t date_of(uint64_t time)
 {
-	return clock_read(CLOCK_REALTIME) - (jit_process_now(process) - time);
+	return clock_read(CLOCK_REALTIME) - (proc_records_now() - time);
 }
 
 static bool read_start_date(struct jit_process *process)
@@ -105,7 +100,7 @@ static bool enter(struct jit_process *process, uint32_t tid)
 	process->root = openat(process->proc, "root", LOOK | O_DIRECTORY);
 	if (process->root >= 0 && read_start_date(process) && read_owners(process) &&
 	    readlinkat(process->proc, "root", root, sizeof(root) - 1) > 0 &&
-	    process->start_date < date_of(process, process->target.seen_time) + SECOND / 10) {
+	    process->start_date < date_of(process->target.seen_time) + SECOND / 10) {
 		process->root_path = xstrdup(root);
 		return true;
 	}
@@ -126,7 +121,7 @@ static const char *assume_defaults(struct jit_process *process)
 	cleanup_close(&process->proc);
 	if (process->target.inner_pid != process->target.pid)
 		return "it ended before its names could be looked for";
-	process->start_date = date_of(process, process->target.start_time);
+	process->start_date = date_of(process->target.start_time);
 	process->owners[0] = process->owners[1] = geteuid();
 	process->owners[2] = path_find_sudoer(&sudoer, &sudoers_group) ? sudoer : geteuid();
 	process->group = getegid();
@@ -138,7 +133,7 @@ static const char *assume_defaults(struct jit_process *process)
 const char *jit_process_init(struct jit_process *process, const struct jit_target *target)
 {
 	*process = (struct jit_process){ *target, (int)syscall(SYS_pidfd_open, target->pid, 0), -1,
-					 -1, .own_clock_offset = proc_clock_offset(0) };
+					 -1 };
 	errno = 0;
 	if (!enter(process, target->pid) && !enter(process, target->tid))
 		return errno == EACCES ? "runsa may not look into it for names; run as root" :

@@ -40,7 +40,6 @@ struct jit_process {
 	gid_t group;
 	uint64_t start_date; /* nanoseconds since 1970 */
 	int64_t clock_offset; /* its CLOCK_MONOTONIC, less the records' clock */
-	int64_t own_clock_offset;
 	struct buffer arguments; /* these two are NUL-terminated strings */
 	struct buffer environment;
 };
@@ -61,8 +60,5 @@ int jit_process_look(const struct jit_process *process, const char *path);
 int jit_process_folder(const struct jit_process *process, struct jit_folder *folder);
 
 bool jit_process_has_ended(const struct jit_process *process);
-
-/* The time on the records' clock. */
-uint64_t jit_process_now(const struct jit_process *process);
 
 #endif

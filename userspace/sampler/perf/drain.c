@@ -119,7 +119,7 @@ static void follow_family(struct driverless *self)
 		self->sampler.fast_drain_until = self->sampler.time + FAST_DRAIN_TIME;
 	if (self->common_cgroup.needs_attaching || self->cpu_returned) {
 		error_destroy(driverless_attach_common(self));
-		self->sampler.gap_time = driverless_now(self);
+		self->sampler.gap_time = proc_records_now();
 	}
 }
 
@@ -129,7 +129,7 @@ static void catch_up(struct driverless *self)
 	if (self->plan.has_common_cgroup)
 		family_find_descendants(&self->tasks.family, driverless_add_member, self);
 	perf_tasks_list(&self->tasks);
-	self->sampler.gap_time = driverless_now(self);
+	self->sampler.gap_time = proc_records_now();
 }
 
 void driverless_drain(struct sampler *sampler, struct record_sink *sink)
@@ -138,7 +138,7 @@ void driverless_drain(struct sampler *sampler, struct record_sink *sink)
 	bool after_sleep = self->counters.running && has_slept(self);
 
 	sampler->time = MAX(sampler->time,
-			    driverless_now(self) - perf_live_runs(&self->live) * PERF_LIVE_LAG);
+			    proc_records_now() - perf_live_runs(&self->live) * PERF_LIVE_LAG);
 	self->tasks.sink = sink;
 	perf_live_poll(&self->live);
 	perf_rings_drain(&self->rings, self->stopped ? UINT64_MAX : sampler->time, &self->reader);
@@ -159,7 +159,7 @@ void driverless_drain(struct sampler *sampler, struct record_sink *sink)
 		follow_family(self);
 	if (!self->stopped &&
 	    perf_cgroups_refresh(&self->cgroups, &self->counters, self->cpu_returned))
-		sampler->gap_time = driverless_now(self);
+		sampler->gap_time = proc_records_now();
 	self->cpu_returned = self->lost_sideband = false;
 	self->tasks.started.count = self->tasks.detached.count = 0;
 }

@@ -41,7 +41,7 @@ static struct error *driverless_add_cgroup(struct sampler *sampler, const char *
 {
 	struct driverless *self = driverless_of(sampler);
 
-	sampler->gap_time = driverless_now(self);
+	sampler->gap_time = proc_records_now();
 	return self->stopped ? NULL : perf_cgroups_add(&self->cgroups, &self->counters, path);
 }
 
@@ -60,14 +60,14 @@ static void driverless_walk_live(struct sampler *sampler, struct live_walker *wa
 	struct driverless *self = driverless_of(sampler);
 
 	if (!self->stopped)
-		perf_live_start(&self->live, walker, self->clock_offset);
+		perf_live_start(&self->live, walker);
 }
 
 static struct error *driverless_start(struct sampler *sampler)
 {
 	struct driverless *self = driverless_of(sampler);
 
-	sampler->time = driverless_now(self);
+	sampler->time = proc_records_now();
 	self->next_refresh = sampler->time + SECOND;
 	if (self->plan.has_common_cgroup && !self->common_cgroup.is_whole_system)
 		sampler->fast_drain_until = sampler->time + FAST_DRAIN_TIME;
@@ -81,7 +81,7 @@ static void driverless_pause(struct sampler *sampler)
 	/* It is too late to sample a CPU that has just returned, but the result should say so. */
 	driverless_look_for_cpus(self);
 	perf_counters_disable(&self->counters);
-	sampler->time = self->pause_time = driverless_now(self);
+	sampler->time = self->pause_time = proc_records_now();
 	self->next_refresh = sampler->time + SECOND;
 }
 
@@ -198,8 +198,7 @@ struct error *driverless_open(const struct sampler_request *request, struct samp
 		perf_switches_init(&self->switches, &self->plan, &self->tasks,
 				   self->rings.cpu_limit);
 	self->keeps_idle = !request->events->items[0].clock && !namespace_is_nested(NAMESPACE_PID);
-	self->clock_offset = proc_clock_offset(0);
-	self->moves = (struct perf_moves){ &self->rings, self->clock_offset };
+	self->moves.rings = &self->rings;
 	self->time_asleep = driverless_time_asleep();
 	self->operations = operations;
 	if (may_walk_live(&self->plan))
@@ -208,7 +207,7 @@ struct error *driverless_open(const struct sampler_request *request, struct samp
 		.operations = &self->operations,
 		.fd = self->rings.epoll,
 		.cpu_limit = self->rings.cpu_limit,
-		.time = driverless_now(self),
+		.time = proc_records_now(),
 		.reach = self->sampler.reach,
 		.skips_guests = !request->events->items[0].clock,
 		.is_user_only = self->plan.user_only,

@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 
 #include "base/clock.h"
+#include "procfs/proc.h"
 
 /*
  * Each start is a fork. A few may come at once, as a new program's tables do; then ever fewer help.
@@ -37,7 +38,6 @@ struct shared {
 	struct map counters_by_id;
 	const struct live_walker *walker;
 	size_t ring_size;
-	int64_t clock_offset;
 };
 
 struct watcher {
@@ -91,7 +91,7 @@ static void finish_latest(struct watcher *watcher)
 	const struct perf_sample *record = perf_ring_take_latest(&watcher->ring, watcher->record);
 	const struct perf_counter *counter;
 	struct live_stack *stack = &watcher->stack;
-	uint64_t now = clock_now() - shared->clock_offset;
+	uint64_t now = proc_records_now();
 
 	if (!record || !map_get(&shared->walker->spaces, record->pid) ||
 	    (!watcher->is_real_time && now - record->time > LONGEST_DELAY))
@@ -197,11 +197,11 @@ static void send_rings(struct perf_live *live)
 		perf_live_poll(live);
 }
 
-void perf_live_start(struct perf_live *live, struct live_walker *walker, int64_t clock_offset)
+void perf_live_start(struct perf_live *live, struct live_walker *walker)
 {
 	const struct perf_counters *counters = live->counters;
 	struct shared shared = { *counters->plan, counters->by_id, walker,
-				 counters->rings->sample_size, clock_offset };
+				 counters->rings->sample_size };
 	uint64_t now = clock_now();
 
 	if ((perf_live_runs(live) && !walker->has_changed &&

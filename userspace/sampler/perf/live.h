@@ -45,7 +45,7 @@ static inline bool perf_live_runs(const struct perf_live *live)
 }
 
 /* Starts a worker from @walker, unless one runs that knows as much, or it is too soon. */
-void perf_live_start(struct perf_live *live, struct live_walker *walker, int64_t clock_offset);
+void perf_live_start(struct perf_live *live, struct live_walker *walker);
 
 /* Before each drain: takes the stacks that have come, and ends a worker that has none to give. */
 void perf_live_poll(struct perf_live *live);

@@ -5,13 +5,14 @@
 #include <sys/mman.h>
 
 #include "base/file.h"
+#include "procfs/proc.h"
 
 #define TIMEOUT (500 * MILLISECOND)
 
 static void answer(int channel, uint32_t tid)
 {
 	AUTO_FREE char *text = file_read_text("/proc/%u/maps", tid);
-	uint64_t time = clock_now();
+	uint64_t time = proc_records_now();
 	AUTO_CLOSE int copy = text ? memfd_create("maps", MFD_CLOEXEC) : -1;
 
 	if (copy >= 0 && (file_write_all(copy, text, strlen(text)) || lseek(copy, 0, SEEK_SET)))

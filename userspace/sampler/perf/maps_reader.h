@@ -10,8 +10,8 @@
 #include "procfs/maps.h"
 
 /*
- * Sets @maps as proc_maps_read() would, and *@time to when the reading ended, by clock_now(). Starts
- * @reader if it is not running. Returns false after half a second without an answer.
+ * Sets @maps as proc_maps_read() would, and *@time to when the reading ended, on the records' clock.
+ * Starts @reader if it is not running. Returns false after half a second without an answer.
  */
 bool maps_reader_read(struct worker *reader, uint32_t tid, struct proc_maps *maps, uint64_t *time);
 

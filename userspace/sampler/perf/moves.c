@@ -30,11 +30,6 @@ struct watched_space {
 	bool has_withdrawn; /* code from the sink, which `maps` is yet to replace */
 };
 
-static uint64_t now(const struct perf_moves *moves)
-{
-	return clock_now() - moves->clock_offset;
-}
-
 static void destroy(struct watched_space *watched)
 {
 	space_put(watched->space);
@@ -105,16 +100,12 @@ static bool is_routine_due(const struct perf_moves *moves, const struct watched_
 /* Returns how long it waited. */
 static uint64_t read_maps(struct perf_moves *moves, struct watched_space *watched)
 {
-	uint64_t time;
-
-	watched->read_time = now(moves);
-	if (maps_reader_read(&moves->reader, watched->tid, &watched->maps, &time))
-		watched->checked_time = time - moves->clock_offset;
-	else
+	watched->read_time = proc_records_now();
+	if (!maps_reader_read(&moves->reader, watched->tid, &watched->maps, &watched->checked_time))
 		watched->checked_time = watched->read_time + STUCK_PAUSE;
 	if (!watched->maps.count)
 		watched->tid = 0;
-	return now(moves) - watched->read_time;
+	return proc_records_now() - watched->read_time;
 }
 
 /* What has been withdrawn is replaced only for samples that are later than the mappings. */
@@ -166,7 +157,7 @@ static __attribute__((noinline)) void check(struct perf_moves *moves, struct wat
 					    const struct sampdrv_sample *sample,
 					    struct record_sink *sink)
 {
-	uint64_t began = now(moves), waited = 0, cost;
+	uint64_t began = proc_records_now(), waited = 0, cost;
 	bool is_new_period = sample->time > watched->checked_time;
 
 	/* A record that is newer than the mappings must not be undone by them. */
@@ -186,7 +177,7 @@ static __attribute__((noinline)) void check(struct perf_moves *moves, struct wat
 		waited = read_maps(moves, watched);
 	if (watched->maps.count)
 		apply_maps(moves, watched, sample, sink);
-	cost = MIN(now(moves) - began - waited, LONGEST_CHECK) + waited / WAITING_DISCOUNT;
+	cost = MIN(proc_records_now() - began - waited, LONGEST_CHECK) + waited / WAITING_DISCOUNT;
 	moves->paid_until = MAX(moves->paid_until, began - MIN(began, MOST_SAVED)) +
 			    cost * CHECKING_PART;
 }

@@ -18,10 +18,9 @@
 
 struct watched_space;
 
-/* Zeroed but for the first two, it is empty. */
+/* Zeroed but for the rings, it is empty. */
 struct perf_moves {
 	const struct perf_rings *rings;
-	int64_t clock_offset; /* clock_now() less the records' clock */
 	struct map spaces;
 	struct watched_space *last;
 	struct worker reader;

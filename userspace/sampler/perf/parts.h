@@ -27,7 +27,6 @@ struct driverless {
 	struct perf_stats *cpu_stats; /* by CPU */
 	bool keeps_idle; /* pid 0 is the idle task and no other, and its samples mean something */
 	bool stopped;
-	int64_t clock_offset;
 	uint64_t pause_time;
 	uint64_t time_asleep; /* the machine's, when last seen */
 	uint64_t next_refresh; /* 0 until the start */
@@ -41,12 +40,6 @@ struct driverless {
 static inline struct driverless *driverless_of(struct sampler *sampler)
 {
 	return container_of(sampler, struct driverless, sampler);
-}
-
-/* On the records' clock. */
-static inline uint64_t driverless_now(const struct driverless *self)
-{
-	return clock_now() - self->clock_offset;
 }
 
 /* drain.c */
