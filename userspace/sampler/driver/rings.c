@@ -97,32 +97,17 @@ static void read_until(struct ring *ring, uint64_t limit, struct record_sink *si
 	ring->tail = tail;
 }
 
-static void sift_down(struct ring **heap, size_t count, size_t index)
-{
-	struct ring *ring = heap[index];
-
-	for (size_t child; (child = 2 * index + 1) < count; index = child) {
-		if (child + 1 < count && heap[child + 1]->next_time < heap[child]->next_time)
-			child++;
-		if (ring->next_time <= heap[child]->next_time)
-			break;
-		heap[index] = heap[child];
-	}
-	heap[index] = ring;
-}
-
 /* The earliest ring runs on until the runner-up is due, so a lone busy CPU costs no sorting. */
-static void merge(struct ring **heap, size_t count, uint64_t horizon, struct record_sink *sink)
+static void merge(struct time_heap *heap, uint64_t horizon, struct record_sink *sink)
 {
-	for (size_t i = count / 2; i--;)
-		sift_down(heap, count, i);
-	while (count && heap[0]->next_time <= horizon) {
+	time_heap_build(heap);
+	while (heap->count && *heap->items[0] <= horizon) {
 		uint64_t limit = horizon;
 
-		for (size_t child = 1; child < MIN(count, 3); child++)
-			limit = MIN(limit, heap[child]->next_time);
-		read_until(heap[0], limit, sink);
-		sift_down(heap, count, 0);
+		for (size_t child = 1; child < MIN(heap->count, 3); child++)
+			limit = MIN(limit, *heap->items[child]);
+		read_until(container_of(heap->items[0], struct ring, next_time), limit, sink);
+		time_heap_sift(heap, 0);
 	}
 }
 
@@ -136,11 +121,14 @@ void rings_drain(struct rings *rings, uint64_t horizon, struct record_sink *sink
 		if (ring->head == ring->tail)
 			continue;
 		read_until(ring, 0, sink);
-		vector_push(&rings->heap, ring);
+		vector_push(&rings->heap, &ring->next_time);
 	}
-	merge(rings->heap.items, rings->heap.count, horizon, sink);
-	vector_for_each(ring, &rings->heap)
-		__atomic_store_n((*ring)->shared_tail, (*ring)->tail, __ATOMIC_RELEASE);
+	merge(&rings->heap, horizon, sink);
+	vector_for_each(time, &rings->heap) {
+		const struct ring *ring = container_of(*time, struct ring, next_time);
+
+		__atomic_store_n(ring->shared_tail, ring->tail, __ATOMIC_RELEASE);
+	}
 }
 
 uint64_t rings_samples_read(const struct rings *rings, uint32_t cpu)

@@ -7,6 +7,7 @@
 #define SAMPLER_DRIVER_RINGS_H
 
 #include "base/vector.h"
+#include "sampler/heap.h"
 #include "sampler/sampler.h"
 
 struct ring {
@@ -24,7 +25,7 @@ struct ring {
 
 struct rings {
 	VECTOR(struct ring) all; /* by CPU and kind; one that is not mapped has no records */
-	VECTOR(struct ring *) heap;
+	struct time_heap heap;
 	size_t cpu_count; /* that are mapped */
 	uint32_t first_cpu; /* that was */
 };

@@ -183,26 +183,6 @@ const struct perf_sample *perf_ring_take_latest(struct perf_ring *ring, uint64_t
 	return NULL;
 }
 
-static uint64_t heap_time(const struct perf_rings *rings, size_t place)
-{
-	return rings->items[rings->heap.items[place]].time;
-}
-
-static void sift_down(struct perf_rings *rings, size_t place)
-{
-	uint32_t *heap = rings->heap.items, sinking = heap[place];
-
-	for (size_t child; (child = 2 * place + 1) < rings->heap.count; place = child) {
-		if (child + 1 < rings->heap.count &&
-		    heap_time(rings, child + 1) < heap_time(rings, child))
-			child++;
-		if (rings->items[sinking].time <= heap_time(rings, child))
-			break;
-		heap[place] = heap[child];
-	}
-	heap[place] = sinking;
-}
-
 static void release(struct perf_ring *ring)
 {
 	uint64_t old_tail = ring->control->data_tail;
@@ -223,24 +203,23 @@ static void build_heap(struct perf_rings *rings, uint64_t horizon)
 			continue;
 		ring->head = perf_ring_head(ring);
 		if (peek(ring, horizon))
-			vector_push(&rings->heap, i);
+			vector_push(&rings->heap, &ring->time);
 	}
-	for (size_t i = rings->heap.count / 2; i--;)
-		sift_down(rings, i);
+	time_heap_build(&rings->heap);
 }
 
 void perf_rings_drain(struct perf_rings *rings, uint64_t horizon, struct perf_reader *reader)
 {
 	build_heap(rings, horizon);
 	while (rings->heap.count) {
-		struct perf_ring *ring = &rings->items[rings->heap.items[0]];
+		struct perf_ring *ring = container_of(rings->heap.items[0], struct perf_ring, time);
 
 		reader->read(reader, ring, take(ring, rings->scratch));
 		if (!peek(ring, horizon)) {
 			release(ring);
 			rings->heap.items[0] = rings->heap.items[--rings->heap.count];
 		}
-		sift_down(rings, 0);
+		time_heap_sift(&rings->heap, 0);
 	}
 }
 

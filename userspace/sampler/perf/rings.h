@@ -8,6 +8,7 @@
 #define SAMPLER_PERF_RINGS_H
 
 #include "base/vector.h"
+#include "sampler/heap.h"
 #include "sampler/perf/attributes.h"
 
 /* The reader is woken each time that this part of a ring has been written. */
@@ -36,7 +37,7 @@ struct perf_rings {
 	struct perf_ring *items; /* by CPU and kind; `fd` is negative for one that is absent */
 	size_t sample_size; /* of each sample ring */
 	int epoll;
-	VECTOR(uint32_t) heap; /* indexes of those with records to yield, earliest first */
+	struct time_heap heap; /* of those with records to yield */
 	uint64_t scratch[PERF_MAX_RECORD_WORDS]; /* a record that wraps around */
 };
 
