@@ -37,14 +37,14 @@ static bool read_list(struct cpu_mask *mask, const char *text)
 }
 
 /* Where /sys does not tell, the CPUs are taken to be numbered from 0 without a gap. */
-static char *read_machine(struct cpu_mask *mask, const char *name)
+char *cpu_mask_read_machine(struct cpu_mask *mask, const char *name)
 {
 	char *text = file_read_text(CPU_DIRECTORY "%s", name);
 
 	if (text && read_list(mask, text))
 		return text;
 	free(text);
-	text = xasprintf("0-%ld", sysconf(_SC_NPROCESSORS_CONF) - 1);
+	text = xasprintf("0-%ld", MAX(sysconf(_SC_NPROCESSORS_CONF), 1) - 1);
 	read_list(mask, text);
 	return text;
 }
@@ -52,8 +52,8 @@ static char *read_machine(struct cpu_mask *mask, const char *name)
 static struct error *check_machine(const struct cpu_mask *mask)
 {
 	struct cpu_mask present, online;
-	AUTO_FREE char *present_text = read_machine(&present, "present");
-	AUTO_FREE char *online_text = read_machine(&online, "online");
+	AUTO_FREE char *present_text = cpu_mask_read_machine(&present, "present");
+	AUTO_FREE char *online_text = cpu_mask_read_machine(&online, "online");
 	bool any_online = false;
 
 	for (uint32_t cpu = 0; cpu < RESULT_MAX_CPUS; cpu++) {

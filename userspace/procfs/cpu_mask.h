@@ -15,6 +15,9 @@ struct cpu_mask {
 /* Reads a list such as "2-8,10". Its CPUs must exist on this machine, and one be online. */
 MUST_CHECK struct error *cpu_mask_parse(struct cpu_mask *mask, const char *text);
 
+/* Sets @mask to the CPUs that are "present" or "online". Returns their list, to be freed. */
+NEVER_NULL char *cpu_mask_read_machine(struct cpu_mask *mask, const char *name);
+
 /* Such as "CPUs 2-8,10", to be freed. */
 NEVER_NULL char *cpu_mask_describe(const struct cpu_mask *mask);
 

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "procfs/proc.h"
+#include "walker/sample.h"
 
 #define STATE_FIELD 3
 #define SYSCALL_SIZE 2
@@ -64,12 +65,7 @@ bool blocked_thread_read(struct blocked_thread *blocked, uint32_t pid, uint32_t 
 	size_t count;
 	bool is_32_bit;
 
-	*out = (struct sampdrv_sample){
-		.header = { SAMPDRV_RECORD_SWITCH_OUT, SAMPDRV_SAMPLE_KERNEL, sizeof(*out) },
-		.pid = pid,
-		.tid = tid,
-		.system_call = SAMPDRV_NO_SYSTEM_CALL,
-	};
+	*out = sample_switch_out(pid, tid);
 	if (!read_state(out))
 		return false;
 	count = read_fields(out, fields);

@@ -4,7 +4,19 @@
 #define WALKER_SAMPLE_H
 
 #include "base/cursor.h"
-#include "uapi/sampdrv.h"
+#include "uapi/sampdrv_switch.h"
+
+/* A SWITCH_OUT of a thread, to which the caller adds all else that it knows. */
+static inline struct sampdrv_sample sample_switch_out(uint32_t pid, uint32_t tid)
+{
+	return (struct sampdrv_sample){
+		.header = { SAMPDRV_RECORD_SWITCH_OUT, SAMPDRV_SAMPLE_KERNEL,
+			    sizeof(struct sampdrv_sample) },
+		.pid = pid,
+		.tid = tid,
+		.system_call = SAMPDRV_NO_SYSTEM_CALL,
+	};
+}
 
 static inline const uint64_t *sample_frames(const struct sampdrv_sample *sample)
 {

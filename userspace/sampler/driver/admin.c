@@ -16,10 +16,6 @@
 #define CONTROLLER_NAME "nlctrl"
 #define CONTROLLER_GROUP "notify"
 
-struct attributes {
-	struct nlattr *of[SAMPDRV_ATTR_COUNT];
-};
-
 /* What has come of one message from the group. */
 struct delivery {
 	int family;
@@ -84,11 +80,11 @@ void admin_deinit(struct admin *admin)
 }
 
 /* Returns the message's command, or SAMPDRV_CMD_UNSPEC if it is malformed. */
-static int parse(struct nl_msg *message, struct attributes *attributes)
+static int parse(struct nl_msg *message, struct nlattr *attributes[static SAMPDRV_ATTR_COUNT])
 {
 	struct nlmsghdr *header = nlmsg_hdr(message);
 
-	if (genlmsg_parse(header, 0, attributes->of, SAMPDRV_ATTR_COUNT - 1, NULL))
+	if (genlmsg_parse(header, 0, attributes, SAMPDRV_ATTR_COUNT - 1, NULL))
 		return SAMPDRV_CMD_UNSPEC;
 	return genlmsg_hdr(header)->cmd;
 }
@@ -102,48 +98,48 @@ static uint64_t number_in(const struct nlattr *attribute)
 	return number;
 }
 
-static struct admin_collection read_collection(const struct attributes *attributes)
+static struct admin_collection read_collection(struct nlattr *const *attributes)
 {
 	struct admin_collection collection = {
-		.id = number_in(attributes->of[SAMPDRV_ATTR_ID]),
-		.pid = number_in(attributes->of[SAMPDRV_ATTR_PID]),
-		.uid = number_in(attributes->of[SAMPDRV_ATTR_UID]),
-		.sampler = number_in(attributes->of[SAMPDRV_ATTR_SAMPLER]),
-		.state = number_in(attributes->of[SAMPDRV_ATTR_STATE]),
-		.ending = number_in(attributes->of[SAMPDRV_ATTR_ENDING]),
-		.event_count = number_in(attributes->of[SAMPDRV_ATTR_EVENT_COUNT]),
-		.age = number_in(attributes->of[SAMPDRV_ATTR_AGE]),
+		.id = number_in(attributes[SAMPDRV_ATTR_ID]),
+		.pid = number_in(attributes[SAMPDRV_ATTR_PID]),
+		.uid = number_in(attributes[SAMPDRV_ATTR_UID]),
+		.sampler = number_in(attributes[SAMPDRV_ATTR_SAMPLER]),
+		.state = number_in(attributes[SAMPDRV_ATTR_STATE]),
+		.ending = number_in(attributes[SAMPDRV_ATTR_ENDING]),
+		.event_count = number_in(attributes[SAMPDRV_ATTR_EVENT_COUNT]),
+		.age = number_in(attributes[SAMPDRV_ATTR_AGE]),
 	};
 
-	nla_memcpy(collection.name, attributes->of[SAMPDRV_ATTR_NAME], sizeof(collection.name) - 1);
+	nla_memcpy(collection.name, attributes[SAMPDRV_ATTR_NAME], sizeof(collection.name) - 1);
 	return collection;
 }
 
-static struct admin_counts read_counts(const struct attributes *attributes)
+static struct admin_counts read_counts(struct nlattr *const *attributes)
 {
 	return (struct admin_counts){
-		.cpu = number_in(attributes->of[SAMPDRV_ATTR_CPU]),
-		.taken = number_in(attributes->of[SAMPDRV_ATTR_TAKEN]),
-		.stored = number_in(attributes->of[SAMPDRV_ATTR_STORED]),
-		.lost = number_in(attributes->of[SAMPDRV_ATTR_LOST]),
-		.filtered = number_in(attributes->of[SAMPDRV_ATTR_FILTERED]),
-		.throttled = number_in(attributes->of[SAMPDRV_ATTR_THROTTLED]),
+		.cpu = number_in(attributes[SAMPDRV_ATTR_CPU]),
+		.taken = number_in(attributes[SAMPDRV_ATTR_TAKEN]),
+		.stored = number_in(attributes[SAMPDRV_ATTR_STORED]),
+		.lost = number_in(attributes[SAMPDRV_ATTR_LOST]),
+		.filtered = number_in(attributes[SAMPDRV_ATTR_FILTERED]),
+		.throttled = number_in(attributes[SAMPDRV_ATTR_THROTTLED]),
 	};
 }
 
 static int take_listed(struct nl_msg *message, void *context)
 {
 	struct admin_collections *collections = context;
-	struct attributes attributes = {};
-	int command = parse(message, &attributes);
+	struct nlattr *attributes[SAMPDRV_ATTR_COUNT] = {};
+	int command = parse(message, attributes);
 
 	if (command == SAMPDRV_CMD_LIST)
-		vector_push(collections, read_collection(&attributes));
+		vector_push(collections, read_collection(attributes));
 	if (command != SAMPDRV_CMD_BOOKS)
 		return NL_OK;
 	vector_for_each(collection, collections)
-		if (collection->id == number_in(attributes.of[SAMPDRV_ATTR_ID]))
-			vector_push(&collection->cpus, read_counts(&attributes));
+		if (collection->id == number_in(attributes[SAMPDRV_ATTR_ID]))
+			vector_push(&collection->cpus, read_counts(attributes));
 	return NL_OK;
 }
 
@@ -263,8 +259,8 @@ static int take_event(struct nl_msg *message, void *context)
 					[ADMIN_STOPPED] = SAMPDRV_CMD_STOPPED,
 					[ADMIN_THROTTLED] = SAMPDRV_CMD_THROTTLED };
 	struct delivery *delivery = context;
-	struct attributes attributes = {};
-	int command = parse(message, &attributes);
+	struct nlattr *attributes[SAMPDRV_ATTR_COUNT] = {};
+	int command = parse(message, attributes);
 
 	if (nlmsg_get_src(message)->nl_pid) /* it is not from the kernel */
 		return NL_SKIP;
@@ -274,7 +270,7 @@ static int take_event(struct nl_msg *message, void *context)
 	for (size_t kind = 0; kind < ARRAY_SIZE(commands); kind++) {
 		if (command != commands[kind])
 			continue;
-		*delivery->event = (struct admin_event){ kind, read_collection(&attributes) };
+		*delivery->event = (struct admin_event){ kind, read_collection(attributes) };
 		delivery->has_event = true;
 	}
 	return NL_OK;

@@ -197,18 +197,12 @@ struct error *perf_counters_init(struct perf_counters *counters, const struct pe
 		       attach_targets(counters, request);
 }
 
-struct error *perf_counters_attach_cgroup(struct perf_counters *counters, int cgroup)
+struct error *perf_counters_attach_cgroup(struct perf_counters *counters, int cgroup,
+					  uint32_t attachment)
 {
-	struct subject subject = { -1, cgroup, ++counters->attachment };
+	struct subject subject = { -1, cgroup, attachment };
 
-	return perf_counters_catch_up(counters, attach_all_cpus(counters, subject));
-}
-
-struct error *perf_counters_attach_common(struct perf_counters *counters, int cgroup)
-{
-	struct subject subject = { -1, cgroup, PERF_COMMON_CGROUP };
-
-	perf_counters_detach(counters, PERF_COMMON_CGROUP);
+	perf_counters_detach(counters, attachment);
 	return perf_counters_catch_up(counters, attach_all_cpus(counters, subject));
 }
 

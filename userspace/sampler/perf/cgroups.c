@@ -7,12 +7,6 @@
 
 #include "procfs/path.h"
 
-void perf_cgroups_init(struct perf_cgroups *cgroups)
-{
-	*cgroups = (struct perf_cgroups){};
-	cgroup_tree_init(&cgroups->tree, "");
-}
-
 void perf_cgroups_deinit(struct perf_cgroups *cgroups)
 {
 	vector_deinit_each(target, &cgroups->targets, free(target->path));
@@ -32,8 +26,8 @@ static struct error *attach(const struct cgroup_tree *tree, struct perf_counters
 	if (fd < 0 || fstat(fd, &status))
 		return errno == ENOENT ? NULL : error_errno(errno, "cannot open '%s'", directory);
 	target->id = status.st_ino;
-	error = perf_counters_attach_cgroup(counters, fd);
-	target->attachment = counters->attachment;
+	target->attachment = ++counters->attachment;
+	error = perf_counters_attach_cgroup(counters, fd, target->attachment);
 	if (!error || cgroup_tree_id(tree, target->path) == target->id)
 		return error;
 	error_destroy(error);

@@ -15,12 +15,12 @@ struct perf_cgroup_target {
 	uint32_t attachment; /* or 0 */
 };
 
+/* Zeroed but for the tree, it has no targets. */
 struct perf_cgroups {
 	struct cgroup_tree tree;
 	VECTOR(struct perf_cgroup_target) targets;
 };
 
-void perf_cgroups_init(struct perf_cgroups *cgroups);
 void perf_cgroups_deinit(struct perf_cgroups *cgroups);
 
 MUST_CHECK struct error *perf_cgroups_add(struct perf_cgroups *cgroups,

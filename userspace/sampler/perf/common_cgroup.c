@@ -5,11 +5,6 @@
 
 #include "cgroup/layout.h"
 
-void perf_common_cgroup_deinit(struct perf_common_cgroup *common_cgroup)
-{
-	free(common_cgroup->path);
-}
-
 void perf_common_cgroup_include(struct perf_common_cgroup *common_cgroup, pid_t pid)
 {
 	AUTO_FREE char *path = common_cgroup->is_whole_system ?
@@ -47,12 +42,13 @@ struct error *perf_common_cgroup_attach(struct perf_common_cgroup *common_cgroup
 
 	common_cgroup->needs_attaching = false;
 	if (cgroup >= 0) {
-		struct error *error = perf_counters_attach_common(counters, cgroup);
+		struct error *error = perf_counters_attach_cgroup(counters, cgroup,
+								  PERF_COMMON_CGROUP);
 
 		if (!error)
 			return NULL;
 		error_destroy(error);
 	}
 	common_cgroup->is_whole_system = true;
-	return perf_counters_attach_common(counters, -1);
+	return perf_counters_attach_cgroup(counters, -1, PERF_COMMON_CGROUP);
 }

@@ -16,12 +16,10 @@
 /* Zeroed but for the tree, it holds nothing. */
 struct perf_common_cgroup {
 	const struct cgroup_tree *tree;
-	char *path; /* or NULL */
+	char *path; /* or NULL; the owner frees it */
 	bool is_whole_system;
 	bool needs_attaching;
 };
-
-void perf_common_cgroup_deinit(struct perf_common_cgroup *common_cgroup);
 
 /* Widens it, if need be, to where the process is now. */
 void perf_common_cgroup_include(struct perf_common_cgroup *common_cgroup, pid_t pid);

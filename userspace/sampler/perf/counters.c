@@ -7,11 +7,8 @@
 
 void perf_counters_deinit(struct perf_counters *counters)
 {
-	map_for_each(slot, &counters->by_id) {
-		cleanup_close(&((struct perf_counter *)slot->value)->fd);
-		free(slot->value);
-	}
-	map_deinit(&counters->by_id);
+	perf_counters_close(counters);
+	map_free_values(&counters->by_id);
 	free(counters->cpus);
 }
 
@@ -111,8 +108,8 @@ void perf_counters_disable(struct perf_counters *counters)
 
 void perf_counters_close(struct perf_counters *counters)
 {
-	for (uint32_t cpu = 0; cpu < counters->rings->cpu_limit; cpu++)
-		close_counters(&counters->cpus[cpu]);
+	map_for_each(slot, &counters->by_id)
+		cleanup_close(&((struct perf_counter *)slot->value)->fd);
 }
 
 void perf_counters_read(struct perf_counters *counters, uint32_t cpu)

@@ -54,13 +54,14 @@ MUST_CHECK struct error *perf_counters_init(struct perf_counters *counters,
 					    const struct sampler_request *request);
 void perf_counters_deinit(struct perf_counters *counters);
 
-/* Adds an attachment, at any time, for the cgroup whose directory is open as @cgroup. */
-MUST_CHECK struct error *perf_counters_attach_cgroup(struct perf_counters *counters, int cgroup);
+/*
+ * At any time: opens the events of @attachment, in place of any that it has, for the cgroup whose
+ * directory is open as @cgroup. A negative @cgroup is the whole system.
+ */
+MUST_CHECK struct error *perf_counters_attach_cgroup(struct perf_counters *counters, int cgroup,
+						     uint32_t attachment);
 
-/* Likewise for the common cgroup, in place of any earlier one. A negative @cgroup is the whole system. */
-MUST_CHECK struct error *perf_counters_attach_common(struct perf_counters *counters, int cgroup);
-
-/* Likewise for the threads of one more process, if they need any attachment. */
+/* At any time: attaches the threads of one more process, if they need that. */
 MUST_CHECK struct error *perf_counters_attach_process(struct perf_counters *counters, pid_t pid);
 
 /* Closes an attachment's events. Their readings stay. */

@@ -141,7 +141,8 @@ void driverless_drain(struct sampler *sampler, struct record_sink *sink)
 			    proc_records_now() - perf_live_runs(&self->live) * PERF_LIVE_LAG);
 	self->tasks.sink = sink;
 	perf_live_poll(&self->live);
-	perf_rings_drain(&self->rings, self->stopped ? UINT64_MAX : sampler->time, &self->reader);
+	perf_rings_drain(&self->rings, self->stopped ? UINT64_MAX : sampler->time,
+			 driverless_read_record, self);
 	if (self->plan.switches && !self->counters.running)
 		end_switches(self);
 	self->tasks.time = MAX(self->tasks.time, sampler->time);

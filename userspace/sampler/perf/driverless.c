@@ -117,7 +117,7 @@ static void driverless_destroy(struct sampler *sampler)
 	perf_switches_deinit(&self->switches);
 	perf_moves_deinit(&self->moves);
 	perf_tasks_deinit(&self->tasks);
-	perf_common_cgroup_deinit(&self->common_cgroup);
+	free(self->common_cgroup.path);
 	perf_cgroups_deinit(&self->cgroups);
 	free(self->cpu_stats);
 	secret_free(self, sizeof(*self));
@@ -153,7 +153,7 @@ static struct error *open_events(struct driverless *self, const struct sampler_r
 {
 	struct error *error = perf_plan_init(&self->plan, request);
 
-	perf_cgroups_init(&self->cgroups);
+	cgroup_tree_init(&self->cgroups.tree, "");
 	/* perf's paths start at the hierarchy's root, and would not go with those from /proc. */
 	self->plan.cgroup_paths = !self->cgroups.tree.is_relative;
 	if (!error && !request->events->items[0].clock)
@@ -192,7 +192,6 @@ struct error *driverless_open(const struct sampler_request *request, struct samp
 	self->tasks.is_narrow = request->pid_count && !request->by_cgroup;
 	family_init(&self->tasks.family, request->pids, request->pid_count,
 		    !request->without_children);
-	self->reader.read = driverless_read_record;
 	self->cpu_stats = xcalloc(self->rings.cpu_limit, sizeof(*self->cpu_stats));
 	if (request->switches)
 		perf_switches_init(&self->switches, &self->plan, &self->tasks,

@@ -15,7 +15,6 @@
 struct driverless {
 	struct sampler sampler;
 	struct sampler_operations operations;
-	struct perf_reader reader;
 	struct perf_plan plan;
 	struct perf_counters counters;
 	struct perf_cgroups cgroups;
@@ -56,7 +55,6 @@ void driverless_add_member(void *context, uint32_t pid);
 MUST_CHECK struct error *driverless_attach_common(struct driverless *self);
 
 /* records.c: yields one of perf's records, if it is about a target. */
-void driverless_read_record(struct perf_reader *reader, const struct perf_ring *ring,
-			    const struct perf_event_header *record);
+perf_reader driverless_read_record;
 
 #endif

@@ -87,10 +87,10 @@ static void read_sample(struct driverless *self, uint32_t cpu, const struct perf
 	self->tasks.sink->sample(self->tasks.sink, &self->latest.sample, cpu);
 }
 
-void driverless_read_record(struct perf_reader *reader, const struct perf_ring *ring,
+void driverless_read_record(void *context, const struct perf_ring *ring,
 			    const struct perf_event_header *record)
 {
-	struct driverless *self = container_of(reader, struct driverless, reader);
+	struct driverless *self = context;
 	const struct perf_sample *sample = (const void *)record;
 	const struct perf_counter *counter;
 	bool is_sample = record->type == PERF_RECORD_SAMPLE;

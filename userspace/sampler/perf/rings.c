@@ -80,7 +80,7 @@ static struct error *open_ring(struct perf_rings *rings, struct perf_ring *ring,
 }
 
 static struct error *open_all(struct perf_rings *rings, const struct perf_plan *plan,
-			      const char *present, size_t size)
+			      const struct cpu_mask *present, size_t size)
 {
 	for (;; size /= 2) {
 		struct error *error = NULL;
@@ -88,7 +88,7 @@ static struct error *open_all(struct perf_rings *rings, const struct perf_plan *
 
 		rings->sample_size = size;
 		for (size_t i = 0; i < ring_count(rings) && !error; i++)
-			if (cpu_list_has(present, rings->items[i].cpu))
+			if (cpu_mask_has(present, rings->items[i].cpu))
 				error = open_ring(rings, &rings->items[i], plan, size, &too_large);
 		if (!too_large || size <= SMALLEST_RING)
 			return error;
@@ -97,18 +97,13 @@ static struct error *open_all(struct perf_rings *rings, const struct perf_plan *
 	}
 }
 
-static char *present_cpus(void)
-{
-	return file_read_text("/sys/devices/system/cpu/present") ?:
-		       xasprintf("0-%ld", MAX(sysconf(_SC_NPROCESSORS_CONF), 1) - 1);
-}
-
 struct error *perf_rings_init(struct perf_rings *rings, const struct perf_plan *plan, size_t size)
 {
-	AUTO_FREE char *present = present_cpus();
+	struct cpu_mask present;
 
-	rings->cpu_limit = PROCESSOR_MAX_CPUS;
-	while (rings->cpu_limit > 1 && !cpu_list_has(present, rings->cpu_limit - 1))
+	free(cpu_mask_read_machine(&present, "present"));
+	rings->cpu_limit = RESULT_MAX_CPUS;
+	while (rings->cpu_limit > 1 && !cpu_mask_has(&present, rings->cpu_limit - 1))
 		rings->cpu_limit--;
 	rings->items = xcalloc(ring_count(rings), sizeof(*rings->items));
 	for (size_t i = 0; i < ring_count(rings); i++)
@@ -118,7 +113,7 @@ struct error *perf_rings_init(struct perf_rings *rings, const struct perf_plan *
 	rings->epoll = epoll_create1(EPOLL_CLOEXEC);
 	if (rings->epoll < 0)
 		return error_errno(errno, "cannot watch perf's rings");
-	return open_all(rings, plan, present, MAX(size, SMALLEST_RING));
+	return open_all(rings, plan, &present, MAX(size, SMALLEST_RING));
 }
 
 void perf_rings_deinit(struct perf_rings *rings)
@@ -208,13 +203,13 @@ static void build_heap(struct perf_rings *rings, uint64_t horizon)
 	time_heap_build(&rings->heap);
 }
 
-void perf_rings_drain(struct perf_rings *rings, uint64_t horizon, struct perf_reader *reader)
+void perf_rings_drain(struct perf_rings *rings, uint64_t horizon, perf_reader *read, void *context)
 {
 	build_heap(rings, horizon);
 	while (rings->heap.count) {
 		struct perf_ring *ring = container_of(rings->heap.items[0], struct perf_ring, time);
 
-		reader->read(reader, ring, take(ring, rings->scratch));
+		read(context, ring, take(ring, rings->scratch));
 		if (!peek(ring, horizon)) {
 			release(ring);
 			rings->heap.items[0] = rings->heap.items[--rings->heap.count];

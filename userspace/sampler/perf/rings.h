@@ -53,10 +53,8 @@ struct perf_record_start {
 	uint64_t length; /* MMAP2 */
 };
 
-struct perf_reader {
-	void (*read)(struct perf_reader *reader, const struct perf_ring *ring,
-		     const struct perf_event_header *record);
-};
+typedef void perf_reader(void *context, const struct perf_ring *ring,
+			 const struct perf_event_header *record);
 
 /* Maps @size bytes of records for `fd`. Returns 0 or a negative errno. */
 int perf_ring_map(struct perf_ring *ring, size_t size);
@@ -93,7 +91,7 @@ static inline struct perf_ring *perf_rings_at(const struct perf_rings *rings, ui
  * Reads the records up to the time @horizon, in order of time. If @horizon has passed, no record
  * comes before one that caused it: that one was published first, whichever ring it is in.
  */
-void perf_rings_drain(struct perf_rings *rings, uint64_t horizon, struct perf_reader *reader);
+void perf_rings_drain(struct perf_rings *rings, uint64_t horizon, perf_reader *read, void *context);
 
 /* Shows every sideband record that has not been read, in no order, and leaves it in its ring. */
 void perf_rings_preview_sideband(const struct perf_rings *rings,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "sampler/perf/switches.h"
 
+#include "walker/sample.h"
+
 /* Switches can be far more frequent than samples, and perf takes each dump's full size. */
 #define MAX_DUMP_SIZE (8 << 10)
 
@@ -51,21 +53,10 @@ static void yield(struct perf_switches *switches, struct perf_cpu_switches *stat
 					  (uint32_t)(state - switches->cpus));
 }
 
-static struct sampdrv_sample describe_out(uint32_t pid, uint32_t tid)
-{
-	return (struct sampdrv_sample){
-		.header = { SAMPDRV_RECORD_SWITCH_OUT, SAMPDRV_SAMPLE_KERNEL,
-			    sizeof(struct sampdrv_sample) },
-		.pid = pid,
-		.tid = tid,
-		.system_call = SAMPDRV_NO_SYSTEM_CALL,
-	};
-}
-
 /* Makes up the switch with which the running thread has left, since perf has not reported it. */
 static void end_run(struct perf_switches *switches, struct perf_cpu_switches *state, uint64_t time)
 {
-	struct sampdrv_sample out = describe_out(state->running.pid, state->running.tid);
+	struct sampdrv_sample out = sample_switch_out(state->running.pid, state->running.tid);
 
 	if (!out.tid)
 		return;
@@ -97,7 +88,7 @@ static void switch_out(struct perf_switches *switches, struct perf_cpu_switches 
 	struct sampdrv_sample *out = &state->out.sample;
 
 	if (!state->has_stack || out->tid != task->tid)
-		*out = describe_out(task->pid, task->tid);
+		*out = sample_switch_out(task->pid, task->tid);
 	switch_in(switches, state, task);
 	out->header.flags |= is_runnable ? SAMPDRV_SWITCH_RUNNABLE : 0;
 	out->time = switches->tasks->time;
@@ -122,7 +113,7 @@ static void read_stack(struct perf_switches *switches, struct perf_cpu_switches 
 {
 	if (!find_task(switches, record->pid, record->tid, attachment))
 		return;
-	state->out.sample = describe_out(record->pid, record->tid);
+	state->out.sample = sample_switch_out(record->pid, record->tid);
 	state->out.sample.ip = record->ip;
 	perf_stack_read(&state->out, switches->plan, record);
 	state->has_stack = true;

@@ -44,12 +44,18 @@ void perf_tasks_list(struct perf_tasks *tasks);
 NEVER_NULL struct perf_task *perf_tasks_discover(struct perf_tasks *tasks, uint32_t pid,
 						 uint32_t tid);
 
-NEVER_NULL static inline struct perf_task *perf_tasks_get(struct perf_tasks *tasks, uint32_t pid,
-							  uint32_t tid)
+static inline struct perf_task *perf_tasks_find(const struct perf_tasks *tasks, uint32_t pid,
+						uint32_t tid)
 {
 	struct perf_task *task = map_get(&tasks->by_tid, tid);
 
-	return likely(task && task->pid == pid) ? task : perf_tasks_discover(tasks, pid, tid);
+	return likely(task && task->pid == pid) ? task : NULL;
+}
+
+NEVER_NULL static inline struct perf_task *perf_tasks_get(struct perf_tasks *tasks, uint32_t pid,
+							  uint32_t tid)
+{
+	return perf_tasks_find(tasks, pid, tid) ?: perf_tasks_discover(tasks, pid, tid);
 }
 
 /* False for the idle task, one outside this pid namespace, and one that has given up its ids. */
@@ -79,14 +85,6 @@ void perf_tasks_forget(struct perf_tasks *tasks);
 void perf_tasks_deinit(struct perf_tasks *tasks);
 
 /* The rest is for tasks.c and sideband.c. */
-
-static inline struct perf_task *perf_tasks_find(const struct perf_tasks *tasks, uint32_t pid,
-						uint32_t tid)
-{
-	struct perf_task *task = map_get(&tasks->by_tid, tid);
-
-	return task && task->pid == pid ? task : NULL;
-}
 
 /* Replaces whatever had the id before. */
 NEVER_NULL struct perf_task *perf_tasks_add(struct perf_tasks *tasks, uint32_t pid, uint32_t tid);
