@@ -210,7 +210,7 @@ bool generated_take_shared(struct cursor in)
 	for (int step = 0; in.left && step < MOST_STEPS; step++)
 		take_step(scene, fuzz_part(&in));
 	take_step(scene, cursor_over(&(uint8_t){ STEP_DRAIN }, 1));
-	itt_feature.change(scene->itt, COLLECTION_STOPPED);
+	itt_feature.stop(scene->itt);
 	itt_feature.save(scene->itt, false);
 	has_tasks = scene->context.writer->label_count;
 	REQUIRE(result_writer_flush(scene->context.writer));

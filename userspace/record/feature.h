@@ -13,7 +13,7 @@
  *	watch, sideband ..., tick	for each drain of the rings: ten times a second or more
  *	save				twice a second
  *	new_segment			every ten seconds or sooner
- *	change(COLLECTION_STOPPED), save
+ *	stop, save
  *	finish			the sampler is gone
  *	destroy			in reverse order, and also if the collection never began
  *
@@ -40,8 +40,6 @@ enum collection_change {
 	/* A collection that starts paused has its first pause before it has begun. */
 	COLLECTION_PAUSED,
 	COLLECTION_RESUMED,
-	/* The last drain is over. No tick follows it. */
-	COLLECTION_STOPPED,
 
 	/* Just before and just after sampling is turned on or off, for whatever reason. */
 	SAMPLER_STARTING,
@@ -69,6 +67,8 @@ struct feature {
 	void (*watch)(void *state, struct loop *loop);
 	/* All records up to the sampler's `time` have been taken. */
 	void (*tick)(void *state);
+	/* Takes the place of tick() after the last drain. */
+	void (*stop)(void *state);
 	/* The result is about to be flushed. With @is_urgent, nothing may be left for next time. */
 	void (*save)(void *state, bool is_urgent);
 	/*

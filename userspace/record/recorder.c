@@ -194,12 +194,6 @@ static void tick(void *state)
 	collect_from_workers(recorder);
 }
 
-static void change(void *state, enum collection_change change)
-{
-	if (change == COLLECTION_STOPPED)
-		tick(state);
-}
-
 /* Has every job that a worker has not done yet fail at once. */
 static void stop_waiting(struct recorder *recorder)
 {
@@ -234,9 +228,9 @@ static void *join(struct feature_context *context)
 
 const struct feature recorder_feature = {
 	.create = join,
-	.change = change,
 	.watch = watch,
 	.tick = tick,
+	.stop = tick,
 	.finish = finish,
 };
 

@@ -181,7 +181,7 @@ static void stop(struct collection *collection, const char *reason)
 		collection_pause_sampler(context);
 	sampler->operations->stop(sampler);
 	sampler->operations->drain(sampler, context->sink);
-	features_call(context, change, COLLECTION_STOPPED);
+	features_call(context, stop);
 	if (sampler->ending == SAMPDRV_ENDING_OVERWRITTEN)
 		result_add_note(context->writer, "another tool overwrote the counters' registers, "
 						 "so the last 250 ms may be wrong or missing");

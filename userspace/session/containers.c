@@ -16,8 +16,10 @@ struct error *collection_follow_containers(const struct feature_context *context
 	return error;
 }
 
-static void write_names(const struct feature_context *context)
+static void write_names(void *state)
 {
+	const struct feature_context *context = state;
+
 	for (const struct result_cgroup *cgroup; (cgroup = containers_poll(context->containers));)
 		result_add_cgroup(context->writer, cgroup);
 }
@@ -40,27 +42,21 @@ static void tick(void *state)
 	collection_note_error(state, collection_follow_containers(state));
 }
 
-static void change(void *state, enum collection_change change)
-{
-	if (change == COLLECTION_STOPPED)
-		write_names(state);
-}
-
 static void finish(void *state, struct loop *loop)
 {
 	const struct feature_context *context = state;
 
 	(void)loop;
 	containers_finish(context->containers);
-	write_names(context);
+	write_names(state);
 	if (containers_note(context->containers))
 		result_add_note(context->writer, containers_note(context->containers));
 }
 
 const struct feature containers_feature = {
 	.create = create,
-	.change = change,
 	.watch = watch,
 	.tick = tick,
+	.stop = write_names,
 	.finish = finish,
 };

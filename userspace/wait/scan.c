@@ -196,8 +196,13 @@ static void change(void *state, enum collection_change change)
 		begin(scan, scan->context->sampler->time);
 	else if (change == COLLECTION_PAUSED)
 		end(scan, scan->tick_time);
-	else if (change == COLLECTION_STOPPED)
-		end(scan, scan->context->sampler->time);
+}
+
+static void stop(void *state)
+{
+	struct blocked_scan *scan = state;
+
+	end(scan, scan->context->sampler->time);
 }
 
 static void watch(void *state, struct loop *loop)
@@ -232,4 +237,5 @@ const struct feature blocked_scan_feature = {
 	.change = change,
 	.watch = watch,
 	.tick = tick,
+	.stop = stop,
 };

@@ -239,12 +239,10 @@ static void note_count(struct result_writer *writer, uint64_t count, const char 
 		result_add_note(writer, note);
 }
 
-static void change(void *state, enum collection_change change)
+static void stop(void *state)
 {
 	const struct switches *switches = state;
 
-	if (change != COLLECTION_STOPPED)
-		return;
 	note_count(switches->writer, switches->sampler->switches_lost,
 		   "records of context switches were lost, so some waits are missing or merged; "
 		   "use a larger -buffer-size, or -no-stacks");
@@ -289,6 +287,6 @@ static void destroy(void *state)
 const struct feature switches_feature = {
 	.create = create,
 	.destroy = destroy,
-	.change = change,
 	.tick = tick,
+	.stop = stop,
 };

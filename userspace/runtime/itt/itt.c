@@ -343,10 +343,13 @@ static void change(void *state, enum collection_change change)
 		itt->round.quiet_end = UINT64_MAX;
 	} else if (change == COLLECTION_RESUMED) {
 		itt->round.quiet_end = MIN(itt->round.quiet_end, time);
-	} else if (change == COLLECTION_STOPPED) {
-		tick(itt);
-		release_ended(itt, true);
 	}
+}
+
+static void stop(void *state)
+{
+	tick(state);
+	release_ended(state, true);
 }
 
 const struct feature itt_feature = {
@@ -357,5 +360,6 @@ const struct feature itt_feature = {
 	.sideband = notice,
 	.watch = watch,
 	.tick = tick,
+	.stop = stop,
 	.save = save,
 };

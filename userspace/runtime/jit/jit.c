@@ -295,12 +295,6 @@ static void tick(void *state)
 	worker_reap(&jit->reaper);
 }
 
-static void change(void *state, enum collection_change change)
-{
-	if (change == COLLECTION_STOPPED)
-		tick(state);
-}
-
 static void watch(void *state, struct loop *loop)
 {
 	loop_watch(loop, ((struct jit *)state)->fd);
@@ -333,9 +327,9 @@ static void finish(void *state, struct loop *loop)
 const struct feature jit_feature = {
 	.create = create,
 	.destroy = destroy,
-	.change = change,
 	.watch = watch,
 	.tick = tick,
+	.stop = tick,
 	.finish = finish,
 	.name_frame = name_frame,
 	.defer_sample = notice,
