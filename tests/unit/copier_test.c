@@ -18,7 +18,7 @@ static void begin(void)
 {
 	enter_scratch();
 	assert_ok(result_directory_init(&directory, "out", ""));
-	copier_init(&copier, &directory, copy_serve);
+	copier = (struct copier){ copy_serve, &directory };
 }
 
 /* A file of @size bytes that begins with @magic, as the driver tells of it. */

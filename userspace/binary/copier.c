@@ -11,12 +11,6 @@
 #define MAX_WAITING_DESCRIPTORS 256
 #define MAX_STUCK 256
 
-void copier_init(struct copier *copier, const struct result_directory *directory,
-		 copier_service *serve)
-{
-	*copier = (struct copier){ .serve = serve, .directory = directory };
-}
-
 /* Also removes the part of a file that it was writing. */
 static void stop_worker(struct copier *copier)
 {

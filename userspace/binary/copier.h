@@ -36,6 +36,7 @@ struct copy_outcome {
 	int fd; /* that came with the reply, or -1 */
 };
 
+/* Set the first two, and zero the rest. */
 struct copier {
 	copier_service *serve;
 	const struct result_directory *directory;
@@ -50,8 +51,6 @@ struct copier {
 	int write_failure; /* the first errno in writing to the result */
 };
 
-void copier_init(struct copier *copier, const struct result_directory *directory,
-		 copier_service *serve);
 void copier_deinit(struct copier *copier);
 
 /*

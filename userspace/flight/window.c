@@ -20,7 +20,7 @@ void window_init(struct window *window, struct feature_context *context)
 void window_deinit(struct window *window)
 {
 	vector_deinit_each(segment, &window->segments, stats_deinit(&segment->before));
-	retained_deinit(&window->retained);
+	map_free_values(&window->retained.files);
 }
 
 static const struct segment_start *current(const struct window *window)

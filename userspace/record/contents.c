@@ -12,7 +12,7 @@ void contents_init(struct contents *contents, const struct feature_context *cont
 		.unknown = module_create(RESULT_MODULE_UNKNOWN, "[unknown]"),
 	};
 	for (size_t lane = 0; lane < LANE_COUNT; lane++)
-		copier_init(&contents->copiers[lane], context->directory, copy_serve);
+		contents->copiers[lane] = (struct copier){ copy_serve, context->directory };
 }
 
 void contents_deinit(struct contents *contents)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/clock.h"
+#include "binary/text_compare.h"
 #include "record/parts.h"
 
 #define FINISH_TIMEOUT (120 * SECOND)
@@ -93,6 +94,7 @@ void recorder_create(struct feature_context *context)
 		.context = context,
 		.unreleased = context->targets,
 		.writer.fd = -1,
+		.text_copies = { &recorder->tasks, { text_compare_serve, context->directory } },
 	};
 	if (!request_has_targets(context->request) && context->sampler->operations->load_table)
 		recorder->sampled_own_pid = getpid();
@@ -105,7 +107,6 @@ void recorder_create(struct feature_context *context)
 	contents_init(&recorder->contents, context);
 	stacks_init(&recorder->stacks, &recorder->contents);
 	unwinder_init(&recorder->unwinder, &recorder->contents, context->directory);
-	text_copies_init(&recorder->text_copies, &recorder->tasks, context->directory);
 }
 
 void recorder_destroy(struct recorder *recorder)
@@ -113,7 +114,7 @@ void recorder_destroy(struct recorder *recorder)
 	if (!recorder)
 		return;
 	backlog_deinit(&recorder->backlog);
-	text_copies_deinit(&recorder->text_copies);
+	copier_deinit(&recorder->text_copies.comparer);
 	unwinder_deinit(&recorder->unwinder);
 	stacks_deinit(&recorder->stacks);
 	contents_deinit(&recorder->contents);

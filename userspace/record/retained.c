@@ -6,11 +6,6 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
-void retained_deinit(struct retained_files *retained)
-{
-	map_free_values(&retained->files);
-}
-
 static struct retained_file *add(struct retained_files *retained, uint64_t key, const char *hash)
 {
 	struct retained_file *file = xcalloc(1, sizeof(*file));

@@ -19,12 +19,10 @@ struct retained_file {
 /* Zeroed but for the directory, it is empty. */
 struct retained_files {
 	const struct result_directory *directory;
-	struct map files;
+	struct map files; /* for the owner to free, with map_free_values() */
 	uint64_t size; /* of them all */
 	uint32_t first_segment; /* as of the last sweep */
 };
-
-void retained_deinit(struct retained_files *retained);
 
 /* @hash names a stored file, or is "". */
 void retained_use(struct retained_files *retained, const char *hash, uint32_t segment);

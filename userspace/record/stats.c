@@ -61,53 +61,33 @@ void stats_update(struct stats *stats, struct sampler *sampler, const struct eve
 	stats->shares.count = 0;
 	for (uint32_t cpu = 0; cpu < sampler->cpu_limit; cpu++) {
 		if (!sampler->operations->read_stats(sampler, cpu, &counts))
-			continue;
+			counts = (struct sampdrv_books){};
 		total.taken += counts.taken;
 		total.stored += counts.stored;
 		total.lost += counts.lost;
 		total.filtered += counts.filtered;
 		total.throttled += counts.throttled;
 		total.sideband_lost += counts.sideband_lost;
-		for (uint32_t i = 0; i < events->count; i++) {
-			struct result_share share = { cpu, i, counts.events[i].enabled_time,
-						      counts.events[i].counting_time };
-
-			if (share.enabled_time)
-				vector_push(&stats->shares, share);
-		}
+		for (uint32_t i = 0; i < events->count; i++)
+			vector_push(&stats->shares,
+				    (struct result_share){ cpu, i, counts.events[i].enabled_time,
+							   counts.events[i].counting_time });
 	}
 	stats->counts = total;
 }
 
-static int compare_shares(const void *first, const void *second)
-{
-	const struct result_share *a = first, *b = second;
-
-	return a->cpu != b->cpu ? (int)a->cpu - (int)b->cpu : (int)a->event - (int)b->event;
-}
-
-static struct result_share share_since(struct result_share share, const struct stats *since)
-{
-	const struct result_share *before = since->shares.count ?
-						    bsearch(&share, since->shares.items,
-							    since->shares.count, sizeof(share),
-							    compare_shares) :
-						    NULL;
-
-	if (before) {
-		share.enabled_time -= MIN(before->enabled_time, share.enabled_time);
-		share.counting_time -= MIN(before->counting_time, share.counting_time);
-	}
-	return share;
-}
-
 void stats_write(const struct stats *stats, const struct stats *since, struct result_writer *writer)
 {
-	vector_for_each(total, &stats->shares) {
-		struct result_share share = share_since(*total, since);
+	for (size_t i = 0; i < stats->shares.count; i++) {
+		struct result_share share = stats->shares.items[i], before = {};
 
-		if (total->counting_time < total->enabled_time)
-			result_add_share(writer, &share);
+		if (share.counting_time >= share.enabled_time)
+			continue;
+		if (i < since->shares.count)
+			before = since->shares.items[i];
+		share.enabled_time -= MIN(before.enabled_time, share.enabled_time);
+		share.counting_time -= MIN(before.counting_time, share.counting_time);
+		result_add_share(writer, &share);
 	}
 	result_add_counts(writer, &stats->counts);
 }

@@ -18,7 +18,7 @@ void stats_describe_run(struct result_run *run, struct utsname *host, const stru
 /* The totals at one moment. Zeroed, they are those of the start. */
 struct stats {
 	struct result_counts counts;
-	VECTOR(struct result_share) shares; /* by CPU, and then by event */
+	VECTOR(struct result_share) shares; /* one for each CPU and event, or none at all */
 };
 
 void stats_deinit(struct stats *stats);

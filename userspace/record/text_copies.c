@@ -7,18 +7,6 @@
 #define MAX_JOBS 1024
 #define TELLING_INTERVAL (100 * MILLISECOND)
 
-void text_copies_init(struct text_copies *copies, struct tasks *tasks,
-		      const struct result_directory *directory)
-{
-	copies->tasks = tasks;
-	copier_init(&copies->comparer, directory, text_compare_serve);
-}
-
-void text_copies_deinit(struct text_copies *copies)
-{
-	copier_deinit(&copies->comparer);
-}
-
 const struct mapping *text_copies_find(const struct user_stack *stack,
 				       const struct sampdrv_sample *sample)
 {

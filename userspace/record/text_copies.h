@@ -12,12 +12,8 @@
 
 struct text_copies {
 	struct tasks *tasks;
-	struct copier comparer;
+	struct copier comparer; /* whose service is text_compare_serve() */
 };
-
-void text_copies_init(struct text_copies *copies, struct tasks *tasks,
-		      const struct result_directory *directory);
-void text_copies_deinit(struct text_copies *copies);
 
 /* The innermost mapping on the sample's user @stack that is yet to be verified, or NULL. */
 const struct mapping *text_copies_find(const struct user_stack *stack,

@@ -15,10 +15,9 @@
 void unwinder_init(struct unwinder *unwinder, struct contents *contents,
 		   const struct result_directory *directory)
 {
-	*unwinder = (struct unwinder){ .contents = contents };
+	*unwinder = (struct unwinder){ .contents = contents, .reader.directory = directory };
 	for (size_t i = 0; i < COMPILER_COUNT; i++)
-		copier_init(&unwinder->compilers[i], directory, compile_serve);
-	code_reader_init(&unwinder->reader, directory);
+		unwinder->compilers[i] = (struct copier){ compile_serve, directory };
 }
 
 void unwinder_deinit(struct unwinder *unwinder)

@@ -58,11 +58,6 @@ struct search {
 	bool lacked_code;
 };
 
-void code_reader_init(struct code_reader *reader, const struct result_directory *directory)
-{
-	*reader = (struct code_reader){ .directory = directory };
-}
-
 void code_reader_deinit(struct code_reader *reader)
 {
 	worker_deinit(&reader->worker, WORKER_GRACE);

@@ -15,6 +15,7 @@
 struct code_chunk;
 struct known_frame;
 
+/* Set one of the first two, and zero the rest. */
 struct code_reader {
 	bool is_direct; /* this process is a worker already, and reads the memory itself */
 	const struct result_directory *directory;
@@ -30,7 +31,6 @@ struct code_reader {
 	uint64_t waited_until; /* when the waiting so far will have been paid for */
 };
 
-void code_reader_init(struct code_reader *reader, const struct result_directory *directory);
 void code_reader_deinit(struct code_reader *reader);
 
 /* The frame at @address in the process of @sample, which has @space; or an unknown one. */
