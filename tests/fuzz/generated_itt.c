@@ -192,7 +192,7 @@ bool generated_take_shared(struct cursor in)
 	static const struct sampler_request request;
 	static const struct collection_plan plan;
 	AUTO_FREE struct scene *scene = xcalloc(1, sizeof(*scene));
-	struct containers *containers = containers_create_under(STAND_IN_ROOT);
+	struct containers *containers = containers_create(STAND_IN_ROOT);
 	bool has_tasks;
 
 	specimen_empty(GENERATED_RESULT);

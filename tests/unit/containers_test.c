@@ -31,7 +31,7 @@ static void begin(void)
 	host_write("/proc/self/cgroup", "0::/\n");
 	host_write("/proc/self/mountinfo", "1 0 0:1 / " CGROUPS " rw - cgroup2 cgroup2 rw\n");
 	host_directory(CGROUPS);
-	containers = containers_create_under(host_root());
+	containers = containers_create(host_root());
 }
 
 static uint64_t make_cgroup(const char *path)

@@ -53,7 +53,7 @@ static void begin_recording(void)
 	assert_ok(result_directory_init(&directory, "r@@@", ""));
 	context = (struct feature_context){ .request = &request,
 					    .sampler = &sampler,
-					    .containers = containers_create_under("."),
+					    .containers = containers_create("."),
 					    .directory = &directory };
 	recorder_create(&context);
 	features_add(&context, &runtime);

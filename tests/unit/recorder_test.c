@@ -25,7 +25,7 @@ static void prepare(void)
 	assert_ok(signals_init(&signals));
 	context = (struct feature_context){ .request = &request,
 					    .sampler = &sampler,
-					    .containers = containers_create_under("."),
+					    .containers = containers_create("."),
 					    .directory = &directory };
 	recorder_create(&context);
 	recorder = context.recorder;

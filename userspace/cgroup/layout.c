@@ -102,6 +102,14 @@ const char *cgroup_path_below(const char *path, const char *ancestor)
 	return strcmp(path + length, "/") ? path + length : "";
 }
 
+bool cgroup_paths_cover(const struct strings *ancestors, const char *path)
+{
+	vector_for_each(ancestor, ancestors)
+		if (cgroup_path_below(path, *ancestor))
+			return true;
+	return false;
+}
+
 char *cgroup_path_normalize(const char *path)
 {
 	AUTO_FREE char *copy = xstrdup(path);

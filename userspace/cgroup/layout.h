@@ -4,6 +4,7 @@
 #define CGROUP_LAYOUT_H
 
 #include "base/memory.h"
+#include "base/vector.h"
 
 #define CONTAINER_ID_LENGTH 64
 
@@ -20,6 +21,9 @@ struct cgroup_layout cgroup_layout_of(const char *path);
 
 /* What follows @ancestor in @path, which is "" if they are equal; NULL if @path lies elsewhere. */
 const char *cgroup_path_below(const char *path, const char *ancestor);
+
+/* Whether @path is one of @ancestors, or lies below one. */
+bool cgroup_paths_cover(const struct strings *ancestors, const char *path);
 
 /* With one leading slash and no other that is needless. Each ".." is resolved, or stays in front. */
 NEVER_NULL char *cgroup_path_normalize(const char *path);

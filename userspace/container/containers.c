@@ -45,7 +45,7 @@ struct containers {
 	uint64_t sweeps;
 };
 
-struct containers *containers_create_under(const char *root)
+struct containers *containers_create(const char *root)
 {
 	struct containers *containers = xcalloc(1, sizeof(*containers));
 
@@ -53,13 +53,8 @@ struct containers *containers_create_under(const char *root)
 	containers->state_root = xstrdup(*root ? root : cgroup_host_root());
 	containers->anchor = containers->tree.is_relative ? NULL : xstrdup("");
 	containers->sweep_time = clock_now();
-	resolver_init(&containers->resolver, &containers->tree, containers->state_root);
+	containers->resolver = (struct resolver){ &containers->tree, containers->state_root };
 	return containers;
-}
-
-struct containers *containers_create(void)
-{
-	return containers_create_under("");
 }
 
 static void cgroup_destroy(struct cgroup *cgroup)
@@ -176,7 +171,7 @@ bool containers_are_selected(const struct containers *containers, uint64_t id)
 {
 	const struct cgroup *cgroup = map_get(&containers->cgroups, id);
 
-	return cgroup && selection_covers(&containers->selection, cgroup->tree_path);
+	return cgroup && cgroup_paths_cover(&containers->selection.paths, cgroup->tree_path);
 }
 
 const char *containers_name_at(const struct containers *containers, const char *path)
@@ -273,7 +268,8 @@ const struct result_cgroup *containers_describe(struct containers *containers, u
 		return NULL;
 	if (!cgroup->described || clock_now() - cgroup->ask_time >= ASK_INTERVAL)
 		ask(containers, cgroup);
-	if (!*container->id && selection_has_cgroup(&containers->selection, cgroup->tree_path))
+	if (!*container->id &&
+	    cgroup_paths_cover(&containers->selection.given_paths, cgroup->tree_path))
 		container_set(container->runtime, RUNTIME_UNKNOWN);
 	cgroup->described = true;
 	cgroup->last_use = containers->sweeps;
@@ -281,7 +277,8 @@ const struct result_cgroup *containers_describe(struct containers *containers, u
 }
 
 /* An idle cgroup is not reported again, so it is kept for as long as it may exist. */
-static bool is_forgettable(const struct containers *containers, struct cgroup *cgroup)
+static bool is_forgettable(const struct containers *containers, struct cgroup *cgroup,
+			   bool is_crowded)
 {
 	AUTO_FREE char *directory = cgroup_tree_directory(&containers->tree, cgroup->tree_path);
 	bool was_gone = cgroup->gone;
@@ -290,20 +287,17 @@ static bool is_forgettable(const struct containers *containers, struct cgroup *c
 		cgroup->gone = cgroup_tree_id(&containers->tree, cgroup->tree_path) !=
 			       cgroup->description.id;
 	else
-		cgroup->gone = containers->cgroups.count > MOST_UNSEEN;
+		cgroup->gone = is_crowded;
 	return was_gone && cgroup->gone && !cgroup->asking && cgroup->last_use < containers->sweeps;
 }
 
 static void sweep(struct containers *containers)
 {
-	VECTOR(uint64_t) forgettable = {};
+	bool is_crowded = containers->cgroups.count > MOST_UNSEEN;
 
-	map_for_each(slot, &containers->cgroups)
-		if (is_forgettable(containers, slot->value))
-			vector_push(&forgettable, slot->key);
-	vector_for_each(id, &forgettable)
-		cgroup_destroy(map_remove(&containers->cgroups, *id));
-	vector_deinit(&forgettable);
+	map_for_each_safe(slot, &containers->cgroups)
+		if (is_forgettable(containers, slot->value, is_crowded))
+			cgroup_destroy(map_remove(&containers->cgroups, slot->key));
 	containers->sweep_time = clock_now();
 	containers->sweeps++;
 }

@@ -20,10 +20,8 @@ enum container_selector {
 
 struct containers;
 
-NEVER_NULL struct containers *containers_create(void);
-
-/* For the system whose /proc, /sys, /run and /var lie under the directory @root. */
-NEVER_NULL struct containers *containers_create_under(const char *root);
+/* For the system whose /proc, /sys, /run and /var lie under the directory @root; "" for this. */
+NEVER_NULL struct containers *containers_create(const char *root);
 void containers_destroy(struct containers *containers);
 
 /* Before the collection. The error for an unknown or ambiguous name lists the candidates. */

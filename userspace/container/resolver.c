@@ -7,12 +7,6 @@
 #define MOST_QUESTIONS 16384
 #define MOST_FAILURES 32 /* each may leave a process that cannot be killed */
 
-void resolver_init(struct resolver *resolver, const struct cgroup_tree *tree,
-		   const char *state_root)
-{
-	*resolver = (struct resolver){ .tree = tree, .state_root = state_root };
-}
-
 void resolver_deinit(struct resolver *resolver)
 {
 	worker_deinit(&resolver->worker, WORKER_GRACE);

@@ -16,6 +16,7 @@ struct open_question {
 	char *path;
 };
 
+/* Set the first two, which must outlive it, and zero the rest. */
 struct resolver {
 	const struct cgroup_tree *tree;
 	const char *state_root;
@@ -25,9 +26,6 @@ struct resolver {
 	size_t sent; /* how many of them the running worker has been sent */
 };
 
-/* @tree and @state_root must outlive it. */
-void resolver_init(struct resolver *resolver, const struct cgroup_tree *tree,
-		   const char *state_root);
 void resolver_deinit(struct resolver *resolver);
 
 /* Returns false if too many questions are open, and this one was dropped. */

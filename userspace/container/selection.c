@@ -32,19 +32,11 @@ void selection_offer(struct selection *selection, const char *path,
 			    (struct running_container){ xstrdup(path), *container });
 }
 
-static bool covers(const struct strings *ancestors, const char *path)
-{
-	vector_for_each(ancestor, ancestors)
-		if (cgroup_path_below(path, *ancestor))
-			return true;
-	return false;
-}
-
 static void add_path(struct selection *selection, const char *text, size_t length)
 {
 	AUTO_FREE char *path = xstrndup(text, length);
 
-	if (covers(&selection->paths, path))
+	if (cgroup_paths_cover(&selection->paths, path))
 		return;
 	if (selection->paths.count < SAMPDRV_MAX_CGROUPS)
 		vector_push(&selection->paths, steal(path));
@@ -74,16 +66,6 @@ void selection_follow(struct selection *selection, const char *path,
 		else if (!strcmp(followed->name, container->name))
 			add_path(selection, path, container->path_length);
 	}
-}
-
-bool selection_has_cgroup(const struct selection *selection, const char *path)
-{
-	return covers(&selection->given_paths, path);
-}
-
-bool selection_covers(const struct selection *selection, const char *path)
-{
-	return covers(&selection->paths, path);
 }
 
 /* The labels, those most like @wanted first. There must be some. */

@@ -38,10 +38,4 @@ MUST_CHECK struct error *selection_add_cgroup(struct selection *selection,
 void selection_follow(struct selection *selection, const char *path,
 		      const struct container *container);
 
-/* Whether @path lies in a cgroup that was asked for by its path. */
-bool selection_has_cgroup(const struct selection *selection, const char *path);
-
-/* Whether @path lies in anything that has been selected. */
-bool selection_covers(const struct selection *selection, const char *path);
-
 #endif

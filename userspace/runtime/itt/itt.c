@@ -102,12 +102,10 @@ static bool is_target(struct itt *itt, struct itt_program *program)
 		return true;
 	if (thread && thread->cgroup && thread->cgroup != program->cgroup)
 		find_cgroup(itt, program, thread->cgroup);
-	if (family_has(&itt->round.context->family, mapping->pid))
-		return true;
-	vector_for_each(path, containers_selected(itt->round.context->containers))
-		if (program->cgroup_path && cgroup_path_below(program->cgroup_path, *path))
-			return true;
-	return false;
+	return family_has(&itt->round.context->family, mapping->pid) ||
+	       (program->cgroup_path &&
+		cgroup_paths_cover(containers_selected(itt->round.context->containers),
+				   program->cgroup_path));
 }
 
 /*
