@@ -83,36 +83,31 @@ static struct error *prepare_command(struct collection *collection)
 	return error;
 }
 
+static struct error *select_container(struct collection *collection,
+				      const struct container_choice *choice)
+{
+	static const char *const nouns[] = {
+		[SELECT_CONTAINER] = "container", [SELECT_POD] = "pod", [SELECT_CGROUP] = "cgroup"
+	};
+
+	vector_push(&collection->targets.descriptions,
+		    xasprintf("%s %s", nouns[choice->selector], choice->text));
+	return containers_select(collection->context.containers, choice->selector, choice->text);
+}
+
 struct error *collection_find_targets(struct collection *collection)
 {
 	const struct collection_plan *plan = collection->plan;
+	struct error *error = NULL;
 
 	/* First, while runsa has no workers that could go by the same name. */
-	vector_for_each(name, &plan->process_names) {
-		struct error *error = attach_by_name(&collection->targets, *name);
-
-		if (error)
-			return error;
-	}
-	vector_for_each(choice, &plan->containers) {
-		static const char *const nouns[] = { [SELECT_CONTAINER] = "container",
-						     [SELECT_POD] = "pod",
-						     [SELECT_CGROUP] = "cgroup" };
-		struct error *error = containers_select(collection->context.containers,
-							choice->selector, choice->text);
-
-		if (error)
-			return error;
-		vector_push(&collection->targets.descriptions,
-			    xasprintf("%s %s", nouns[choice->selector], choice->text));
-	}
-	vector_for_each(pid, &plan->pids) {
-		struct error *error = targets_attach(&collection->targets, *pid);
-
-		if (error)
-			return error;
-	}
-	return plan->command ? prepare_command(collection) : NULL;
+	vector_for_each(name, &plan->process_names)
+		error = error ?: attach_by_name(&collection->targets, *name);
+	vector_for_each(choice, &plan->containers)
+		error = error ?: select_container(collection, choice);
+	vector_for_each(pid, &plan->pids)
+		error = error ?: targets_attach(&collection->targets, *pid);
+	return error || !plan->command ? error : prepare_command(collection);
 }
 
 static void add_descendant(void *state, uint32_t pid)

@@ -30,11 +30,8 @@ static void add_first_argument(struct strings *names, uint32_t pid)
 
 	if (!word)
 		return;
-	if (!argument[word]) {
-		add_path(names, argument, word);
-		return;
-	}
-	vector_push(names, xstrdup(argument));
+	if (argument[word])
+		vector_push(names, xstrdup(argument));
 	add_path(names, argument, word);
 }
 
@@ -90,10 +87,9 @@ static void note_near(struct strings *near, const struct strings *names, const c
 {
 	vector_for_each(name, names)
 		if (**name && strlen(*name) <= LONGEST_SUGGESTION && !strpbrk(*name, "/ ") &&
-		    !strings_have(near, *name) &&
 		    (strcasestr(*name, wanted) ||
 		     text_distance(*name, wanted) <= MIN(MAX_TYPO_DISTANCE, strlen(wanted) / 2)))
-			vector_push(near, xstrdup(*name));
+			strings_add_once(near, *name);
 }
 
 static struct error *explain_unknown(const char *wanted, struct strings *near)

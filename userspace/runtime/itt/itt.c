@@ -269,12 +269,6 @@ static void watch(void *state, struct loop *loop)
 
 static void release_ended(struct itt *itt, bool all)
 {
-	VECTOR(struct itt_program *) programs = {};
-
-	map_for_each(slot, &itt->programs) {
-		vector_push(&programs, slot->value);
-		((struct itt_program *)slot->value)->is_alive = false;
-	}
 	map_for_each(slot, &itt->round.context->tasks->threads) {
 		const struct thread *thread = slot->value;
 		struct itt_program *program = map_get(&itt->programs, thread->process->pid);
@@ -282,16 +276,16 @@ static void release_ended(struct itt *itt, bool all)
 		if (program && !thread->exit_time)
 			program->is_alive = true;
 	}
-	vector_for_each(each, &programs) {
-		struct itt_program *program = *each;
+	map_for_each_safe(slot, &itt->programs) {
+		struct itt_program *program = slot->value;
 
-		if (all || !program->is_alive)
-			release(itt, program,
-				program->is_alive  ? itt->round.now :
-				program->exit_time ?:
-						     itt->round.now);
+		if (!program->is_alive)
+			release(itt, program, program->exit_time ?: itt->round.now);
+		else if (all)
+			release(itt, program, itt->round.now);
+		else
+			program->is_alive = false;
 	}
-	vector_deinit(&programs);
 }
 
 /* Any segment may come to be a flight recorder's first. */

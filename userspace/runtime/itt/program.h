@@ -44,7 +44,7 @@ struct itt_program {
 	uint64_t exit_time; /* of its latest thread to end */
 	uint64_t lost; /* as the shared buffer last had it */
 	bool is_new; /* it made its shared buffer during the collection */
-	bool is_alive;
+	bool is_alive; /* set only while the programs that have ended are looked for */
 	bool is_broken; /* it was refused or has written nonsense, and is read no further */
 	char *failure_note; /* the note that says so, for each segment; or NULL */
 	bool noted_threads;

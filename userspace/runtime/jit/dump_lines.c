@@ -39,12 +39,6 @@ static void mend(char *file, size_t room, const char *name)
 	}
 }
 
-static int compare_lines(const void *first, const void *second)
-{
-	return ORDER(((const struct result_line *)first)->offset,
-		     ((const struct result_line *)second)->offset);
-}
-
 void jit_dump_take_lines(struct jit_name *name, uint8_t *record, size_t size, bool is_v8,
 			 struct jit_lines *lines)
 {
@@ -71,7 +65,7 @@ void jit_dump_take_lines(struct jit_name *name, uint8_t *record, size_t size, bo
 	}
 	if (in.failed || !lines->count || (is_v8 && in.left > MAX_PADDING))
 		return;
-	vector_sort(lines, compare_lines);
+	vector_sort(lines, jit_compare_lines);
 	name->lines = lines->items;
 	name->line_count = lines->count;
 }

@@ -259,19 +259,22 @@ static void hear(struct jit_space *space, uint64_t time, const char *verdict)
 }
 
 /*
- * Returns whether it is still of use. A follower outlives its space if the process has done an
- * exec.
+ * Returns false, and has destroyed @space, if it is of no more use. A follower outlives its space
+ * if the process has done an exec.
  */
 static bool tick_space(struct jit_space *space, uint64_t time)
 {
 	bool is_mapped = space->module->references > 1;
 
 	hear(space, time, NULL);
-	if (!space->follower.worker.pid)
-		return is_mapped;
+	if (!is_mapped && !space->follower.worker.pid) {
+		destroy_space(space);
+		return false;
+	}
 	if (!is_mapped)
 		jit_follower_finish(&space->follower);
-	else if (clock_now() - space->request_time >= REQUEST_INTERVAL)
+	else if (space->follower.worker.pid &&
+		 clock_now() - space->request_time >= REQUEST_INTERVAL)
 		send_request(space, false);
 	return true;
 }
@@ -280,18 +283,11 @@ static void tick(void *state)
 {
 	struct jit *jit = state;
 	uint64_t time = jit->context->sampler->time;
-	size_t kept = 0;
 
 	jit->time = time;
 	if (!recorder_has_backlog(jit->context->recorder))
 		jit->settled = time - MIN(time, DRAIN_LAG);
-	vector_for_each(space, &jit->spaces) {
-		if (tick_space(*space, time))
-			jit->spaces.items[kept++] = *space;
-		else
-			destroy_space(*space);
-	}
-	jit->spaces.count = kept;
+	vector_filter(space, &jit->spaces, tick_space(*space, time));
 	worker_reap(&jit->reaper);
 }
 

@@ -53,7 +53,7 @@ void jit_table_deinit(struct jit_table *table)
 	table->memory = 0;
 }
 
-static int compare_lines(const void *first, const void *second)
+int jit_compare_lines(const void *first, const void *second)
 {
 	return ORDER(((const struct result_line *)first)->offset,
 		     ((const struct result_line *)second)->offset);
@@ -73,7 +73,7 @@ static void copy_lines(struct piece *piece, const struct result_line *given, siz
 	struct result_line *lines = xmemdup(given, count * sizeof(*lines));
 	const char *last = NULL;
 
-	qsort(lines, count, sizeof(*lines), compare_lines);
+	qsort(lines, count, sizeof(*lines), jit_compare_lines);
 	for (size_t i = 0; i < count; i++) {
 		const char *file = piece->memory < 1 << 20 ? lines[i].file ?: "" : "";
 

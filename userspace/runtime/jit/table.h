@@ -41,6 +41,9 @@ struct jit_table {
 	bool closed;
 };
 
+/* Orders two struct result_line by their offsets, for qsort(). */
+int jit_compare_lines(const void *first, const void *second);
+
 void jit_table_deinit(struct jit_table *table);
 
 /* Every sample before @settled has been passed to jit_table_sample(). @name may be anything. */
