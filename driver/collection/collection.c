@@ -3,7 +3,7 @@
 
 #include <linux/cpu.h>
 
-DEFINE_MUTEX(sampdrv_lock);
+DEFINE_MUTEX(sampdrv_lock); /* the list, and every change of a state or a stage */
 LIST_HEAD(sampdrv_collections);
 
 void sampdrv_lock_with_cpus(void)
