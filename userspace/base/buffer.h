@@ -9,11 +9,7 @@
 
 #define VARINT_MAX_SIZE 10
 
-struct buffer {
-	uint8_t *items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(buffer, uint8_t);
 
 /* Writes @value as unsigned LEB128, and returns the end. */
 static inline uint8_t *varint_encode(uint8_t *out, uint64_t value)

@@ -10,8 +10,11 @@
 
 #include "base/memory.h"
 
-#define VECTOR(type)             \
-	struct {                 \
+#define VECTOR(type) NAMED_VECTOR(, type)
+
+/* Defines `struct @name`, for a vector that is passed to functions. */
+#define NAMED_VECTOR(name, type) \
+	struct name {            \
 		type *items;     \
 		size_t count;    \
 		size_t capacity; \
@@ -106,11 +109,7 @@ NEVER_NULL static inline void *vector_grow(void *items, size_t *capacity, size_t
 }
 
 /* A list that owns its strings. */
-struct strings {
-	char **items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(strings, char *);
 
 static inline bool strings_have(const struct strings *strings, const char *text)
 {

@@ -13,11 +13,7 @@ struct code_range {
 	uint64_t end;
 };
 
-struct code_ranges {
-	struct code_range *items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(code_ranges, struct code_range);
 
 struct kernel_code {
 	uint64_t modules; /* a hash of their names and addresses, at the last copy */

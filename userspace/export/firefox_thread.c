@@ -14,11 +14,7 @@ struct column {
 };
 
 /* The cells of each row in turn. A row may end before the columns do: the rest are NONE. */
-struct cells {
-	uint64_t *items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(cells, uint64_t);
 
 struct thread {
 	struct firefox *firefox;
@@ -79,8 +75,7 @@ static uint64_t inline_depth(const struct profile_sequence *sequence, uint32_t i
 {
 	uint64_t depth = 0;
 
-	profile_sequence_for_each_call(call, sequence, innermost)
-	{
+	profile_sequence_for_each_call(call, sequence, innermost) {
 		if (!profile_sequence_frame(sequence, call->frame)->inlined)
 			break;
 		depth++;

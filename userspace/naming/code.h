@@ -26,11 +26,7 @@
 #define PROFILE_MISSING_NAME "[not sampled]"
 
 /* A short list of interned texts, each there once. */
-struct texts {
-	const char **items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(texts, const char *);
 
 /* One file, however many ids it has; or one part of the kernel. Texts are interned. */
 struct profile_module {

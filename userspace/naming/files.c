@@ -4,11 +4,7 @@
 #include "naming/code.h"
 #include "symbol/resolve.h"
 
-struct descriptors {
-	int *items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(descriptors, int);
 
 /* The sandbox's answer about one module, while it is copied into that module. */
 struct loader {

@@ -25,11 +25,7 @@ struct generated_entry {
 	struct line lines[];
 };
 
-struct entries {
-	struct generated_entry **items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(entries, struct generated_entry *);
 
 /* What has been at one address, in order of time. */
 struct history {

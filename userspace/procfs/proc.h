@@ -9,11 +9,7 @@
 #include "base/clock.h"
 #include "base/vector.h"
 
-struct proc_ids {
-	uint32_t *items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(proc_ids, uint32_t);
 
 struct proc_ids proc_processes(void);
 

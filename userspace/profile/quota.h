@@ -21,11 +21,7 @@ struct profile_quota {
 };
 
 /* Zeroed, it is empty. */
-struct profile_quotas {
-	struct profile_quota *items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(profile_quotas, struct profile_quota);
 
 void profile_quotas_add(struct profile_quotas *quotas, struct names *names,
 			const struct result_label *label, const struct result_track_event *event);

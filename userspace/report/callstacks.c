@@ -7,11 +7,7 @@
 #define TEXT_STACKS 20
 #define LEAST_ROUNDS 3
 
-struct nodes {
-	const struct profile_node **items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(nodes, const struct profile_node *);
 
 /* A run of @length frames that is repeated @rounds times, as recursion makes. */
 struct cycle {

@@ -10,11 +10,7 @@
 #include "output/number.h"
 #include "profile/query.h"
 
-struct unnamed_modules {
-	struct profile_module_totals *items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(unnamed_modules, struct profile_module_totals);
 
 /* Lists the modules that have samples without names, those with the most first. */
 void summary_list_unnamed(const struct profile_query *query, struct unnamed_modules *modules);

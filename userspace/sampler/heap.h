@@ -8,11 +8,7 @@
 
 #include "base/vector.h"
 
-struct time_heap {
-	uint64_t **items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(time_heap, uint64_t *);
 
 /* Restores the order after the time at @index has grown. */
 static inline void time_heap_sift(struct time_heap *heap, size_t index)

@@ -30,17 +30,9 @@ struct unwind_piece {
 	uint32_t rule;
 };
 
-struct unwind_pieces {
-	struct unwind_piece *items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(unwind_pieces, struct unwind_piece);
 
-struct unwind_spans {
-	struct unwind_span *items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(unwind_spans, struct unwind_span);
 
 struct unwind_draft {
 	const struct object *object;

@@ -19,11 +19,7 @@ enum jit_item_kind {
 	JIT_ITEM_DONE,
 };
 
-struct jit_lines {
-	struct result_line *items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(jit_lines, struct result_line);
 
 /* Its texts lie in the message. */
 struct jit_item {

@@ -30,11 +30,7 @@ struct admin_collection {
 };
 
 /* A zeroed list is empty. */
-struct admin_collections {
-	struct admin_collection *items;
-	size_t count;
-	size_t capacity;
-};
+NAMED_VECTOR(admin_collections, struct admin_collection);
 
 enum admin_event_kind {
 	ADMIN_STARTED,
