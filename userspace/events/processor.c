@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/text.h"
 
 #define PMU_DIRECTORY "/sys/bus/event_source/devices"
 #define BASE_FREQUENCY_KHZ "/sys/devices/system/cpu/cpu0/cpufreq/base_frequency"
@@ -46,15 +47,9 @@ static void find_name(struct processor *processor)
 {
 	struct leaf brand[4] = { leaf_read(LEAF_BRAND), leaf_read(LEAF_BRAND + 1),
 				 leaf_read(LEAF_BRAND + 2) };
-	const char *text = (const char *)brand;
-	size_t length;
+	AUTO_FREE char *name = text_trimmed((const char *)brand, strlen((const char *)brand));
 
-	text += strspn(text, " ");
-	for (length = strlen(text); length && text[length - 1] == ' ';)
-		length--;
-	memcpy(processor->name, text, length);
-	if (!length)
-		snprintf(processor->name, sizeof(processor->name), "x86-64 processor");
+	snprintf(processor->name, sizeof(processor->name), "%s", *name ? name : "x86-64 processor");
 }
 
 static void find_model(struct processor *processor)

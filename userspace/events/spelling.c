@@ -12,8 +12,12 @@
 
 struct modifier {
 	const char *key;
-	/* Returns NULL, or what @value should have been. @value is NULL without an equals sign. */
-	const char *(*apply)(struct spelling *spelling, const char *value, uint32_t bit);
+	enum {
+		SETS_PERIOD,
+		SETS_COUNTER_MASK,
+		SETS_MODE,
+		SETS_FLAG
+	} kind;
 	uint32_t bit;
 };
 
@@ -28,61 +32,46 @@ static int truth_of(const char *value)
 	return value ? -1 : 1;
 }
 
-static const char *apply_period(struct spelling *spelling, const char *value, uint32_t bit)
+/* Returns NULL, or what @value should have been. @value is NULL without an equals sign. */
+static const char *apply(struct spelling *spelling, const struct modifier *modifier,
+			 const char *value)
 {
 	_Static_assert(SAMPDRV_MIN_PERIOD == 1000 && SAMPDRV_MAX_PERIOD == 274877906944, "quoted");
-
-	(void)bit;
-	if (!value || !text_to_number(value, &spelling->period) ||
-	    spelling->period < SAMPDRV_MIN_PERIOD || spelling->period > SAMPDRV_MAX_PERIOD)
-		return "a whole number from 1000 to 274877906944";
-	return NULL;
-}
-
-static const char *apply_counter_mask(struct spelling *spelling, const char *value, uint32_t bit)
-{
-	uint64_t number;
-
-	(void)bit;
-	if (!value || !text_to_number(value, &number) || number > UINT8_MAX)
-		return "a whole number from 0 to 255";
-	spelling->has_counter_mask = true;
-	spelling->counter_mask = number;
-	return NULL;
-}
-
-static const char *apply_mode(struct spelling *spelling, const char *value, uint32_t bit)
-{
+	uint64_t number = 0;
+	bool is_number = value && text_to_number(value, &number);
 	int truth = truth_of(value);
 
-	if (truth < 0)
+	if (modifier->kind == SETS_PERIOD) {
+		if (!is_number || number < SAMPDRV_MIN_PERIOD || number > SAMPDRV_MAX_PERIOD)
+			return "a whole number from 1000 to 274877906944";
+		spelling->period = number;
+	} else if (modifier->kind == SETS_COUNTER_MASK) {
+		if (!is_number || number > UINT8_MAX)
+			return "a whole number from 0 to 255";
+		spelling->has_counter_mask = true;
+		spelling->counter_mask = number;
+	} else if (truth < 0) {
 		return "yes or no";
-	*(truth ? &spelling->modes_asked : &spelling->modes_refused) |= bit;
-	return NULL;
-}
-
-static const char *apply_flag(struct spelling *spelling, const char *value, uint32_t bit)
-{
-	int truth = truth_of(value);
-
-	if (truth < 0)
-		return "yes or no";
-	*(truth ? &spelling->flags_set : &spelling->flags_cleared) |= bit;
+	} else if (modifier->kind == SETS_MODE) {
+		*(truth ? &spelling->modes_asked : &spelling->modes_refused) |= modifier->bit;
+	} else {
+		*(truth ? &spelling->flags_set : &spelling->flags_cleared) |= modifier->bit;
+	}
 	return NULL;
 }
 
 static const struct modifier *find_modifier(const char *piece)
 {
 	static const struct modifier modifiers[] = {
-		{ "sa", apply_period, 0 },
-		{ "cmask", apply_counter_mask, 0 },
-		{ "c", apply_counter_mask, 0 },
-		{ "usr", apply_mode, SAMPDRV_EVENT_USER },
-		{ "u", apply_mode, SAMPDRV_EVENT_USER },
-		{ "os", apply_mode, SAMPDRV_EVENT_KERNEL },
-		{ "k", apply_mode, SAMPDRV_EVENT_KERNEL },
-		{ "inv", apply_flag, SAMPDRV_ENCODING_INVERT },
-		{ "edge", apply_flag, SAMPDRV_ENCODING_EDGE },
+		{ "sa", SETS_PERIOD },
+		{ "cmask", SETS_COUNTER_MASK },
+		{ "c", SETS_COUNTER_MASK },
+		{ "usr", SETS_MODE, SAMPDRV_EVENT_USER },
+		{ "u", SETS_MODE, SAMPDRV_EVENT_USER },
+		{ "os", SETS_MODE, SAMPDRV_EVENT_KERNEL },
+		{ "k", SETS_MODE, SAMPDRV_EVENT_KERNEL },
+		{ "inv", SETS_FLAG, SAMPDRV_ENCODING_INVERT },
+		{ "edge", SETS_FLAG, SAMPDRV_ENCODING_EDGE },
 	};
 	size_t length = strcspn(piece, "=");
 
@@ -119,14 +108,14 @@ static struct error *take_piece(struct spelling *spelling, const char *piece, co
 	const struct modifier *modifier = find_modifier(piece);
 	const char *equals = strchr(piece, '='), *wanted;
 
-	if (!modifier || modifier->apply != apply_period)
+	if (!modifier || modifier->kind != SETS_PERIOD)
 		append(&spelling->label, piece);
 	if (!modifier) {
 		if (!apply_letters(spelling, piece))
 			append(&spelling->name, piece);
 		return NULL;
 	}
-	wanted = modifier->apply(spelling, equals ? equals + 1 : NULL, modifier->bit);
+	wanted = apply(spelling, modifier, equals ? equals + 1 : NULL);
 	if (!wanted)
 		return NULL;
 	return error_remedy(error_usage("bad modifier ':%s' in event '%s'", piece, text),

@@ -44,11 +44,8 @@ static size_t count_by_gnu_hash(const struct object *object)
 
 	cursor_bytes(&in,
 		     sizeof(uint32_t) + gelf_fsize(object->elf, ELF_T_ADDR, words, EV_CURRENT));
-	for (uint32_t i = 0; i < buckets && !in.failed; i++) {
-		uint32_t start = cursor_u32(&in);
-
-		last = MAX(last, start);
-	}
+	for (uint32_t i = 0; i < buckets && !in.failed; i++)
+		last = MAX(last, cursor_u32(&in));
 	if (last < first)
 		return first;
 	cursor_bytes(&in, (last - first) * sizeof(uint32_t));

@@ -11,32 +11,23 @@
 /* It is run for every entry that shares it. */
 #define MAX_COMMON_PROGRAM_SIZE 512
 
-static uint64_t take_fixed(struct cursor *in, size_t size, bool is_signed)
-{
-	return is_signed ? (uint64_t)cursor_signed_fixed(in, size) : cursor_fixed(in, size);
-}
-
 static uint64_t take_encoded(const struct object_frames *frames, struct cursor *in,
 			     uint8_t encoding)
 {
-	bool is_signed = encoding & DW_EH_PE_signed;
 
-	switch (encoding & FORMAT_MASK) {
+	uint8_t format = encoding & FORMAT_MASK;
+
+	switch (format) {
 	case DW_EH_PE_absptr:
 		return cursor_fixed(in, frames->pointer_size);
 	case DW_EH_PE_uleb128:
 		return cursor_varint(in);
 	case DW_EH_PE_sleb128:
 		return cursor_signed_varint(in);
-	case DW_EH_PE_udata2:
-	case DW_EH_PE_sdata2:
-		return take_fixed(in, 2, is_signed);
-	case DW_EH_PE_udata4:
-	case DW_EH_PE_sdata4:
-		return take_fixed(in, 4, is_signed);
-	case DW_EH_PE_udata8:
-	case DW_EH_PE_sdata8:
-		return cursor_u64(in);
+	case DW_EH_PE_udata2 ... DW_EH_PE_udata8:
+		return cursor_fixed(in, 2U << (format - DW_EH_PE_udata2));
+	case DW_EH_PE_sdata2 ... DW_EH_PE_sdata8:
+		return cursor_signed_fixed(in, 2U << (format - DW_EH_PE_sdata2));
 	default:
 		cursor_bytes(in, SIZE_MAX);
 		return 0;
@@ -122,12 +113,11 @@ static bool read_common(const struct object_frames *frames, struct cursor in,
 static const struct object_frame_common *find_common(struct object_frames *frames, uint64_t offset)
 {
 	struct object_frame_common *known = map_get(&frames->commons, offset), common = {};
-	struct cursor rest = frames->bytes;
+	struct cursor rest = cursor_from(frames->bytes, offset);
 	struct entry entry;
 
 	if (known || frames->commons.count >= MAX_COMMON_COUNT)
 		return known;
-	cursor_bytes(&rest, offset);
 	entry = take_entry(frames, &rest);
 	if (!entry.is_common || !read_common(frames, entry.body, &common))
 		return NULL;

@@ -65,14 +65,12 @@ bool object_segment(const struct object *object, GElf_Word type, GElf_Phdr *head
 struct cursor object_bytes_at(const struct object *object, uint64_t address)
 {
 	vector_for_each(load, &object->loads) {
-		struct cursor bytes = object->bytes;
+		struct cursor bytes = cursor_from(object->bytes, load->p_offset);
 
 		if (address < load->p_vaddr || address - load->p_vaddr >= load->p_filesz)
 			continue;
-		cursor_bytes(&bytes, load->p_offset);
 		bytes.left = MIN(bytes.left, load->p_filesz);
-		cursor_bytes(&bytes, address - load->p_vaddr);
-		return bytes;
+		return cursor_from(bytes, address - load->p_vaddr);
 	}
 	return cursor_over(NULL, 0);
 }

@@ -80,10 +80,8 @@ void object_splits_deinit(struct object_splits *splits)
 		object_deinit(&(*file)->object);
 		free(*file);
 	}
-	vector_for_each(archive, &splits->archives)
-		elf_end(*archive);
 	vector_deinit(&splits->files);
-	vector_deinit(&splits->archives);
+	vector_deinit_each(archive, &splits->archives, elf_end(*archive));
 	map_free_values(&splits->units);
 }
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "object/split.h"
 
 #define MAX_SKELETONS (1 << 20)
@@ -104,27 +105,20 @@ static void reject(struct object_split_search *search, const char *path)
 			"stale or damaged split DWARF was rejected, as its id differs: %s", path);
 }
 
-/* Returns false if a file is there, but is of no use. */
-static bool offer(struct object_split_search *search, int root, const char *path)
+PRINTF_LIKE(3)
+static void try_path(struct object_split_search *search, int root, const char *format, ...)
 {
-	AUTO_CLOSE int fd = object_open_regular(root, path);
+	AUTO_FREE char *path = TEXT_FORMATTED(format);
+	AUTO_CLOSE int fd = continues(search) ? object_open_regular(root, path) : -1;
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status))
-		return true;
-	if (status.st_size > MAX_MEMBER_SIZE || !object_starts_like_elf(fd) ||
-	    !mark_found(search, fd))
-		return false;
-	keep(search, fd, &status);
-	return true;
-}
-
-/* Takes @path over. */
-static void try_path(struct object_split_search *search, int root, char *path)
-{
-	if (continues(search) && !offer(search, root, path))
+		return;
+	if (status.st_size <= MAX_MEMBER_SIZE && object_starts_like_elf(fd) &&
+	    mark_found(search, fd))
+		keep(search, fd, &status);
+	else
 		reject(search, path);
-	free(path);
 }
 
 static bool is_missing(const struct object_split_search *search,
@@ -140,13 +134,13 @@ static void try_unit(struct object_split_search *search, int root, const char *h
 	const char *name = skeleton->name, *directory = skeleton->directory;
 
 	if (*name == '/')
-		try_path(search, root, xstrdup(name));
+		try_path(search, root, "%s", name);
 	else if (*directory == '/')
-		try_path(search, root, xasprintf("%s/%s", directory, name));
+		try_path(search, root, "%s/%s", directory, name);
 	if (is_missing(search, skeleton) && *name != '/')
-		try_path(search, root, xasprintf("%s/%s", home, name));
+		try_path(search, root, "%s/%s", home, name);
 	if (is_missing(search, skeleton) && strchr(name, '/'))
-		try_path(search, root, xasprintf("%s/%s", home, basename(name)));
+		try_path(search, root, "%s/%s", home, basename(name));
 }
 
 void object_split_search_root(struct object_split_search *search, int root, const char *path,
@@ -155,8 +149,8 @@ void object_split_search_root(struct object_split_search *search, int root, cons
 	const char *slash = strrchr(path, '/');
 	AUTO_FREE char *home = xstrndup(path, slash ? slash - path : 0);
 
-	try_path(search, root, xasprintf("%s.dwp", path));
-	try_path(search, root, xasprintf(OBJECT_DEBUG_ROOT "%s.dwp", path));
+	try_path(search, root, "%s.dwp", path);
+	try_path(search, root, OBJECT_DEBUG_ROOT "%s.dwp", path);
 	vector_for_each(skeleton, &search->skeletons)
 		if (is_missing(search, skeleton) && clock_now() < deadline)
 			try_unit(search, root, home, skeleton);
@@ -185,6 +179,6 @@ void object_split_search_index(struct object_split_search *search, const struct 
 {
 	vector_for_each(entry, &index->entries)
 		if (has_missing_unit(search, &entry->split_ids))
-			try_path(search, AT_FDCWD, xstrdup(entry->path));
+			try_path(search, AT_FDCWD, "%s", entry->path);
 	reject_namesakes(search, index);
 }

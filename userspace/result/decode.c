@@ -145,15 +145,23 @@ static void read_open_events(struct reading *reading, struct cursor *in)
 	VISIT(reading, in, open_events, lost);
 }
 
-static void read_counts(struct reading *reading, struct cursor *in)
+/* All but the frequency, which a window lacks. */
+static struct result_counts take_counts(struct cursor *in)
 {
 	struct result_counts counts = { .time = cursor_varint(in) };
 	uint64_t *fields[] = { &counts.taken,	 &counts.stored,    &counts.lost,
-			       &counts.filtered, &counts.throttled, &counts.sideband_lost,
-			       &counts.frequency };
+			       &counts.filtered, &counts.throttled, &counts.sideband_lost };
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		*fields[i] = cursor_below(in, RESULT_MAX_COUNT);
+	return counts;
+}
+
+static void read_counts(struct reading *reading, struct cursor *in)
+{
+	struct result_counts counts = take_counts(in);
+
+	counts.frequency = cursor_below(in, RESULT_MAX_COUNT);
 	if (!in->failed)
 		reading->outcome->counts = counts;
 	VISIT(reading, in, counts, &counts);
@@ -162,14 +170,9 @@ static void read_counts(struct reading *reading, struct cursor *in)
 static void read_window(struct reading *reading, struct cursor *in)
 {
 	struct result_window window = { .length = cursor_below(in, RESULT_MAX_COUNT) };
-	struct result_counts *counts = &window.before;
-	uint64_t *fields[] = { &counts->taken,	  &counts->stored,    &counts->lost,
-			       &counts->filtered, &counts->throttled, &counts->sideband_lost };
 
 	window.date = cursor_varint(in);
-	counts->time = cursor_varint(in);
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		*fields[i] = cursor_below(in, RESULT_MAX_COUNT);
+	window.before = take_counts(in);
 	if (!in->failed && window.length && !reading->outcome->window.length)
 		reading->outcome->window = window;
 }

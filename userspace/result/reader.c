@@ -85,9 +85,7 @@ static int compare_segments(const void *a, const void *b)
 {
 	const struct result_segment *first = a, *second = b;
 
-	if (first->added != second->added)
-		return first->added - second->added;
-	return ORDER(first->number, second->number);
+	return ORDER(first->added, second->added) ?: ORDER(first->number, second->number);
 }
 
 static void add_segment(struct result_reader *reader, const char *name)

@@ -70,8 +70,6 @@ void profile_tracker_release(struct profile_tracker *tracker, uint32_t tid, uint
 
 void profile_tracker_release_all(struct profile_tracker *tracker)
 {
-	vector_for_each(key, &tracker->held_keys)
-		pass_on(tracker, *key, tracker->sites->none);
-	vector_deinit(&tracker->held_keys);
+	vector_deinit_each(key, &tracker->held_keys, pass_on(tracker, *key, tracker->sites->none));
 	map_deinit(&tracker->held);
 }

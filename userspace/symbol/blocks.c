@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "unwind/instruction.h"
 
-#define INT3 "\xcc"
-
 /* How the code before an instruction leads to it. */
 enum approach {
 	APPROACH_NONE,
@@ -136,7 +134,7 @@ static void add_instruction(struct cutter *cutter, const struct instruction *ins
 
 static enum approach approach_after(const struct instruction *instruction, struct cursor code)
 {
-	if (instruction_ends_flow(instruction) || code_starts_with(code, INT3))
+	if (instruction_ends_flow(instruction) || instruction_is_breakpoint(code))
 		return APPROACH_NONE;
 	if (instruction_is_call(instruction) || instruction->kind == INSTRUCTION_PADDING)
 		return APPROACH_DOUBTFUL;

@@ -21,7 +21,9 @@ struct finding {
 };
 
 struct lookup {
-	const struct symbol_dwarf_query *query;
+	struct symbol_addresses addresses;
+	symbol_chain_visitor *visit;
+	void *context;
 	struct finding *findings;
 	/* The rest is about the current unit. */
 	struct symbol_unit *unit;
@@ -35,7 +37,7 @@ struct lookup {
 static bool for_each_covered(struct lookup *lookup, Dwarf_Die *die,
 			     void (*take)(struct lookup *, size_t))
 {
-	struct symbol_addresses addresses = lookup->query->addresses;
+	struct symbol_addresses addresses = lookup->addresses;
 	bool any = false;
 
 	symbol_unit_find_ranges(lookup->unit, die);
@@ -137,7 +139,7 @@ static uint32_t distance_of(struct lookup *lookup, const struct finding *finding
 static void take_line(void *context, const struct symbol_line *line)
 {
 	struct lookup *lookup = context;
-	struct symbol_addresses addresses = lookup->query->addresses;
+	struct symbol_addresses addresses = lookup->addresses;
 
 	for (size_t i = symbol_addresses_from(addresses, line->start);
 	     i < addresses.count && addresses.items[i] < line->end; i++) {
@@ -155,12 +157,11 @@ static void take_line(void *context, const struct symbol_line *line)
 
 static void find_lines(struct lookup *lookup)
 {
-	struct cursor program = object_dwarf_section(lookup->query->units->object, "line");
+	struct cursor program = object_dwarf_section(lookup->unit->all->object, "line");
 	Dwarf_Word offset;
 
-	if (object_die_number(&lookup->unit->die, DW_AT_stmt_list, &offset) &&
-	    cursor_bytes(&program, offset))
-		symbol_lines_visit(program, take_line, lookup);
+	if (object_die_number(&lookup->unit->die, DW_AT_stmt_list, &offset))
+		symbol_lines_visit(cursor_from(program, offset), take_line, lookup);
 }
 
 static void name_scope(struct symbol_scope *scope, Dwarf_Die *die)
@@ -190,7 +191,7 @@ static void visit_address(struct lookup *lookup, size_t index)
 		chain[depth - 1] = scope_of_call(lookup, &instance->die);
 	}
 	if (depth > 1 || *chain[0].name || *chain[0].file)
-		lookup->query->visit(lookup->query->context, index, chain, depth);
+		lookup->visit(lookup->context, index, chain, depth);
 }
 
 static void visit_unit(void *context, struct symbol_unit *unit)
@@ -210,12 +211,13 @@ static void visit_unit(void *context, struct symbol_unit *unit)
 	map_free_values(&lookup->paths);
 }
 
-void symbol_dwarf_visit(const struct symbol_dwarf_query *query)
+void symbol_dwarf_visit(struct symbol_units *units, struct symbol_addresses addresses,
+			symbol_chain_visitor *visit, void *context)
 {
-	AUTO_FREE struct finding *findings = xcalloc(query->addresses.count, sizeof(*findings));
-	struct lookup lookup = { query, findings };
+	AUTO_FREE struct finding *findings = xcalloc(addresses.count, sizeof(*findings));
+	struct lookup lookup = { addresses, visit, context, findings };
 
-	symbol_units_visit(query->units, visit_unit, &lookup);
+	symbol_units_visit(units, visit_unit, &lookup);
 	vector_deinit(&lookup.members);
 	vector_deinit(&lookup.instances);
 }

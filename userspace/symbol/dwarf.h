@@ -22,17 +22,11 @@ struct symbol_scope {
 typedef void symbol_chain_visitor(void *context, size_t index, const struct symbol_scope *chain,
 				  size_t depth);
 
-struct symbol_dwarf_query {
-	struct symbol_units *units;
-	struct symbol_addresses addresses;
-	symbol_chain_visitor *visit;
-	void *context;
-};
-
 /*
  * Visits each address that the DWARF describes, once. Of the compilation units that cover none,
  * it reads only the ranges.
  */
-void symbol_dwarf_visit(const struct symbol_dwarf_query *query);
+void symbol_dwarf_visit(struct symbol_units *units, struct symbol_addresses addresses,
+			symbol_chain_visitor *visit, void *context);
 
 #endif

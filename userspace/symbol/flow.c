@@ -5,14 +5,6 @@
 
 #define CALL_OPCODE 0xe8
 
-static bool offset_of(const struct object *object, uint64_t address, size_t *offset)
-{
-	struct cursor bytes = object_bytes_at(object, address);
-
-	*offset = bytes.left ? bytes.position - object->bytes.position : 0;
-	return bytes.left;
-}
-
 /* Nothing is decoded: bytes that only look like a call hardly ever lead to the start of a block. */
 static void mark_calls(struct symbol_flow *flow, uint64_t start)
 {
@@ -37,7 +29,8 @@ static void mark_calls(struct symbol_flow *flow, uint64_t start)
 static bool is_called(void *context, uint64_t address)
 {
 	struct symbol_flow *flow = context;
-	size_t offset;
+	struct cursor bytes = object_bytes_at(flow->object, address);
+	size_t offset = bytes.left ? bytes.position - flow->object->bytes.position : 0;
 
 	if (!flow->called) {
 		flow->called = xcalloc(flow->object->bytes.left / 8 + 1, 1);
@@ -45,8 +38,7 @@ static bool is_called(void *context, uint64_t address)
 			if (load->p_flags & PF_X)
 				mark_calls(flow, load->p_vaddr);
 	}
-	return offset_of(flow->object, address, &offset) &&
-	       flow->called[offset / 8] >> offset % 8 & 1;
+	return bytes.left && flow->called[offset / 8] >> offset % 8 & 1;
 }
 
 static struct symbol_block *block_at(const struct symbol_blocks *blocks, uint64_t address)

@@ -123,8 +123,7 @@ static char *put_chains(struct replier *replier)
 	/* The search for folds may have opened units that have no samples. */
 	replier->job.units.missing_split = NULL;
 	replier->described = xcalloc(addresses.count, sizeof(*replier->described));
-	symbol_dwarf_visit(
-		&(struct symbol_dwarf_query){ &replier->job.units, addresses, put_chain, replier });
+	symbol_dwarf_visit(&replier->job.units, addresses, put_chain, replier);
 	for (size_t i = 0; i < addresses.count; i++)
 		put_go_line(replier, i);
 	return symbol_units_note(&replier->job.units);

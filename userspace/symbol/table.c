@@ -30,9 +30,7 @@ void symbol_table_seal(struct symbol_table *table)
 	struct symbol *symbols = table->symbols.items;
 	uint32_t kept = 0;
 
-	if (!table->symbols.count)
-		return;
-	qsort(symbols, table->symbols.count, sizeof(*symbols), compare_symbols);
+	vector_sort(&table->symbols, compare_symbols);
 	for (size_t i = 0; i < table->symbols.count; i++) {
 		struct symbol next = symbols[i];
 

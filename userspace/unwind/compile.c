@@ -37,21 +37,20 @@ static void add_entry(void *context, const struct object_frame *frame)
 static bool is_untrue(const struct unwind_draft *draft, const struct entry *entry)
 {
 	struct cursor program = entry->frame.program;
-	struct cursor code = unwind_draft_code(draft, entry->span.start, entry->span.end);
+	struct unwind_span rest = entry->span;
 
 	while (program.left)
 		if (cursor_u8(&program) != DW_CFA_nop)
 			return false;
 	for (int i = 0; i < PROLOGUE_INSTRUCTIONS && unwind_cfi_is_usual(entry->frame.common);
 	     i++) {
-		struct instruction instruction = instruction_decode(code);
+		struct instruction instruction = unwind_draft_take(draft, &rest);
 
 		if (instruction.kind == INSTRUCTION_PUSH ||
 		    instruction.kind == INSTRUCTION_GROW_STACK)
 			return true;
 		if (instruction_ends_flow(&instruction))
 			break;
-		cursor_bytes(&code, instruction.size);
 	}
 	return false;
 }

@@ -64,13 +64,12 @@ void unwind_draft_init(struct unwind_draft *draft, const struct object *object)
 
 	*draft = (struct unwind_draft){ object, object->bytes.position };
 	for (uint32_t kind = UNWIND_NONE; kind <= UNWIND_FRAMELESS_SWITCH; kind++) {
-		struct unwind_rule rule = { kind };
+		/* Any valid rule will do to fill the number of UNWIND_PLACES. */
+		struct unwind_rule rule = kind == UNWIND_PLACES ?
+						  unwind_stack_rule(UNWIND_WORD, 0, UNWIND_SAME) :
+						  (struct unwind_rule){ kind };
 
-		/* Any valid rule will do to fill this number. */
-		if (kind == UNWIND_PLACES)
-			unwind_draft_stack_rule(draft, UNWIND_WORD, 0, UNWIND_SAME);
-		else
-			unwind_draft_rule(draft, &rule);
+		unwind_draft_rule(draft, &rule);
 	}
 	if (object->header.e_machine != EM_X86_64 || object->header.e_ident[EI_CLASS] != ELFCLASS64)
 		return;
@@ -110,14 +109,6 @@ uint32_t unwind_draft_rule(struct unwind_draft *draft, const struct unwind_rule 
 	if (pool_count(&draft->rules) >= MAX_RULES)
 		return UNWIND_NONE;
 	return pool_intern(&draft->rules, rule, sizeof(*rule), NULL);
-}
-
-uint32_t unwind_draft_stack_rule(struct unwind_draft *draft, int32_t size, int32_t saved_bp,
-				 enum unwind_place_kind others)
-{
-	struct unwind_rule rule = unwind_stack_rule(size, saved_bp, others);
-
-	return unwind_draft_rule(draft, &rule);
 }
 
 bool unwind_draft_expression(struct unwind_draft *draft, struct cursor expression,

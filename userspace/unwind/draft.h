@@ -88,10 +88,6 @@ bool unwind_draft_search(const struct unwind_draft *draft, uint32_t *offset, uin
 /* Interns @rule, which must be valid, and returns its number. */
 uint32_t unwind_draft_rule(struct unwind_draft *draft, const struct unwind_rule *rule);
 
-/* The number of what unwind_stack_rule() gives. */
-uint32_t unwind_draft_stack_rule(struct unwind_draft *draft, int32_t size, int32_t saved_bp,
-				 enum unwind_place_kind others);
-
 /* Sets the size and value of @place. False if the table cannot hold @expression. */
 bool unwind_draft_expression(struct unwind_draft *draft, struct cursor expression,
 			     struct unwind_place *place);

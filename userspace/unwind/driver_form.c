@@ -18,9 +18,8 @@ static bool is_followed(uint64_t number)
 static uint64_t take_operation(struct cursor *in)
 {
 	uint64_t number = SAMPDRV_REGISTER_SP;
-	uint8_t operation;
+	uint8_t operation = cursor_u8(in);
 
-	cursor_copy(in, &operation, sizeof(operation));
 	switch (operation) {
 	case DW_OP_reg0 ... DW_OP_reg31:
 		return operation - DW_OP_reg0;

@@ -87,30 +87,8 @@ static void branch(struct machine *machine, bool taken)
 	uint64_t distance = cursor_signed_fixed(&machine->rest, 2);
 	uint64_t target = machine->whole.left - machine->rest.left + distance;
 
-	if (!taken || machine->rest.failed)
-		return;
-	machine->rest = machine->whole;
-	cursor_bytes(&machine->rest, target);
-}
-
-static uint64_t compare(struct machine *machine, uint8_t operation, int64_t a, int64_t b)
-{
-	switch (operation) {
-	case DW_OP_eq:
-		return a == b;
-	case DW_OP_ne:
-		return a != b;
-	case DW_OP_lt:
-		return a < b;
-	case DW_OP_le:
-		return a <= b;
-	case DW_OP_gt:
-		return a > b;
-	case DW_OP_ge:
-		return a >= b;
-	default:
-		return fail(machine);
-	}
+	if (taken && !machine->rest.failed)
+		machine->rest = cursor_from(machine->whole, target);
 }
 
 static uint64_t combine(struct machine *machine, uint8_t operation)
@@ -142,8 +120,20 @@ static uint64_t combine(struct machine *machine, uint8_t operation)
 		return b < 64 ? a >> b : 0;
 	case DW_OP_shra:
 		return (int64_t)a >> MIN(b, 63);
+	case DW_OP_eq:
+		return a == b;
+	case DW_OP_ne:
+		return a != b;
+	case DW_OP_lt:
+		return (int64_t)a < (int64_t)b;
+	case DW_OP_le:
+		return (int64_t)a <= (int64_t)b;
+	case DW_OP_gt:
+		return (int64_t)a > (int64_t)b;
+	case DW_OP_ge:
+		return (int64_t)a >= (int64_t)b;
 	default:
-		return compare(machine, operation, (int64_t)a, (int64_t)b);
+		return fail(machine);
 	}
 }
 

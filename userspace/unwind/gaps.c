@@ -21,20 +21,12 @@ struct filler {
 	bool is_v8;
 };
 
-static int compare_with_span(const void *key, const void *element)
-{
-	const struct unwind_span *span = element;
-	uint32_t offset = *(const uint32_t *)key;
-
-	return (offset >= span->end) - (offset < span->start);
-}
-
 static struct unwind_span *gap_at(const struct filler *filler, struct unwind_span span)
 {
-	if (!span.end || !filler->gaps.count)
-		return NULL;
-	return bsearch(&span.start, filler->gaps.items, filler->gaps.count, sizeof(span),
-		       compare_with_span);
+	struct unwind_span *gaps = filler->gaps.items;
+	size_t count = count_leading(i, filler->gaps.count, gaps[i].start <= span.start);
+
+	return span.end && count && span.start < gaps[count - 1].end ? &gaps[count - 1] : NULL;
 }
 
 static void add_function(void *context, const struct object_symbol *symbol)
@@ -69,15 +61,12 @@ bool unwind_is_entry(const struct object *object, uint64_t address)
 /* A call that padding follows does not return. */
 static uint32_t end_of_flow(const struct unwind_draft *draft, struct unwind_span span)
 {
-	bool is_after_call = false;
-
-	while (span.start < span.end) {
-		struct instruction instruction =
-			instruction_decode(unwind_draft_code(draft, span.start, span.end));
+	for (bool is_after_call = false; span.start < span.end;) {
+		uint32_t start = span.start;
+		struct instruction instruction = unwind_draft_take(draft, &span);
 
 		if (is_after_call && instruction.kind == INSTRUCTION_PADDING)
-			break;
-		span.start += instruction.size;
+			return start;
 		if (instruction_ends_flow(&instruction))
 			break;
 		is_after_call = instruction_is_call(&instruction);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unwind/go.h"
 
+#include "base/text.h"
 #include "object/go.h"
 #include "unwind/gaps.h"
 #include "unwind/go_switch.h"
@@ -136,7 +137,7 @@ static uint32_t rule_in_runtime(struct unwind_draft *draft, const struct functio
 static void plan_switch(struct unwind_draft *draft, struct function *function)
 {
 	const char *name = function->entry.name;
-	bool is_runtime = !strncmp(name, RUNTIME, strlen(RUNTIME)) || !strcmp(name, "time.now") ||
+	bool is_runtime = text_starts_with(name, RUNTIME) || !strcmp(name, "time.now") ||
 			  !strcmp(name, "gogo");
 	bool has_frame = function->saved_from != NO_FRAME, is_clone = false;
 
@@ -158,7 +159,7 @@ static bool may_have_stale_bp(const struct function *function)
 					       "traceAdvance" };
 	const char *name = function->entry.name;
 
-	if (strncmp(name, RUNTIME, strlen(RUNTIME)) != 0)
+	if (!text_starts_with(name, RUNTIME))
 		return false;
 	for (size_t i = 0; function->moves.by_shrinking && i < ARRAY_SIZE(scanned); i++)
 		if (strstr(name, scanned[i]))

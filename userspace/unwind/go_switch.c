@@ -2,6 +2,7 @@
 #include "unwind/go_switch.h"
 
 #include "base/map.h"
+#include "base/text.h"
 #include "unwind/instruction.h"
 
 #define CALL "\xe8"
@@ -83,7 +84,7 @@ static const struct caller *parent_of(const struct sites *sites, const char *nam
 {
 	const char *dot = strrchr(name, '.');
 
-	if (!dot || (strncmp(dot, ".func", strlen(".func")) != 0 && (dot[1] < '0' || dot[1] > '9')))
+	if (!dot || (!text_starts_with(dot, ".func") && (dot[1] < '0' || dot[1] > '9')))
 		return NULL;
 	vector_for_each(caller, &sites->callers)
 		if (!strncmp(caller->name, name, dot - name) && !caller->name[dot - name])
@@ -91,21 +92,15 @@ static const struct caller *parent_of(const struct sites *sites, const char *nam
 	return NULL;
 }
 
-static int compare_start(const void *key, const void *caller)
-{
-	return ORDER(*(const uint32_t *)key, ((const struct caller *)caller)->start);
-}
-
 static void add_calls(struct sites *sites, struct unwind_span rest)
 {
 	for (uint32_t end, target; take_call(sites->draft, &rest, &end, &target);) {
-		const struct caller *caller = bsearch(&target, sites->callers.items,
-						      sites->callers.count, sizeof(*caller),
-						      compare_start);
+		const struct caller *callers = sites->callers.items;
+		size_t at = count_leading(i, sites->callers.count, callers[i].start < target);
 
-		if (caller)
+		if (at < sites->callers.count && callers[at].start == target)
 			add_site(sites, (struct unwind_span){ end - 1, end }, UNWIND_CALLS_SWITCHER,
-				 caller);
+				 &callers[at]);
 	}
 }
 
@@ -179,8 +174,7 @@ struct unwind_go_moves unwind_go_find_moves(const struct object_go *go)
 		struct object_go_function function;
 
 		object_go_get(go, i, &function);
-		moves.by_callbacks |= !strncmp(function.name, EXPORT_PREFIX,
-					       strlen(EXPORT_PREFIX)) ||
+		moves.by_callbacks |= text_starts_with(function.name, EXPORT_PREFIX) ||
 				      strstr(function.name, "/purego.callbackWrap") ||
 				      !strcmp(function.name, "plugin.open");
 		moves.by_shrinking &= strcmp(function.name, FORBIDS_SHRINKING) != 0;

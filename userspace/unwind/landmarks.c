@@ -121,13 +121,13 @@ static uint32_t add_stubs(struct unwind_draft *draft, struct unwind_span span)
 
 	for (;;) {
 		struct instruction instruction = instruction_decode(code);
+		struct unwind_rule rule = unwind_stack_rule(words * UNWIND_WORD, 0, UNWIND_SAME);
 
 		if (!fits_stub(code, &instruction))
 			return span.start;
 		if (instruction.kind != INSTRUCTION_PADDING || words > 1)
 			unwind_draft_add(draft, span.start, span.start + instruction.size,
-					 unwind_draft_stack_rule(draft, words * UNWIND_WORD, 0,
-								 UNWIND_SAME));
+					 unwind_draft_rule(draft, &rule));
 		words = instruction_ends_flow(&instruction) ?
 				1 :
 				MIN(words + (instruction.kind == INSTRUCTION_PUSH), 3);
