@@ -54,4 +54,11 @@ static inline bool text_starts_with(const char *text, const char *prefix)
 	return !__builtin_strncmp(text, prefix, __builtin_strlen(prefix));
 }
 
+static inline bool text_ends_with(const char *text, const char *suffix)
+{
+	size_t length = strlen(text);
+
+	return length >= strlen(suffix) && !strcmp(text + length - strlen(suffix), suffix);
+}
+
 #endif

@@ -18,10 +18,8 @@ static const struct {
 
 static void cut_suffix(char *name, const char *suffix)
 {
-	size_t length = strlen(name), suffix_length = strlen(suffix);
-
-	if (length > suffix_length && !strcmp(name + length - suffix_length, suffix))
-		name[length - suffix_length] = 0;
+	if (*name && text_ends_with(name + 1, suffix))
+		name[strlen(name) - strlen(suffix)] = 0;
 }
 
 static const char *runtime_called(const char *prefix)

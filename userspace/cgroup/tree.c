@@ -121,15 +121,13 @@ static bool holds_this_process(const char *directory, const char *own_path)
 /* A mount from outside the namespace tells only how deep that lies, so look for this process. */
 static void find_namespace(struct cgroup_tree *tree, const char *own_path)
 {
-	char *pattern = xstrdup(tree->mount);
+	CLEANUP(buffer_deinit) struct buffer pattern = {};
 	glob_t found = {};
 
-	for (int level = height_of(tree->mount_path); level; level--) {
-		AUTO_FREE char *shorter = pattern;
-
-		pattern = xasprintf("%s/*", shorter);
-	}
-	glob(pattern, GLOB_ONLYDIR | GLOB_NOSORT, NULL, &found);
+	buffer_append_text(&pattern, tree->mount);
+	for (int level = height_of(tree->mount_path); level; level--)
+		buffer_append_text(&pattern, "/*");
+	glob(buffer_text(&pattern), GLOB_ONLYDIR | GLOB_NOSORT, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc && tree->is_relative; i++) {
 		if (!holds_this_process(found.gl_pathv[i], own_path))
 			continue;
@@ -139,7 +137,6 @@ static void find_namespace(struct cgroup_tree *tree, const char *own_path)
 		tree->is_relative = false;
 	}
 	globfree(&found);
-	free(pattern);
 }
 
 void cgroup_tree_init(struct cgroup_tree *tree, const char *root)

@@ -68,13 +68,9 @@ void state_list(const struct state_files *files, const char *directory, const ch
 		cleanup_close(&fd);
 		return;
 	}
-	for (int seen = 0; seen < MOST_ENTRIES && (entry = readdir(stream)); seen++) {
-		const char *name = entry->d_name;
-
-		if (*name != '.' && strlen(name) >= strlen(suffix) &&
-		    !strcmp(name + strlen(name) - strlen(suffix), suffix))
-			vector_push(names, xstrdup(name));
-	}
+	for (int seen = 0; seen < MOST_ENTRIES && (entry = readdir(stream)); seen++)
+		if (*entry->d_name != '.' && text_ends_with(entry->d_name, suffix))
+			vector_push(names, xstrdup(entry->d_name));
 	closedir(stream);
 }
 

@@ -194,13 +194,6 @@ struct profile_module *profile_code_special(struct profile_code *code, enum resu
 	return module;
 }
 
-static bool ends_with(const char *text, const char *suffix)
-{
-	size_t length = strlen(text);
-
-	return length >= strlen(suffix) && !strcmp(text + length - strlen(suffix), suffix);
-}
-
 static char *base_name_of(const struct definition *definition)
 {
 	const char *slash = strrchr(definition->path, '/');
@@ -272,7 +265,8 @@ static struct profile_module *settle_generated(struct profile_code *code,
 	const char *name = has_names ? kind->name_with_names : kind->name;
 	struct profile_module *module;
 
-	if (text_starts_with(definition->path, kind->prefix) && ends_with(definition->path, "]"))
+	if (text_starts_with(definition->path, kind->prefix) &&
+	    text_ends_with(definition->path, "]"))
 		name = definition->path;
 	module = profile_code_special(code, definition->kind, name);
 	if (definition->problem && (!has_names || !*module->problem))
@@ -299,7 +293,7 @@ static bool has_reserved_name(const struct profile_module *module)
 {
 	return module->kind == RESULT_MODULE_FILE &&
 	       (module->name[0] == '[' || !strcmp(module->name, "vmlinux") ||
-		ends_with(module->name, ".ko"));
+		text_ends_with(module->name, ".ko"));
 }
 
 static void disambiguate(struct profile_code *code, struct profile_module *module)

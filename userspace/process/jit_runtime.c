@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 static const struct runtime {
 	const char *label;
@@ -52,9 +53,7 @@ enum jit_runtime jit_runtime_of(const char *path)
 
 bool jit_is_precompiled(const char *path)
 {
-	const char *suffix = strrchr(path, '.');
-
-	return suffix && !strcmp(suffix, ".dll");
+	return text_ends_with(path, ".dll");
 }
 
 const char *jit_runtime_label(enum jit_runtime runtime)

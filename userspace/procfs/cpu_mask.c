@@ -82,19 +82,18 @@ struct error *cpu_mask_parse(struct cpu_mask *mask, const char *text)
 
 char *cpu_mask_describe(const struct cpu_mask *mask)
 {
-	AUTO_FREE char *list = xstrdup("");
+	CLEANUP(buffer_deinit) struct buffer list = {};
 
 	for (uint32_t first = 0, last; first < RESULT_MAX_CPUS; first = last + 1) {
-		AUTO_FREE char *before = NULL;
-
 		last = first;
 		if (!cpu_mask_has(mask, first))
 			continue;
 		while (last + 1 < RESULT_MAX_CPUS && cpu_mask_has(mask, last + 1))
 			last++;
-		before = list;
-		list = first == last ? xasprintf("%s,%u", before, first) :
-				       xasprintf("%s,%u-%u", before, first, last);
+		text_append(&list, "%s%u", list.count ? "," : "", first);
+		if (last > first)
+			text_append(&list, "-%u", last);
 	}
-	return xasprintf("CPU%s %s", strpbrk(list + 1, ",-") ? "s" : "", list + 1);
+	return xasprintf("CPU%s %s", strpbrk(buffer_text(&list), ",-") ? "s" : "",
+			 buffer_text(&list));
 }

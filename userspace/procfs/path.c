@@ -3,13 +3,13 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 #define DELETED " (deleted)"
 
 bool path_is_deleted(const char *path)
 {
-	size_t length = strlen(path), mark = strlen(DELETED);
-
-	return length > mark && !strcmp(path + length - mark, DELETED);
+	return *path && text_ends_with(path + 1, DELETED);
 }
 
 size_t path_name_length(const char *path)

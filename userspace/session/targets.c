@@ -8,34 +8,25 @@
 #define MAX_DESCRIBED_TARGETS 4
 #define MAX_DESCRIPTION_LENGTH 200
 
-static char *list_targets(const struct collection *collection)
-{
-	const struct strings *all = &collection->targets.descriptions;
-	const char *everything = !namespace_is_nested(NAMESPACE_PID) ? "the whole system" :
-								       "the whole pid namespace";
-	char *text = xstrdup(request_has_targets(&collection->request) ? "" : everything);
-
-	for (size_t i = 0; i < MIN(all->count, MAX_DESCRIBED_TARGETS + 1); i++) {
-		AUTO_FREE char *before = text;
-		const char *joint = i ? ", " : *before ? ", during " : "";
-
-		if (i == MAX_DESCRIBED_TARGETS)
-			text = xasprintf("%s and %zu more", before, all->count - i);
-		else
-			text = xasprintf(
-				"%s%s%.*s%s", before, joint, MAX_DESCRIPTION_LENGTH, all->items[i],
-				strlen(all->items[i]) > MAX_DESCRIPTION_LENGTH ? "..." : "");
-	}
-	return text;
-}
-
 char *collection_describe_targets(const struct collection *collection)
 {
+	const struct strings *all = &collection->targets.descriptions;
 	const struct cpu_mask *mask = &collection->plan->cpus;
-	AUTO_FREE char *targets = list_targets(collection);
 	AUTO_FREE char *cpus = mask->limited ? cpu_mask_describe(mask) : NULL;
+	struct buffer text = {};
 
-	return cpus ? xasprintf("%s, on %s", targets, cpus) : steal(targets);
+	if (!request_has_targets(&collection->request))
+		text_append(&text, "the whole %s%s",
+			    namespace_is_nested(NAMESPACE_PID) ? "pid namespace" : "system",
+			    all->count ? ", during " : "");
+	for (size_t i = 0; i < MIN(all->count, MAX_DESCRIBED_TARGETS); i++)
+		text_append(&text, "%s%.*s%s", i ? ", " : "", MAX_DESCRIPTION_LENGTH, all->items[i],
+			    strlen(all->items[i]) > MAX_DESCRIPTION_LENGTH ? "..." : "");
+	if (all->count > MAX_DESCRIBED_TARGETS)
+		text_append(&text, " and %zu more", all->count - MAX_DESCRIBED_TARGETS);
+	if (cpus)
+		text_append(&text, ", on %s", cpus);
+	return buffer_text(&text);
 }
 
 /* Some may end before they are attached, which matters only if all do. */
