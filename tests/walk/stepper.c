@@ -185,7 +185,7 @@ static void run_to_mark(struct thread *thread)
 /* Stepping is so slow that Go's monitor would do nothing but preempt the goroutine. */
 static void stop_other_threads(void)
 {
-	CLEANUP(proc_ids_deinit) struct proc_ids threads = proc_threads(tracee.pid);
+	AUTO_FREE struct proc_ids threads = proc_threads(tracee.pid);
 
 	vector_for_each(tid, &threads)
 		if (*tid != (uint32_t)tracee.pid)

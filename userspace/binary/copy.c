@@ -131,7 +131,7 @@ static bool compress_text(struct server *server, ZSTD_CCtx *compressor, struct b
 /* Seccomp filters lie among the BPF programs and have no symbols, so the programs need ends. */
 static void list_program_ends(struct kernel_listing *listing)
 {
-	struct code_ranges programs = {};
+	AUTO_FREE struct code_ranges programs = {};
 	uint32_t last = 0;
 
 	kernel_code_list_programs(&last, &programs);
@@ -140,7 +140,6 @@ static void list_program_ends(struct kernel_listing *listing)
 
 		kernel_listing_add(listing, line, strlen(line));
 	}
-	vector_deinit(&programs);
 }
 
 static bool compress_symbols(struct server *server, ZSTD_CCtx *compressor, FILE *symbols,

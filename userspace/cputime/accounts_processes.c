@@ -259,7 +259,7 @@ void accounts_add_process(void *state, uint32_t pid)
 
 void accounts_begin_processes(struct accounts *accounts)
 {
-	CLEANUP(proc_ids_deinit) struct proc_ids members = family_list(accounts->family);
+	AUTO_FREE struct proc_ids members = family_list(accounts->family);
 
 	map_free_values(&accounts->processes);
 	vector_for_each(pid, &members)

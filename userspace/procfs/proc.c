@@ -38,11 +38,6 @@ struct proc_ids proc_threads(uint32_t tid)
 	return ids_in(path);
 }
 
-void proc_ids_deinit(struct proc_ids *ids)
-{
-	vector_deinit(ids);
-}
-
 /* The last number on the line that @key begins. The kernel escapes newlines in a task's name. */
 static uint32_t last_number(const char *status, const char *key, uint32_t fallback)
 {

@@ -9,13 +9,13 @@
 #include "base/clock.h"
 #include "base/vector.h"
 
+/* The caller frees those that are returned. */
 NAMED_VECTOR(proc_ids, uint32_t);
 
 struct proc_ids proc_processes(void);
 
 /* All threads of the process that has the thread @tid. */
 struct proc_ids proc_threads(uint32_t tid);
-void proc_ids_deinit(struct proc_ids *ids);
 
 struct proc_task {
 	uint32_t pid;

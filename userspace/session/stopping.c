@@ -43,13 +43,13 @@ static char *reach_data_limit(struct collection *collection)
 	return xasprintf("the data limit of %.4g MB was reached", megabytes);
 }
 
-static char *reason_to_cut_short(struct collection *collection)
+static const char *reason_to_cut_short(const struct collection *collection)
 {
+	enum sampdrv_ending ending = collection->choice.sampler->ending;
+
 	if (recorder_has_failed(collection->context.recorder))
-		return xstrdup("the result could not be written");
-	if (collection->choice.sampler->ending)
-		return xstrdup(collection_describe_ending(collection->choice.sampler->ending));
-	return NULL;
+		return "the result could not be written";
+	return ending ? collection_describe_ending(ending) : NULL;
 }
 
 static bool duration_has_passed(const struct collection *collection)
@@ -62,17 +62,15 @@ static bool duration_has_passed(const struct collection *collection)
 char *collection_reason_to_stop(struct collection *collection, bool signalled)
 {
 	int signal = signalled ? signals_take(&collection->signals) : 0;
-	char *reason;
+	const char *reason;
 
 	if (signal)
 		return signal == SIGINT ? xstrdup("Ctrl-C") :
 					  xasprintf("SIG%s", sigabbrev_np(signal));
 	reason = reason_to_cut_short(collection);
 	collection->cut_short = reason && !collection->stop_request;
-	if (reason)
-		return reason;
-	if (collection->stop_request)
-		return xstrdup(collection->stop_request);
+	if (reason || collection->stop_request)
+		return xstrdup(reason ?: collection->stop_request);
 	if (targets_have_ended(&collection->targets) &&
 	    (collection->plan->command || !collection->plan->containers.count))
 		return describe_exit(&collection->targets);

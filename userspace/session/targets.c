@@ -32,7 +32,7 @@ char *collection_describe_targets(const struct collection *collection)
 /* Some may end before they are attached, which matters only if all do. */
 static struct error *attach_by_name(struct targets *targets, const char *name)
 {
-	CLEANUP(proc_ids_deinit) struct proc_ids pids = {};
+	AUTO_FREE struct proc_ids pids = {};
 	struct error *error = process_names_find(name, &pids);
 	bool any = false;
 

@@ -61,7 +61,7 @@ void family_notice_fork(struct family *family, uint32_t parent, uint32_t child)
 
 void family_sweep(struct family *family)
 {
-	CLEANUP(proc_ids_deinit) struct proc_ids pids = family_list(family);
+	AUTO_FREE struct proc_ids pids = family_list(family);
 
 	vector_for_each(pid, &pids) {
 		if (map_get(&family->dead, *pid))
@@ -73,7 +73,7 @@ void family_sweep(struct family *family)
 
 static void list_new_outsiders(const struct family *family, struct search *search)
 {
-	CLEANUP(proc_ids_deinit) struct proc_ids pids = proc_processes();
+	AUTO_FREE struct proc_ids pids = proc_processes();
 
 	vector_for_each(pid, &pids) {
 		AUTO_FREE char *stat = NULL;

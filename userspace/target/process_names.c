@@ -105,7 +105,7 @@ static struct error *explain_unknown(const char *wanted, struct strings *near)
 
 struct error *process_names_find(const char *name, struct proc_ids *pids)
 {
-	CLEANUP(proc_ids_deinit) struct proc_ids all = proc_processes();
+	AUTO_FREE struct proc_ids all = proc_processes();
 	CLEANUP(strings_deinit) struct strings near = {};
 	size_t known = pids->count;
 

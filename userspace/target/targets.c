@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "procfs/proc.h"
 
 #define EXIT_NOT_RUN 127
 #define MAX_HANDLES 16 /* descriptors are few; further targets are polled */
@@ -65,9 +66,8 @@ static void add(struct targets *targets, pid_t pid, char *description)
 
 struct error *targets_attach(struct targets *targets, pid_t id)
 {
-	AUTO_FREE char *status = file_read_text("/proc/%d/status", id);
-	const char *field = status ? strstr(status, "\nTgid:") : NULL;
-	pid_t pid = field ? (pid_t)strtol(field + strlen("\nTgid:"), NULL, 10) : 0;
+	struct proc_task task;
+	pid_t pid = proc_read_task(id, &task) ? (pid_t)task.pid : 0;
 	AUTO_FREE char *name = pid ? file_read_text("/proc/%d/comm", pid) : NULL;
 
 	if (!name && errno != ENOENT && errno != ESRCH)

@@ -110,7 +110,7 @@ const char *jit_java_objection(const struct jit_process *process)
 
 static bool has_signal_thread(uint32_t pid)
 {
-	CLEANUP(proc_ids_deinit) struct proc_ids threads = proc_threads(pid);
+	AUTO_FREE struct proc_ids threads = proc_threads(pid);
 
 	vector_for_each(tid, &threads) {
 		char name[16] = "";

@@ -212,7 +212,7 @@ static void destroy(struct sampler *sampler)
 	struct driver *driver = driver_of(sampler);
 
 	rings_deinit(&driver->rings);
-	listing_deinit(&driver->listing);
+	vector_deinit(&driver->listing);
 	cleanup_close(&sampler->fd);
 	watchdog_resume(&driver->guard);
 	free(driver);

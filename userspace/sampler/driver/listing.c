@@ -29,9 +29,8 @@ static int list(int device, unsigned long what, uint32_t tid, struct listing *li
 			sink->sideband(sink, &task->header);
 			if (listing && task->header.type == SAMPDRV_RECORD_TASK &&
 			    task->address_space)
-				vector_push(&listing->waiting,
-					    (struct listed_thread){ task->address_space,
-								    task->tid });
+				vector_push(listing, (struct listed_thread){ task->address_space,
+									     task->tid });
 			offset += task->header.size;
 		}
 	} while (request.used);
@@ -45,7 +44,7 @@ void listing_continue(struct listing *listing, int device, struct record_sink *s
 	size_t kept = 0;
 
 	/* Any thread will do for its address space; the next stands in for one that has ended. */
-	vector_for_each(thread, &listing->waiting) {
+	vector_for_each(thread, listing) {
 		void *outcome = map_get(&outcomes, thread->address_space);
 
 		if (!outcome) {
@@ -57,28 +56,23 @@ void listing_continue(struct listing *listing, int device, struct record_sink *s
 			map_put(&outcomes, thread->address_space, outcome);
 		}
 		if (outcome == &locked)
-			listing->waiting.items[kept++] = *thread;
+			listing->items[kept++] = *thread;
 	}
-	listing->waiting.count = kept;
+	listing->count = kept;
 }
 
 struct error *listing_run(struct listing *listing, int device, struct record_sink *sink)
 {
 	int code;
 
-	listing->waiting.count = 0;
+	listing->count = 0;
 	code = list(device, SAMPDRV_LIST_TASKS, 0, listing, sink);
 	if (code)
 		return error_errno(code, "the driver cannot list the running tasks");
 	listing_continue(listing, device, sink);
-	for (int attempt = 1; listing->waiting.count && attempt < ATTEMPTS; attempt++) {
+	for (int attempt = 1; listing->count && attempt < ATTEMPTS; attempt++) {
 		clock_sleep(MILLISECOND);
 		listing_continue(listing, device, sink);
 	}
 	return NULL;
-}
-
-void listing_deinit(struct listing *listing)
-{
-	vector_deinit(&listing->waiting);
 }

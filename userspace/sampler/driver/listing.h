@@ -15,14 +15,12 @@ struct listed_thread {
 	uint32_t tid;
 };
 
-struct listing {
-	VECTOR(struct listed_thread) waiting; /* their address spaces were locked */
-};
+/* The threads whose address spaces were locked. */
+NAMED_VECTOR(listing, struct listed_thread);
 
 MUST_CHECK struct error *listing_run(struct listing *listing, int device, struct record_sink *sink);
 
 /* Tries once more for the address spaces that were locked. */
 void listing_continue(struct listing *listing, int device, struct record_sink *sink);
-void listing_deinit(struct listing *listing);
 
 #endif

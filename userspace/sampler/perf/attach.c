@@ -134,7 +134,7 @@ static struct error *attach(struct perf_counters *counters, pid_t tid)
 /* Attaches the threads of @pid that are not in @seen, and adds them to it. */
 static struct error *attach_new_threads(struct perf_counters *counters, pid_t pid, struct map *seen)
 {
-	CLEANUP(proc_ids_deinit) struct proc_ids tids = proc_threads(pid);
+	AUTO_FREE struct proc_ids tids = proc_threads(pid);
 
 	vector_for_each(tid, &tids) {
 		struct error *error = map_put(seen, *tid, seen) ? NULL :

@@ -91,7 +91,7 @@ static const struct perf_task *list_thread(struct perf_tasks *tasks, uint32_t ti
 
 static void list_process(struct perf_tasks *tasks, uint32_t pid)
 {
-	CLEANUP(proc_ids_deinit) struct proc_ids tids = proc_threads(pid);
+	AUTO_FREE struct proc_ids tids = proc_threads(pid);
 	uint64_t space = known_space(tasks, &tids);
 	bool mapped = false;
 
@@ -141,7 +141,7 @@ static void find_missed_exits(struct perf_tasks *tasks)
 
 void perf_tasks_list(struct perf_tasks *tasks)
 {
-	CLEANUP(proc_ids_deinit) struct proc_ids all = proc_processes();
+	AUTO_FREE struct proc_ids all = proc_processes();
 
 	find_missed_exits(tasks);
 	vector_for_each(pid, &all)
@@ -163,6 +163,6 @@ void perf_tasks_deinit(struct perf_tasks *tasks)
 {
 	map_free_values(&tasks->by_tid);
 	family_deinit(&tasks->family);
-	proc_ids_deinit(&tasks->started);
-	proc_ids_deinit(&tasks->detached);
+	vector_deinit(&tasks->started);
+	vector_deinit(&tasks->detached);
 }
