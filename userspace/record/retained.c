@@ -6,27 +6,21 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
-static struct retained_file *add(struct retained_files *retained, uint64_t key, const char *hash)
-{
-	struct retained_file *file = xcalloc(1, sizeof(*file));
-	struct stat status;
-
-	memcpy(file->hash, hash, RESULT_HASH_LENGTH);
-	if (!fstatat(retained->directory->files, hash, &status, AT_SYMLINK_NOFOLLOW))
-		file->size = status.st_size;
-	retained->size += file->size;
-	map_put(&retained->files, key, file);
-	return file;
-}
-
 void retained_use(struct retained_files *retained, const char *hash, uint32_t segment)
 {
-	uint64_t key = XXH3_64bits(hash, strlen(hash));
 	struct retained_file *file;
+	struct stat status;
 
 	if (!*hash)
 		return;
-	file = map_get(&retained->files, key) ?: add(retained, key, hash);
+	file = map_obtain(&retained->files, XXH3_64bits(hash, strlen(hash)), sizeof(*file),
+			  SIZE_MAX);
+	if (!*file->hash &&
+	    !fstatat(retained->directory->files, hash, &status, AT_SYMLINK_NOFOLLOW)) {
+		file->size = status.st_size;
+		retained->size += file->size;
+	}
+	memcpy(file->hash, hash, RESULT_HASH_LENGTH);
 	file->segment = segment;
 }
 

@@ -42,15 +42,14 @@ static void destroy(struct watched_space *watched)
 static struct watched_space *find(struct perf_moves *moves, const struct sampdrv_sample *sample,
 				  struct tasks *tasks)
 {
-	struct watched_space *watched = map_get(&moves->spaces, sample->address_space);
+	struct watched_space *watched = map_obtain(&moves->spaces, sample->address_space,
+						   sizeof(*watched), SIZE_MAX);
 
-	if (watched)
+	if (watched->space)
 		return watched;
-	watched = xcalloc(1, sizeof(*watched));
 	watched->space = tasks_space(tasks, sample->address_space, sample->time);
 	watched->space->references++;
 	watched->sizes.statm = -1;
-	map_put(&moves->spaces, sample->address_space, watched);
 	return watched;
 }
 
