@@ -316,7 +316,7 @@ static void sow_specimen(struct cursor first, uint32_t left_out, enum step befor
 
 static void sow_look(struct look look)
 {
-	const uint32_t plain = 1U << RESULT_RECORD_WINDOW | 1U << RESULT_RECORD_PAUSE |
+	const uint32_t plain = 1U << RESULT_RECORD_WINDOW | 1U << RESULT_RECORD_COLLECTION_EVENT |
 			       1U << RESULT_RECORD_END;
 
 	sow_specimen(cursor_over(&look, sizeof(look)), look.flags ? plain : 0, STEP_LOOSE_RECORDS);
