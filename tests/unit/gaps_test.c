@@ -270,7 +270,7 @@ static void check_go(const char *source)
 	assert_rule(&file, "runtime.mstart.abi0", "call", "outermost");
 	assert_rule(&file, "runtime.mcall", "call +\\*", "outermost");
 	assert_rule(&file, "runtime.systemstack.abi0", "cmp", "sp+8");
-	assert_rule(&file, "runtime.systemstack.abi0", "call +\\*", "beyond");
+	assert_rule(&file, "runtime.systemstack.abi0", "call +\\*", "saved context");
 	assert_rule(&file, "runtime.morestack.abi0", "call.*newstack", "saved context");
 	assert_rule(&file, "runtime.nanotime1.abi0", "call +\\*", "other stack");
 	assert_rule(&file, "runtime.nanotime1.abi0", "ret", "sp+8");
