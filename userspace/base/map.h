@@ -37,6 +37,15 @@ void *map_put(struct map *map, uint64_t key, void *value);
  */
 void *map_obtain(struct map *map, uint64_t key, size_t size, size_t limit);
 
+/* Returns the value. If @key is new, the last argument is evaluated and becomes its value. */
+#define map_get_or_put(map, key, ...) (map_get(map, key) ?: map_put_new(map, key, __VA_ARGS__))
+
+static inline void *map_put_new(struct map *map, uint64_t key, const void *value)
+{
+	map_put(map, key, (void *)value);
+	return (void *)value;
+}
+
 /* Returns the value that was removed, or NULL. */
 void *map_remove(struct map *map, uint64_t key);
 

@@ -10,18 +10,16 @@
 
 static void find_clusters(struct profile_code *code, struct profile_module *module)
 {
-	AUTO_FREE VECTOR(uint64_t) offsets = {};
+	AUTO_FREE uint64_t *offsets = profile_module_offsets(module);
 	uint64_t first = 0;
 
-	map_for_each(slot, &module->frames)
-		vector_push(&offsets, slot->key);
-	vector_sort(&offsets, order_u64);
-	vector_for_each(offset, &offsets) {
-		struct profile_frame *frame = map_get(&module->frames, *offset);
+	qsort(offsets, module->frames.count, sizeof(*offsets), order_u64);
+	for (size_t i = 0; i < module->frames.count; i++) {
+		struct profile_frame *frame = map_get(&module->frames, offsets[i]);
 
-		if (offset == offsets.items || *offset - offset[-1] > MAX_DISTANCE ||
-		    *offset - first >= MAX_SPAN)
-			first = *offset;
+		if (!i || offsets[i] - offsets[i - 1] > MAX_DISTANCE ||
+		    offsets[i] - first >= MAX_SPAN)
+			first = offsets[i];
 		frame->function = frame->function ?: profile_code_unnamed(code, module, first);
 	}
 }

@@ -187,6 +187,9 @@ NEVER_NULL const struct profile_function *profile_code_unnamed(struct profile_co
 							       struct profile_module *module,
 							       uint64_t address);
 
+/* The offsets of all the frames of @module, in no order; to be freed. */
+NEVER_NULL uint64_t *profile_module_offsets(const struct profile_module *module);
+
 /* The function of the unnamed code at @offset, in a module whose bytes cannot be read. */
 NEVER_NULL const struct profile_function *profile_code_cluster(struct profile_code *code,
 							       struct profile_module *module,

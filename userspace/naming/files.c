@@ -57,7 +57,6 @@ static void explain_unnamed(const struct loader *loader)
 	const struct symbol_answer *answer = &loader->answer;
 	struct names *names = loader->code->names;
 	struct profile_module *module = loader->module;
-	AUTO_FREE char *stripped = describe_stripped(&answer->identity);
 
 	module->build_id = names_intern(names, answer->identity.build_id);
 	module->debug_link = names_intern(names, answer->identity.link);
@@ -66,7 +65,7 @@ static void explain_unnamed(const struct loader *loader)
 	if (answer->note && !answer->locations.count)
 		module->problem = names_intern(names, answer->note);
 	else if (answer->stripped)
-		module->problem = names_intern(names, stripped);
+		module->problem = names_take(names, describe_stripped(&answer->identity));
 	else
 		module->problem = "none of its symbols covers that code";
 }
@@ -77,19 +76,6 @@ static const struct profile_function *function_of(const struct loader *loader, s
 	if (name)
 		return profile_code_named(loader->module, loader->texts[name]);
 	return profile_code_unnamed(loader->code, loader->module, address);
-}
-
-static void take_place(const struct loader *loader, const struct symbol_source *found,
-		       struct profile_source *source)
-{
-	AUTO_FREE char *position = NULL;
-
-	if (!found->file || !found->line)
-		return;
-	source->file = loader->texts[found->file];
-	source->line = found->line;
-	position = xasprintf("%s:%u", basename(source->file), source->line);
-	source->position = names_intern(loader->code->names, position);
 }
 
 static struct profile_source *take_chain(const struct loader *loader,
@@ -104,7 +90,12 @@ static struct profile_source *take_chain(const struct loader *loader,
 
 		chain[i].function = function_of(loader, found->function, location->address);
 		chain[i].caller = i + 1 < location->depth ? &chain[i + 1] : NULL;
-		take_place(loader, found, &chain[i]);
+		if (!found->file || !found->line)
+			continue;
+		chain[i].file = loader->texts[found->file];
+		chain[i].line = found->line;
+		chain[i].position = names_print(loader->code->names, "%s:%u",
+						basename(chain[i].file), found->line);
 	}
 	return chain;
 }
@@ -154,7 +145,7 @@ static void take_answer(struct loader *loader, const uint64_t *offsets)
 	explain_unnamed(loader);
 }
 
-static uint64_t *list_offsets(const struct profile_module *module)
+uint64_t *profile_module_offsets(const struct profile_module *module)
 {
 	uint64_t *offsets = xcalloc(module->frames.count, sizeof(*offsets));
 	size_t count = 0;
@@ -167,7 +158,7 @@ static uint64_t *list_offsets(const struct profile_module *module)
 static void load(struct profile_code *code, struct profile_module *module)
 {
 	CLEANUP(descriptors_deinit) struct descriptors files = {};
-	AUTO_FREE uint64_t *offsets = list_offsets(module);
+	AUTO_FREE uint64_t *offsets = profile_module_offsets(module);
 	struct loader loader = { code, module };
 
 	module->loaded = true;
@@ -190,7 +181,7 @@ const struct symbol_calls *profile_code_calls(struct profile_code *code,
 	if (module->calls)
 		return module->calls;
 	module->calls = xcalloc(1, sizeof(*module->calls));
-	offsets = list_offsets(module);
+	offsets = profile_module_offsets(module);
 	if (open_files(code, module, &files))
 		symbol_calls_init(module->calls,
 				  &(struct symbol_request){ files.items, files.count, offsets,

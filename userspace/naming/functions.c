@@ -8,32 +8,25 @@
 
 #define NUMBERED_PAGES_START (UINT64_C(1) << 32) /* above any offset in the kernel's image */
 
-static const struct profile_function *create_function(struct profile_module *module, uint64_t key,
+static const struct profile_function *create_function(struct profile_module *module,
 						      const char *name, bool named)
 {
-	struct profile_function *function = xcalloc(1, sizeof(*function));
-
-	*function = (struct profile_function){ module, name, named };
-	map_put(named ? &module->named : &module->unnamed, key, function);
-	return function;
+	return xmemdup(&(struct profile_function){ module, name, named },
+		       sizeof(struct profile_function));
 }
 
 const struct profile_function *profile_code_named(struct profile_module *module, const char *name)
 {
-	return map_get(&module->named, (uintptr_t)name) ?:
-		       create_function(module, (uintptr_t)name, name, true);
+	return map_get_or_put(&module->named, (uintptr_t)name, create_function(module, name, true));
 }
 
 const struct profile_function *profile_code_unnamed(struct profile_code *code,
 						    struct profile_module *module, uint64_t address)
 {
-	const struct profile_function *known = map_get(&module->unnamed, address);
-	AUTO_FREE char *name = NULL;
-
-	if (known)
-		return known;
-	name = xasprintf("func@0x%" PRIx64, address);
-	return create_function(module, address, names_intern(code->names, name), false);
+	return map_get_or_put(&module->unnamed, address,
+			      create_function(module,
+					      names_print(code->names, "func@0x%" PRIx64, address),
+					      false));
 }
 
 const struct profile_function *profile_code_label(struct profile_code *code, const char *name)
@@ -46,20 +39,18 @@ const struct profile_function *profile_code_label(struct profile_code *code, con
 static const struct profile_function *bucket_of(struct profile_module *module, const char *problem)
 {
 	module->problem = problem;
-	return map_get(&module->unnamed, 0) ?: create_function(module, 0, module->name, false);
+	return map_get_or_put(&module->unnamed, 0, create_function(module, module->name, false));
 }
 
 int profile_code_open(struct profile_code *code, const char *hash, const char **problem)
 {
 	int fd = result_reader_open_file(code->reader, hash);
-	AUTO_FREE char *text = NULL;
 
 	if (fd >= 0)
 		return fd;
 	code->damaged |= result_is_damage(-fd);
-	text = xasprintf("its copy in the result cannot be used: %s",
-			 fd == -EBADMSG ? "it is damaged" : strerror(-fd));
-	*problem = names_intern(code->names, text);
+	*problem = names_print(code->names, "its copy in the result cannot be used: %s",
+			       fd == -EBADMSG ? "it is damaged" : strerror(-fd));
 	return -1;
 }
 
@@ -94,19 +85,11 @@ void profile_code_take_kernel(struct profile_code *code, struct profile_code *ol
 static const struct profile_function *function_of_symbol(struct profile_code *code,
 							 const struct symbol *symbol)
 {
-	const struct profile_function *function = map_get(&code->kernel_functions,
-							  (uintptr_t)symbol);
-	AUTO_FREE char *module = NULL;
-	AUTO_FREE char *name = NULL;
+	AUTO_FREE char *module = symbol_kernel_module_name(symbol);
+	char *name = symbol_function_name_sandboxed(symbol->name, &code->demanglings_left);
 
-	if (function)
-		return function;
-	module = symbol_kernel_module_name(symbol);
-	name = symbol_function_name_sandboxed(symbol->name, &code->demanglings_left);
-	function = profile_code_named(profile_code_special(code, RESULT_MODULE_KERNEL, module),
-				      names_intern(code->names, name));
-	map_put(&code->kernel_functions, (uintptr_t)symbol, (void *)function);
-	return function;
+	return profile_code_named(profile_code_special(code, RESULT_MODULE_KERNEL, module),
+				  names_take(code->names, name));
 }
 
 /* Code without a symbol is in no known region, so its pages are only told apart. */
@@ -139,7 +122,8 @@ static const struct profile_function *kernel_function(struct profile_code *code,
 		return bucket_of(unplaced,
 				 code->kernel_problem ?: "the kernel's symbols were not stored");
 	if (symbol)
-		return function_of_symbol(code, symbol);
+		return map_get_or_put(&code->kernel_functions, (uintptr_t)symbol,
+				      function_of_symbol(code, symbol));
 	unplaced->problem = "no kernel symbol covers that code, or it changed during the run";
 	return profile_code_unnamed(code, unplaced, unplaced_offset(code, address));
 }

@@ -143,15 +143,11 @@ static size_t count_up_to(const struct entries *entries, bool by_time, uint64_t 
 static const struct history *find_history(struct profile_generated *generated,
 					  struct generated_space *space, uint64_t address)
 {
-	struct history *history = map_get(&space->histories, address);
+	struct history *history = xcalloc(1, sizeof(*history));
 	struct generated_entry **all = space->entries.items;
 
-	if (history)
-		return history;
 	if (!space->histories.count)
 		index_space(space);
-	history = xcalloc(1, sizeof(*history));
-	map_put(&space->histories, address, history);
 	for (size_t i = count_up_to(&space->entries, false, address);
 	     i-- && all[i]->reach > address; generated->work++) {
 		struct entries *list = all[i]->code.flags & RESULT_CODE_UNTIMED ?
@@ -226,7 +222,8 @@ struct result_frame profile_generated_date(struct profile_code *code, struct res
 		profile_code_note(code, module, "it has too many names, so some are left out");
 		return frame;
 	}
-	history = find_history(&code->generated, space, frame.offset);
+	history = map_get_or_put(&space->histories, frame.offset,
+				 find_history(&code->generated, space, frame.offset));
 	match = choose(find_match(&history->timed, time, validity),
 		       find_match(&history->untimed, time, validity), time);
 	if (!match.entry || !*match.entry->code.name)
@@ -260,9 +257,8 @@ static const struct profile_source *find_source(struct profile_code *code,
 	if (!source || !source->line || !*source->file)
 		return NULL;
 	if (!source->position) {
-		AUTO_FREE char *position = xasprintf("%s:%u", basename(source->file), source->line);
-
-		source->position = names_intern(code->names, position);
+		source->position = names_print(code->names, "%s:%u", basename(source->file),
+					       source->line);
 		source->function = entry->functions[0];
 	}
 	return source;
@@ -276,13 +272,11 @@ struct profile_frame profile_generated_frame(struct profile_code *code,
 
 	if (!entry)
 		return (struct profile_frame){};
-	if (!entry->functions[in_doubt]) {
-		AUTO_FREE char *name = xasprintf("%s%s", entry->code.name,
-						 in_doubt ? " [ambiguous]" : "");
-
-		entry->functions[in_doubt] = profile_code_named(
-			profile_code_module(code, frame->module), names_intern(code->names, name));
-	}
+	if (!entry->functions[in_doubt])
+		entry->functions[in_doubt] =
+			profile_code_named(profile_code_module(code, frame->module),
+					   names_print(code->names, "%s%s", entry->code.name,
+						       in_doubt ? " [ambiguous]" : ""));
 	return (struct profile_frame){ entry->functions[in_doubt],
 				       code->wants_sources && !in_doubt ?
 					       find_source(code, entry,

@@ -1,28 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From the ids in a result to modules as users know them. */
-#include "naming/code.h"
-
 #include "base/text.h"
+#include "naming/definition.h"
 
-#define MAX_DEFINITIONS (1 << 22)
-#define MAX_FRAMES (1 << 24)
-#define MAX_KERNEL_PAGES (1 << 20)
-#define MAX_TEXTS 64
 #define MAX_DEMANGLINGS 4096
 #define SHORT_HASH_LENGTH 8
-
-/* What the records say about one id. */
-struct definition {
-	uint32_t id;
-	enum result_module_kind kind;
-	const char *path;
-	const char *problem;
-	struct texts hashes;
-	struct texts debug_hashes;
-	struct texts notes;
-	struct map offsets; /* a set, until they go to the module */
-	struct profile_module *module;
-};
 
 void profile_code_init(struct profile_code *code, struct names *names,
 		       const struct result_reader *reader)
@@ -44,19 +26,10 @@ static void destroy_module(struct profile_module *module)
 	free(module);
 }
 
-static void destroy_definition(struct definition *definition)
-{
-	vector_deinit(&definition->hashes);
-	vector_deinit(&definition->debug_hashes);
-	vector_deinit(&definition->notes);
-	map_deinit(&definition->offsets);
-	free(definition);
-}
-
 void profile_code_deinit(struct profile_code *code)
 {
 	vector_for_each(definition, &code->definitions)
-		destroy_definition(*definition);
+		definition_destroy(*definition);
 	vector_for_each(module, &code->modules)
 		destroy_module(*module);
 	vector_deinit(&code->definitions);
@@ -70,95 +43,15 @@ void profile_code_deinit(struct profile_code *code)
 	symbol_kernel_deinit(&code->kernel);
 }
 
-/* Finds or adds the definition of @id. NULL if there are too many already. */
-static struct definition *definition_of(struct profile_code *code, uint32_t id)
-{
-	struct definition *definition = map_get(&code->definitions_by_id, id);
-
-	if (definition || code->definitions.count >= MAX_DEFINITIONS)
-		return definition;
-	definition = xcalloc(1, sizeof(*definition));
-	definition->id = id;
-	map_put(&code->definitions_by_id, id, definition);
-	vector_push(&code->definitions, definition);
-	return definition;
-}
-
-void profile_code_add_module(struct profile_code *code, const struct result_module *module)
-{
-	struct definition *definition = definition_of(code, module->id);
-
-	if (!definition)
-		return;
-	definition->kind = module->kind;
-	definition->path = names_intern(code->names, module->path);
-}
-
-/* Once the list is full, the latest takes its last place. */
-static void add_text(struct texts *texts, const char *text)
-{
-	vector_for_each(known, texts)
-		if (*known == text)
-			return;
-	if (texts->count == MAX_TEXTS)
-		texts->count--;
-	vector_push(texts, text);
-}
-
 static void add_texts(struct texts *texts, const struct texts *more)
 {
 	vector_for_each(text, more)
-		add_text(texts, *text);
+		texts_add(texts, *text);
 }
 
 void profile_code_note(struct profile_code *code, struct profile_module *module, const char *text)
 {
-	add_text(&module->notes, names_intern(code->names, text));
-}
-
-void profile_code_add_content(struct profile_code *code, const struct result_content *content)
-{
-	struct definition *definition = definition_of(code, content->module);
-
-	if (!definition)
-		return;
-	if (*content->hash)
-		add_text(&definition->hashes, names_intern(code->names, content->hash));
-	else if (*content->problem)
-		definition->problem = names_intern(code->names, content->problem);
-	if (*content->debug_hash)
-		add_text(&definition->debug_hashes, names_intern(code->names, content->debug_hash));
-	if (*content->debug_note)
-		add_text(&definition->notes, names_intern(code->names, content->debug_note));
-}
-
-/* In the result's order, so that every report gives a page the same number. */
-static void number_kernel_page(struct profile_code *code, uint64_t address)
-{
-	struct map *pages = &code->kernel_pages;
-	uint64_t page = address / KERNEL_PAGE_SIZE;
-
-	if (pages->count < MAX_KERNEL_PAGES && !map_get(pages, page))
-		map_put(pages, page, (void *)(pages->count + 1));
-}
-
-/* Of the kernel, only the pages have to be known beforehand. */
-void profile_code_add_frame(struct profile_code *code, const struct result_frame *frame)
-{
-	struct definition *definition = frame->module <= UINT32_MAX ?
-						definition_of(code, frame->module) :
-						NULL;
-	size_t *count;
-
-	if (frame->offset >= KERNEL_ALIAS_START)
-		number_kernel_page(code, frame->offset);
-	if (!definition || definition->kind == RESULT_MODULE_KERNEL)
-		return;
-	count = result_naming_of(definition->kind) == RESULT_NAMED_BY_RUNTIME ?
-			&code->generated_frame_count :
-			&code->frame_count;
-	if (*count < MAX_FRAMES)
-		*count += !map_put(&definition->offsets, frame->offset, definition);
+	texts_add(&module->notes, names_intern(code->names, text));
 }
 
 static struct profile_module *create_module(struct profile_code *code, enum result_module_kind kind,
@@ -185,23 +78,18 @@ struct profile_module *profile_code_special(struct profile_code *code, enum resu
 					    const char *name)
 {
 	uint64_t identity = identity_of(code, kind, name);
-	struct profile_module *module = map_get(&code->modules_by_identity, identity);
 
-	if (!module) {
-		module = create_module(code, kind, name);
-		map_put(&code->modules_by_identity, identity, module);
-	}
-	return module;
+	return map_get_or_put(&code->modules_by_identity, identity,
+			      create_module(code, kind, name));
 }
 
-static char *base_name_of(const struct definition *definition)
+static const char *base_name_of(const struct definition *definition)
 {
-	const char *slash = strrchr(definition->path, '/');
-	const char *name = slash ? slash + 1 : definition->path;
+	const char *name = basename(definition->path);
 
-	return xstrdup(*name && definition->kind == RESULT_MODULE_FILE ?
-			       name :
-			       result_frame_kinds[definition->kind].name);
+	return *name && definition->kind == RESULT_MODULE_FILE ?
+		       name :
+		       result_frame_kinds[definition->kind].name;
 }
 
 static struct profile_module *settle_file(struct profile_code *code,
@@ -210,11 +98,10 @@ static struct profile_module *settle_file(struct profile_code *code,
 	const char *hash = definition->hashes.count ? definition->hashes.items[0] : "";
 	uint64_t identity = identity_of(code, definition->kind, hash);
 	struct profile_module *module = map_get(&code->modules_by_identity, identity);
-	AUTO_FREE char *name = base_name_of(definition);
 
 	if (module)
 		return module;
-	module = create_module(code, definition->kind, name);
+	module = create_module(code, definition->kind, base_name_of(definition));
 	module->id = definition->id;
 	module->path = definition->path;
 	module->hash = hash;
@@ -298,14 +185,13 @@ static bool has_reserved_name(const struct profile_module *module)
 
 static void disambiguate(struct profile_code *code, struct profile_module *module)
 {
-	AUTO_FREE char *name = NULL;
-
+	if (result_naming_of(module->kind) != RESULT_NAMED_BY_FILE)
+		return;
 	if (*module->hash)
-		name = xasprintf("%s#%.*s", module->base_name, SHORT_HASH_LENGTH, module->hash);
+		module->name = names_print(code->names, "%s#%.*s", module->base_name,
+					   SHORT_HASH_LENGTH, module->hash);
 	else
-		name = xasprintf("%s#%u", module->base_name, module->id);
-	if (result_naming_of(module->kind) == RESULT_NAMED_BY_FILE)
-		module->name = names_intern(code->names, name);
+		module->name = names_print(code->names, "%s#%u", module->base_name, module->id);
 }
 
 void profile_code_settle(struct profile_code *code)

@@ -21,6 +21,18 @@ static inline const char *names_intern(struct names *names, const char *text)
 	return names->texts.items[number];
 }
 
+/* Likewise for a @text from malloc(), which it frees. */
+static inline const char *names_take(struct names *names, char *text)
+{
+	const char *interned = names_intern(names, text);
+
+	free(text);
+	return interned;
+}
+
+/* Likewise for the text that a format and its arguments make. */
+#define names_print(names, ...) names_take(names, xasprintf(__VA_ARGS__))
+
 static inline void names_deinit(struct names *names)
 {
 	pool_deinit(&names->pool);

@@ -103,8 +103,7 @@ static struct profile_container *container_of_cgroup(struct profile_containers *
 
 	if (!*facts->container_id && strcmp(facts->runtime, RESULT_RUNTIME_UNKNOWN) != 0)
 		return containers->host;
-	container = map_get(known, key) ?: create_container(containers, NULL);
-	map_put(known, key, container);
+	container = map_get_or_put(known, key, create_container(containers, NULL));
 	merge(containers->names, &container->facts, facts);
 	return container;
 }
@@ -126,10 +125,9 @@ static char *label_of(const struct result_cgroup *facts, int level)
 static void relabel(struct profile_containers *containers, struct profile_container *container,
 		    int level)
 {
-	AUTO_FREE char *label = label_of(&container->facts, level);
-
 	if (container != containers->host && container != containers->lost)
-		container->label = names_intern(containers->names, label);
+		container->label = names_take(containers->names,
+					      label_of(&container->facts, level));
 }
 
 static void disambiguate(struct profile_containers *containers, int level)

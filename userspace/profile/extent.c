@@ -73,17 +73,11 @@ static void settle_pauses(struct profile_extent *extent)
 }
 
 /* Nothing else decides where a result starts. */
-static void find_start(struct profile_extent *extent, const struct result_run *run,
-		       const struct result_window *window)
-{
-	extent->start = window->length ? window->before.time : run->start_time;
-	extent->start_date = window->length ? window->date : run->start_date;
-}
-
 void profile_extent_settle(struct profile_extent *extent, const struct result_run *run,
 			   const struct result_window *window, uint64_t last)
 {
-	find_start(extent, run, window);
+	extent->start = window->length ? window->before.time : run->start_time;
+	extent->start_date = window->length ? window->date : run->start_date;
 	extent->length = profile_extent_offset(extent, last);
 	settle_marks(extent);
 	settle_pauses(extent);

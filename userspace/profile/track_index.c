@@ -103,19 +103,6 @@ static void add_moment(void *context, const struct result_sample *sample)
 							&profile->extent, sample->time) });
 }
 
-static struct error *find_moments(struct profile *profile)
-{
-	struct error *error = profile_pass_run(&(struct profile_pass){ profile },
-					       (struct result_visitor){ .sample = add_moment });
-
-	map_for_each(slot, &profile->track.threads) {
-		struct timeline *timeline = slot->value;
-
-		vector_sort(&timeline->moments, order_u64);
-	}
-	return error;
-}
-
 /* The first at or after @time, or NULL. */
 static const struct moment *moment_from(const struct timeline *timeline, uint64_t time)
 {
@@ -190,7 +177,11 @@ static void build(struct profile *profile)
 	struct profile_track_index *index = &profile->track;
 	struct error *error = profile_track_read(profile, add_timeline, index);
 
-	error = error ?: find_moments(profile);
+	error = error ?:
+			profile_pass_run(&(struct profile_pass){ profile },
+					 (struct result_visitor){ .sample = add_moment });
+	map_for_each(slot, &index->threads)
+		vector_sort(&((struct timeline *)slot->value)->moments, order_u64);
 	error = error ?: profile_track_read(profile, keep_if_sampled, index);
 	index->built = true;
 	index->incomplete |= error != NULL;
@@ -198,8 +189,6 @@ static void build(struct profile *profile)
 	map_for_each(slot, &index->threads) {
 		struct timeline *timeline = slot->value;
 
-		if (!timeline->tasks.count)
-			continue;
 		vector_sort(&timeline->tasks, compare_tasks);
 		tie_moments(timeline);
 	}

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 
 /* The collector's reasons for stopping, as results hold them. */
 #define COMMAND_ENDED "the command ended"
@@ -14,7 +15,7 @@ const char *const profile_basis_names[] = { "total", "per-second", "share", NULL
 
 static bool has_failed(const struct profile *profile)
 {
-	return !strncmp(profile->end_reason ?: "", COMMAND_FAILED, strlen(COMMAND_FAILED));
+	return text_starts_with(profile->end_reason ?: "", COMMAND_FAILED);
 }
 
 /* What keeps the replayed samples from being those of a whole command, or NULL. */

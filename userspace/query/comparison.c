@@ -10,29 +10,21 @@ struct side {
 	const struct profile *other;
 	struct map texts; /* from the profile's own to the comparison's */
 	struct map names; /* from functions to what profile_common_name() gives */
-	struct map lines; /* from sources to what line_value() gives */
+	struct map lines; /* from sources to what line_of() gives */
 };
 
 static const char *shared(struct side *side, const char *text)
 {
-	const char *known = map_get(&side->texts, (uintptr_t)text);
-
-	if (!known) {
-		known = names_intern(&side->comparison->names, text);
-		map_put(&side->texts, (uintptr_t)text, (void *)known);
-	}
-	return known;
+	return map_get_or_put(&side->texts, (uintptr_t)text,
+			      names_intern(&side->comparison->names, text));
 }
 
 static struct profile_value function_value(struct side *side,
 					   const struct profile_function *function)
 {
-	const char *name = map_get(&side->names, (uintptr_t)function);
+	const char *name = map_get_or_put(&side->names, (uintptr_t)function,
+					  profile_common_name(function, side->other));
 
-	if (!name) {
-		name = profile_common_name(function, side->other);
-		map_put(&side->names, (uintptr_t)function, (void *)name);
-	}
 	if (function->named || name != function->name)
 		return (struct profile_value){ shared(side, name) };
 	return (struct profile_value){ shared(side, name),
@@ -40,19 +32,13 @@ static struct profile_value function_value(struct side *side,
 }
 
 /* An edit moves lines, so those of another build are taken together, as "burn.c:*". */
-static struct profile_value line_value(struct side *side, const struct profile_frame *leaf)
+static const char *line_of(struct side *side, const struct profile_frame *leaf)
 {
-	const struct profile_source *source = leaf->source;
-	const char *text = map_get(&side->lines, (uintptr_t)source);
+	struct names *names = &side->comparison->names;
 
-	if (!text) {
-		AUTO_FREE char *all = xasprintf("%s:*", basename(source->file));
-		bool is_same = profile_has_same_file(side->other, leaf->function->module);
-
-		text = names_intern(&side->comparison->names, is_same ? source->position : all);
-		map_put(&side->lines, (uintptr_t)source, (void *)text);
-	}
-	return (struct profile_value){ text };
+	if (profile_has_same_file(side->other, leaf->function->module))
+		return names_intern(names, leaf->source->position);
+	return names_print(names, "%s:*", basename(leaf->source->file));
 }
 
 /* Within a result, a hash or an id tells equal names apart. Those differ between results. */
@@ -64,7 +50,8 @@ static struct profile_value value_of(struct side *side, enum profile_column colu
 	struct profile_value value = profile_column_value(column, sample);
 
 	if (column == COLUMN_SOURCE_LINE && leaf->source && leaf->source->file)
-		return line_value(side, leaf);
+		return (struct profile_value){ map_get_or_put(&side->lines, (uintptr_t)leaf->source,
+							      line_of(side, leaf)) };
 	switch (column) {
 	case COLUMN_FUNCTION:
 		return function_value(side, leaf->function);

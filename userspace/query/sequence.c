@@ -109,7 +109,7 @@ void profile_sequence_sort(struct profile_sequence *sequence, const uint32_t *ra
 	       compare_steps(&steps[sorted - 1], &steps[sorted], (void *)ranks) <= 0)
 		sorted++;
 	if (sorted < sequence->steps.count)
-		qsort_r(steps, sequence->steps.count, sizeof(*steps), compare_steps, (void *)ranks);
+		vector_sort_with(&sequence->steps, compare_steps, (void *)ranks);
 }
 
 static struct error *replay(struct builder *builder)

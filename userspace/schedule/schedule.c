@@ -114,7 +114,6 @@ static bool advance(struct replay *replay, uint64_t time)
 static struct profile_site *find_site(struct replay *replay, uint32_t number, uint64_t time)
 {
 	struct profile_stack *stack;
-	struct profile_site *site;
 
 	if (!replay->visitor->wants_stacks || number == RESULT_NO_STACK)
 		return replay->sites.none;
@@ -124,12 +123,8 @@ static struct profile_site *find_site(struct replay *replay, uint32_t number, ui
 	if (!stack)
 		return replay->sites.none;
 	stack = profile_stacks_date(&replay->stacks, stack, time);
-	site = map_get(&replay->sites_by_stack, stack->serial);
-	if (!site) {
-		site = profile_sites_find(&replay->sites, stack);
-		map_put(&replay->sites_by_stack, stack->serial, site);
-	}
-	return site;
+	return map_get_or_put(&replay->sites_by_stack, stack->serial,
+			      profile_sites_find(&replay->sites, stack));
 }
 
 static struct profile_waker find_waker(const struct replay *replay, uint32_t number)

@@ -72,10 +72,9 @@ static struct profile_frame find_waiter(struct profile_code *code,
 
 static void append_name(struct profile_sites *sites, struct buffer *text, const char *name)
 {
-	char *field = map_get(&sites->spellings, (uintptr_t)name);
+	const char *field = map_get_or_put(&sites->spellings, (uintptr_t)name,
+					   profile_spell_folded(name));
 
-	if (!field)
-		map_put(&sites->spellings, (uintptr_t)name, field = profile_spell_folded(name));
 	if (text->count)
 		buffer_append(text, ";", 1);
 	if (text->count <= MAX_SIZE)
@@ -104,9 +103,8 @@ static const char *fold(struct profile_sites *sites, const struct profile_stack 
 		profile_query_module(sites->query, frame.function->module)->in_tree = true;
 		append_frame(sites, &text, frame.function, frame.source);
 	}
-	buffer_string(&text, "");
-	sites->size += 2 * text.count;
-	return names_intern(&sites->query->profile->names, (const char *)text.items);
+	sites->size += 2 * (text.count + 1);
+	return names_intern(&sites->query->profile->names, buffer_text(&text));
 }
 
 static struct profile_site *create_site(const struct result_frame *frames, size_t depth,

@@ -129,12 +129,8 @@ static void find_functions(const struct symbol_blocks *blocks)
 
 static const struct symbol_blocks *trace(struct symbol_flow *flow, struct symbol_gap gap)
 {
-	struct symbol_blocks *blocks = map_get(&flow->gaps, gap.start);
+	struct symbol_blocks *blocks = xcalloc(1, sizeof(*blocks));
 
-	if (blocks)
-		return blocks;
-	blocks = xcalloc(1, sizeof(*blocks));
-	map_put(&flow->gaps, gap.start, blocks);
 	symbol_blocks_init(blocks, &(struct symbol_sweep){ object_bytes_at(flow->object, gap.start),
 							   gap.start, gap.end, flow->points,
 							   is_called, flow });
@@ -181,7 +177,7 @@ struct symbol symbol_flow_find(struct symbol_flow *flow, struct symbol_gap gap, 
 		return divide_at_symbols(flow->points, gap, address);
 	if (flow->object->header.e_machine != EM_X86_64)
 		return find_undecoded(flow->points, gap, address);
-	block = block_at(trace(flow, gap), address);
+	block = block_at(map_get_or_put(&flow->gaps, gap.start, trace(flow, gap)), address);
 	if (!block || address < block->start)
 		return (struct symbol){ address, address };
 	block = block->function;
