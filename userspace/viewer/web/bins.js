@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Cutting a window of time into bins, so that drawing does not depend on the number of samples.
+// Adds up samples, waits and tasks in bins of time, so that the cost of drawing does not depend on their number.
 import { lowerBound } from './data.js';
 import { SECOND } from './format.js';
 
@@ -21,8 +21,8 @@ function cover(bins, from, to) {
 }
 
 /**
- * Each track's CPUs in use, or its events a second. A sample of time covers the time that it stands
- * for, since counting points in narrow bins would draw a steady load as a comb.
+ * For each track and bin, the CPUs in use or the events per second. A sample of CPU time is spread over the time
+ * that it stands for, since counting points in narrow bins would draw a steady load as a comb.
  * @param {Series} series @param {Int32Array} trackOf by thread @param {number} trackCount
  * @param {Grid} grid
  */
@@ -44,7 +44,8 @@ export function binActivity({ entries: { time, weight, thread }, perSecond }, tr
 }
 
 /**
- * For each track and cause, the part of each bin that was waited. A cause is a function.
+ * For each track and cause, the part of each bin that was waited. A cause is the number of a
+ * pseudo-function, such as [futex].
  * @param {Data} data @param {Series} waits @param {Int32Array} trackOf @param {number} trackCount
  * @param {Grid} grid
  */
@@ -70,7 +71,7 @@ export function binWaits({ frames, stacks }, { entries }, trackOf, trackCount, g
 
 /**
  * For each track, lanes that hold for each bin the number of its longest task, or -1. A task takes
- * the first lane that is free, so an inner one lies below its outer.
+ * the first lane that is free, so a nested task lies below the one that encloses it.
  * @param {Tasks} tasks @param {Int32Array} trackOf @param {number} trackCount @param {Grid} grid
  */
 export function binTasks({ time, length, thread }, trackOf, trackCount, grid) {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Every function, and below it its callers. A caller's row has the part of the function's figures
-// that came through it. In a recursion, a sample counts for the innermost call only.
+// The bottom-up view lists every function, and below it its callers. A caller's row has the part of the
+// function's figures that came through that caller. In a recursion, a sample counts for the innermost call only.
 import { KIND } from './data.js';
 import { element } from './dom.js';
 import {
@@ -13,7 +13,8 @@ import { Table } from './table.js';
  * @import { Aspect, Figures } from './figures.js'
  * @import { Scene } from './scene.js'
  * @import { Row } from './table.js'
- * @typedef {{call: number, figures: Figures}} Trail a call of the function, followed up to `call`
+ * @typedef {{call: number, figures: Figures}} Trail the figures of one call of the function, and the
+ *          node of the call tree up to which its callers have been followed
  */
 
 /** @param {Scene} scene @param {number} func @returns {Trail[]} */
@@ -114,9 +115,5 @@ export class BottomUpView {
 
 		this.table.show({ columns: [...columns, ...FUNCTION_COLUMNS], count: functions.length,
 			rowAt: (index) => rowOf(functions[index]) }, (index) => String(functions[index]));
-	}
-
-	focus() {
-		this.table.root.focus();
 	}
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// How something differs between two results, and whether chance could explain that. The reports' side
-// of this, with the reasoning, is in query/basis.c and query/change.c.
+// Computes how a figure differs between two results, and whether sampling noise could explain that. The reports
+// do the same, and the reasoning is with their code, in query/basis.c and query/change.c.
 import { SECOND, formatCount, formatSeconds, formatShare } from './format.js';
 
 /**
@@ -32,7 +32,7 @@ function sampledSeconds({ begin, end, summary }, range) {
 		to - from);
 }
 
-/** The terms on which the selections of two results are compared. */
+/** How two selections are made comparable: as totals, per second of sampling, or as shares. */
 export class Basis {
 	/**
 	 * @param {Comparison} comparison @param {Result[]} results @param {Totals[]} totals

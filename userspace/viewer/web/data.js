@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Reading what runsa wrote into the page. Times are nanoseconds since the start of a result.
+// Decodes the profile that runsa wrote into the page. Times are nanoseconds since the start of a result.
 import { byId, element } from './dom.js';
 
-/** Of functions. stacks.c has the same. */
+/** The kinds of function. The numbers must match those in viewer/stacks.c. */
 export const KIND = { USER: 0, KERNEL: 1, GENERATED: 2, LABEL: 3, CONTAINER: 4, PROCESS: 5 };
 
 /**
- * @typedef {object} Thread a change of name or container makes another
+ * @typedef {object} Thread one that changes its name or container gets a further entry
  * @property {string} container
  * @property {string} process
  * @property {string} name
@@ -15,11 +15,11 @@ export const KIND = { USER: 0, KERNEL: 1, GENERATED: 2, LABEL: 3, CONTAINER: 4, 
  * @property {number} innerPid
  * @property {boolean} idle
  *
- * @typedef {object} Series the samples of one event, or the waits; those of a stack lie together
+ * @typedef {object} Series the samples of one event, or the waits; entries with the same stack are adjacent
  * @property {string} title
  * @property {number} perSecond the weight that makes a second; 0 if it measures no time
  * @property {number} period the usual weight of a sample
- * @property {boolean} waits each lasts as long as its weight, and its stack ends in its cause
+ * @property {boolean} waits the entries are waits: the weight is the duration, and the leaf frame is the cause
  * @property {boolean} estimated
  * @property {{time: Float64Array, weight: Float64Array, thread: Uint32Array, stack: Uint32Array}}
  *           entries
@@ -52,7 +52,7 @@ export const KIND = { USER: 0, KERNEL: 1, GENERATED: 2, LABEL: 3, CONTAINER: 4, 
  * @property {{caller: Uint32Array, frame: Uint32Array}} stacks 0 is the root; callers come first
  */
 
-/** The function that stands for CPU time without samples. That comes in entries too. */
+/** The pseudo-function for CPU time that no sample covers. Its entries lie among those of real samples. */
 export const NOT_SAMPLED = '[not sampled]';
 
 const WIDE_COLUMNS = ['time', 'weight', 'length'];
@@ -104,8 +104,8 @@ function decodeTable(bytes, table) {
 }
 
 /**
- * One of the two parts of the data, from the text of a whole page or else from this one. It is then kept in the
- * document, so that a copy which the browser saves opens too.
+ * Returns the JSON head or the packed columns: from the HTML in `page` if that is given, or else from this document.
+ * The text is then kept in a meta element, so that a copy which the browser saves opens too.
  * @param {string} id @param {string} [page]
  */
 function takePart(id, page) {
@@ -142,7 +142,7 @@ export function nameOf(data, func) {
 }
 
 /**
- * Where a function is: its module, or what it is if it is no code.
+ * The text of the Module column: a function's module, or "container" or "process" for a grouping frame.
  * @param {Data} data @param {number} func
  */
 export function placeOf(data, func) {
@@ -172,7 +172,7 @@ export function lowerBound(sorted, value) {
 }
 
 /**
- * Keeps the latest answer, for as long as the arguments stay the same.
+ * Memoizes the latest call of `compute`. Arguments are compared by identity.
  * @template {unknown[]} Arguments
  * @template Answer
  * @param {(...given: Arguments) => Answer} compute

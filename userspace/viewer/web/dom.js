@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Making elements. Strings become text nodes, and nothing is ever parsed as markup.
+// Helpers for elements, canvases and keys. Strings become text nodes, and nothing is ever parsed as markup.
 
 /** @typedef {Node | string | null | undefined | false} Child */
 

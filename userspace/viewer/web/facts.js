@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// What -report summary says of a collection, as cards.
+// Shows the facts of -report summary as cards.
 import { element } from './dom.js';
 import { formatCount, formatPlural, formatSeconds, formatShare } from './format.js';
 

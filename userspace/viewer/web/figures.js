@@ -21,7 +21,7 @@ export function figuresAt(tallies, index) {
 }
 
 /**
- * What rows are sorted by: their weight; or in a comparison how far they moved, with noise below any real change.
+ * A row's sort key: its weight, or in a comparison the size of its change. Any real change ranks above noise.
  * @param {Scene} scene @param {(side: number) => Cost} costOf
  */
 export function rankOf({ basis }, costOf) {
@@ -78,7 +78,7 @@ export function hasSamples({ data }, func) {
 	return nameOf(data, func) !== NOT_SAMPLED;
 }
 
-/** What is zero is left blank. @param {Terms} terms @param {Figures} figures @param {boolean} [sampled] */
+/** Zeroes are left blank. @param {Terms} terms @param {Figures} figures @param {boolean} [sampled] */
 export function figureCells({ basis, series, totals }, figures, sampled = true) {
 	const cells = (/** @type {Aspect} */ aspect) => {
 		const parts = figures.map((each) => each[aspect]);

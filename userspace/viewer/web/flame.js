@@ -137,10 +137,6 @@ export class FlameView {
 		this.#moveTo(kept ?? this.rows.find(([first]) => first.call === zoom)?.[0], !kept);
 	}
 
-	focus() {
-		this.scroller.focus();
-	}
-
 	/** @param {Box | undefined} box */
 	#moveTo(box, scrolls = true) {
 		if (!box)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Where the boxes of a flame graph lie. Its root is at the top, and the heaviest call on the left.
+// Lays out the boxes of the flame graph. Its root is at the top, and the heaviest call on the left.
 
 /**
  * @import { CallTree } from './trees.js'

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Numbers as text, the same in every locale, as in the reports.
+// Formats numbers as the reports do, whatever the locale.
 
 export const SECOND = 1e9;
 
@@ -24,7 +24,7 @@ export function formatSeconds(seconds) {
 }
 
 /**
- * Only none is 0.0%, and only all is 100.0%.
+ * A percentage. A share that would only round to 0.0% or 100.0% is shown as <0.1% or >99.9%.
  * @param {number} part @param {number} whole
  */
 export function formatShare(part, whole) {

@@ -25,7 +25,7 @@ function showProblem(id, problem) {
 	fill(byId(id), [problem instanceof Error ? problem.message : String(problem ?? '')]);
 }
 
-/** The list has the latest start first. @param {Status} status */
+/** Links to the comparison of two ticked results, by default earlier first. @param {Status} status */
 function showComparison(status) {
 	const listed = status.results.map(({ name }) => name).filter((name) => ticked.has(name));
 	const pair = isSwapped ? listed : listed.reverse();
@@ -101,8 +101,8 @@ function showExample() {
 }
 
 /**
- * The browser restores the fields after Back, without telling. So they alone decide what is sent, and the style
- * sheet decides which of them show.
+ * After Back, the browser restores the form's fields without firing an event. So the script keeps no copy of them:
+ * it reads them here, and the style sheet decides which of them are visible.
  */
 function startCollection() {
 	const kind = chosenKind(), duration = fieldById('duration').value.trim();

@@ -5,7 +5,7 @@ import { state } from './state.js';
 
 export const PREFERS_DARK = matchMedia('(prefers-color-scheme: dark)');
 
-/** Asking the browser for each box would be slow. */
+/** Cached, since a media query for each box that is drawn would be slow. */
 let darkTheme = false;
 
 export function isDark() {
@@ -44,7 +44,7 @@ const KIND_TONES = {
 	[KIND.PROCESS]: [250, 25],
 };
 
-/** From -1 to 1, and always the same for one name. @param {string} name */
+/** Hashes a name to a number from -1 to 1. @param {string} name */
 function scatter(name) {
 	let hash = name.length;
 
@@ -53,7 +53,10 @@ function scatter(name) {
 	return hash / 2 ** 31;
 }
 
-/** There are few, since a canvas keeps the ones that it has parsed. @param {number} kind @param {string} name */
+/**
+ * The shades are rounded to a few, because a canvas caches the colours that it has parsed.
+ * @param {number} kind @param {string} name
+ */
 export function functionColour(kind, name) {
 	const [hue, saturation] = KIND_TONES[kind];
 	const offset = name && kind < KIND.LABEL ? Math.round(scatter(name) * 8) / 8 : 0;

@@ -20,7 +20,7 @@ export function xOfTime({ begin, end, count }, time) {
 	return (time - begin) / (end - begin) * count;
 }
 
-/** Rounded to what a pixel can tell. @param {Grid} grid @param {number} x */
+/** The time at `x`, rounded to the precision of one pixel. @param {Grid} grid @param {number} x */
 export function timeOfX({ begin, end, count }, x) {
 	const step = Math.max(10 ** Math.floor(Math.log10((end - begin) / count)), 1);
 	const time = Math.round((begin + x / count * (end - begin)) / step) * step;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// What the state means for the data. Every view draws from one of these.
+// A scene is the profile with the state applied: the chosen series, range and threads, and their totals. One is made
+// for each redraw, and every view draws from it.
 import { Basis } from './change.js';
 import { KIND, remember } from './data.js';
 import { change, parseSpan, state } from './state.js';
@@ -48,11 +49,11 @@ export class Scene {
 			end: Math.max(...results.map((result) => result.end)),
 		};
 		this.range = parseSpan(state.range, this.whole);
-		/** Those that every result has. */
+		/** The series that every result has. */
 		this.measures = this.result.series.filter(({ title }) =>
 			results.every(({ series }) => series.some((each) => each.title === title)));
 		this.series = this.#chooseSeries();
-		/** Containers and processes are seldom named alike in two results. */
+		/** Whether stacks begin with container and process. A comparison omits them, as they seldom match. */
 		this.grouped = state.groups ? state.groups === 'show' : !this.compares;
 		this.calls = callTreeOf(data, state.inlined !== 'hide', this.grouped);
 		this.matches = state.search ? matchesOf(data, state.search.toLowerCase()) : null;
@@ -89,7 +90,7 @@ export class Scene {
 		return lastSelection.totals;
 	}
 
-	/** What a series counts. */
+	/** The word for one entry of the series. */
 	get noun() {
 		return this.series.waits ? 'wait' : 'sample';
 	}
@@ -100,7 +101,7 @@ export class Scene {
 	}
 
 	/**
-	 * The frame of a function that has the most below it, if possible one with a line.
+	 * The frame of a function with the largest total weight, preferring one that has a source line.
 	 * @param {number} func
 	 */
 	hottestFrame(func) {

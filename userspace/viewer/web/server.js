@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Asking runsa -serve. The token is kept in the tab's session storage, which belongs to one port, and is
-// sent only as a header. So no address, link or saved page has it, and no other site can have it sent.
+// Makes requests to runsa -serve. The token is kept in the tab's session storage, which belongs to one port, and
+// is sent only as a header. So no address, link or saved page has it, and no other site can have it sent.
 import { element } from './dom.js';
 
 const TOKEN_KEY = 'runsa-token';
@@ -19,7 +19,7 @@ function keepToken(token) {
 	try {
 		sessionStorage.setItem(TOKEN_KEY, token);
 	} catch {
-		// Where storage is blocked, it lasts as long as the page.
+		// Where storage is blocked, the token lasts as long as the page.
 	}
 }
 
@@ -42,7 +42,7 @@ function takeTokenFromAddress() {
 
 /**
  * Finds the token. A link that is opened in a new tab starts without storage, so such a tab asks the others of
- * this origin, with an empty message. If it is answered too late, it starts again.
+ * this origin, with an empty message. If the answer comes after the timeout, the page is reloaded.
  */
 export async function connect() {
 	const tabs = new BroadcastChannel(TOKEN_KEY);
@@ -68,7 +68,7 @@ export async function connect() {
 	});
 }
 
-/** Returns the answer's text, or throws it. @param {string} method @param {string} address */
+/** Returns the reply's text, or throws it as an error. @param {string} method @param {string} address */
 export async function askServer(method, address) {
 	const headers = new Headers(serverToken ? { Authorization: `Bearer ${serverToken}` } : {});
 	const response = await fetch(address, { method, headers }).catch(() => {

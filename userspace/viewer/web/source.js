@@ -32,7 +32,7 @@ export function heaviest(weights, count, wanted) {
 }
 
 /**
- * The lines where most samples fell, as frames. Waits fall on no line, and go by totals.
+ * The lines where most samples fell, as frames. Waits have no self weight on a line, so totals rank them.
  * @param {Scene} scene @param {number} count
  */
 export function hottestLines({ data: { frames }, series, shown }, count) {
@@ -72,8 +72,8 @@ function isEditedSince({ data }, source, side) {
 }
 
 /**
- * Whether the text can be that of the shown result. Of two builds it is the second's, unless it was written
- * after the second result began and before the first did.
+ * Whether the source text can match the result that is shown. If the two results ran different builds, the text is
+ * taken to be the second's, unless it was modified after the second result began and before the first did.
  * @param {Scene} scene @param {Source} source
  */
 function fitsShown(scene, source) {
@@ -159,9 +159,5 @@ export class SourceView {
 			this.table.moveTo(numbers.indexOf(frames.line[frame]), true);
 		this.frame = frame;
 		return beyond.some(Boolean);
-	}
-
-	focus() {
-		this.table.root.focus();
 	}
 }

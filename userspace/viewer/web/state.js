@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// What the reader has chosen. It lives in the URL's fragment, so a link or the back button restores it.
+// The state is all that the user has chosen. It lives in the URL's fragment, so a link or the back button
+// restores it.
 import { SECOND, formatTime } from './format.js';
 
-/** Each is "" by default. Any text may arrive in any of them. */
+/** Each value is "" by default. They come from the URL, so any of them may hold any text. */
 const DEFAULT_STATE = {
 	view: '',
 	measure: '', // a series' title

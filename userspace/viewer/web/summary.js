@@ -67,7 +67,7 @@ function containerRows(scene) {
 	}));
 }
 
-/** Pids mean nothing across results. @param {Scene} scene */
+/** A comparison goes by name, since pids differ between results. @param {Scene} scene */
 function processRows(scene) {
 	return rankThreads(scene, ({ container, process, pid, innerPid }) => scene.compares ?
 		{ name: process, note: '', choose: () => change({ view: 'flame', groups: 'show', search: process }) } :
@@ -135,9 +135,5 @@ export class SummaryView {
 					rankingCard(scene, 'Source lines', lineRows(scene)))]);
 		refill(this.facts, scene.data.results.map((result) =>
 			element('div', { class: 'cards' }, ...factCards(result))));
-	}
-
-	focus() {
-		this.root.focus();
 	}
 }

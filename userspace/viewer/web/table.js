@@ -7,7 +7,7 @@ import { button, element, fill, onKeys, refill } from './dom.js';
  * @typedef {{title: string, kind: string, sort?: () => void, sorted?: boolean}} Column
  *
  * @typedef {object} Row
- * @property {string} key the same in every model for the same thing
+ * @property {string} key identifies the row across redraws, so that it stays open
  * @property {() => Child[]} cells
  * @property {() => Row[]} [children] the heaviest first; only if it has any
  * @property {() => void} [activate]
@@ -55,8 +55,8 @@ export class Table {
 	}
 
 	/**
-	 * Rows that were open stay so.
-	 * @param {Model} model @param {(index: number) => string} keyAt that of a row, without making it
+	 * Shows a new model. Rows that were open stay open.
+	 * @param {Model} model @param {(index: number) => string} keyAt gives a row's key without building the row
 	 */
 	show({ columns, count, rowAt }, keyAt) {
 		this.columns = columns;
@@ -198,7 +198,7 @@ export class Table {
 			rows.push(this.#draw(i, item));
 			depths.push(item.depth);
 		}
-		// However deep the rows on the screen are, their names must stay there too.
+		// Indentation is relative to the shallowest visible row, so that deep names stay on the screen.
 		const base = Math.max(Math.min(...depths) - 2, 0);
 
 		this.body.style.setProperty('--base', String(base));

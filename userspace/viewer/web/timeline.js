@@ -25,7 +25,7 @@ export class Timeline {
 	flags = [];
 	/** @type {{x: number, press: PointerEvent, moved: boolean} | null} */
 	drag = null;
-	/** What it was last drawn for. */
+	/** The state that it was last drawn for, to skip needless redraws. */
 	drawn = '';
 
 	/** @param {Scene} scene @param {() => void} onRows is called when the reader has opened or closed some */

@@ -44,7 +44,7 @@ export function showServerLinks(names) {
 	const refuse = (/** @type {Error} */ { message }) => fill(byId('problem'), [message]);
 	const swap = element('a', { href: viewAddress([...names].reverse()), title: 'Swap before and after' }, 'Swap');
 
-	// It leads to the same view of the other order. Frames and stacks have other numbers there.
+	// The swapped comparison opens in the same view, but without frame and stack numbers, which differ there.
 	swap.addEventListener('click', () => {
 		swap.hash = location.hash.replace(/\b(zoom|source)=\d+&?/g, '');
 	});

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The call tree, from its roots. A search leaves the branches that lead to a match. A comparison too
-// goes by size, since a large change may lie below a root whose share is the same.
+// The top-down view shows the call tree from its roots. A search keeps only the branches with a match. Rows are
+// sorted by size even in a comparison, since a large change may lie below a root whose share is unchanged.
 import { shareOf } from './change.js';
 import { element } from './dom.js';
 import { FUNCTION_COLUMNS, figureCells, figureColumns, figuresAt, functionCells, hasSamples } from './figures.js';
@@ -70,9 +70,5 @@ export class TopDownView {
 			this.table.moveTo(0);
 			this.table.followHeaviest();
 		}
-	}
-
-	focus() {
-		this.table.root.focus();
 	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Adding up the samples that are selected.
+// Adds up the selected samples by thread, call, function and source line.
 import { NOT_SAMPLED, remember } from './data.js';
 import { lineTreeOf, outermostIn, placesOf } from './trees.js';
 
@@ -11,7 +11,7 @@ import { lineTreeOf, outermostIn, placesOf } from './trees.js';
  * @typedef {{self: Tally, total: Tally}} Tallies
  */
 
-/** A cost for each of some numbered things. */
+/** An array of costs, indexed by the number of a thread, call, function or place. */
 export class Tally {
 	/** @param {number} size */
 	constructor(size) {
@@ -48,7 +48,7 @@ function addByKey(sums, { key, repeats }, totals) {
 	return sums;
 }
 
-/** The stacks that have samples, in runs. A stack may have several. */
+/** The selected entries, summed over each run that shares a stack. One stack may have several runs. */
 class Leaves extends Tally {
 	length = 0;
 
@@ -59,7 +59,7 @@ class Leaves extends Tally {
 	}
 
 	/**
-	 * Adds them up by what their stacks' numbers lead to, through one table or two.
+	 * Adds each run to `sums` at the index second[first[stack]]. A table that is left out is skipped.
 	 * @param {Tally} sums @param {Uint32Array} [first] @param {Uint32Array} [second]
 	 */
 	addTo(sums, first, second) {
@@ -76,7 +76,7 @@ class Leaves extends Tally {
 }
 
 /**
- * Waits are clipped to the range.
+ * Fills in the leaves and the threads' tally from the entries that are selected. Waits are clipped to the range.
  * @param {Totals} totals @param {Span} range @param {Uint8Array} chosen
  */
 function selectLeaves({ series, leaves, threads }, { begin, end }, chosen) {
@@ -118,13 +118,13 @@ function lazyTallies(self, total) {
 	};
 }
 
-/** What one result has in a selection. */
+/** The totals of one result in a selection. Each breakdown is computed when it is first needed. */
 export class Totals {
 	/**
 	 * @param {Data} data @param {Series} series
 	 * @param {Span} range without its end
 	 * @param {Uint8Array} chosen by thread
-	 * @param {Totals} [previous] gives up its memory, since touching fresh pages costs more than adding
+	 * @param {Totals} [previous] hands over its arrays, since faulting in new ones costs more than the sums
 	 */
 	constructor(data, series, range, chosen, previous) {
 		this.data = data;
@@ -178,7 +178,7 @@ export class Totals {
 	byStack = remember(() => addUpwards(this.data.stacks.caller,
 		this.leaves.addTo(this.#blank('stack totals', this.data.stacks.caller.length))));
 
-	/** By place. */
+	/** By place, which is the number of a file and line. */
 	byLine = remember(() => {
 		const { data, leaves } = this, size = data.frames.place.length;
 

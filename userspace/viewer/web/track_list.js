@@ -36,12 +36,12 @@ function otherPeak(scene, side, grid) {
 
 export class TrackList {
 	tracksOf = remember(findTracks);
-	/** How many threads each container shows, where the reader has said. */
+	/** How many threads each container shows, if the user has opened or closed it. */
 	opened = /** @type {Map<string, number>} */ (new Map());
 	limit = TRACKS_PER_PAGE;
 	/** @type {Map<Track, Line>} */
 	lines = new Map();
-	/** What the lines were drawn for. */
+	/** The inputs that the lines were last drawn for. */
 	drawn = '';
 
 	/** @param {number} side @param {() => void} redraw */
@@ -50,7 +50,10 @@ export class TrackList {
 		this.redraw = redraw;
 	}
 
-	/** Threads mean nothing across results. @param {Scene} scene @param {Track} track @param {number} count */
+	/**
+	 * How many of a container's threads to show. A comparison shows none, since threads differ between results.
+	 * @param {Scene} scene @param {Track} track @param {number} count of all containers
+	 */
 	#threadLimit({ compares }, { thread: { container } }, count) {
 		return compares ? 0 : this.opened.get(container) ??
 			(count === 1 || container === state.container ? TRACKS_PER_PAGE : 0);

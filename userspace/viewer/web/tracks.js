@@ -5,7 +5,7 @@
  * @import { Result, Series, Thread } from './data.js'
  *
  * @typedef {object} Track
- * @property {Thread} thread its first
+ * @property {Thread} thread the member that gives it its name
  * @property {number[]} members the numbers of its threads
  * @property {number} weight
  * @property {number} taskCount

@@ -102,7 +102,7 @@ function labelFrames({ functions: { kind }, frames }, withInlined, withGroups) {
 	return labels;
 }
 
-/** Stacks without their lines. The keys are functions. */
+/** The stacks merged by function, ignoring source lines. Its nodes are called calls, and its keys are functions. */
 export class CallTree extends Tree {
 	/** @param {Data} data @param {boolean} withInlined @param {boolean} withGroups */
 	constructor(data, withInlined, withGroups) {
@@ -130,11 +130,11 @@ export const placesOf = remember((/** @type {Data} */ { frames: { place }, stack
 	return places;
 });
 
-/** The stacks themselves. The keys are places. */
+/** The tree of unmerged stacks, whose keys are places in the source. */
 export const lineTreeOf = remember((/** @type {Data} */ data) =>
 	new Tree(data.stacks.caller, placesOf(data), data.frames.place.length));
 
-/** The stacks that end in a file, on a line that they have not passed before. */
+/** The stacks whose leaf is in a file, on a line that none of their callers is on. So a recursion counts once. */
 export const outermostIn = remember((/** @type {Data} */ data, /** @type {number} */ file) => {
 	const { repeats } = lineTreeOf(data), { frames, stacks } = data;
 	const found = [];

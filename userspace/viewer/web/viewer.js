@@ -17,7 +17,7 @@ import { TopDownView } from './top_down.js';
 
 /**
  * @import { Data } from './data.js'
- * @typedef {{root: HTMLElement, show: (scene: Scene) => void, focus: () => void}} View
+ * @typedef {{root: HTMLElement, show: (scene: Scene) => void}} View
  */
 
 /** @type {{name: string, title: string, make: (scene: Scene) => View, view?: View}[]} */
@@ -31,6 +31,13 @@ const TABS = [
 
 function currentTab() {
 	return TABS.find(({ name }) => name === state.view) ?? TABS[0];
+}
+
+/** Gives the keyboard to the current view: to its graph or table, if it has one. */
+function focusView() {
+	const root = currentTab().view?.root;
+
+	/** @type {HTMLElement | undefined} */ (root?.querySelector('[tabindex]') ?? root)?.focus();
 }
 
 /** @param {Scene} scene */
@@ -53,7 +60,7 @@ function showView(scene) {
 		fill(panel, [view.root]);
 	view.show(scene);
 	if (hadFocus && !panel.contains(document.activeElement))
-		view.focus();
+		focusView();
 }
 
 /** @param {number} step */
@@ -64,7 +71,7 @@ function stepTab(step) {
 	/** @type {HTMLElement} */ (byId('tabs').children[index]).focus();
 }
 
-/** Takes back the innermost choice. */
+/** What Esc does: clears the first of these settings that is set. */
 function stepOut() {
 	const key = /** @type {const} */ (['search', 'zoom', 'range', 'window', 'tid', 'pid', 'container'])
 		.find((each) => state[each]);
@@ -81,16 +88,16 @@ function setUpKeys() {
 	byId('show-help').addEventListener('click', () => help.showModal());
 	onKeys(byId('tabs'), { ArrowLeft: () => stepTab(-1), ArrowRight: () => stepTab(1) });
 	onKeys(byId('search'), {
-		Enter: () => currentTab().view?.focus(),
+		Enter: focusView,
 		Escape: () => {
 			change({ search: '' });
-			currentTab().view?.focus();
+			focusView();
 		},
 	});
 	onKeys(document, {
 		...Object.fromEntries(TABS.map(({ name }, i) => [i + 1, () => {
 			change({ view: name });
-			currentTab().view?.focus();
+			focusView();
 		}])),
 		'/': () => fieldById('search').select(),
 		'r': () => fieldById('range').select(),
@@ -133,7 +140,7 @@ function start(data) {
 	new ResizeObserver(() => requestAnimationFrame(fit)).observe(byId('panel'));
 }
 
-/** A copy that the browser saved begins without the notice, and with the viewer as it then was. */
+/** Shows a text instead of the viewer. A copy that the browser saved has no loading notice to reuse. */
 function showNotice(/** @type {string} */ text) {
 	byId('loading')?.remove();
 	byId('viewer').hidden = true;
