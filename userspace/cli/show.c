@@ -118,35 +118,18 @@ static struct error *write_job(const struct job *job, struct profile_query *quer
 	return NULL;
 }
 
-static struct error *open_and_write(const struct show_options *options, const struct job *job)
+static struct error *open_and_write(const struct show_options *options, struct job job)
 {
-	struct profile profile;
-	struct profile_query query;
-	struct error *error = profile_init(&profile, options->result);
+	CLEANUP(profile_query_close) struct profile_query baseline = {};
+	CLEANUP(profile_query_close) struct profile_query query = {};
+	struct error *error = NULL;
 
-	if (error)
-		return error;
-	profile_query_init(&query, &profile, &job->filter);
-	error = write_job(job, &query, options->output);
-	profile_query_deinit(&query);
-	profile_deinit(&profile);
-	return error;
-}
-
-static struct error *open_both_and_write(const struct show_options *options, struct job job)
-{
-	struct profile baseline;
-	struct profile_query query;
-	struct error *error = profile_init(&baseline, options->baseline);
-
-	if (error)
-		return error;
-	profile_query_init(&query, &baseline, &job.filter);
-	job.request.baseline = &query;
-	error = open_and_write(options, &job);
-	profile_query_deinit(&query);
-	profile_deinit(&baseline);
-	return error;
+	if (options->baseline) {
+		error = profile_query_open(&baseline, options->baseline, &job.filter);
+		job.request.baseline = &baseline;
+	}
+	error = error ?: profile_query_open(&query, options->result, &job.filter);
+	return error ?: write_job(&job, &query, options->output);
 }
 
 /* @columns is the set that it may group and filter by. */
@@ -159,9 +142,7 @@ static struct error *run_job(const struct show_options *options, struct job *job
 	error = error ?: source_folders_add(&job->request.sources, &options->source_folders);
 	text_set_terminal(terminal_of(options->output, options->width));
 	progress_begin(message_progress);
-	if (!error)
-		error = options->baseline ? open_both_and_write(options, *job) :
-					    open_and_write(options, job);
+	error = error ?: open_and_write(options, *job);
 	progress_end();
 	source_folders_deinit(&job->request.sources);
 	profile_filter_deinit(&job->filter);
@@ -185,7 +166,7 @@ static struct error *check_report(const struct show_options *options,
 
 static struct error *choose_report(const char *name, const struct report_kind **chosen)
 {
-	VECTOR(const char *) names = {};
+	AUTO_FREE VECTOR(const char *) names = {};
 	struct error *error;
 	size_t index;
 
@@ -194,7 +175,6 @@ static struct error *choose_report(const char *name, const struct report_kind **
 	vector_push(&names, NULL);
 	error = value_choose("report", names.items, name, &index);
 	*chosen = report_kinds[index];
-	vector_deinit(&names);
 	return error;
 }
 
@@ -213,16 +193,14 @@ struct error *show_report(const struct show_options *options)
 /* The remedy names the formats that have all of @flags. */
 static struct error *offer_exports(struct error *error, unsigned int flags)
 {
-	VECTOR(const char *) names = {};
+	AUTO_FREE VECTOR(const char *) names = {};
 
 	for (const struct export_format *const *format = export_table; *format; format++)
 		if (((*format)->flags & flags) == flags)
 			vector_push(&names, (*format)->name);
 	vector_push(&names, NULL);
-	error = names.count > 1 ? error_offer(error, names.items) :
-				  error_remedy(error, "leave it out");
-	vector_deinit(&names);
-	return error;
+	return names.count > 1 ? error_offer(error, names.items) :
+				 error_remedy(error, "leave it out");
 }
 
 static struct error *check_export(const struct show_options *options,

@@ -32,6 +32,25 @@ void profile_query_deinit(struct profile_query *query)
 	vector_deinit(&query->containers);
 }
 
+struct error *profile_query_open(struct profile_query *query, const char *path,
+				 const struct profile_filter *filter)
+{
+	AUTO_FREE struct profile *profile = xcalloc(1, sizeof(*profile));
+	struct error *error = profile_init(profile, path);
+
+	if (!error)
+		profile_query_init(query, steal(profile), filter);
+	return error;
+}
+
+void profile_query_close(struct profile_query *query)
+{
+	profile_query_deinit(query);
+	if (query->profile)
+		profile_deinit(query->profile);
+	free(query->profile);
+}
+
 struct error *profile_query_begin(struct profile_query *query)
 {
 	uint64_t length = query->profile->extent.length;

@@ -60,6 +60,14 @@ void profile_query_init(struct profile_query *query, struct profile *profile,
 			const struct profile_filter *filter);
 void profile_query_deinit(struct profile_query *query);
 
+/*
+ * Opens the result at @path as profile_init() does, with @query as the owner of that profile. A
+ * query that is zeroed stays so after an error, and closing it then does nothing.
+ */
+MUST_CHECK struct error *profile_query_open(struct profile_query *query, const char *path,
+					    const struct profile_filter *filter);
+void profile_query_close(struct profile_query *query);
+
 /* Every replay starts with this. It is an error if the result ends before the range begins. */
 MUST_CHECK struct error *profile_query_begin(struct profile_query *query);
 

@@ -26,13 +26,8 @@ static struct error *check_parameters(const struct evkeyvalq *query, const char 
 	CLEANUP(strings_deinit) struct strings names = {};
 
 	text_split(known, ",", &names);
-	for_each_parameter(parameter, query)
-	{
-		bool found = !strcmp(parameter->key, "token");
-
-		vector_for_each(name, &names)
-			found |= !strcmp(parameter->key, *name);
-		if (!found)
+	for_each_parameter(parameter, query) {
+		if (strcmp(parameter->key, "token") != 0 && !strings_have(&names, parameter->key))
 			return error_remedy(error_usage("there is no parameter '%s'",
 							parameter->key),
 					    "this address takes only %s", known);
@@ -40,44 +35,17 @@ static struct error *check_parameters(const struct evkeyvalq *query, const char 
 	return NULL;
 }
 
-static struct error *export_and_close(struct profile *profile, const struct export_format *format,
-				      const struct export_request *request, FILE *out)
+/* Of two @names, the first is the baseline. */
+static struct error *write_view(const char *const *names, size_t count,
+				struct export_request request, FILE *out)
 {
-	struct profile_query everything;
-	struct error *error;
+	CLEANUP(profile_query_close) struct profile_query baseline = {};
+	CLEANUP(profile_query_close) struct profile_query shown = {};
+	struct error *error = count > 1 ? serve_folder_open(&baseline, names[0]) : NULL;
 
-	profile_query_init(&everything, profile, NULL);
-	error = format->write(&everything, request, out);
-	profile_query_deinit(&everything);
-	profile_deinit(profile);
-	return error;
-}
-
-static struct error *write_view(const char *name, const struct export_request *request, FILE *out)
-{
-	struct profile profile;
-	struct error *error = serve_folder_open(&profile, name);
-
-	if (error)
-		return error;
-	return export_and_close(&profile, &export_html, request, out);
-}
-
-static struct error *write_comparison(const char *const *names, struct export_request request,
-				      FILE *out)
-{
-	struct profile baseline;
-	struct profile_query everything;
-	struct error *error = serve_folder_open(&baseline, names[0]);
-
-	if (error)
-		return error;
-	profile_query_init(&everything, &baseline, NULL);
-	request.baseline = &everything;
-	error = write_view(names[1], &request, out);
-	profile_query_deinit(&everything);
-	profile_deinit(&baseline);
-	return error;
+	request.baseline = count > 1 ? &baseline : NULL;
+	error = error ?: serve_folder_open(&shown, names[count - 1]);
+	return error ?: export_html.write(&shown, &request, out);
 }
 
 struct error *serve_answer_view(const struct serve_settings *settings,
@@ -90,15 +58,14 @@ struct error *serve_answer_view(const struct serve_settings *settings,
 
 	if (error)
 		return error;
-	for_each_parameter(parameter, query) if (!strcmp(parameter->key, "r"))
-		names[count++ % 2] = parameter->value;
+	for_each_parameter(parameter, query)
+		if (!strcmp(parameter->key, "r"))
+			names[count++ % 2] = parameter->value;
 	if (!count || count > 2)
 		return error_remedy(error_usage("%zu results are asked for", count),
 				    "give r=NAME once, or twice to compare");
 	error = source_folders_add(&request.sources, &settings->source_folders);
-	if (!error)
-		error = count == 1 ? write_view(names[0], &request, out) :
-				     write_comparison(names, request, out);
+	error = error ?: write_view(names, count, request, out);
 	source_folders_deinit(&request.sources);
 	return error;
 }
@@ -127,9 +94,7 @@ static struct error *collect_as_asked(const struct serve_settings *settings,
 	struct error *error = NULL;
 
 	for_each_parameter(parameter, query)
-	{
 		error = error ?: add_word(&asked->words, parameter->key, parameter->value);
-	}
 	error = error ?: settings->collect(settings->context, asked);
 	strings_deinit(&asked->words);
 	return error;
@@ -149,14 +114,13 @@ static struct error *scrape_into(const char *directory, uint64_t seconds,
 {
 	AUTO_FREE char *result = xasprintf("%s/result", directory);
 	struct serve_collection asked = { .result = result };
-	struct profile profile;
+	CLEANUP(profile_query_close) struct profile_query everything = {};
 	struct error *error;
 
 	vector_push(&asked.words, xasprintf("-duration=%" PRIu64, seconds));
-	error = collect_as_asked(settings, query, &asked) ?: profile_init(&profile, result);
-	if (error)
-		return error;
-	return export_and_close(&profile, &export_pprof, &(struct export_request){}, out);
+	error = collect_as_asked(settings, query, &asked) ?:
+			profile_query_open(&everything, result, NULL);
+	return error ?: export_pprof.write(&everything, &(struct export_request){}, out);
 }
 
 struct error *serve_answer_scrape(const struct serve_settings *settings,

@@ -46,14 +46,12 @@ static struct error *not_here(const char *name)
 			    "choose one from the list on the first page");
 }
 
-struct error *serve_folder_open(struct profile *profile, const char *name)
+struct error *serve_folder_open(struct profile_query *query, const char *name)
 {
-	struct error *error = is_result(name) ? profile_init(profile, name) : not_here(name);
+	struct error *error = is_result(name) ? profile_query_open(query, name, NULL) :
+						not_here(name);
 
-	if (error || lies_here(&profile->reader))
-		return error;
-	profile_deinit(profile);
-	return not_here(name);
+	return error || lies_here(&query->profile->reader) ? error : not_here(name);
 }
 
 static struct error *read_run(struct result_reader *reader, struct result_outcome *outcome)
@@ -73,30 +71,22 @@ static struct error *read_run(struct result_reader *reader, struct result_outcom
 	return error;
 }
 
-static struct error *describe_run(struct entry *entry)
+static struct entry read_entry(const char *name)
 {
 	struct result_outcome outcome = {};
 	struct profile_extent extent = {};
 	struct result_reader reader;
-	struct error *error = result_reader_init(&reader, entry->name);
+	struct entry entry = { xstrdup(name), .problem = result_reader_init(&reader, name) };
 
-	if (error)
-		return error;
-	error = lies_here(&reader) ? read_run(&reader, &outcome) : not_here(entry->name);
+	if (entry.problem)
+		return entry;
+	entry.problem = lies_here(&reader) ? read_run(&reader, &outcome) : not_here(name);
 	profile_extent_settle(&extent, &reader.run, &outcome.window, 0);
-	entry->started = extent.start_date;
-	vector_push(&entry->facts, xstrdup(reader.run.analysis));
-	vector_push(&entry->facts, xstrdup(reader.run.target));
-	vector_push(&entry->facts, xstrdup(reader.run.sampler));
+	entry.started = extent.start_date;
+	vector_push(&entry.facts, xstrdup(reader.run.analysis));
+	vector_push(&entry.facts, xstrdup(reader.run.target));
+	vector_push(&entry.facts, xstrdup(reader.run.sampler));
 	result_reader_deinit(&reader);
-	return error;
-}
-
-static struct entry read_entry(const char *name)
-{
-	struct entry entry = { xstrdup(name) };
-
-	entry.problem = describe_run(&entry);
 	return entry;
 }
 
@@ -121,21 +111,10 @@ static int compare_entries(const void *first, const void *second)
 	return ORDER(b->started, a->started) ?: strverscmp(b->name, a->name);
 }
 
-static void add_entries(const struct entry *entries, size_t count, struct json *json)
-{
-	AUTO_FREE char *folder = getcwd(NULL, 0);
-
-	json_text(json, "folder", folder ?: "");
-	json_begin_array(json, "results");
-	for (size_t i = 0; i < MIN(count, SERVE_MAX_LISTED); i++)
-		entry_to_json(&entries[i], json);
-	json_end(json);
-	json_count(json, "more", count - MIN(count, SERVE_MAX_LISTED));
-}
-
 struct error *serve_folder_list(struct json *json)
 {
 	VECTOR(struct entry) entries = {};
+	AUTO_FREE char *folder = getcwd(NULL, 0);
 	DIR *listing = opendir(".");
 
 	if (!listing)
@@ -145,7 +124,12 @@ struct error *serve_folder_list(struct json *json)
 			vector_push(&entries, read_entry(found->d_name));
 	closedir(listing);
 	vector_sort(&entries, compare_entries);
-	add_entries(entries.items, entries.count, json);
+	json_text(json, "folder", folder ?: "");
+	json_begin_array(json, "results");
+	for (size_t i = 0; i < MIN(entries.count, SERVE_MAX_LISTED); i++)
+		entry_to_json(&entries.items[i], json);
+	json_end(json);
+	json_count(json, "more", entries.count - MIN(entries.count, SERVE_MAX_LISTED));
 	vector_for_each(entry, &entries) {
 		free(entry->name);
 		strings_deinit(&entry->facts);
