@@ -31,6 +31,13 @@ static void hear(const char *text)
 	free(text_printable(text));
 }
 
+PRINTF_LIKE(1) static void hear_message(const char *format, ...)
+{
+	AUTO_FREE char *text = TEXT_FORMATTED(format);
+
+	hear(text);
+}
+
 /* The link is already there, as a file. */
 STAND_IN(struct error *, connection_open, struct connection *connection, const struct address *to,
 	 const char *directory, const char *nonce)
@@ -74,7 +81,7 @@ static int check_entry(const char *path, const struct stat *status, int type, st
 
 static bool take_frames(struct cursor in)
 {
-	static const struct remote_observer observer = { hear, hear, hear };
+	static const struct remote_observer observer = { hear_message, hear_message, hear };
 	struct connection connection = { &observer, .signals.fd = -1, .ssh.remarks = -1 };
 	struct remote_outcome outcome;
 	struct result_directory result;

@@ -51,9 +51,14 @@ static void ignore(const char *text)
 	(void)text;
 }
 
+static void ignore_message(const char *format, ...)
+{
+	(void)format;
+}
+
 static struct error *play(struct remote_outcome *outcome)
 {
-	struct remote_observer observer = { ignore, ignore, ignore };
+	struct remote_observer observer = { ignore_message, ignore_message, ignore };
 	CLEANUP(result_directory_deinit) struct result_directory result;
 	CLEANUP(connection_deinit) struct connection connection;
 	struct remote_job job = { .address = &(struct address){ .host = (char *)"played" },

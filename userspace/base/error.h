@@ -24,7 +24,7 @@ ERROR_MAKER PRINTF_LIKE(1) struct error *error_usage(const char *format, ...);
 /* Adds the text of @code to the cause, and a remedy for the codes that have a usual one. */
 ERROR_MAKER PRINTF_LIKE(2) struct error *error_errno(int code, const char *format, ...);
 
-/* Sets the remedy of @error, and returns @error. */
+/* Sets the remedy of @error, which may quote the old one, and returns @error. */
 ERROR_MAKER PRINTF_LIKE(2) struct error *error_remedy(struct error *error, const char *format, ...);
 
 static inline struct error *error_with_code(struct error *error, int code)

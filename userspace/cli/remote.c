@@ -78,7 +78,6 @@ static struct error *offer_fetch(struct error *error, const struct options *opti
 				 const struct remote_job *job)
 {
 	CLEANUP(buffer_deinit) struct buffer command = {};
-	AUTO_FREE char *remedy = xstrdup(error->remedy ?: "check the remote host");
 
 	append_option(&command, OPTION_TARGET_SYSTEM, option_value(options, OPTION_TARGET_SYSTEM));
 	append_option(&command, OPTION_TARGET_INSTALL_DIR, job->install_directory);
@@ -87,7 +86,7 @@ static struct error *offer_fetch(struct error *error, const struct options *opti
 	return error_remedy(error,
 			    "%s; the collection stops, and its data stays there until you run: "
 			    "runsa%s",
-			    remedy, buffer_text(&command));
+			    error->remedy ?: "check the remote host", buffer_text(&command));
 }
 
 static struct error *bring_result(const struct options *options, struct remote_job job,
@@ -116,20 +115,10 @@ static struct error *bring_result(const struct options *options, struct remote_j
 	return error;
 }
 
-static void tell(const char *text)
-{
-	message("%s", text);
-}
-
-static void tell_info(const char *text)
-{
-	message_info("%s", text);
-}
-
 static struct error *run_job(const struct options *options, const struct remote_job *job,
 			     char **result, int *status)
 {
-	struct remote_observer observer = { tell, tell_info, message_progress };
+	struct remote_observer observer = { message, message_info, message_progress };
 	CLEANUP(connection_deinit) struct connection connection;
 	struct error *error = connection_init(&connection, &observer);
 	struct remote_outcome outcome;
@@ -160,17 +149,6 @@ static struct error *choose_job(const struct options *options, struct remote_job
 	return NULL;
 }
 
-static struct error *read_address(const struct options *options, struct address *address)
-{
-	const char *text = option_value(options, OPTION_TARGET_SYSTEM);
-
-	if (text)
-		return address_init(address, text);
-	return error_remedy(
-		error_usage("no remote host is given for the options that are about one"),
-		"add -target-system ssh:user@host");
-}
-
 /*
  * Whether -command is meant for a remote collection that was started here, and so needs no login.
  */
@@ -196,6 +174,7 @@ static struct error *find_proxy(const struct options *options, const struct addr
 
 struct error *remote_run(const struct options *options, int *status)
 {
+	const char *system = option_value(options, OPTION_TARGET_SYSTEM);
 	CLEANUP(address_deinit) struct address address = {};
 	CLEANUP(strings_deinit) struct strings words = {};
 	AUTO_FREE char *result = NULL;
@@ -209,8 +188,13 @@ struct error *remote_run(const struct options *options, int *status)
 	};
 	bool wants_report = false, has_proxy = false;
 	uint32_t max_saved = 0;
-	struct error *error = read_address(options, &address) ?: choose_job(options, &job);
+	struct error *error;
 
+	if (!system)
+		return error_remedy(
+			error_usage("no remote host is given for the options that are about one"),
+			"add -target-system ssh:user@host");
+	error = address_init(&address, system) ?: choose_job(options, &job);
 	error = error ?:
 			value_time_within("-target-timeout",
 					  option_value(options, OPTION_TARGET_TIMEOUT), MIN_TIMEOUT,

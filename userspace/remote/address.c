@@ -91,14 +91,13 @@ static struct error *read_place(struct address *address, const char *text, const
 
 struct error *address_init(struct address *address, const char *text)
 {
-	CLEANUP(strings_deinit) struct strings trimmed = {};
+	AUTO_FREE char *trimmed = text_trimmed(text, SIZE_MAX);
 	char *place;
 
 	*address = (struct address){};
-	text_split(text, "", &trimmed);
-	if (!trimmed.count || strncasecmp(trimmed.items[0], SCHEME, strlen(SCHEME)) != 0)
+	if (strncasecmp(trimmed, SCHEME, strlen(SCHEME)) != 0)
 		return refuse(text, "remote hosts are reached by ssh, and start with " SCHEME);
-	place = trimmed.items[0] + strlen(SCHEME);
+	place = trimmed + strlen(SCHEME);
 	if (text_starts_with(place, "//") && place[2] && place[strlen(place) - 1] == '/')
 		place[strlen(place) - 1] = 0;
 	return read_place(address, text, text_starts_with(place, "//") ? place + 2 : place);

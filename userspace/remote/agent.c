@@ -192,7 +192,7 @@ static struct error *explain_death(struct agent *agent)
 
 static struct error *supervise_runner(struct agent *agent, runner_function *function)
 {
-	VECTOR(char *) words = {};
+	AUTO_FREE VECTOR(char *) words = {};
 	struct error *error;
 	bool has_hung_up = false;
 
@@ -204,11 +204,10 @@ static struct error *supervise_runner(struct agent *agent, runner_function *func
 		vector_push(&words, *word);
 	vector_push(&words, NULL);
 	error = runner_init(&agent->runner, function, words.items);
-	vector_deinit(&words);
 	link_send(&agent->link, FRAME_WANT_INPUT, NULL, 0);
 	while (!runner_has_ended(&agent->runner)) {
 		serve_runner(agent);
-		if (has_hung_up || !(agent->link.failure || agent->outbox.is_closed))
+		if (has_hung_up || !(agent->link.failure || agent->outbox.error))
 			continue;
 		runner_signal(&agent->runner, SIGHUP);
 		has_hung_up = true;
@@ -250,7 +249,7 @@ static struct error *serve(struct agent *agent, const char *home, runner_functio
 	error = spool_init(&agent->spool, home, agent->id, agent->kind == JOB_COLLECT);
 	if (error)
 		return error;
-	agent->outbox = (struct outbox){ &agent->spool, &agent->link };
+	agent->outbox = (struct outbox){ &agent->spool, &agent->link, .fd = -1 };
 	if (!claim_spool(agent))
 		return error_remedy(error_new("the collection %s has not ended yet", agent->id),
 				    "fetch it later");
@@ -259,10 +258,11 @@ static struct error *serve(struct agent *agent, const char *home, runner_functio
 	return error_first(error, send_last_results(agent));
 }
 
-static void conclude(struct agent *agent, const struct error *error)
+static void conclude(struct agent *agent, struct error *error)
 {
 	if (error || !agent->outcome.count)
 		runner_encode_outcome(&agent->outcome, error, EXIT_SUCCESS);
+	error_destroy(error);
 	link_send(&agent->link, FRAME_OUTCOME, agent->outcome.items, agent->outcome.count);
 	while (agent->link.queued.count && !agent->link.failure)
 		listen_to_user(agent, NULL, 0);
@@ -276,8 +276,8 @@ static struct error *refuse_use(void)
 
 struct error *agent_run(const char *home, runner_function *function)
 {
-	struct agent agent = { .spool.fd = -1, .runner.input = -1 };
-	struct error *error = NULL;
+	struct agent agent = { .spool.fd = -1, .outbox.fd = -1, .runner.input = -1 };
+	bool has_request;
 
 	if (isatty(STDIN_FILENO))
 		return refuse_use();
@@ -291,13 +291,9 @@ struct error *agent_run(const char *home, runner_function *function)
 	link_set_timeout(&agent.link, FIRST_TIMEOUT);
 	while (!agent.id && !agent.link.failure)
 		listen_to_user(&agent, NULL, 0);
-	if (agent.id && is_collection_id(agent.id)) {
-		error = serve(&agent, home, function);
-		conclude(&agent, error);
-		error_destroy(steal(error));
-	} else {
-		error = refuse_use();
-	}
+	has_request = agent.id && is_collection_id(agent.id);
+	if (has_request)
+		conclude(&agent, serve(&agent, home, function));
 	outbox_deinit(&agent.outbox);
 	relay_deinit(&agent.relay);
 	spool_deinit(&agent.spool);
@@ -307,5 +303,5 @@ struct error *agent_run(const char *home, runner_function *function)
 	strings_deinit(&agent.words);
 	free(agent.id);
 	free(agent.label);
-	return error;
+	return has_request ? NULL : refuse_use();
 }

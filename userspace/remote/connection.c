@@ -19,21 +19,13 @@ struct error *connection_init(struct connection *connection, const struct remote
 	return signals_init(&connection->signals);
 }
 
-static void remark(const struct connection *connection, const char *text)
-{
-	connection->observer->remark(text);
-}
-
 static void pass_on_remarks(struct connection *connection)
 {
 	const char *line;
 
-	for (int i = 0; i < REMARKS_AT_ONCE && (line = ssh_next_remark(&connection->ssh)); i++) {
-		AUTO_FREE char *text = xasprintf("ssh: %s", line);
-
+	for (int i = 0; i < REMARKS_AT_ONCE && (line = ssh_next_remark(&connection->ssh)); i++)
 		if (*line)
-			remark(connection, text);
-	}
+			connection->observer->remark("ssh: %s", line);
 }
 
 static void send_signal(struct connection *connection, uint8_t signal)
@@ -51,8 +43,8 @@ static void take_signal(struct connection *connection)
 	if (!connection->has_agent || (signal == SIGQUIT && connection->signal_count > 1))
 		connection->ssh.link.failure = "was given up";
 	else if (connection->signal_count == 2)
-		remark(connection,
-		       "Waiting for the remote host. Ctrl-\\ gives up, and leaves the result there.");
+		connection->observer->remark(
+			"Waiting for the remote host. Ctrl-\\ gives up, and leaves the result there.");
 	send_signal(connection, signal);
 }
 
@@ -147,16 +139,8 @@ void connection_deinit(struct connection *connection)
 	signals_deinit(&connection->signals);
 }
 
-static struct error *explain_failure(struct connection *connection, const struct install *install)
+static struct error *explain_failure(const struct ssh *ssh, const struct install *install)
 {
-	struct ssh *ssh = &connection->ssh;
-
-	if (connection->signal_count)
-		return error_remedy(error_new("interrupted before anything ran on %s",
-					      ssh->address->host),
-				    "run the command again");
-	ssh_end(ssh, true);
-	pass_on_remarks(connection);
 	if (!install->has_shell)
 		return ssh_explain(ssh);
 	return error_remedy(
@@ -181,38 +165,35 @@ struct error *connection_open(struct connection *connection, const struct addres
 		poll_once(connection, -1);
 		error = install_advance(&install);
 		if (install.is_uploading && !was_uploading)
-			remark(connection, "Installing runsa on the remote host.");
+			connection->observer->remark("Installing runsa on the remote host.");
 	}
-	if (error) {
-		ssh_end(&connection->ssh, true);
-		pass_on_remarks(connection);
-		return error;
-	}
-	connection->has_agent = !connection->ssh.link.failure;
-	return connection->has_agent ? NULL : explain_failure(connection, &install);
+	connection->has_agent = !error && !connection->ssh.link.failure;
+	if (connection->has_agent)
+		return NULL;
+	if (!error && connection->signal_count)
+		return error_remedy(error_new("interrupted before anything ran on %s",
+					      address->host),
+				    "run the command again");
+	ssh_end(&connection->ssh, true);
+	pass_on_remarks(connection);
+	return error ?: explain_failure(&connection->ssh, &install);
 }
 
 static bool take_stream_frame(struct connection *connection, struct frame *frame)
 {
-	switch (frame->type) {
-	case FRAME_MESSAGE:
-		connection->observer->message(cursor_string(&frame->payload));
-		return true;
-	case FRAME_PROGRESS:
+	if (frame->type == FRAME_MESSAGE)
+		connection->observer->message("%s", cursor_string(&frame->payload));
+	else if (frame->type == FRAME_PROGRESS)
 		connection->observer->progress(cursor_string(&frame->payload));
-		return true;
-	case FRAME_OUTPUT:
+	else if (frame->type == FRAME_OUTPUT)
 		show(connection, STDOUT_FILENO, &frame->payload);
-		return true;
-	case FRAME_ERROR_OUTPUT:
+	else if (frame->type == FRAME_ERROR_OUTPUT)
 		show(connection, STDERR_FILENO, &frame->payload);
-		return true;
-	case FRAME_WANT_INPUT:
+	else if (frame->type == FRAME_WANT_INPUT)
 		connection->agent_wants_input = true;
-		return true;
-	default:
+	else
 		return false;
-	}
+	return true;
 }
 
 bool connection_next(struct connection *connection, struct frame *frame)

@@ -13,9 +13,10 @@
 
 /* The texts are untrusted. */
 struct remote_observer {
-	void (*message)(
-		const char *text); /* of runsa on the remote host, which heeds -quiet itself */
-	void (*remark)(const char *text); /* of ssh, of the login and of this side */
+	/* For warnings, and for what runsa says on the remote host, where it heeds -quiet itself. */
+	PRINTF_LIKE(1) void (*message)(const char *format, ...);
+	/* For what ssh and the login print, and for notes of this side. */
+	PRINTF_LIKE(1) void (*remark)(const char *format, ...);
 	void (*progress)(const char *text); /* empty to clear the line */
 };
 

@@ -32,19 +32,16 @@ static struct error *begin_saved(struct inbox *inbox, const char *suffix)
 {
 	bool is_spike = number_in(suffix, SPIKE);
 	uint32_t number = number_in(suffix, is_spike ? SPIKE : DUMP);
-	AUTO_FREE char *warning = NULL;
 
 	if (!number-- || (!is_spike && ++inbox->dump_count > MAX_DUMPS))
 		return refuse_frame();
 	result_snapshot_init(&inbox->saved, inbox->own, is_spike ? SPIKE : DUMP, &number);
 	if (inbox->saved.failure)
 		return result_snapshot_publish(&inbox->saved);
-	if (strcmp(suffix, inbox->saved.suffix) != 0) {
-		warning = xasprintf("warning: %s%s cannot have that name here, and becomes %s%s",
-				    inbox->own->path, suffix, inbox->own->path,
-				    inbox->saved.suffix);
-		inbox->connection->observer->message(warning);
-	}
+	if (strcmp(suffix, inbox->saved.suffix) != 0)
+		inbox->connection->observer->message(
+			"warning: %s%s cannot have that name here, and becomes %s%s",
+			inbox->own->path, suffix, inbox->own->path, inbox->saved.suffix);
 	return NULL;
 }
 
@@ -113,7 +110,6 @@ static struct error *acknowledge(struct inbox *inbox)
 
 static void show_progress(struct inbox *inbox)
 {
-	const struct remote_observer *observer = inbox->connection->observer;
 	const struct receiver *receiver = &inbox->receiver;
 	AUTO_FREE char *text = NULL;
 
@@ -122,7 +118,7 @@ static void show_progress(struct inbox *inbox)
 	inbox->progress_time = clock_now();
 	text = xasprintf("%.1f MB of the result are still to come",
 			 (double)(receiver->bytes_left + receiver->left) / MEGABYTE);
-	observer->progress(text);
+	inbox->connection->observer->progress(text);
 }
 
 struct error *inbox_take(struct inbox *inbox, struct frame *frame)

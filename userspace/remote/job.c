@@ -84,10 +84,9 @@ static struct error *receive_as_proxy(const struct remote_job *job, struct conne
 {
 	CLEANUP(control_deinit) struct control control;
 	struct error *error = control_init(&control, job->result);
-	AUTO_FREE char *warning = error ? xasprintf("warning: %s", error->cause) : NULL;
 
-	if (warning)
-		connection->observer->message(warning);
+	if (error)
+		connection->observer->message("warning: %s", error->cause);
 	error_destroy(error);
 	connection->control = &control;
 	error = receive(job, connection, outcome);

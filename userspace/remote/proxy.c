@@ -27,22 +27,14 @@ void proxy_forward(struct control *control, struct link *link, const struct addr
 	link_send(link, FRAME_COMMAND, frame.items, frame.count);
 }
 
-static bool is_ending(const char *command)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
-		if (!strcmp(command, endings[i]))
-			return true;
-	}
-	return false;
-}
-
 void proxy_answer(struct control *control, struct cursor *payload, const char *dump)
 {
 	const char *command = cursor_string(payload);
 	json_t *answer;
 
-	if (is_ending(command))
-		return;
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		if (!strcmp(command, endings[i]))
+			return; /* proxy_answer_last() answers those */
 	answer = json_loadb((const char *)payload->position, payload->left, 0, NULL);
 	if (json_object_get(answer, "suffix"))
 		json_object_set_new(answer, "suffix", control_text(dump));
