@@ -14,11 +14,6 @@ struct findings {
 	enum sampler_kind best; /* the first that was right */
 };
 
-static void findings_deinit(struct findings *findings)
-{
-	strings_deinit(&findings->fixes);
-}
-
 /* One remedy often serves several samplers, and the machine's own lines may have given it. */
 static void add_fix(struct findings *findings, const char *remedy)
 {
@@ -91,11 +86,13 @@ static struct error *conclude(const struct findings *findings)
 
 struct error *self_check(void)
 {
-	CLEANUP(findings_deinit) struct findings findings = {};
+	struct findings findings = {};
 	struct error *error = NULL;
 
 	machine_describe(stdout, &findings.fixes);
 	for (enum sampler_kind kind = SAMPLER_PMU; !error && kind <= SAMPLER_DRIVERLESS; kind++)
 		error = try_sampler(&findings, kind);
-	return error ?: conclude(&findings);
+	error = error ?: conclude(&findings);
+	strings_deinit(&findings.fixes);
+	return error;
 }

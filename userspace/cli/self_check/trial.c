@@ -17,7 +17,7 @@
 struct attempt {
 	struct collection_observer observer;
 	struct trial *trial;
-	pid_t workload; /* 0 once it has run long enough */
+	struct worker workload; /* stopped once it has run long enough */
 	struct result_counts counts;
 	char *interruption; /* why the collection stopped before that, or NULL */
 };
@@ -29,7 +29,7 @@ static struct attempt *attempt_of(struct collection_observer *observer)
 
 static void attempt_deinit(struct attempt *attempt)
 {
-	workload_end(&attempt->workload);
+	worker_deinit(&attempt->workload, TIMEOUT);
 	free(attempt->interruption);
 }
 
@@ -52,16 +52,16 @@ static void note_progress(struct collection_observer *observer, uint64_t elapsed
 	(void)paused;
 	attempt->counts = *counts;
 	if (counts->stored >= ENOUGH_SAMPLES || elapsed >= TIMEOUT)
-		workload_end(&attempt->workload);
+		worker_deinit(&attempt->workload, TIMEOUT);
 }
 
 static void note_stop(struct collection_observer *observer, const char *reason)
 {
 	struct attempt *attempt = attempt_of(observer);
 
-	if (attempt->workload)
+	if (attempt->workload.pid)
 		attempt->interruption = xstrdup(reason);
-	workload_end(&attempt->workload);
+	worker_deinit(&attempt->workload, TIMEOUT);
 }
 
 /* The events of -collect hotspots. */
@@ -89,7 +89,7 @@ static struct error *collect_workload(struct attempt *attempt, enum sampler_kind
 	};
 	struct error *error = choose_events(&plan.preference);
 
-	vector_push(&plan.pids, attempt->workload);
+	vector_push(&plan.pids, attempt->workload.pid);
 	error = error ?: collection_run(&plan, &attempt->observer, outcome);
 	events_deinit(&plan.preference.hardware);
 	events_deinit(&plan.preference.clock);

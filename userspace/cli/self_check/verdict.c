@@ -23,10 +23,7 @@ struct evidence {
 
 static void forget_stacks(void *context)
 {
-	struct evidence *evidence = context;
-
-	map_deinit(&evidence->parts);
-	evidence->parts = (struct map){};
+	map_deinit(&((struct evidence *)context)->parts);
 }
 
 static void take_stack(void *context, uint32_t number, const struct result_stack *stack)

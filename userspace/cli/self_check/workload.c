@@ -3,9 +3,6 @@
 
 #include <errno.h>
 #include <link.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 #define HEAVY_TURNS_PER_LIGHT 3
 #define LEAST_TURNS 2048
@@ -23,11 +20,9 @@ DEFINE_LOOP(workload_heavy);
 DEFINE_LOOP(workload_light);
 
 /* Rounds differ in length, so that no period keeps in step with them. */
-static _Noreturn void work(pid_t parent)
+static void work(int channel, const void *context)
 {
-	prctl(PR_SET_NAME, "runsa-workload");
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
-		_exit(EXIT_FAILURE);
+	(void)channel, (void)context;
 	for (;;) {
 		uint64_t turns = LEAST_TURNS + random() % (4L * LEAST_TURNS);
 
@@ -36,28 +31,11 @@ static _Noreturn void work(pid_t parent)
 	}
 }
 
-struct error *workload_start(pid_t *pid)
+struct error *workload_start(struct worker *workload)
 {
-	pid_t parent = getpid(), child;
-
-	/* If our caller left it ignored, the pid could be another's by the time it is killed. */
-	signal(SIGCHLD, SIG_DFL);
-	child = fork();
-	if (child < 0)
-		return error_errno(errno, "cannot start the self-check's workload");
-	if (!child)
-		work(parent);
-	*pid = child;
-	return NULL;
-}
-
-void workload_end(pid_t *pid)
-{
-	if (!*pid)
-		return;
-	kill(*pid, SIGKILL);
-	waitpid(*pid, NULL, 0);
-	*pid = 0;
+	if (worker_start(workload, &(struct worker_spec){ "runsa-workload", work }))
+		return NULL;
+	return error_errno(errno, "cannot start the self-check's workload");
 }
 
 /* Turns the file offset in *@context into its address, or 0. The first object is the program. */

@@ -6,9 +6,7 @@
 #ifndef CLI_SELF_CHECK_WORKLOAD_H
 #define CLI_SELF_CHECK_WORKLOAD_H
 
-#include <sys/types.h>
-
-#include "base/error.h"
+#include "base/worker.h"
 
 #define WORKLOAD_HEAVY_SHARE 0.75
 
@@ -19,11 +17,8 @@ enum workload_part {
 	WORKLOAD_PART_COUNT,
 };
 
-/* Starts a child that runs until it is ended, or this process dies. */
-MUST_CHECK struct error *workload_start(pid_t *pid);
-
-/* Ends and reaps it, unless *@pid is 0; and sets that to 0. */
-void workload_end(pid_t *pid);
+/* Starts the zeroed @workload, which runs until it is stopped or this process dies. */
+MUST_CHECK struct error *workload_start(struct worker *workload);
 
 /* The part that has the code at @offset in runsa's file. */
 enum workload_part workload_part_at(uint64_t offset);
