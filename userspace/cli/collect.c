@@ -17,14 +17,10 @@ struct reporter {
 	const struct collection_plan *plan;
 };
 
-static struct reporter *reporter_of(struct collection_observer *observer)
-{
-	return container_of(observer, struct reporter, observer);
-}
-
 static void tell_start(struct collection_observer *observer, const struct collection_start *start)
 {
-	const struct collection_plan *plan = reporter_of(observer)->plan;
+	const struct collection_plan *plan =
+		container_of(observer, struct reporter, observer)->plan;
 	const struct result_run *run = start->run;
 	AUTO_FREE char *when = plan->duration ? xasprintf("It stops after %g s, or at Ctrl-C",
 							  (double)plan->duration / SECOND) :
@@ -93,14 +89,12 @@ struct error *collect_wants_report(const struct options *options, bool *wants_re
 
 static struct error *conclude(struct error *error, const char *result, bool wants_report)
 {
-	AUTO_FREE char *remedy = NULL;
-
 	if (!error)
 		return wants_report ? show_closing(result) : NULL;
 	if (!result)
 		return error;
-	remedy = xstrdup(error->remedy ?: "collect again");
-	return error_remedy(error, "%s; what was recorded until then is in '%s'", remedy, result);
+	return error_remedy(error, "%s; what was recorded until then is in '%s'",
+			    error->remedy ?: "collect again", result);
 }
 
 struct error *collect(const struct options *options, int *status)

@@ -150,26 +150,20 @@ static struct error *explain_unknown(const char *name)
 			    "a program to profile goes after --");
 }
 
-static void add_word(struct buffer *text, const char *word)
-{
-	if (text->count)
-		text->items[text->count - 1] = ' ';
-	buffer_string(text, word);
-}
-
 static struct error *read_text(struct call *call, const struct options *options)
 {
 	const struct strings *words = &options->values[OPTION_COMMAND];
+	struct buffer *text = &call->text;
 
 	for (size_t i = 1; i < words->count; i++)
-		add_word(&call->text, words->items[i]);
+		text_append(text, "%s%s", text->items ? " " : "", words->items[i]);
 	for (char *const *word = options->command; word && *word; word++)
-		add_word(&call->text, *word);
-	if (call->text.count && !call->command->takes_text)
+		text_append(text, "%s%s", text->items ? " " : "", *word);
+	if (text->items && !call->command->takes_text)
 		return error_remedy(error_usage("'%s' is neither an option nor a value",
-						call->text.items),
+						buffer_text(text)),
 				    "only mark takes a text; a result is given with -r");
-	if (call->text.count > CONTROL_MAX_TEXT + 1)
+	if (text->count > CONTROL_MAX_TEXT)
 		return error_remedy(error_usage("the mark's text is too long"),
 				    "keep it to %d bytes", CONTROL_MAX_TEXT);
 	return NULL;
@@ -208,7 +202,7 @@ struct error *command_run(const struct options *options)
 					    read_format(&call, option_value(options, OPTION_FORMAT));
 	error = error ?: find_result(&call, option_value(options, OPTION_RESULT));
 	error = error ?:
-			control_call(call.result, call.command->name, (const char *)call.text.items,
+			control_call(call.result, call.command->name, buffer_text(&call.text),
 				     call.command->timeout, &call.answer);
 	if (!error)
 		call.command->show(&call);

@@ -76,14 +76,6 @@ static struct error *commit_upload(struct finalization *finalization,
 	return error;
 }
 
-static struct error *add_file(struct finalization *finalization,
-			      const struct profile_module *module, int fd)
-{
-	result_addition_start(&finalization->upload, &finalization->directory);
-	result_addition_append(&finalization->upload, fd, UINT64_MAX);
-	return commit_upload(finalization, module);
-}
-
 static struct error *search_and_add(struct finalization *finalization,
 				    const struct profile_module *module,
 				    struct object_search *search)
@@ -93,7 +85,11 @@ static struct error *search_and_add(struct finalization *finalization,
 	object_search_servers(search);
 	if (search->note)
 		message("warning: %s: %s", module->name, search->note);
-	return search->fd < 0 ? NULL : add_file(finalization, module, search->fd);
+	if (search->fd < 0)
+		return NULL;
+	result_addition_start(&finalization->upload, &finalization->directory);
+	result_addition_append(&finalization->upload, search->fd, UINT64_MAX);
+	return commit_upload(finalization, module);
 }
 
 static struct error *add_debug_file(struct finalization *finalization,

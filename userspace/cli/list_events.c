@@ -46,7 +46,7 @@ static void print_event(struct event_visitor *visitor, const char *name, const c
 struct error *list_events(const char *pattern)
 {
 	const struct processor *processor = processor_get();
-	AUTO_FREE char *anywhere = xasprintf("*%s*", pattern ?: "");
+	AUTO_FREE char *anywhere = xasprintf("*%s*", pattern);
 	struct listing listing = { { print_event }, anywhere, 0 };
 
 	events_visit(processor, &listing.visitor);
@@ -56,7 +56,7 @@ struct error *list_events(const char *pattern)
 		fputs("This machine has no performance counters, so it has no hardware events.\n",
 		      stderr);
 	if (!listing.count)
-		return error_remedy(error_new("no event matches '%s'", pattern ?: ""),
+		return error_remedy(error_new("no event matches '%s'", pattern),
 				    "runsa -list-events without a pattern shows them all");
 	return NULL;
 }

@@ -6,8 +6,9 @@
 #include "base/error.h"
 
 /*
- * Prints the events that this processor can count, one to a line. Unless NULL, @pattern keeps those
- * whose name or description holds it, in any letter case; it may have a shell's wildcards.
+ * Prints the events that this processor can count, one to a line. @pattern, which may be empty,
+ * keeps those whose name or description holds it, in any letter case; it may have a shell's
+ * wildcards.
  */
 MUST_CHECK struct error *list_events(const char *pattern);
 

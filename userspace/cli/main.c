@@ -53,8 +53,6 @@ static struct error *show(const struct options *options)
 
 static struct error *run(const struct options *options, int *status)
 {
-	const char *pattern = option_value(options, OPTION_LIST_EVENTS);
-
 	switch (options->action) {
 	case ACTION_COLLECT:
 		return collect(options, status);
@@ -71,7 +69,7 @@ static struct error *run(const struct options *options, int *status)
 		return show_finalize(option_value(options, OPTION_RESULT),
 				     &options->values[OPTION_SEARCH_DIR]);
 	case ACTION_LIST_EVENTS:
-		return list_events(*pattern ? pattern : NULL);
+		return list_events(option_value(options, OPTION_LIST_EVENTS));
 	case ACTION_STATUS:
 		text_set_terminal(terminal_of(NULL, 0));
 		return status_run(options);

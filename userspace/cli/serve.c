@@ -30,19 +30,14 @@ static void tell_start(struct collection_observer *observer, const struct collec
 		asked->started(start->result);
 }
 
-static void add_shared_words(const struct options *given, struct strings *words)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(shared_options); i++)
-		vector_for_each(value, &given->values[shared_options[i]])
-			vector_push(words, option_word(shared_options[i], *value));
-}
-
 static struct error *make_plan(const struct options *given, const struct serve_collection *asked,
 			       struct options *options, struct collection_plan *plan)
 {
 	CLEANUP(strings_deinit) struct strings words = {};
 
-	add_shared_words(given, &words);
+	for (size_t i = 0; i < ARRAY_SIZE(shared_options); i++)
+		vector_for_each(value, &given->values[shared_options[i]])
+			vector_push(&words, option_word(shared_options[i], *value));
 	vector_for_each(word, &asked->words)
 		vector_push(&words, xstrdup(*word));
 	vector_push(&words, xasprintf("-result-dir=%s", asked->result ?: PLAN_DEFAULT_RESULT));
@@ -73,9 +68,8 @@ static struct error *check_shared_options(const struct options *given)
 	return make_plan(given, &(struct serve_collection){}, &options, &plan);
 }
 
-static struct error *tell_address(void *given, const char *address)
+static struct error *tell_address(const char *address)
 {
-	(void)given;
 	if (puts(address) < 0 || fflush(stdout))
 		return error_errno(errno, "cannot write to standard output");
 	message_info("Open that address, and keep it to yourself. Stop the server with Ctrl-C.");

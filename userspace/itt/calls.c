@@ -48,11 +48,6 @@ static uint64_t time_of(const struct itt_clock *clock, uint64_t ticks)
 	return time < 1 ? 1 : time < 0x1p63 ? (uint64_t)time : INT64_MAX;
 }
 
-static uint64_t get_timestamp(void)
-{
-	return itt_clock();
-}
-
 static uint32_t name_function(uintptr_t address)
 {
 	char text[sizeof("func@0x") + 16] = "func@0x", *out = text + strlen(text);
@@ -304,7 +299,7 @@ static const struct {
 } calls[] = {
 	{ "domain_create", itt_domain_create },
 	{ "string_handle_create", itt_string_create },
-	{ "get_timestamp", get_timestamp },
+	{ "get_timestamp", itt_clock },
 	{ "clock_domain_create", create_clock },
 	{ "clock_domain_reset", reset_clocks },
 	{ "task_begin", itt_task_begin },

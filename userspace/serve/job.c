@@ -134,14 +134,11 @@ static bool take_status(struct serve_job *job)
 static void on_readable(int fd, short what, void *context)
 {
 	struct serve_job *job = context;
-	struct serve_jobs *jobs = job->jobs;
 
 	(void)fd, (void)what;
 	if (take_status(job))
 		return;
-	vector_for_each(each, &jobs->running)
-		if (*each == job)
-			*each = jobs->running.items[--jobs->running.count];
+	vector_filter(each, &job->jobs->running, *each != job);
 	finish(job);
 }
 

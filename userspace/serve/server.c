@@ -43,7 +43,7 @@ static struct error *start_listening(struct evhttp *http, const struct serve_set
 	evhttp_set_max_body_size(http, MAX_BODY_SIZE);
 	evhttp_set_timeout(http, SILENT_SECONDS);
 	address = xasprintf("http://127.0.0.1:%u/?token=%s", port, token);
-	return settings->listening(settings->context, address);
+	return settings->listening(address);
 }
 
 static void end_loop(int fd, short what, void *base)

@@ -26,7 +26,7 @@ struct serve_settings {
 	/* Runs in a worker, and has to end in good order at SIGTERM, which is blocked. */
 	struct error *(*collect)(void *context, const struct serve_collection *asked);
 	/* @address is the first page's, with the token. */
-	struct error *(*listening)(void *context, const char *address);
+	struct error *(*listening)(const char *address);
 };
 
 /* Returns when its collections have ended too. SIGTERM and SIGPIPE must be blocked meanwhile. */

@@ -107,18 +107,21 @@ static bool is_pid_list(const char *word)
 	return word && *word && !word[strspn(word, "0123456789, \t\r\n")];
 }
 
+static struct error *check_repeat(enum option option, const char *earlier, const char *value)
+{
+	if (!strcmp(earlier, value))
+		return NULL;
+	return error_remedy(error_usage("-%s is given twice, as '%s' and as '%s'", name_of(option),
+					earlier, value),
+			    "keep one of them");
+}
+
 static struct error *add_value(struct options *options, enum option option, const char *value)
 {
-	const struct option_entry *entry = &option_table[option];
 	const char *earlier = option_value(options, option);
 
-	if (earlier && !(entry->flags & OPTION_REPEATS)) {
-		if (!strcmp(earlier, value))
-			return NULL;
-		return error_remedy(error_usage("-%s is given twice, as '%s' and as '%s'",
-						name_of(option), earlier, value),
-				    "keep one of them");
-	}
+	if (earlier && !(option_table[option].flags & OPTION_REPEATS))
+		return check_repeat(option, earlier, value);
 	vector_push(&options->values[option], xstrdup(value));
 	return NULL;
 }
@@ -167,17 +170,14 @@ static struct error *check_results(const struct options *options)
 {
 	const struct strings *results = &options->values[OPTION_RESULT];
 	bool compares = options->action == ACTION_REPORT || options->action == ACTION_EXPORT;
+	struct error *error = NULL;
 
 	if (compares && results->count > 2)
 		return error_remedy(error_usage("-result-dir is given %zu times", results->count),
 				    "give one result, or two to compare");
 	for (size_t i = 1; !compares && i < results->count; i++)
-		if (strcmp(results->items[0], results->items[i]) != 0)
-			return error_remedy(
-				error_usage("-result-dir is given twice, as '%s' and as '%s'",
-					    results->items[0], results->items[i]),
-				"keep one of them");
-	return NULL;
+		error = error ?: check_repeat(OPTION_RESULT, results->items[0], results->items[i]);
+	return error;
 }
 
 static struct error *check_fit(const struct options *options, enum option selector)

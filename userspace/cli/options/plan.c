@@ -50,30 +50,18 @@ static struct error *find_analysis(const struct options *options, const struct k
 			    "threading, or choose events with -e");
 }
 
-static struct error *read_custom_events(struct sampler_preference *preference,
-					const struct knobs *knobs)
-{
-	vector_for_each(text, &knobs->events) {
-		struct error *error = events_parse(&preference->hardware, *text, knobs->interval);
-
-		if (error)
-			return error;
-	}
-	if (preference->hardware.items[0].clock) {
-		preference->clock = preference->hardware;
-		preference->hardware.count = 0;
-	}
-	return NULL;
-}
-
 static struct error *read_events(struct sampler_preference *preference,
 				 const struct analysis *analysis, const struct knobs *knobs)
 {
 	struct error *error = NULL;
 
-	if (analysis == &custom)
-		error = read_custom_events(preference, knobs);
-	else if (knobs->mode != MODE_TIMER || !analysis->timer_will_do)
+	vector_for_each(text, &knobs->events)
+		error = error ?: events_parse(&preference->hardware, *text, knobs->interval);
+	if (!error && knobs->events.count && preference->hardware.items[0].clock) {
+		preference->clock = preference->hardware;
+		preference->hardware.count = 0;
+	}
+	if (analysis->events && (knobs->mode != MODE_TIMER || !analysis->timer_will_do))
 		error = events_parse(&preference->hardware, analysis->events, knobs->interval);
 	if (analysis->timer_will_do && knobs->mode != MODE_COUNTERS) {
 		/* A processor whose cycles runsa cannot name still has a timer. */

@@ -29,11 +29,6 @@ static const struct unit size_units[] = {
 	{ " k kb kib ", 1 << 10 }, { " m mb mib ", 1 << 20 }, { " g gb gib ", 1 << 30 }, {}
 };
 
-static char *trimmed(const char *text)
-{
-	return text_trimmed(text, strlen(text));
-}
-
 static bool has_comma_in_number(const char *text)
 {
 	for (; *text; text++)
@@ -55,10 +50,10 @@ struct error *value_refuse(const char *what, const char *text)
 /* Reads a decimal number and its unit. Where it fails, *@out is as it was, or TOO_LARGE. */
 static bool read_amount(const char *text, const struct unit *units, uint64_t size, uint64_t *out)
 {
-	AUTO_FREE char *copy = trimmed(text);
+	AUTO_FREE char *copy = text_trimmed(text, SIZE_MAX);
 	size_t digits = strspn(copy, "0123456789.");
 	AUTO_FREE char *number = xstrndup(copy, digits);
-	AUTO_FREE char *name = trimmed(copy + digits);
+	AUTO_FREE char *name = text_trimmed(copy + digits, SIZE_MAX);
 	AUTO_FREE char *word = xasprintf(" %s ", name);
 	char *end;
 	double value = strtod(number, &end);
@@ -75,15 +70,10 @@ static bool read_amount(const char *text, const struct unit *units, uint64_t siz
 	return *out != TOO_LARGE;
 }
 
-static bool read_quantity(const char *text, const struct unit *units, uint64_t size, uint64_t *out)
-{
-	return read_amount(text, units, size, out) && *out;
-}
-
 struct error *value_whole(const char *what, const char *text, uint64_t least, uint64_t most,
 			  uint64_t *number)
 {
-	AUTO_FREE char *copy = trimmed(text ?: "");
+	AUTO_FREE char *copy = text_trimmed(text ?: "", SIZE_MAX);
 
 	if (!text || (text_to_number(copy, number) && *number >= least && *number <= most))
 		return NULL;
@@ -94,7 +84,7 @@ struct error *value_whole(const char *what, const char *text, uint64_t least, ui
 struct error *value_time(const char *what, const char *text, uint64_t unit, uint64_t *time)
 {
 	*time = 0;
-	if (read_quantity(text, time_units, unit, time))
+	if (read_amount(text, time_units, unit, time) && *time)
 		return NULL;
 	if (*time == TOO_LARGE)
 		return error_remedy(value_refuse(what, text), "give a time under 292 years");
@@ -140,7 +130,7 @@ struct error *value_time_range(const char *what, const char *text, uint64_t *beg
 
 struct error *value_size(const char *what, const char *text, uint64_t *size)
 {
-	if (read_quantity(text, size_units, 1 << 10, size))
+	if (read_amount(text, size_units, 1 << 10, size) && *size)
 		return NULL;
 	return error_remedy(value_refuse(what, text),
 			    "give a number of kilobytes, or one with a unit, such as 4M");
@@ -149,7 +139,7 @@ struct error *value_size(const char *what, const char *text, uint64_t *size)
 struct error *value_megabytes(const char *what, const char *text, uint64_t *size)
 {
 	*size = 0;
-	if (read_quantity(text, size_units, 1 << 20, size))
+	if (read_amount(text, size_units, 1 << 20, size) && *size)
 		return NULL;
 	if (*size == TOO_LARGE)
 		return error_remedy(value_refuse(what, text), "give a size under 8 EiB");

@@ -127,28 +127,6 @@ void top_screen_draw(struct top_screen *screen, const struct live *live,
 	refresh();
 }
 
-static long rows_moved_by(int key, const struct top_screen *screen, const struct live *live)
-{
-	switch (key) {
-	case KEY_UP:
-	case 'k':
-		return -1;
-	case KEY_DOWN:
-	case 'j':
-		return 1;
-	case KEY_PPAGE:
-		return -(long)screen->room;
-	case KEY_NPAGE:
-		return (long)screen->room;
-	case KEY_HOME:
-		return -(long)live->rows.count;
-	case KEY_END:
-		return (long)live->rows.count;
-	default:
-		return 0;
-	}
-}
-
 static void obey(int key, struct top_screen *screen, struct live *live)
 {
 	if (key == '\n' || key == KEY_ENTER || key == KEY_RIGHT || key == 'l')
@@ -166,8 +144,14 @@ static void obey(int key, struct top_screen *screen, struct live *live)
 		live_toggle_order(live);
 	else if (key == ' ')
 		screen->frozen = !screen->frozen;
-	else if (rows_moved_by(key, screen, live))
-		live_move(live, rows_moved_by(key, screen, live));
+	else if (key == KEY_UP || key == 'k')
+		live_move(live, -1);
+	else if (key == KEY_DOWN || key == 'j')
+		live_move(live, 1);
+	else if (key == KEY_PPAGE || key == KEY_NPAGE)
+		live_move(live, (key == KEY_PPAGE ? -1 : 1) * (long)screen->room);
+	else if (key == KEY_HOME || key == KEY_END)
+		live_move(live, (key == KEY_HOME ? -1 : 1) * (long)live->rows.count);
 }
 
 bool top_screen_take_keys(struct top_screen *screen, struct live *live)
