@@ -167,6 +167,13 @@ static bool may_have_stale_bp(const struct function *function)
 	return function->moves.by_callbacks && !strcmp(name, RUNTIME "cgocall");
 }
 
+/* The releases that restore rbp after a switch of stack are those that push it. */
+static bool goes_on_with_stale_bp(const struct unwind_draft *draft, const struct function *function)
+{
+	return function->rule_flags & UNWIND_BP_MAY_BE_STALE &&
+	       !code_starts_with(unwind_draft_code_from(draft, function->saved_from - 1), PUSH_BP);
+}
+
 /* Go keeps no other register for its caller, but has the running goroutine in r14. */
 static uint32_t stack_rule(struct unwind_draft *draft, const struct function *function,
 			   int32_t size, bool has_frame)
@@ -175,7 +182,9 @@ static uint32_t stack_rule(struct unwind_draft *draft, const struct function *fu
 						    UNWIND_UNDEFINED);
 
 	rule.saved[UNWIND_SAVED_R14].kind = UNWIND_SAME;
-	rule.flags = function->rule_flags | (has_frame ? UNWIND_KEEPS_FRAME_POINTER : 0);
+	rule.flags = function->rule_flags;
+	if (has_frame && !goes_on_with_stale_bp(draft, function))
+		rule.flags |= UNWIND_KEEPS_FRAME_POINTER;
 	return unwind_draft_rule(draft, &rule);
 }
 

@@ -66,20 +66,11 @@ bool walk_has_link(const struct walk *walk)
 	       (walk->next_link || registers[BP] + 2 * WORD == registers[SP] + rule->cfa.value);
 }
 
-static enum sampdrv_stack_end pass_frame_in_chain(struct walk *walk)
-{
-	if (!walk_has_link(walk))
-		return SAMPDRV_STACK_SHORT_COPY;
-	if (walk->rule->flags & UNWIND_BP_MAY_BE_STALE)
-		walk_doubt_link(walk);
-	return take_from_chain(walk);
-}
-
 enum sampdrv_stack_end walk_step_in_chain(struct walk *walk)
 {
 	switch (walk->rule->kind) {
 	case UNWIND_PLACES:
-		return pass_frame_in_chain(walk);
+		return walk_has_link(walk) ? take_from_chain(walk) : SAMPDRV_STACK_SHORT_COPY;
 	case UNWIND_OUTERMOST:
 		return SAMPDRV_STACK_WHOLE;
 	case UNWIND_FRAME_POINTER:

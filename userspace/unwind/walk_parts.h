@@ -50,12 +50,6 @@ enum sampdrv_stack_end walk_step_in_chain(struct walk *walk);
 /* Whether the rule of the frame, which has places, shows that rbp points to it. */
 bool walk_has_link(const struct walk *walk);
 
-/* The walk is about to follow a frame pointer that may be stale. */
-static inline void walk_doubt_link(struct walk *walk)
-{
-	walk->verified_depth = walk->verified_depth ?: walk->frames->depth;
-}
-
 /* walk_switch.c: a step from one stack to another, by any of the four kinds of rule for that. */
 enum sampdrv_stack_end walk_step_across_switch(struct walk *walk);
 

@@ -44,8 +44,8 @@ static enum sampdrv_stack_end cross_by_link(struct walk *walk, bool has_frame, b
 	enum sampdrv_stack_end end;
 	const struct unwind_rule *caller;
 
-	if (may_be_stale)
-		walk_doubt_link(walk);
+	if (may_be_stale && !walk->verified_depth)
+		walk->verified_depth = walk->frames->depth;
 	end = walk_follow_link(walk);
 	if (!end && !has_frame)
 		end = add_passed_caller(walk, may_be_stale);
