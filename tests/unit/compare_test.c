@@ -277,8 +277,10 @@ static struct profile_basis basis_of(enum profile_basis_kind kind)
 						  { .events = { { .period = 2 * MILLISECOND } } } };
 	static struct profile profiles[] = { { .run = &runs[0] }, { .run = &runs[1] } };
 	static const struct profile_query queries[] = {
-		{ &profiles[0], .metrics.clock = { CLOCK_SOURCE_TIMER, 0, SECOND } },
-		{ &profiles[1], .metrics.clock = { CLOCK_SOURCE_TIMER, 0, SECOND } },
+		{ &profiles[0], .metrics.lead_event = runs[0].events,
+		  .metrics.clock = { CLOCK_SOURCE_TIMER, 0, SECOND } },
+		{ &profiles[1], .metrics.lead_event = runs[1].events,
+		  .metrics.clock = { CLOCK_SOURCE_TIMER, 0, SECOND } },
 	};
 	struct profile_basis basis = { kind, true };
 
