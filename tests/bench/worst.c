@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * worst MILLIONS: runs about that many million instructions on the stack that is dearest to walk.
+ * worst MILLIONS: runs about that many million instructions on the stack that costs most to walk.
  * It is deeper than the limit, no return address repeats, and each frame takes two reads. After
  * every million a mapping changes, which leaves the driver's cache of rules with nothing of use.
  */

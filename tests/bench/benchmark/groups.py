@@ -80,7 +80,7 @@ GROUPS: dict[str, tuple[str, Callable[[Meter], Iterator[Row]]]] = {
     "pmu": ("pmu sampler, per sample", _pmu),
     "stacks": ("20 frames, against perf -g with frame pointers", stacks.chain),
     "redis": ("Redis, against perf --call-graph dwarf", stacks.redis),
-    "worst": ("the dearest stack, per sample", stacks.worst),
+    "worst": ("the worst case of a stack, per sample", stacks.worst),
     "switches": ("waits with stacks, per context switch", switches.rally),
     "memory": ("collector's peak memory, rings aside", _memory),
     "shared": ("shared sampler, per sample", _shared),

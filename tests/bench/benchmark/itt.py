@@ -43,7 +43,7 @@ def _rows(state: str, prefix: list[str], build: Path) -> Iterator[Row]:
     for call, (inside, _) in zip(CALLS, glibc):
         yield Row(f"{state}: {call}", inside, maximum=TARGETS[state])
     for name, counts in ("glibc", glibc), ("musl", musl):
-        yield Row(f"{state}: the dearest, with {name} and the vDSO",
+        yield Row(f"{state}: the worst case, with {name} and the vDSO",
                   max(whole for _, whole in counts))
 
 
