@@ -100,8 +100,7 @@ static uint32_t add_lines(struct pprof *pprof, struct buffer *location, uint32_t
 {
 	CLEANUP(buffer_deinit) struct buffer line = {};
 
-	profile_sequence_for_each_call(call, &pprof->sequence, innermost)
-	{
+	profile_sequence_for_each_call(call, &pprof->sequence, innermost) {
 		const struct profile_place *frame = profile_sequence_frame(&pprof->sequence,
 									   call->frame);
 

@@ -28,12 +28,8 @@ static void destroy_module(struct profile_module *module)
 
 void profile_code_deinit(struct profile_code *code)
 {
-	vector_for_each(definition, &code->definitions)
-		definition_destroy(*definition);
-	vector_for_each(module, &code->modules)
-		destroy_module(*module);
-	vector_deinit(&code->definitions);
-	vector_deinit(&code->modules);
+	vector_deinit_each(definition, &code->definitions, definition_destroy(*definition));
+	vector_deinit_each(module, &code->modules, destroy_module(*module));
 	vector_deinit(&code->kernel_hashes);
 	map_deinit(&code->definitions_by_id);
 	map_deinit(&code->modules_by_identity);
