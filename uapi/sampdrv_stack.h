@@ -43,7 +43,6 @@ enum sampdrv_stack_end {
 	SAMPDRV_STACK_IN_KERNEL = 8, /* kernel frames or the user's registers are missing */
 	SAMPDRV_STACK_32_BIT = 9,
 	SAMPDRV_STACK_OTHER_STACK = 10, /* the reader was led to a stack that its copy lacks */
-	SAMPDRV_STACK_UNVERIFIED = 11, /* the reader followed a frame pointer that may be stale */
 	SAMPDRV_STACK_COPIED = 255, /* it goes on in a struct sampdrv_stack_copy */
 };
 

@@ -28,16 +28,11 @@ load ../shapes
 	done
 }
 
-@test "at a rate that leaves only copies, none with another goroutine's is called whole" {
+@test "at a rate that leaves only copies, it gets no other goroutine's, even in a broken stack" {
 	runsa $NATIVELY -no-summary -F 2000 -r result -- go_callbacks 3000
 	go_callbacks_are_true result 0
-}
-
-@test "there, C in a program that has callbacks still shows its Go callers, as not verified" {
-	runsa $NATIVELY -no-summary -F 2000 -r result -- go_callbacks 3000 still
-	go_callbacks_are_true result 0
-	stacks_hold result 'among(";after_left;$") | length > 0
-		and share("^[^;]*;\\[broken: callers not verified\\];runtime[.]goexit.*;main[.]left;main[.]call;") >= 90'
+	stacks_hold result 'among(";after_left;$") | length > 0 and share(";main[.]right;") == 0'
+	stacks_hold result 'among(";after_right;$") | length > 0 and share(";main[.]left;") == 0'
 }
 
 @test "a goroutine whose stack is shrunk while it assists the garbage collector keeps its own callers" {

@@ -206,8 +206,7 @@ static void check_alone(const struct stack *stack)
 
 	require(depth >= 1 && depth <= SAMPDRV_MAX_USER_DEPTH);
 	require(stack->end >= SAMPDRV_STACK_WHOLE &&
-		(stack->end <= SAMPDRV_STACK_NO_TABLE || stack->end == SAMPDRV_STACK_OTHER_STACK ||
-		 stack->end == SAMPDRV_STACK_UNVERIFIED));
+		(stack->end <= SAMPDRV_STACK_NO_TABLE || stack->end == SAMPDRV_STACK_OTHER_STACK));
 	require(stack->end != SAMPDRV_STACK_TOO_DEEP || depth == SAMPDRV_MAX_USER_DEPTH);
 	require(stack->frames.addresses[0] == subject.registers[SAMPDRV_REGISTER_IP]);
 	endings[stack->end]++;

@@ -336,7 +336,7 @@ static void check_go_stack(const struct step *step, const struct stack *stack)
 {
 	const struct unwind_frames *frames = &stack->frames;
 
-	if (stack->end != SAMPDRV_STACK_WHOLE && stack->end != SAMPDRV_STACK_UNVERIFIED)
+	if (stack->end != SAMPDRV_STACK_WHOLE)
 		return;
 	for (size_t i = 0; i < frames->depth; i++)
 		require(i < step->calls.depth &&

@@ -23,7 +23,6 @@ SAME_NUMBER(NO_TABLE);
 SAME_NUMBER(IN_KERNEL);
 SAME_NUMBER(32_BIT);
 SAME_NUMBER(OTHER_STACK);
-SAME_NUMBER(UNVERIFIED);
 
 /* Some frames that are in this segment. */
 struct known_part {

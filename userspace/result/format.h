@@ -187,7 +187,6 @@ enum result_stack_end {
 	RESULT_STACK_IN_KERNEL = 8, /* kernel frames or the user's registers are missing */
 	RESULT_STACK_32_BIT = 9,
 	RESULT_STACK_OTHER_STACK = 10, /* the callers were on a stack that was not copied */
-	RESULT_STACK_UNVERIFIED = 11, /* a frame pointer that may be stale led to the outer ones */
 };
 
 #define RESULT_NO_CALLERS UINT32_MAX

@@ -246,12 +246,6 @@ enum sampdrv_stack_end unwind_walk(const struct unwind_source *source, struct un
 
 	memcpy(walk.state.registers, copy->registers, sizeof(copy->registers));
 	end = take_frames(&walk);
-	if (walk.verified_depth && end != SAMPDRV_STACK_NO_TABLE) {
-		if (end == SAMPDRV_STACK_WHOLE || end == SAMPDRV_STACK_TOO_DEEP)
-			return SAMPDRV_STACK_UNVERIFIED;
-		frames->depth = walk.verified_depth;
-		return SAMPDRV_STACK_OTHER_STACK;
-	}
 	/* A guess is the last resort, and with memory there may yet be a table. */
 	if (walk.sure_depth &&
 	    (source->memory || (end != SAMPDRV_STACK_WHOLE && end != SAMPDRV_STACK_NO_TABLE))) {

@@ -26,7 +26,6 @@ struct walk {
 	size_t next_link; /* 0 until the walk has left memory for the chain */
 	size_t scanned_words;
 	size_t sure_depth; /* if not 0, the frames beyond it hold only if they lead to a root */
-	size_t verified_depth; /* if not 0, a frame pointer that may be stale led beyond it */
 	uint64_t bias; /* in a switch of stack: an address less its offset in the table */
 };
 

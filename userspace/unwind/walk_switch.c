@@ -4,7 +4,7 @@
  * mostly leads there. But Go moves a goroutine's stack without adjusting the frame pointers on the
  * system stack, and another goroutine may then run in the old memory. Where that can happen, the
  * step goes by what Go has saved for its own way back. That needs the process's memory, so a walk
- * in a copy follows the frame pointer anyway, and its stack ends as SAMPDRV_STACK_UNVERIFIED.
+ * in a copy ends there.
  */
 #include "unwind/walk_parts.h"
 
@@ -15,15 +15,14 @@ static const struct unwind_rule *rule_at(const struct walk *walk, uint64_t addre
 }
 
 /* The link was that of the switching function's caller, so the step has passed that caller by. */
-static enum sampdrv_stack_end add_passed_caller(struct walk *walk, bool may_be_stale)
+static enum sampdrv_stack_end add_passed_caller(struct walk *walk)
 {
 	struct unwind_frames *frames = walk->frames;
 	const struct unwind_rule *site = rule_at(walk,
 						 walk->state.registers[IP] - 1 + UNWIND_CALL_SITES);
 
-	/* The closure tells who called it, but is no evidence that the link was good. */
 	if (site->kind != UNWIND_CALLS_SWITCHER) {
-		if (may_be_stale || frames->depth < 2)
+		if (frames->depth < 2)
 			return SAMPDRV_STACK_NO_RULE;
 		site = rule_at(walk, frames->addresses[frames->depth - 2] + UNWIND_CALL_SITES);
 		if (site->kind != UNWIND_RUN_BY_SWITCHER)
@@ -35,25 +34,12 @@ static enum sampdrv_stack_end add_passed_caller(struct walk *walk, bool may_be_s
 	return UNWIND_OK;
 }
 
-/*
- * A link that may be stale has to lead to a function that lets the stack be moved. That turns most
- * stale ones away, but not those where another goroutine was in the same call at the same depth.
- */
+/* Nothing can check a stale link: another goroutine may be in the same call at the same depth. */
 static enum sampdrv_stack_end cross_by_link(struct walk *walk, bool has_frame, bool may_be_stale)
 {
-	enum sampdrv_stack_end end;
-	const struct unwind_rule *caller;
-
-	if (may_be_stale && !walk->verified_depth)
-		walk->verified_depth = walk->frames->depth;
-	end = walk_follow_link(walk);
-	if (!end && !has_frame)
-		end = add_passed_caller(walk, may_be_stale);
-	if (end || !may_be_stale)
-		return end;
-	caller = rule_at(walk, has_frame ? walk->state.registers[IP] - 1 :
-					   walk->frames->addresses[walk->frames->depth - 1]);
-	return caller->flags & UNWIND_BP_MAY_BE_STALE ? UNWIND_OK : SAMPDRV_STACK_NO_RULE;
+	if (may_be_stale)
+		return SAMPDRV_STACK_SHORT_COPY;
+	return walk_follow_link(walk) ?: has_frame ? UNWIND_OK : add_passed_caller(walk);
 }
 
 /* At @frame is the return address, or with @has_frame the caller's rbp and then that. */

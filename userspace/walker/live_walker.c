@@ -68,7 +68,7 @@ bool live_walker_count(struct live_walker *walker, struct space *space,
 	walker->walks += !is_waiting;
 	if (is_waiting ? !is_full(sample_copy(sample)) :
 			 end != SAMPDRV_STACK_SHORT_COPY && end != SAMPDRV_STACK_OTHER_STACK &&
-				 end != SAMPDRV_STACK_UNREADABLE && end != SAMPDRV_STACK_UNVERIFIED)
+				 end != SAMPDRV_STACK_UNREADABLE)
 		return false;
 	add_process(walker, sample->pid, space);
 	return is_waiting ? ++walker->waiting_walks >= FEWEST_WAITING_WALKS :

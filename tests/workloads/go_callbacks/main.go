@@ -2,7 +2,6 @@
 // go_callbacks ROUNDS: two handlers call C, which calls Go back. The callback moves the goroutine's
 // stack, and has the other handler run in the memory that it left. So the frame pointer that C has
 // kept leads to the wrong handler. Only left reaches backLeft and after_left, and so for right.
-// go_callbacks ROUNDS still: the same calls, but no stack is moved.
 package main
 
 // #cgo CFLAGS: -O2 -fno-omit-frame-pointer
@@ -16,7 +15,6 @@ import (
 )
 
 var sum int
-var still = len(os.Args) > 2
 
 //go:noinline
 func recurse(depth int) int {
@@ -42,10 +40,8 @@ func backRight() {
 
 //export calledBack
 func calledBack(side, nests C.int) {
-	if !still {
-		recurse(400)
-	}
-	if nests != 0 && !still {
+	recurse(400)
+	if nests != 0 {
 		handle(1-side, 0)
 	}
 	if side == 0 {
